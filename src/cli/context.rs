@@ -1,0 +1,47 @@
+//! The global flags, and what every command gets from them.
+
+use std::path::PathBuf;
+
+use clap::ColorChoice;
+
+use super::output::Output;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Global options")]
+pub(super) struct Globals {
+    /// Work as if started in DIR
+    #[arg(short = 'C', global = true, value_name = "DIR")]
+    directory: Option<PathBuf>,
+    /// Read settings from FILE instead of planwave.toml
+    #[arg(long, global = true, value_name = "FILE", env = "PLANWAVE_CONFIG")]
+    config: Option<PathBuf>,
+    /// Print one JSON document on stdout
+    #[arg(long, global = true)]
+    json: bool,
+    /// When to use colour
+    #[arg(long, global = true, value_name = "WHEN", default_value = "auto")]
+    color: ColorChoice,
+    /// Show more detail
+    #[arg(short, long, global = true, action = clap::ArgAction::Count)]
+    verbose: u8,
+    /// Show only results and errors
+    #[arg(short, long, global = true, conflicts_with = "verbose")]
+    quiet: bool,
+}
+
+pub(super) struct Context {
+    pub out: Output,
+    /// Where the user stands, after `-C`.
+    pub directory: PathBuf,
+    pub config: Option<PathBuf>,
+}
+
+impl Context {
+    pub(super) fn new(globals: Globals) -> Self {
+        Self {
+            out: Output::new(globals.json, globals.verbose > 0, globals.quiet, globals.color),
+            directory: globals.directory.unwrap_or_else(|| ".".into()),
+            config: globals.config,
+        }
+    }
+}

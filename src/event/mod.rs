@@ -1,0 +1,7 @@
+//! What happened. Every display renders these events, and all run state is folded from them.
+
+mod check;
+mod usage;
+
+pub(crate) use check::{CheckResult, CheckRun};
+pub(crate) use usage::Usage;

@@ -1,0 +1,38 @@
+//! planwave executes GSD's Markdown plans with coding agents and checks the work before landing it.
+//!
+//! The command line, the HTTP API and the MCP tools are the supported interfaces.
+//! `docs/architecture.md` explains the layers below; each uses only its own group or later ones.
+
+mod cli;
+mod http;
+mod mcp;
+
+#[cfg(feature = "temporal")]
+mod cluster;
+mod run;
+mod team;
+
+mod execute;
+mod land;
+mod store;
+
+mod spawn;
+mod tracking;
+mod verify;
+
+mod harness;
+mod prompt;
+mod schedule;
+mod workspace;
+
+mod project;
+mod roster;
+
+mod diagnostic;
+mod error;
+mod event;
+mod plan;
+mod process;
+mod text;
+
+pub use cli::main;

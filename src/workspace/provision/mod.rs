@@ -1,0 +1,1 @@
+//! Making a new worktree able to build.

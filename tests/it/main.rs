@@ -1,0 +1,16 @@
+//! Tests that drive the real binary. They share one executable, so that linking happens once.
+
+mod support;
+
+mod agents;
+mod api;
+#[cfg(feature = "temporal")]
+mod cluster;
+mod dashboard;
+mod docs;
+mod judging;
+mod order;
+mod plans;
+mod runs;
+mod setup;
+mod team;

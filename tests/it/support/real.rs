@@ -1,0 +1,1 @@
+//! Real agent CLIs, pointed at a scripted model on loopback.
