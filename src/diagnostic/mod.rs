@@ -1,1 +1,9 @@
-//! The `diagnostic` module.
+//! Messages about a place in a file, shown as rustc shows its own.
+
+mod location;
+mod message;
+mod suggest;
+
+pub(crate) use location::{Located, Location, Source};
+pub(crate) use message::{Diagnostic, Severity};
+pub(crate) use suggest::suggest;

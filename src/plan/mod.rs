@@ -1,1 +1,23 @@
-//! The `plan` module.
+//! Turns a GSD plan's text into a [`Plan`]. Only [`read`] touches the disk.
+//!
+//! Models wrote these files for models, so they are neither valid XML nor always valid YAML. Reading never fails:
+//! what had to be interpreted is a warning, and only doubt about order is an error. See `docs/plans.md`.
+
+mod check;
+mod file_pattern;
+pub(crate) mod frontmatter;
+mod id;
+mod model;
+mod must_haves;
+mod parse;
+mod task;
+
+pub(crate) use check::{Check, Expect, Gate};
+pub(crate) use file_pattern::FilePattern;
+pub(crate) use id::{PlanId, is_plan_file};
+pub(crate) use model::Plan;
+pub(crate) use must_haves::{Artifact, KeyLink, MustHaves};
+pub(crate) use parse::{parse, read};
+pub(crate) use task::{Checkpoint, CheckpointKind, Choice, Task, TaskKind};
+
+pub(crate) use crate::diagnostic::Located;

@@ -1,0 +1,5 @@
+//! Finds a task's checks, and decides which of them can judge it.
+
+mod gate;
+
+pub(crate) use gate::{Check, Expect, Gate};

@@ -1,0 +1,86 @@
+//! A plan, as far as it could be read.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::{FilePattern, MustHaves, PlanId, Task};
+use crate::diagnostic::Located;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Plan {
+    pub id: PlanId,
+    /// From the project root.
+    pub path: PathBuf,
+    /// One short line, for commit subjects.
+    pub title: String,
+    pub objective: String,
+    /// SHA-256 of `text`, so the same however the file was saved.
+    pub digest: String,
+    /// As declared.
+    pub wave: Option<Located<u32>>,
+    /// As written, unresolved.
+    pub depends_on: Vec<Located<String>>,
+    pub files_modified: Vec<FilePattern>,
+    /// As declared; a plan with a checkpoint stops there whatever this says.
+    pub autonomous: bool,
+    pub gap_closure: bool,
+    pub superseded: bool,
+    pub requirements: Vec<String>,
+    pub write_scope: Vec<FilePattern>,
+    pub must_haves: MustHaves,
+    /// The paths after `@`, as written, GSD's own workflow files included.
+    pub references: Vec<String>,
+    pub text: String,
+    /// Empty only if the file was refused.
+    pub tasks: Vec<Task>,
+}
+
+impl Plan {
+    /// Where GSD expects this plan's summary, from the project root.
+    pub(crate) fn summary_path(&self) -> PathBuf {
+        let name = self.path.file_name().unwrap_or_default().to_string_lossy();
+        let prefix = name.strip_suffix("PLAN.md").map_or_else(|| format!("{}-", self.id), str::to_owned);
+        self.path.with_file_name(prefix + "SUMMARY.md")
+    }
+
+    /// `files_modified` and the files of every task, each once.
+    pub(crate) fn files(&self) -> Vec<&FilePattern> {
+        let mut seen = HashSet::new();
+        let of_tasks = self.tasks.iter().flat_map(|task| &task.files);
+        self.files_modified.iter().chain(of_tasks).filter(|file| seen.insert(*file)).collect()
+    }
+
+    /// Whether the plan names a file: by pattern, by path, by base name or by a folder that holds it.
+    pub(crate) fn mentions(&self, path: &Path) -> bool {
+        let named = |name: &str| self.followers_of(name).any(|rest| ends_word(rest));
+        // A folder counts only where it is the whole path, or `src/a.rs` would mention all of `src`.
+        // One plain word such as `docs` needs its slash to be told from prose.
+        let folder_named = |folder: &str| {
+            self.followers_of(folder).any(|rest| match rest.strip_prefix('/') {
+                Some(inside) => ends_word(inside.trim_start_matches(['*', '/'])),
+                None => ends_word(rest) && (folder.contains('/') || rest.starts_with('`')),
+            })
+        };
+        let mut folders = path.ancestors().skip(1).filter_map(Path::to_str).filter(|folder| !folder.is_empty());
+        self.files().iter().any(|file| file.matches(path))
+            || path.file_name().is_some_and(|name| named(&name.to_string_lossy()))
+            || folders.any(folder_named)
+    }
+
+    /// What follows each place where `name` starts a word or a part of a path.
+    fn followers_of<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a str> {
+        let starts_word = |&(index, _): &(usize, &str)| !self.text[..index].ends_with(|c| c == '.' || is_in_name(c));
+        self.text.match_indices(name).filter(starts_word).map(|(index, _)| &self.text[index + name.len()..])
+    }
+}
+
+fn is_in_name(c: char) -> bool {
+    c.is_alphanumeric() || matches!(c, '_' | '-')
+}
+
+/// Whether a name is complete before `rest`; a full stop may end the sentence.
+fn ends_word(rest: &str) -> bool {
+    !rest.strip_prefix('.').unwrap_or(rest).starts_with(|c| is_in_name(c) || matches!(c, '/' | '[' | '{'))
+}

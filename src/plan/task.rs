@@ -1,0 +1,74 @@
+//! One step of a plan: work for an agent, or a stop for a person.
+
+use std::ops::RangeInclusive;
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::{Check, FilePattern};
+use crate::diagnostic::{Located, Location};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Task {
+    /// Its place in the plan, counted from 1, checkpoints included.
+    pub number: u32,
+    /// The `type` attribute as written; `auto` if there is none.
+    pub type_name: String,
+    pub kind: TaskKind,
+    /// One line, with its `Task 1:` prefix if it has one. Never empty.
+    pub name: String,
+    /// The opening tag.
+    pub location: Location,
+    pub lines: RangeInclusive<usize>,
+    /// The whole element, as written.
+    pub text: String,
+    /// As written. An empty value, `null` and `none` are no specialist, and a checkpoint has none.
+    pub specialist: Option<Located<String>>,
+    pub files: Vec<FilePattern>,
+    pub read_first: Vec<String>,
+    pub tdd: bool,
+    pub precondition: Option<String>,
+    /// What only a person can confirm.
+    pub human_checks: Vec<String>,
+    pub checks: Vec<Check>,
+}
+
+impl Task {
+    pub(crate) fn checkpoint(&self) -> Option<&Checkpoint> {
+        match &self.kind {
+            TaskKind::Work => None,
+            TaskKind::Checkpoint(checkpoint) => Some(checkpoint),
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum TaskKind {
+    Work,
+    Checkpoint(Checkpoint),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub(crate) struct Checkpoint {
+    pub kind: CheckpointKind,
+    /// `gate="blocking-human"`: no automatic answer may pass it.
+    pub blocking_human: bool,
+    /// What the person is asked, without markup.
+    pub question: String,
+    pub options: Vec<Choice>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum CheckpointKind {
+    HumanVerify,
+    Decision,
+    HumanAction,
+}
+
+/// One option of a decision.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub(crate) struct Choice {
+    pub id: String,
+    pub name: String,
+}
