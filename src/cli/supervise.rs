@@ -2,7 +2,20 @@
 
 use std::process::ExitCode;
 
+use super::output::eprint_line;
+use crate::process;
+
 /// Handles an internal call before the command line is built, which keeps supervisors small.
 pub(super) fn intercept() -> Option<ExitCode> {
-    None
+    let args: Vec<_> = std::env::args_os().skip(1).collect();
+    let (command, args) = args.split_first()?;
+    let result = match command.to_str()? {
+        process::GUARD_COMMAND => process::guard(args),
+        _ => return None,
+    };
+    Some(
+        result
+            .inspect_err(|error| eprint_line(format_args!("planwave: {error}")))
+            .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS),
+    )
 }

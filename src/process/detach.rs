@@ -1,0 +1,40 @@
+//! Starting processes that outlive their starter.
+
+use std::io;
+use std::os::unix::process::CommandExt;
+use std::path::PathBuf;
+use std::process::{Child, Command};
+use std::sync::LazyLock;
+
+use super::sweep::{DETACHED, MARK};
+
+/// Starts a process that neither Ctrl-C, a closed terminal nor the end of a supervising agent reaches.
+/// The caller chooses its standard streams.
+pub(crate) fn spawn_detached(mut command: Command) -> io::Result<Child> {
+    mark_detached(&mut command);
+    in_own_session(&mut command).spawn()
+}
+
+/// Exempts what the command starts from being ended with the agent that we may be running under.
+pub(crate) fn mark_detached(command: &mut Command) {
+    command.env(MARK, DETACHED);
+}
+
+#[expect(unsafe_code, reason = "the standard library has no stable way to call `setsid`")]
+pub(super) fn in_own_session(command: &mut Command) -> &mut Command {
+    // SAFETY: `setsid` is async-signal-safe, and the closure touches no memory.
+    unsafe { command.pre_exec(|| Ok(nix::unistd::setsid().map(drop)?)) }
+}
+
+/// The planwave program. The path is kept, so that it stays usable after an upgrade replaces the file.
+pub(crate) fn own_executable() -> PathBuf {
+    static PATH: LazyLock<PathBuf> = LazyLock::new(|| {
+        let path = std::env::current_exe().unwrap_or_else(|_| "planwave".into());
+        if cfg!(test) {
+            // Unit tests run from `deps`, beside the program that `cargo test` and `cargo build` make.
+            return path.with_file_name("../planwave");
+        }
+        path.to_str().and_then(|path| path.strip_suffix(" (deleted)")).map_or_else(|| path.clone(), PathBuf::from)
+    });
+    PATH.clone()
+}
