@@ -1,1 +1,24 @@
-//! The `project` module.
+//! The project on disk: its root, its settings, its phases and the order that its roadmap gives them.
+
+mod discover;
+mod error;
+mod gsd;
+mod model;
+mod number;
+mod phase;
+mod roadmap;
+mod settings;
+mod summary;
+mod through;
+
+pub(crate) use discover::{PLANNING, Project, SETTINGS_FILE};
+pub(crate) use error::ProjectError;
+pub(crate) use gsd::GsdConfig;
+pub(crate) use model::{Effort, ModelChoice, ModelClass};
+pub(crate) use number::PhaseNumber;
+pub(crate) use phase::Phase;
+pub(crate) use settings::{
+    Backend, ContextMode, HarnessSettings, Isolation, Order, ScopePolicy, Settings, SpecialistSettings,
+};
+pub(crate) use summary::SummaryStatus;
+pub(crate) use through::PhaseEntry;

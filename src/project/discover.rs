@@ -1,0 +1,68 @@
+//! Finds the project's root and reads what configures it.
+
+use std::path::{Path, PathBuf};
+
+use super::{GsdConfig, ProjectError, Settings};
+use crate::diagnostic::Diagnostic;
+
+pub(crate) const PLANNING: &str = ".planning";
+pub(crate) const SETTINGS_FILE: &str = "planwave.toml";
+
+#[derive(Debug, Clone)]
+pub(crate) struct Project {
+    /// Canonical.
+    pub root: PathBuf,
+    /// Where the user stands; the paths that they type start here.
+    pub directory: PathBuf,
+    /// The absolute path given with `--config`.
+    pub config_file: Option<PathBuf>,
+    pub settings: Settings,
+    pub gsd: GsdConfig,
+    /// What was odd in the settings files.
+    pub warnings: Vec<Diagnostic>,
+}
+
+impl Project {
+    /// Finds the project around `start`, without starting a process. A relative `config` starts there too.
+    pub(crate) fn discover(start: &Path, config: Option<&Path>) -> Result<Self, ProjectError> {
+        let root = Self::find_root(start)?;
+        let directory = canonical_folder(start)?;
+        let config_file = config.map(|file| directory.join(file));
+        let mut warnings = Vec::new();
+        let gsd = GsdConfig::read(&root, &mut warnings);
+        let settings = Settings::load(&root, config_file.as_deref(), &gsd, &mut warnings)?;
+        Ok(Self { root, directory, config_file, settings, gsd, warnings })
+    }
+
+    /// The nearest folder upward with `.planning/` or `planwave.toml`, else git's top level, else `start`.
+    pub(crate) fn find_root(start: &Path) -> Result<PathBuf, ProjectError> {
+        let start = canonical_folder(start)?;
+        let marked = start.ancestors().find(|dir| dir.join(PLANNING).is_dir() || dir.join(SETTINGS_FILE).is_file());
+        let root = marked.or_else(|| start.ancestors().find(|dir| dir.join(".git").exists()));
+        Ok(root.unwrap_or(&start).to_owned())
+    }
+
+    pub(crate) fn planning(&self) -> PathBuf {
+        self.root.join(PLANNING)
+    }
+
+    /// The name of the root folder.
+    pub(crate) fn name(&self) -> String {
+        self.root.file_name().map_or_else(|| "project".into(), |name| name.to_string_lossy().into_owned())
+    }
+
+    /// An existing path that the user typed, as a path from the root. `None` if it is missing or lies outside.
+    pub(crate) fn locate(&self, typed: &Path) -> Option<PathBuf> {
+        let candidates = [self.directory.join(typed), self.root.join(typed)];
+        let real = candidates.iter().find_map(|path| path.canonicalize().ok())?;
+        // `.planning` may be a link to a folder elsewhere.
+        let in_planning = self.planning().canonicalize().ok().and_then(|planning| {
+            real.strip_prefix(planning).ok().map(|rest| Path::new(PLANNING).join(rest).components().collect())
+        });
+        in_planning.or_else(|| real.strip_prefix(&self.root).ok().map(Path::to_owned))
+    }
+}
+
+fn canonical_folder(path: &Path) -> Result<PathBuf, ProjectError> {
+    path.canonicalize().ok().filter(|real| real.is_dir()).ok_or_else(|| ProjectError::NoFolder(path.to_owned()))
+}

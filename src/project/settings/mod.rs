@@ -1,0 +1,10 @@
+//! Settings: what they are, and how variables, files and GSD's config are layered into them.
+
+mod choices;
+mod file;
+mod layers;
+mod schema;
+mod values;
+
+pub(crate) use choices::{Backend, ContextMode, Isolation, Order, ScopePolicy};
+pub(crate) use schema::{HarnessSettings, Settings, SpecialistSettings};
