@@ -5,6 +5,8 @@ use std::path::PathBuf;
 use clap::ColorChoice;
 
 use super::output::Output;
+use crate::error::Error;
+use crate::project::Project;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Global options")]
@@ -43,5 +45,19 @@ impl Context {
             directory: globals.directory.unwrap_or_else(|| ".".into()),
             config: globals.config,
         }
+    }
+
+    /// The project, after showing what was odd in its settings.
+    pub(super) fn project(&self) -> Result<Project, Error> {
+        let project = self.project_unreported()?;
+        for warning in &project.warnings {
+            self.out.note(warning.render(console::colors_enabled_stderr()));
+        }
+        Ok(project)
+    }
+
+    /// For a command that reports `project.warnings` among its own findings.
+    pub(super) fn project_unreported(&self) -> Result<Project, Error> {
+        Ok(Project::discover(&self.directory, self.config.as_deref())?)
     }
 }

@@ -17,6 +17,7 @@ mod serve;
 mod session;
 mod steer;
 mod supervise;
+mod table;
 mod ticket;
 mod validate;
 mod watch;

@@ -5,8 +5,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::summary::top_level_value;
-use super::{ModelChoice, ModelClass, PLANNING, Phase, Project};
+use super::{Fields, ModelChoice, ModelClass, PLANNING, Phase, Project};
 use crate::diagnostic::{Diagnostic, Location};
 use crate::text;
 
@@ -158,9 +157,10 @@ fn unreadable(path: &Path, text: &str, error: &serde_json::Error) -> Diagnostic 
 /// The current milestone's version and name: from STATE.md, else from the roadmap's first unfolded heading with one.
 fn milestone(project: &Project) -> (String, String) {
     let state = text::read(&project.planning().join("STATE.md")).unwrap_or_default();
-    let stated = top_level_value(&state, "milestone").map(|version| {
-        (version, top_level_value(&state, "milestone_name").unwrap_or_else(|| "milestone".into()))
-    });
+    let (state, _) = Fields::split(&state);
+    let stated = state
+        .text("milestone")
+        .map(|version| (version, state.text("milestone_name").unwrap_or_else(|| "milestone".into())));
     stated.or_else(|| project.roadmap().milestone).unwrap_or_else(|| ("v1.0".into(), "milestone".into()))
 }
 

@@ -2,6 +2,7 @@
 
 mod discover;
 mod error;
+mod fields;
 mod gsd;
 mod model;
 mod number;
@@ -13,12 +14,13 @@ mod through;
 
 pub(crate) use discover::{PLANNING, Project, SETTINGS_FILE};
 pub(crate) use error::ProjectError;
+pub(crate) use fields::Fields;
 pub(crate) use gsd::GsdConfig;
 pub(crate) use model::{Effort, ModelChoice, ModelClass};
 pub(crate) use number::PhaseNumber;
 pub(crate) use phase::Phase;
 pub(crate) use settings::{
-    Backend, ContextMode, HarnessSettings, Isolation, Order, ScopePolicy, Settings, SpecialistSettings,
+    Backend, ContextMode, HarnessSettings, InOrder, Isolation, Order, ScopePolicy, Settings, SpecialistSettings,
 };
 pub(crate) use summary::SummaryStatus;
 pub(crate) use through::PhaseEntry;

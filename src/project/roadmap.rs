@@ -179,7 +179,9 @@ mod tests {
 
     #[test]
     fn doubtful_lines_are_not_guessed() {
-        for value in ["", "v6.0 Phase 2", "v1.0 MVP (Phases 1-6)", "the templates", "Phase 2 - also needs 3", "None but 2"] {
+        for value in
+            ["", "v6.0 Phase 2", "v1.0 MVP (Phases 1-6)", "the templates", "Phase 2 - also needs 3", "None but 2"]
+        {
             assert_eq!(needed(value), None, "{value}");
         }
     }

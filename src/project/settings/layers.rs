@@ -74,7 +74,11 @@ fn variables() -> Result<Value, ProjectError> {
             _ => text.trim().into(),
         };
         if let Err(error) = Settings::deserialize(json!({ &key: value })) {
-            return Err(ProjectError::BadVariable { name, value: text, reason: file::plain_reason(&error.to_string()) });
+            return Err(ProjectError::BadVariable {
+                name,
+                value: text,
+                reason: file::plain_reason(&error.to_string()),
+            });
         }
         layer[key] = value;
     }

@@ -8,3 +8,4 @@ mod values;
 
 pub(crate) use choices::{Backend, ContextMode, Isolation, Order, ScopePolicy};
 pub(crate) use schema::{HarnessSettings, Settings, SpecialistSettings};
+pub(crate) use values::InOrder;

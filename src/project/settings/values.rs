@@ -74,8 +74,10 @@ pub(super) fn shell_line<'de, D: Deserializer<'de>>(deserializer: D) -> Result<O
 
 pub(super) fn patterns<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<FilePattern>, D::Error> {
     let written = strings(deserializer, |pattern| Some(vec![pattern]))?.unwrap_or_default();
-    let read = |text: &String| FilePattern::new(text).ok_or_else(|| Error::custom(format!("`{text}` names no files")));
-    written.iter().map(read).collect()
+    if written.iter().any(|pattern| pattern.trim().is_empty()) {
+        return Err(Error::custom("expected a file, a folder or a glob"));
+    }
+    Ok(written.iter().map(FilePattern::new).collect())
 }
 
 /// A table that keeps the order of its keys.

@@ -1,0 +1,82 @@
+//! Reads and writes `available_agents.md`.
+
+use std::path::Path;
+
+use jiff::Timestamp;
+
+use super::{Agent, Roster, Source};
+use crate::error::{At, FileError};
+use crate::project::Project;
+use crate::text;
+
+pub(crate) const ROSTER_FILE: &str = ".planning/available_agents.md";
+
+/// Writes the agents that are installed or defined now to `output`, and returns them.
+pub(crate) fn enumerate(project: &Project, output: &Path) -> Result<Vec<Agent>, FileError> {
+    let roster = Roster::load(project);
+    // GSD reads the same file, and could not start one of our built-in roles.
+    let agents = roster.defined().iter().filter(|agent| agent.source != Source::BuiltIn && agent.unavailable.is_none());
+    let agents: Vec<_> = agents.cloned().collect();
+    let lines: String = agents.iter().map(|agent| format!("- **{}**: {}\n", agent.name, agent.description)).collect();
+    let document = format!(
+        "# Available Specialists\n\n_Generated: {:.3}_\n\n## Installed Specialists\n\n{}\n## Usage\n\n\
+         Give a task to one of these with a `specialist:` line inside its `<task>`. Other tasks go to `gsd-executor`.\n",
+        Timestamp::now(),
+        if lines.is_empty() { "_None found._\n" } else { &lines },
+    );
+    text::write_atomically(output, document).at("write", output)?;
+    Ok(agents)
+}
+
+/// The name and description in each list item, outside code fences and comments.
+pub(super) fn entries(text: &str) -> Vec<(String, String)> {
+    use pulldown_cmark::{Event, Parser, Tag};
+
+    let mut depth = 0;
+    let mut entries = Vec::new();
+    for (event, range) in Parser::new(text).into_offset_iter() {
+        match event {
+            Event::Start(Tag::List(_)) => depth += 1,
+            Event::End(pulldown_cmark::TagEnd::List(_)) => depth -= 1,
+            // A nested list describes its parent, unless it names agents in bold too.
+            Event::Start(Tag::Item) => entries.extend(entry(&text[range], depth > 1)),
+            _ => {}
+        }
+    }
+    entries
+}
+
+/// Reads ``- **name**: text``, ``- `plugin:name` - text``, `- name: text` or `- name`.
+fn entry(item: &str, nested: bool) -> Option<(String, String)> {
+    let (_marker, item) = item.trim_start().split_once(char::is_whitespace)?;
+    let item = item.trim_start();
+    let marked = ["**", "__", "`"].into_iter().find_map(|mark| item.strip_prefix(mark)?.split_once(mark));
+    let (name, rest) = match marked {
+        Some(parts) => parts,
+        None if nested => return None,
+        None => {
+            let (word, rest) = item.split_once(char::is_whitespace).unwrap_or((item, ""));
+            let is_sentence = !word.ends_with(':') && rest.trim_start().starts_with(char::is_alphanumeric);
+            if is_sentence {
+                return None;
+            }
+            (word, rest)
+        }
+    };
+    let name = name.trim_matches(['`', ':', ' ']);
+    let description = rest.trim_start_matches(|c: char| c.is_whitespace() || ":-–—".contains(c));
+    (!name.is_empty()).then(|| (name.to_owned(), description.trim_end().to_owned()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn entries_come_in_several_forms() {
+        let text = "# Agents\n\n- **a**: One: two\n* **b:** B\n- `lang:c` - C\n- **`d`** — D\n- e: E\n- lang:f\n\
+                    - Use these in plans\n\n```\n- **example**: no\n```\n<!--\n- **off**: no\n-->\n1. **g**: G\n   - fast\n";
+        let found: Vec<_> = entries(text).into_iter().map(|(name, about)| format!("{name}={about}")).collect();
+        assert_eq!(found, ["a=One: two", "b=B", "lang:c=C", "d=D", "e=E", "lang:f=", "g=G\n   - fast"]);
+    }
+}
