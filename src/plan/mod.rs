@@ -4,13 +4,18 @@
 //! what had to be interpreted is a warning, and only doubt about order is an error. See `docs/plans.md`.
 
 mod check;
+mod file_list;
 mod file_pattern;
 pub(crate) mod frontmatter;
 mod id;
+mod limits;
+mod markup;
 mod model;
 mod must_haves;
+mod outline;
 mod parse;
 mod task;
+mod tasks;
 
 pub(crate) use check::{Check, Expect, Gate};
 pub(crate) use file_pattern::FilePattern;

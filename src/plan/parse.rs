@@ -1,16 +1,143 @@
-//! Reads one plan.
+//! Reads one plan, from its file to its tasks.
 
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::Path;
 
-use super::Plan;
-use crate::diagnostic::Diagnostic;
+use sha2::{Digest, Sha256};
+
+use super::frontmatter::Fields;
+use super::limits::{self, Limit};
+use super::markup::{Element, Markup};
+use super::{MustHaves, Plan, PlanId, outline, tasks};
+use crate::diagnostic::{Diagnostic, Location, Source};
+use crate::text;
+
+/// More warnings than this about one file help nobody.
+const MOST_DIAGNOSTICS: usize = 100;
 
 /// Reads the plan at `path`, from `root`. A plan with errors holds what could be read.
 pub(crate) fn read(root: &Path, path: &Path) -> (Plan, Vec<Diagnostic>) {
-    parse(path, &crate::text::read(&root.join(path)).unwrap_or_default())
+    let file = Location::file(path);
+    let refusal = match read_bounded(&root.join(path)) {
+        Ok(bytes) if bytes.len() <= limits::BYTES.most => return parse(path, &text::decode(&bytes)),
+        Ok(_) => limits::BYTES.refusal(&file),
+        Err(error) => Diagnostic::error("plan-unreadable", &file, format!("the plan cannot be read: {error}")),
+    };
+    (unread(path, ""), vec![refusal])
+}
+
+/// At most one byte more than a plan may have.
+fn read_bounded(path: &Path) -> io::Result<Vec<u8>> {
+    let metadata = path.metadata()?;
+    if !metadata.is_file() {
+        return Err(io::Error::other("it is not a regular file"));
+    }
+    let most = limits::BYTES.most as u64 + 1;
+    let mut bytes = Vec::with_capacity(metadata.len().min(most) as usize);
+    File::open(path)?.take(most).read_to_end(&mut bytes)?;
+    Ok(bytes)
 }
 
 /// Reads a plan from its decoded text.
-pub(crate) fn parse(_path: &Path, _text: &str) -> (Plan, Vec<Diagnostic>) {
-    todo!()
+pub(crate) fn parse(path: &Path, text: &str) -> (Plan, Vec<Diagnostic>) {
+    let source = Source::new(path, text);
+    let mut plan = unread(path, text);
+    let mut diagnostics = Vec::from_iter(refusal(&source));
+    if diagnostics.is_empty()
+        && let Err(limit) = fill(&mut plan, &source, &mut diagnostics)
+    {
+        diagnostics.push(limit.refusal(&Location::file(path)));
+    }
+    diagnostics.sort_by_key(|diagnostic| diagnostic.severity);
+    diagnostics.truncate(MOST_DIAGNOSTICS);
+    diagnostics.sort_by_key(|diagnostic| diagnostic.line);
+    (plan, diagnostics)
+}
+
+/// Why a text is no plan at all.
+fn refusal(source: &Source) -> Option<Diagnostic> {
+    let file = Location::file(source.path);
+    if source.text.contains('\0') {
+        return Some(
+            Diagnostic::error("plan-not-text", &file, "the plan is not a text file").with_help("save it as UTF-8"),
+        );
+    }
+    // Both sides of a conflict would run.
+    let conflict = source.text.find("\n<<<<<<< ").filter(|&at| source.text[at..].contains("\n>>>>>>> "));
+    let conflict = conflict.filter(|&at| source.text[..at].matches("```").count() % 2 == 0)?;
+    let location = source.locate(conflict + 1..conflict + 8);
+    Some(
+        Diagnostic::error("merge-conflict", &location, "the plan has an unresolved merge conflict")
+            .with_help("keep one side"),
+    )
+}
+
+fn fill(plan: &mut Plan, source: &Source, diagnostics: &mut Vec<Diagnostic>) -> Result<(), Limit> {
+    let fields = Fields::read(source, diagnostics)?;
+    plan.wave = fields.wave;
+    plan.depends_on = fields.depends_on;
+    plan.files_modified = fields.files_modified;
+    plan.autonomous = fields.autonomous.unwrap_or(true);
+    plan.gap_closure = fields.gap_closure;
+    plan.superseded = fields.superseded;
+    plan.requirements = fields.requirements;
+    plan.write_scope = fields.write_scope;
+    plan.must_haves = fields.must_haves;
+
+    let body = &source.text[fields.body_start..];
+    if body.trim().is_empty() && !plan.superseded {
+        diagnostics.retain(|diagnostic| diagnostic.code != "frontmatter-missing");
+        let error =
+            Diagnostic::error("plan-empty", &Location::file(source.path), "the plan is empty: it asks for no work");
+        diagnostics.push(error.with_help("write its tasks, or delete the file"));
+        return Ok(());
+    }
+    let markup = Markup::scan(source.text, fields.body_start)?;
+    plan.references = outline::references(body);
+    plan.tasks = tasks::read_all(source, &markup, &fields.listed_tasks, diagnostics)?;
+
+    let elements = markup.elements(fields.body_start..source.text.len());
+    let headings = std::cell::LazyCell::new(|| outline::headings(body));
+    let part = |tag: &str, titles: &[&str]| {
+        let element = elements.iter().find(|element| element.name == tag).map(Element::text);
+        element.or_else(|| outline::section(body, &headings, titles).map(str::to_owned)).unwrap_or_default()
+    };
+    plan.objective = part("objective", &["objective", "goal"]);
+    let title = fields.title.or_else(|| Some(plan.objective.clone()).filter(|objective| !objective.is_empty()));
+    let title = title.or_else(|| Some(headings.first()?.title.clone())).map(|title| outline::title(&title));
+    if let Some(title) = title.filter(|title| !title.is_empty()) {
+        plan.title = title;
+    }
+    if plan.tasks.is_empty() {
+        let verification = part("verification", &["verification", "verify"]);
+        let mut task = tasks::whole_plan(source, fields.body_start, plan, &verification, diagnostics);
+        task.tdd = fields.tdd;
+        plan.tasks.push(task);
+    }
+    Ok(())
+}
+
+/// A plan of which nothing is known yet but its name and its text.
+fn unread(path: &Path, text: &str) -> Plan {
+    let id = PlanId::of(path);
+    Plan {
+        title: format!("Plan {id}"),
+        id,
+        path: path.to_owned(),
+        objective: String::new(),
+        digest: format!("{:x}", Sha256::digest(text.trim())),
+        wave: None,
+        depends_on: Vec::new(),
+        files_modified: Vec::new(),
+        autonomous: true,
+        gap_closure: false,
+        superseded: false,
+        requirements: Vec::new(),
+        write_scope: Vec::new(),
+        must_haves: MustHaves::default(),
+        references: Vec::new(),
+        text: text.to_owned(),
+        tasks: Vec::new(),
+    }
 }

@@ -1,0 +1,9 @@
+//! Builds [`Task`](super::Task)s from a plan's elements.
+
+mod checkpoint;
+mod element;
+mod specialist;
+mod whole_plan;
+
+pub(super) use element::read_all;
+pub(super) use whole_plan::whole_plan;
