@@ -1,0 +1,43 @@
+//! Branch names. Everything planwave makes is under `planwave/`.
+
+use std::fmt::{self, Display};
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Branch(String);
+
+impl Branch {
+    pub(crate) fn named(name: impl Into<String>) -> Self {
+        Self(name.into())
+    }
+
+    /// The branch of one piece of work, such as `planwave/plan/07-02-3fa9`. `label` may be any text.
+    pub(crate) fn for_work(kind: &str, label: &str) -> Self {
+        let label = label.replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+        Self(format!("planwave/{kind}/{label}"))
+    }
+
+    /// Where finished work gathers on its way to this branch.
+    pub(crate) fn run_branch(&self) -> Self {
+        Self(format!("planwave/run/{}", self.0))
+    }
+
+    pub(super) fn is_run_branch(&self) -> bool {
+        self.0.starts_with("planwave/run/")
+    }
+
+    pub(crate) fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    pub(crate) fn reference(&self) -> String {
+        format!("refs/heads/{}", self.0)
+    }
+}
+
+impl Display for Branch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}

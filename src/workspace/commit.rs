@@ -1,0 +1,99 @@
+//! Making a commit, under the user's hooks and signing.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use super::git::{complaint, is_busy, joined};
+use super::snapshot::Stamp;
+use super::status::FileState;
+use super::{Tree, WorkspaceError};
+use crate::event::Commit;
+use crate::process::{Ending, StopFlag, run_limited};
+use crate::text;
+
+#[derive(Debug)]
+pub(crate) enum Committed {
+    Made(Commit),
+    /// A hook refused, in these words. The files keep their edits.
+    Rejected(String),
+    Stopped,
+}
+
+impl Tree {
+    /// Commits exactly `files`. Afterwards a worktree holds nothing uncommitted but what `skip` names.
+    pub(crate) fn commit(
+        &self,
+        files: &[PathBuf],
+        message: &str,
+        skip: &dyn Fn(&Path) -> bool,
+        hook_limit: Duration,
+        stop: &StopFlag,
+    ) -> Result<Committed, WorkspaceError> {
+        let stamps = || files.iter().map(|file| Stamp::of(&self.dir().join(file))).collect::<Vec<_>>();
+        let before = stamps();
+        let mut refusal = self.try_commit(files, &["-m", message], hook_limit, stop)?;
+        // Formatting hooks rewrite the files, then either refuse or leave their edits unstaged.
+        if self.repo.has_commit_hooks() && stamps() != before {
+            let how: &[&str] = if refusal.is_some() { &["-m", message] } else { &["--amend", "--no-edit", "-n"] };
+            refusal = self.try_commit(files, how, hook_limit, stop)?;
+        }
+        if let Some(refusal) = refusal {
+            self.git.without_hooks().on_paths(&["reset", "-q"], files)?;
+            return Ok(refusal);
+        }
+        self.discard_leftovers(skip).map(Committed::Made)
+    }
+
+    /// Removes what checks and hooks left behind, which would pass for the next task's work, and gives `HEAD`.
+    pub(crate) fn discard_leftovers(&self, skip: &dyn Fn(&Path) -> bool) -> Result<Commit, WorkspaceError> {
+        if self.is_checkout() {
+            return self.head();
+        }
+        let status = self.status()?;
+        let leftovers = status.entries.into_iter().filter(|entry| !entry.nested && !skip(&entry.path));
+        let (new, tracked): (Vec<_>, Vec<_>) = leftovers.partition(|entry| entry.state == FileState::New);
+        for entry in new {
+            let _ = std::fs::remove_file(self.dir().join(entry.path));
+        }
+        self.restore(&status.head, &tracked.into_iter().map(|entry| entry.path).collect::<Vec<_>>())?;
+        Ok(status.head)
+    }
+
+    /// `None` means that the commit was made.
+    fn try_commit(
+        &self,
+        files: &[PathBuf],
+        how: &[&str],
+        hook_limit: Duration,
+        stop: &StopFlag,
+    ) -> Result<Option<Committed>, WorkspaceError> {
+        self.stage(files)?;
+        let commit = ["commit", "-q", "--allow-empty", "--cleanup=whitespace"];
+        let mut args: Vec<OsString> = commit.iter().chain(how).map(OsString::from).collect();
+        if self.is_checkout() {
+            // Whatever the user has staged stays staged.
+            args.extend(["--only", "--"].map(OsString::from));
+            args.extend(files.iter().map(|file| joined(":(literal)", file)));
+        }
+        let failure = |message| WorkspaceError::Git { command: "commit".into(), message };
+
+        if !self.repo.has_commit_hooks() {
+            let output = self.git.attempt(&args)?;
+            return if output.status.success() { Ok(None) } else { Err(failure(complaint(&output))) };
+        }
+        let mut command = self.git.command();
+        command.args(&args);
+        let finished = run_limited(command, None, hook_limit, stop).map_err(WorkspaceError::NoGit)?;
+        let said = text::last_lines(&finished.output, 40).to_owned();
+        match finished.ending {
+            Ending::Exited(0) => Ok(None),
+            Ending::Stopped => Ok(Some(Committed::Stopped)),
+            Ending::TimedOut => Ok(Some(Committed::Rejected(format!("it ran past `check_timeout`\n{said}")))),
+            // git exits with 1 for a hook, and with 128 for troubles of its own.
+            Ending::Exited(1) => Ok(Some(Committed::Rejected(said))),
+            _ if is_busy(&said) => self.git.bytes(&args).map(|_| None),
+            _ => Err(failure(said)),
+        }
+    }
+}

@@ -1,0 +1,49 @@
+//! What can go wrong with a repository.
+
+use std::path::PathBuf;
+
+use crate::error::{ErrorKind, Fault, FileError};
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum WorkspaceError {
+    #[error("could not run `git`")]
+    NoGit(#[source] std::io::Error),
+    #[error("`{}` is not in a git repository that can be used: {message}", root.display())]
+    NotARepository { root: PathBuf, message: String },
+    #[error("no branch is checked out")]
+    DetachedHead,
+    #[error("branch `{0}` has no commit yet")]
+    NoCommit(String),
+    #[error("git does not know who is committing")]
+    NoIdentity,
+    #[error("`git {command}` failed: {message}")]
+    Git { command: String, message: String },
+    #[error(transparent)]
+    File(#[from] FileError),
+}
+
+impl Fault for WorkspaceError {
+    fn class(&self) -> (ErrorKind, &'static str) {
+        match self {
+            Self::NoGit(_) => (ErrorKind::Unavailable, "git_unavailable"),
+            Self::NotARepository { .. } => (ErrorKind::Usage, "not_a_repository"),
+            Self::DetachedHead => (ErrorKind::Usage, "detached_head"),
+            Self::NoCommit(_) => (ErrorKind::Usage, "no_commit"),
+            Self::NoIdentity => (ErrorKind::Usage, "no_git_identity"),
+            Self::Git { .. } => (ErrorKind::Failed, "git_error"),
+            Self::File(error) => error.class(),
+        }
+    }
+
+    fn help(&self) -> Option<String> {
+        let help = match self {
+            Self::NoGit(_) => "install git 2.36 or later and put it on PATH",
+            Self::NotARepository { .. } => "run `git init` and make a first commit",
+            Self::DetachedHead => "run `git switch -c NAME`, so that the work has a branch to land on",
+            Self::NoCommit(_) => "make a first commit; `git commit --allow-empty -m start` is enough",
+            Self::NoIdentity => "set `user.name` and `user.email` with `git config`",
+            Self::Git { .. } | Self::File(_) => return None,
+        };
+        Some(help.into())
+    }
+}

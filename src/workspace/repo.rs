@@ -1,0 +1,244 @@
+//! The repository that a project lives in: its folders, branches and commits.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use sha2::{Digest, Sha256};
+
+use super::git::{complaint, paths};
+use super::{Branch, Git, Pool, Tree, WorkspaceError};
+use crate::error::At;
+use crate::event::Commit;
+use crate::project::Project;
+
+/// How long the git calls of a killed runner may take to finish.
+const STRAGGLER_PATIENCE: Duration = Duration::from_secs(20);
+
+#[derive(Debug, Clone)]
+pub(crate) struct Repo {
+    git: Git,
+    root: PathBuf,
+    /// From the top of the repository to the project root.
+    prefix: PathBuf,
+    common_dir: PathBuf,
+    state_dir: PathBuf,
+    worktrees_dir: PathBuf,
+    /// `None` when the user has turned hooks off.
+    hooks_dir: Option<PathBuf>,
+}
+
+/// Where a branch stands.
+#[derive(Debug, Clone)]
+pub(crate) struct Tip {
+    pub commit: Commit,
+    pub checked_out_in: Option<PathBuf>,
+}
+
+impl Repo {
+    pub(crate) fn open(project: &Project) -> Result<Self, WorkspaceError> {
+        let root = project.root.clone();
+        let git = Git::new(&root);
+        let query = ["--show-toplevel", "--git-common-dir", "--absolute-git-dir", "--git-path", "hooks"];
+        let output = git.attempt(&[&["rev-parse", "--path-format=absolute"][..], &query].concat())?;
+        let stdout = String::from_utf8_lossy(&output.stdout);
+        let Ok([top, common_dir, git_dir, hooks_dir]) = <[_; 4]>::try_from(Vec::from_iter(stdout.lines().map(Path::new)))
+        else {
+            let message = complaint(&output).trim_start_matches("fatal: ").to_owned();
+            return Err(WorkspaceError::NotARepository { root, message });
+        };
+
+        let prefix = root.strip_prefix(top).unwrap_or(Path::new("")).to_owned();
+        let name = root.file_name().unwrap_or_default().to_string_lossy();
+        let folder = format!("{name}-{:.8x}", Sha256::digest(root.as_os_str().as_encoded_bytes()));
+        let mut state_dir = common_dir.join("planwave");
+        // Other projects share this git folder: those in subfolders, and in the user's own worktrees.
+        if git_dir != common_dir || !prefix.as_os_str().is_empty() {
+            state_dir.extend(["projects", &folder]);
+        }
+        let worktrees_home = project.settings.worktree_dir.as_ref().map_or_else(default_worktrees_home, |d| root.join(d));
+
+        let hooks_dir = project.settings.git_hooks.then(|| hooks_dir.to_owned());
+        let git = match &hooks_dir {
+            None => git.without_hooks(),
+            // A relative `core.hooksPath` would name a folder that worktrees lack.
+            Some(dir) if *dir != common_dir.join("hooks") => git.with_hooks(dir),
+            Some(_) => git,
+        };
+        let (common_dir, worktrees_dir) = (common_dir.to_owned(), worktrees_home.join(folder));
+        Ok(Self { git, root, prefix, common_dir, state_dir, worktrees_dir, hooks_dir })
+    }
+
+    /// Waits for git calls that a killed runner left behind, and lets our successor do the same for ours.
+    pub(crate) fn take_over(mut self) -> Result<Self, WorkspaceError> {
+        let path = self.state_dir.join("git-calls.lock");
+        let (witness, began) = (open_lock(&path)?, Instant::now());
+        while witness.try_lock().is_err() && began.elapsed() < STRAGGLER_PATIENCE {
+            std::thread::sleep(Duration::from_millis(10));
+        }
+        self.git = self.git.with_witness(witness);
+        Ok(self)
+    }
+
+    /// git in the project root of the user's checkout.
+    pub(crate) fn git(&self) -> &Git {
+        &self.git
+    }
+
+    pub(crate) fn root(&self) -> &Path {
+        &self.root
+    }
+
+    pub(crate) fn common_dir(&self) -> &Path {
+        &self.common_dir
+    }
+
+    /// Holds the store, locks and launches; it lies in git's folder so that the checkout stays clean.
+    pub(crate) fn state_dir(&self) -> &Path {
+        &self.state_dir
+    }
+
+    pub(crate) fn pool(&self) -> Pool<'_> {
+        Pool::new(self, &self.worktrees_dir)
+    }
+
+    /// The user's own checkout, as a place to work.
+    pub(crate) fn checkout(&self, branch: Branch) -> Tree {
+        Tree::checkout(self, branch)
+    }
+
+    /// Takes the named lock across threads and processes, until the file is dropped.
+    pub(crate) fn lock(&self, name: &str) -> Result<File, WorkspaceError> {
+        let path = self.state_dir.join(format!("{name}.lock"));
+        let file = open_lock(&path)?;
+        file.lock().at("lock", &path)?;
+        Ok(file)
+    }
+
+    /// The branch that is checked out, which must have a commit.
+    pub(crate) fn current_branch(&self) -> Result<Branch, WorkspaceError> {
+        let name = self.git.run(&["branch", "--show-current"])?;
+        if name.is_empty() {
+            return Err(WorkspaceError::DetachedHead);
+        }
+        let branch = Branch::named(&name);
+        self.tip(&branch)?.map(|_| branch).ok_or(WorkspaceError::NoCommit(name))
+    }
+
+    pub(crate) fn require_identity(&self) -> Result<(), WorkspaceError> {
+        let known = self.git.attempt(&["var", "GIT_COMMITTER_IDENT"])?.status.success();
+        if known { Ok(()) } else { Err(WorkspaceError::NoIdentity) }
+    }
+
+    /// Checks a branch out in the user's checkout, making it at `HEAD` if need be. git refuses to lose edits.
+    pub(crate) fn switch(&self, branch: &Branch) -> Result<(), WorkspaceError> {
+        let how = if self.tip(branch)?.is_some() { "--no-guess" } else { "--create" };
+        self.git.run(&["switch", "-q", "--no-overwrite-ignore", how, branch.as_str()]).map(drop)
+    }
+
+    pub(crate) fn tip(&self, branch: &Branch) -> Result<Option<Tip>, WorkspaceError> {
+        self.tips([branch]).map(|[tip]| tip)
+    }
+
+    pub(crate) fn tips<const N: usize>(&self, branches: [&Branch; N]) -> Result<[Option<Tip>; N], WorkspaceError> {
+        let references = branches.map(Branch::reference);
+        let found = self.list_branches(&references.each_ref().map(String::as_str))?;
+        Ok(branches.map(|wanted| found.iter().find(|(branch, _)| branch == wanted).map(|(_, tip)| tip.clone())))
+    }
+
+    /// `filter` holds patterns and options of `git for-each-ref`.
+    pub(crate) fn list_branches(&self, filter: &[&str]) -> Result<Vec<(Branch, Tip)>, WorkspaceError> {
+        let format = "--format=%(refname:lstrip=2) %(objectname) %(worktreepath)";
+        let listing = self.git.run(&[&["for-each-ref", format], filter].concat())?;
+        let parse = |line: &str| {
+            let mut fields = line.splitn(3, ' ');
+            let (branch, commit) = (Branch::named(fields.next()?), Commit::new(fields.next()?));
+            let checked_out_in = fields.next().filter(|path| !path.is_empty()).map(PathBuf::from);
+            Some((branch, Tip { commit, checked_out_in }))
+        };
+        Ok(listing.lines().filter_map(parse).collect())
+    }
+
+    /// Deletes our branches that nothing uses and whose commits `target` holds.
+    pub(crate) fn delete_merged_branches(&self, target: &Branch) -> Result<Vec<Branch>, WorkspaceError> {
+        let merged = self.list_branches(&["--merged", &target.reference(), "refs/heads/planwave/"])?;
+        let spent: Vec<Branch> = merged
+            .into_iter()
+            .filter(|(branch, tip)| {
+                tip.checked_out_in.is_none() && (!branch.is_run_branch() || *branch == target.run_branch())
+            })
+            .map(|(branch, _)| branch)
+            .collect();
+        let names: Vec<PathBuf> = spent.iter().map(|branch| branch.as_str().into()).collect();
+        self.git.without_hooks().on_paths(&["branch", "-q", "-D"], &names)?;
+        Ok(spent)
+    }
+
+    pub(crate) fn head(&self) -> Result<Commit, WorkspaceError> {
+        self.git.run(&["rev-parse", "HEAD"]).map(Commit::new)
+    }
+
+    /// Whether `commit` is `tip` or one of its ancestors. A commit that git has discarded is neither.
+    pub(crate) fn contains(&self, tip: &Commit, commit: &Commit) -> Result<bool, WorkspaceError> {
+        if tip == commit {
+            return Ok(true);
+        }
+        match self.git.ask(&["merge-base", "--is-ancestor", commit.as_str(), tip.as_str()]) {
+            Err(_) if !self.git.ask(&["cat-file", "-e", commit.as_str()])? => Ok(false),
+            answer => answer,
+        }
+    }
+
+    pub(crate) fn ignores(&self, path: &Path) -> Result<bool, WorkspaceError> {
+        self.git.ask(&["check-ignore", "-q", "--no-index", "--", &path.to_string_lossy()])
+    }
+
+    /// The submodule or nested repository that `path` lies in, if any.
+    pub(crate) fn nested_repository_of<'a>(&self, path: &'a Path) -> Option<&'a Path> {
+        let inside = |folder: &&Path| folder.is_relative() && folder.file_name().is_some();
+        path.ancestors().filter(inside).find(|folder| self.root.join(folder).join(".git").exists())
+    }
+
+    /// The patch between two commits.
+    pub(crate) fn diff(&self, from: &Commit, to: &Commit) -> Result<String, WorkspaceError> {
+        self.git.run(&["diff", "--no-color", "--no-ext-diff", "--find-renames", from.as_str(), to.as_str()])
+    }
+
+    /// The files touched by the commits that `revisions` select.
+    pub(crate) fn files_touched(&self, revisions: &[&str]) -> Result<Vec<PathBuf>, WorkspaceError> {
+        let log = ["log", "-z", "--name-only", "--no-renames", "--no-relative", "--no-show-signature", "--format="];
+        let output = self.git.bytes(&[&log, revisions, &["--"]].concat())?;
+        let mut files: Vec<_> = paths(&output).map(|path| self.project_path(path)).collect();
+        files.sort();
+        files.dedup();
+        Ok(files)
+    }
+
+    pub(super) fn prefix(&self) -> &Path {
+        &self.prefix
+    }
+
+    pub(super) fn has_commit_hooks(&self) -> bool {
+        let hooks = ["pre-commit", "prepare-commit-msg", "commit-msg", "post-commit"];
+        self.hooks_dir.as_ref().is_some_and(|dir| hooks.iter().any(|hook| dir.join(hook).exists()))
+    }
+
+    /// Turns a path from the top of the repository into one from the project root.
+    pub(crate) fn project_path(&self, from_top: &Path) -> PathBuf {
+        let shared = self.prefix.iter().zip(from_top).take_while(|(ours, theirs)| ours == theirs).count();
+        let up = self.prefix.iter().skip(shared).map(|_| "..".as_ref());
+        up.chain(from_top.iter().skip(shared)).collect()
+    }
+}
+
+fn open_lock(path: &Path) -> Result<File, WorkspaceError> {
+    path.parent().map_or(Ok(()), fs::create_dir_all).at("create the folder of", path)?;
+    Ok(File::options().create(true).read(true).append(true).open(path).at("open", path)?)
+}
+
+/// Not a cache folder: a paused plan's work must outlast a clean-up.
+fn default_worktrees_home() -> PathBuf {
+    let state = std::env::var_os("XDG_STATE_HOME").map(PathBuf::from).filter(|dir| dir.is_absolute());
+    let state = state.or_else(|| Some(std::env::home_dir()?.join(".local/state")));
+    state.unwrap_or_else(std::env::temp_dir).join("planwave/worktrees")
+}

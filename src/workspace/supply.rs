@@ -1,0 +1,171 @@
+//! Copies of the `.planning/` files that a worktree does not get from git, kept outside every task's diff.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use walkdir::WalkDir;
+
+use super::snapshot::Stamp;
+use super::{Change, ChangeKind, Snapshot, Tree, WorkspaceError};
+use crate::error::{At, FileError};
+use crate::event::Commit;
+use crate::text;
+
+pub(crate) const PLANNING: &str = ".planning";
+
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+struct Manifest {
+    /// The whole folder stays out of git, new files included.
+    private: bool,
+    /// A copy has its original's stamp, so one stamp tells whether either was written since.
+    files: BTreeMap<PathBuf, Stamp>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Supply {
+    tree: Tree,
+    manifest: Manifest,
+}
+
+impl Supply {
+    /// What `tree` has been given so far.
+    pub(crate) fn of(tree: &Tree) -> Self {
+        let saved = tree.slot.as_ref().and_then(|slot| fs::read(Self::manifest_path(slot)).ok());
+        let manifest = saved.and_then(|json| serde_json::from_slice(&json).ok()).unwrap_or_default();
+        Self { tree: tree.clone(), manifest }
+    }
+
+    pub(super) fn manifest_path(slot: &Path) -> PathBuf {
+        slot.with_extension("supplied")
+    }
+
+    /// Copies what is loose in the checkout (everything, if `private`), and `current` where the worktree's
+    /// commit has an older version. Copies that an agent has edited are left alone.
+    pub(crate) fn refresh(&mut self, checkout: &Snapshot, private: bool, current: &[&Path]) -> Result<(), WorkspaceError> {
+        if self.tree.is_checkout() {
+            return Ok(());
+        }
+        let (root, dir) = (self.tree.repo.root(), self.tree.dir());
+        let mut wanted: Vec<PathBuf> = self.manifest.files.keys().cloned().collect();
+        let outdated = current.iter().filter(|path| fs::read(root.join(path)).ok() != fs::read(dir.join(path)).ok());
+        wanted.extend(outdated.map(|path| path.to_path_buf()));
+        let mut fresh = Vec::new();
+        if private && !self.manifest.private {
+            // What git put there is recorded too, so that it is not taken for an agent's new file.
+            fresh.extend(files_under(dir, Path::new(PLANNING)).filter_map(|path| stamped(dir, path)));
+        }
+        if private {
+            wanted.extend(files_under(root, Path::new(PLANNING)));
+        } else {
+            let loose = checkout.loose().filter(|path| path.starts_with(PLANNING));
+            wanted.extend(loose.flat_map(|path| files_under(root, path)));
+        }
+
+        let stale = |(path, original): &(PathBuf, Stamp)| match (Stamp::of(&dir.join(path)), self.manifest.files.get(path)) {
+            (Some(copy), Some(supplied)) => copy == *supplied && copy != *original,
+            _ => true,
+        };
+        let copies: BTreeMap<_, _> = wanted.into_iter().filter_map(|path| stamped(root, path)).filter(stale).collect();
+        if copies.is_empty() && private == self.manifest.private {
+            return Ok(());
+        }
+        self.manifest.private |= private;
+        self.manifest.files.extend(fresh.into_iter().chain(copies.clone()));
+        // Saved first: a copy that the manifest did not list would be committed.
+        self.save()?;
+        Ok(copies.keys().try_for_each(|path| copy(&root.join(path), &dir.join(path)))?)
+    }
+
+    /// Whether `path` is ours rather than git's.
+    pub(crate) fn covers(&self, path: &Path) -> bool {
+        (self.manifest.private && path.starts_with(PLANNING)) || self.manifest.files.contains_key(path)
+    }
+
+    /// What an agent did to the covered files.
+    pub(crate) fn changes(&self) -> Vec<Change> {
+        let (root, dir) = (self.tree.repo.root(), self.tree.dir());
+        let edited = self.manifest.files.iter().filter_map(|(path, supplied)| {
+            let kind = match Stamp::of(&dir.join(path)) {
+                None => ChangeKind::Deleted,
+                Some(now) if now == *supplied || fs::read(dir.join(path)).ok() == fs::read(root.join(path)).ok() => {
+                    return None;
+                }
+                Some(_) => ChangeKind::Modified,
+            };
+            Some(Change { path: path.clone(), kind })
+        });
+        let added = self.added().into_iter().map(|path| Change { path, kind: ChangeKind::Added });
+        edited.chain(added).collect()
+    }
+
+    /// Undoes an agent's change to a covered file.
+    pub(crate) fn restore(&mut self, path: &Path) -> Result<(), WorkspaceError> {
+        let (original, ours) = (self.tree.repo.root().join(path), self.tree.dir().join(path));
+        match Stamp::of(&original) {
+            Some(stamp) => {
+                self.manifest.files.insert(path.to_owned(), stamp);
+                self.save()?;
+                Ok(copy(&original, &ours)?)
+            }
+            None => {
+                let _ = fs::remove_file(&ours);
+                self.manifest.files.remove(path);
+                self.save()
+            }
+        }
+    }
+
+    /// Takes an agent's version of a covered file to the checkout. If someone else has changed the file there,
+    /// the agent's version goes beside it, under the name that is returned.
+    pub(crate) fn bring_back(&mut self, path: &Path, label: &str) -> Result<Option<PathBuf>, WorkspaceError> {
+        let (root, ours) = (self.tree.repo.root(), self.tree.dir().join(path));
+        let theirs = Stamp::of(&root.join(path));
+        let contested = theirs.is_some() && theirs.as_ref() != self.manifest.files.get(path);
+        let beside = (contested && fs::read(&ours).ok() != fs::read(root.join(path)).ok())
+            .then(|| path.with_added_extension(label));
+        if ours.exists() {
+            copy(&ours, &root.join(beside.as_deref().unwrap_or(path)))?;
+        }
+        self.restore(path).map(|()| beside)
+    }
+
+    /// Takes all copies away again, so that git can move the tree.
+    pub(crate) fn withdraw(&mut self) -> Result<(), WorkspaceError> {
+        if self.manifest == Manifest::default() {
+            return Ok(());
+        }
+        let files: Vec<_> = self.manifest.files.keys().cloned().chain(self.added()).collect();
+        self.tree.restore(&Commit::new("HEAD"), &files)?;
+        self.manifest = Manifest::default();
+        self.save()
+    }
+
+    fn added(&self) -> Vec<PathBuf> {
+        let all = self.manifest.private.then(|| files_under(self.tree.dir(), Path::new(PLANNING)));
+        all.into_iter().flatten().filter(|path| !self.manifest.files.contains_key(path)).collect()
+    }
+
+    fn save(&self) -> Result<(), WorkspaceError> {
+        let Some(path) = self.tree.slot.as_deref().map(Self::manifest_path) else { return Ok(()) };
+        let json = serde_json::to_vec(&self.manifest).map_err(std::io::Error::from);
+        Ok(json.and_then(|json| text::write_atomically(&path, json)).at("write", &path)?)
+    }
+}
+
+fn files_under<'a>(root: &'a Path, folder: &Path) -> impl Iterator<Item = PathBuf> + use<'a> {
+    let entries = WalkDir::new(root.join(folder)).into_iter().filter_entry(|entry| entry.file_name() != ".git");
+    let files = entries.flatten().filter(|entry| entry.path().is_file());
+    files.filter_map(move |file| Some(file.path().strip_prefix(root).ok()?.to_owned()))
+}
+
+fn stamped(root: &Path, path: PathBuf) -> Option<(PathBuf, Stamp)> {
+    Stamp::of(&root.join(&path)).map(|stamp| (path, stamp))
+}
+
+fn copy(from: &Path, to: &Path) -> Result<(), FileError> {
+    let modified = from.metadata().and_then(|metadata| metadata.modified()).at("read", from)?;
+    text::write_atomically(to, fs::read(from).at("read", from)?).at("write", to)?;
+    File::open(to).and_then(|file| file.set_modified(modified)).at("write", to)
+}

@@ -1,0 +1,165 @@
+//! A folder that work happens in, on a branch: a leased worktree, or the user's checkout.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::git::{complaint, paths};
+use super::status::{FileState, Status};
+use super::{Branch, Git, Repo, WorkspaceError};
+use crate::error::At;
+use crate::event::Commit;
+
+/// The subject of a commit that only keeps unjudged work safe. It never lands.
+pub(super) const SHELVED: &str = "wip: unfinished work kept by planwave";
+
+#[derive(Debug, Clone)]
+pub(crate) struct Tree {
+    pub(super) repo: Repo,
+    pub(super) git: Git,
+    dir: PathBuf,
+    branch: Branch,
+    /// The top of a leased worktree; `None` in the user's checkout, where nothing may be discarded.
+    pub(super) slot: Option<PathBuf>,
+}
+
+#[derive(Debug)]
+pub(crate) enum Merge {
+    Clean(Commit),
+    /// The merge is still open.
+    Conflict(Vec<PathBuf>),
+}
+
+impl Tree {
+    pub(super) fn checkout(repo: &Repo, branch: Branch) -> Self {
+        Self { repo: repo.clone(), git: repo.git().clone(), dir: repo.root().to_owned(), branch, slot: None }
+    }
+
+    pub(super) fn leased(repo: &Repo, slot: &Path, branch: Branch) -> Self {
+        let dir: PathBuf = slot.join(repo.prefix()).components().collect();
+        Self { repo: repo.clone(), git: repo.git().at(&dir), dir, branch, slot: Some(slot.to_owned()) }
+    }
+
+    /// The project root in this tree.
+    pub(crate) fn dir(&self) -> &Path {
+        &self.dir
+    }
+
+    pub(crate) fn branch(&self) -> &Branch {
+        &self.branch
+    }
+
+    pub(crate) fn git(&self) -> &Git {
+        &self.git
+    }
+
+    pub(crate) fn is_checkout(&self) -> bool {
+        self.slot.is_none()
+    }
+
+    /// The folders outside the tree that git writes to; a confined agent needs them to commit.
+    pub(crate) fn git_dirs(&self) -> Vec<PathBuf> {
+        std::iter::once(self.repo.common_dir().to_owned()).chain(self.own_git_dir()).collect()
+    }
+
+    fn own_git_dir(&self) -> Option<PathBuf> {
+        let slot = self.slot.as_ref()?;
+        Some(slot.join(fs::read_to_string(slot.join(".git")).ok()?.strip_prefix("gitdir: ")?.trim_end()))
+    }
+
+    /// Removes the locks of a git call that died with the machine. Nothing may be running in the tree.
+    pub(crate) fn clear_stale_locks(&self) {
+        let Some(git_dir) = self.own_git_dir() else { return };
+        let branch_lock = self.repo.common_dir().join(format!("{}.lock", self.branch.reference()));
+        for lock in [git_dir.join("index.lock"), git_dir.join("HEAD.lock"), branch_lock] {
+            let _ = fs::remove_file(lock);
+        }
+    }
+
+    pub(crate) fn head(&self) -> Result<Commit, WorkspaceError> {
+        self.git.run(&["rev-parse", "HEAD"]).map(Commit::new)
+    }
+
+    pub(super) fn status(&self) -> Result<Status, WorkspaceError> {
+        Status::read(&self.repo, &self.git, false)
+    }
+
+    /// Makes `files` what they are at `commit`, which for new files means removing them.
+    pub(crate) fn restore(&self, commit: &Commit, files: &[PathBuf]) -> Result<(), WorkspaceError> {
+        let listing = self.git.on_paths(&["ls-tree", "-z", "--name-only", commit.as_str()], files)?;
+        let known: Vec<PathBuf> = paths(&listing).map(Path::to_owned).collect();
+        for file in files.iter().filter(|file| !known.contains(file)) {
+            let path = self.dir.join(file);
+            match path.symlink_metadata() {
+                Ok(found) if found.is_dir() => fs::remove_dir_all(&path).at("remove", &path)?,
+                Ok(_) => fs::remove_file(&path).at("remove", &path)?,
+                Err(_) => {}
+            }
+        }
+        self.git.without_hooks().on_paths(&["restore", "--worktree", "--source", commit.as_str()], &known).map(drop)
+    }
+
+    /// Moves the branch and the index back to `commit` and leaves every file as it is.
+    pub(crate) fn fold_into_files(&self, commit: &Commit) -> Result<(), WorkspaceError> {
+        self.git.without_hooks().run(&["reset", "-q", "--mixed", commit.as_str()]).map(drop)
+    }
+
+    /// Keeps uncommitted work on the branch, unjudged, so that the folder is not its only copy.
+    pub(crate) fn shelve(&self, skip: &dyn Fn(&Path) -> bool) -> Result<(), WorkspaceError> {
+        let entries = self.status()?.entries.into_iter();
+        let files: Vec<_> = entries.filter(|e| !e.nested && !skip(&e.path)).map(|entry| entry.path).collect();
+        if files.is_empty() {
+            return Ok(());
+        }
+        self.stage(&files)?;
+        let commit = ["commit", "-q", "--no-gpg-sign", "--allow-empty", "-m", SHELVED];
+        self.git.without_hooks().run(&commit).map(drop)
+    }
+
+    /// Turns work that was shelved since `base` back into uncommitted files.
+    pub(crate) fn unshelve(&self, base: &Commit) -> Result<(), WorkspaceError> {
+        let range = format!("{base}..HEAD");
+        let shelved = self.git.run(&["rev-list", "-1", "--fixed-strings", "--grep", SHELVED, &range, "--"])?;
+        if shelved.is_empty() { Ok(()) } else { self.fold_into_files(base) }
+    }
+
+    pub(super) fn stage(&self, files: &[PathBuf]) -> Result<(), WorkspaceError> {
+        self.git.on_paths(&["update-index", "--add", "--remove", "--replace"], files).map(drop)
+    }
+
+    /// Discards uncommitted changes to tracked files, and any open merge, to stand on the branch at `commit`.
+    pub(crate) fn reset_to(&self, commit: &Commit) -> Result<(), WorkspaceError> {
+        self.force_checkout(&["-B", self.branch.as_str(), commit.as_str()])
+    }
+
+    /// Like [`Self::reset_to`], but leaves the branch where it is.
+    pub(crate) fn visit(&self, commit: &Commit) -> Result<(), WorkspaceError> {
+        self.force_checkout(&["--detach", commit.as_str()])
+    }
+
+    pub(super) fn force_checkout(&self, what: &[&str]) -> Result<(), WorkspaceError> {
+        let slot = self.slot.as_ref().expect("nothing is ever discarded in the user's checkout");
+        let checkout = ["checkout", "-q", "--force", "--no-recurse-submodules"];
+        self.git.at(slot).without_hooks().run(&[&checkout, what, &["--"]].concat()).map(drop)
+    }
+
+    pub(crate) fn merge(&self, commit: &Commit, message: &str) -> Result<Merge, WorkspaceError> {
+        let options = ["--ff", "--commit", "--no-squash", "--no-edit", "--no-autostash", "--no-verify-signatures"];
+        let output = self.git.attempt(&[&["merge", "-q"][..], &options, &["-m", message, commit.as_str()]].concat())?;
+        if output.status.success() {
+            return self.head().map(Merge::Clean);
+        }
+        let entries = self.status()?.entries.into_iter();
+        let files: Vec<_> = entries.filter(|entry| entry.state == FileState::Conflicted).map(|e| e.path).collect();
+        if files.is_empty() {
+            // A hook that refuses leaves the merge open.
+            self.abort_merge()?;
+            return Err(WorkspaceError::Git { command: "merge".into(), message: complaint(&output) });
+        }
+        Ok(Merge::Conflict(files))
+    }
+
+    /// Closes an open merge, if there is one.
+    pub(crate) fn abort_merge(&self) -> Result<(), WorkspaceError> {
+        self.git.without_hooks().attempt(&["merge", "--abort"]).map(drop)
+    }
+}
