@@ -1,9 +1,30 @@
 //! What happened. Every display renders these events, and all run state is folded from them.
+//!
+//! Events and records are stored as JSON, so a new field needs a default and an old one keeps its name.
 
+mod agent;
+mod branch;
+mod change;
 mod check;
 mod commit;
+mod describe;
+mod fold;
+mod phase;
+mod question;
+mod record;
+mod run;
+mod stream;
 mod usage;
 
+pub(crate) use agent::{AgentEvent, AgentRun, Claim, Testimony, Trouble, Verdict};
+pub(crate) use branch::Branch;
+pub(crate) use change::{Change, ChangeKind};
 pub(crate) use check::{CheckResult, CheckRun};
 pub(crate) use commit::Commit;
+pub(crate) use describe::Tone;
+pub(crate) use phase::{PhaseEvent, PhaseRecord, PhaseState};
+pub(crate) use question::{Question, QuestionKind, Reply};
+pub(crate) use record::{Failure, Place, PlanRecord, State, TaskRecord, Work};
+pub(crate) use run::{RunEvent, RunId, RunRecord, RunState};
+pub(crate) use stream::{Entry, Event, PlanEvent};
 pub(crate) use usage::Usage;

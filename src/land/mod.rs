@@ -1,1 +1,7 @@
-//! The `land` module.
+//! Bringing finished work home: onto the run branch, one piece at a time, and from there to the user's branch.
+
+mod deliver;
+mod queue;
+
+pub(crate) use deliver::Held;
+pub(crate) use queue::{Landing, Offer, Queue};

@@ -3,8 +3,6 @@
 //! Everything goes through the `git` program, so that the user's hooks, filters and signing apply.
 //! Paths are relative to the project root, which need not be the top of the repository.
 
-mod branch;
-mod change;
 mod commit;
 mod error;
 mod git;
@@ -17,14 +15,13 @@ mod supply;
 mod survey;
 mod tree;
 
-pub(crate) use branch::Branch;
-pub(crate) use change::{Change, ChangeKind};
+pub(crate) use crate::event::{Branch, Change, ChangeKind};
 pub(crate) use commit::Committed;
 pub(crate) use error::WorkspaceError;
 pub(crate) use git::Git;
 pub(crate) use pool::Pool;
 pub(crate) use repo::{Repo, Tip};
 pub(crate) use snapshot::Snapshot;
-pub(crate) use supply::{PLANNING, Supply};
+pub(crate) use supply::Supply;
 pub(crate) use survey::Survey;
 pub(crate) use tree::{Merge, Tree};

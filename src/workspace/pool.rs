@@ -73,7 +73,8 @@ impl<'a> Pool<'a> {
         fs::create_dir_all(self.dir).at("create", self.dir)?;
         // A crash, or a user who deleted the folder, leaves a marker without a sound worktree.
         for state in [CLAIM, LEASE] {
-            if let Some(slot) = self.marked(state).into_iter().find(|slot| holder(slot, state).as_ref() == Some(branch)) {
+            if let Some(slot) = self.marked(state).into_iter().find(|slot| holder(slot, state).as_ref() == Some(branch))
+            {
                 return rename(&slot, state, CLAIM).map(|()| (slot, false));
             }
         }

@@ -42,7 +42,8 @@ impl Repo {
         let query = ["--show-toplevel", "--git-common-dir", "--absolute-git-dir", "--git-path", "hooks"];
         let output = git.attempt(&[&["rev-parse", "--path-format=absolute"][..], &query].concat())?;
         let stdout = String::from_utf8_lossy(&output.stdout);
-        let Ok([top, common_dir, git_dir, hooks_dir]) = <[_; 4]>::try_from(Vec::from_iter(stdout.lines().map(Path::new)))
+        let Ok([top, common_dir, git_dir, hooks_dir]) =
+            <[_; 4]>::try_from(Vec::from_iter(stdout.lines().map(Path::new)))
         else {
             let message = complaint(&output).trim_start_matches("fatal: ").to_owned();
             return Err(WorkspaceError::NotARepository { root, message });
@@ -56,7 +57,8 @@ impl Repo {
         if git_dir != common_dir || !prefix.as_os_str().is_empty() {
             state_dir.extend(["projects", &folder]);
         }
-        let worktrees_home = project.settings.worktree_dir.as_ref().map_or_else(default_worktrees_home, |d| root.join(d));
+        let worktrees_home =
+            project.settings.worktree_dir.as_ref().map_or_else(default_worktrees_home, |d| root.join(d));
 
         let hooks_dir = project.settings.git_hooks.then(|| hooks_dir.to_owned());
         let git = match &hooks_dir {
@@ -165,7 +167,7 @@ impl Repo {
         let spent: Vec<Branch> = merged
             .into_iter()
             .filter(|(branch, tip)| {
-                tip.checked_out_in.is_none() && (!branch.is_run_branch() || *branch == target.run_branch())
+                tip.checked_out_in.is_none() && (branch.kind() != Some("run") || *branch == target.run_branch())
             })
             .map(|(branch, _)| branch)
             .collect();

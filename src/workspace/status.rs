@@ -38,7 +38,8 @@ impl Status {
     pub(super) fn read(repo: &Repo, git: &Git, ignored: bool) -> Result<Self, WorkspaceError> {
         let ignored = if ignored { "--ignored=matching" } else { "--ignored=no" };
         let options = ["--branch", "--no-ahead-behind", "--untracked-files=all", "--no-renames", ignored];
-        let output = git.bytes(&[&["status", "--porcelain=v2", "-z", "--ignore-submodules=none"][..], &options].concat())?;
+        let output =
+            git.bytes(&[&["status", "--porcelain=v2", "-z", "--ignore-submodules=none"][..], &options].concat())?;
 
         let mut status = Self { head: Commit::new(""), branch: None, entries: Vec::new() };
         for record in output.split(|&byte| byte == 0) {

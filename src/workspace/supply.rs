@@ -11,9 +11,8 @@ use super::snapshot::Stamp;
 use super::{Change, ChangeKind, Snapshot, Tree, WorkspaceError};
 use crate::error::{At, FileError};
 use crate::event::Commit;
+use crate::project::PLANNING;
 use crate::text;
-
-pub(crate) const PLANNING: &str = ".planning";
 
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 struct Manifest {
@@ -43,7 +42,12 @@ impl Supply {
 
     /// Copies what is loose in the checkout (everything, if `private`), and `current` where the worktree's
     /// commit has an older version. Copies that an agent has edited are left alone.
-    pub(crate) fn refresh(&mut self, checkout: &Snapshot, private: bool, current: &[&Path]) -> Result<(), WorkspaceError> {
+    pub(crate) fn refresh(
+        &mut self,
+        checkout: &Snapshot,
+        private: bool,
+        current: &[&Path],
+    ) -> Result<(), WorkspaceError> {
         if self.tree.is_checkout() {
             return Ok(());
         }
@@ -63,10 +67,11 @@ impl Supply {
             wanted.extend(loose.flat_map(|path| files_under(root, path)));
         }
 
-        let stale = |(path, original): &(PathBuf, Stamp)| match (Stamp::of(&dir.join(path)), self.manifest.files.get(path)) {
-            (Some(copy), Some(supplied)) => copy == *supplied && copy != *original,
-            _ => true,
-        };
+        let stale =
+            |(path, original): &(PathBuf, Stamp)| match (Stamp::of(&dir.join(path)), self.manifest.files.get(path)) {
+                (Some(copy), Some(supplied)) => copy == *supplied && copy != *original,
+                _ => true,
+            };
         let copies: BTreeMap<_, _> = wanted.into_iter().filter_map(|path| stamped(root, path)).filter(stale).collect();
         if copies.is_empty() && private == self.manifest.private {
             return Ok(());

@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 
 use serde::{Deserialize, Serialize};
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
 pub(crate) struct Branch(String);
 
 impl Branch {
@@ -23,8 +23,9 @@ impl Branch {
         Self(format!("planwave/run/{}", self.0))
     }
 
-    pub(super) fn is_run_branch(&self) -> bool {
-        self.0.starts_with("planwave/run/")
+    /// The `kind` of one of our branches: `run`, or what was given to [`Self::for_work`].
+    pub(crate) fn kind(&self) -> Option<&str> {
+        Some(self.0.strip_prefix("planwave/")?.split_once('/')?.0)
     }
 
     pub(crate) fn as_str(&self) -> &str {

@@ -1,0 +1,138 @@
+//! Each event as one line for people, the same in every display.
+
+use jiff::tz::TimeZone;
+use serde::Serialize;
+
+use super::{AgentEvent, CheckResult, CheckRun, Event, PhaseEvent, PlanEvent, RunEvent, RunState};
+use crate::text::{self, Count};
+
+const WIDTH: usize = 300;
+
+/// How much a line matters, and which way.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, utoipa::ToSchema)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Tone {
+    /// Only of interest while it is going on.
+    Detail,
+    Plain,
+    Good,
+    Attention,
+    Bad,
+}
+
+impl Event {
+    /// A printable line that begins with the plan or phase it is about.
+    pub(crate) fn describe(&self) -> (Tone, String) {
+        let (subject, (tone, line)) = match self {
+            Self::Run { event } => (String::new(), event.describe()),
+            Self::Phase { phase, event, .. } => (format!("phase {phase} "), event.describe()),
+            Self::Plan { plan, event, .. } => (format!("{plan} "), event.describe()),
+        };
+        (tone, text::one_line(&format!("{subject}{line}"), WIDTH))
+    }
+}
+
+impl RunEvent {
+    pub(super) fn describe(&self) -> (Tone, String) {
+        match self {
+            Self::Started { resumed: false, target } => (Tone::Plain, format!("starting; work lands on {target}")),
+            Self::Started { resumed: true, target } => (Tone::Plain, format!("continuing; work lands on {target}")),
+            Self::Switched { target } => (Tone::Plain, format!("switched to branch {target}")),
+            Self::Warning { text } => (Tone::Attention, format!("warning: {text}")),
+            Self::Limited { harness, until, fallback } => {
+                let until = until.to_zoned_datetime(TimeZone::system()).strftime("%a %H:%M:%S %Z");
+                let plan = fallback.as_ref().map_or("waiting".into(), |fallback| format!("using {fallback}"));
+                (Tone::Attention, format!("{harness} has reached a usage limit; {plan} until {until}"))
+            }
+            Self::CancelRequested => (Tone::Attention, "cancelling".into()),
+            Self::Finished { state: RunState::Done, .. } => (Tone::Good, "run done".into()),
+            Self::Finished { state: RunState::Failed, .. } => (Tone::Bad, "run failed".into()),
+            Self::Finished { state, .. } => (Tone::Attention, format!("run {state}")),
+        }
+    }
+}
+
+impl PhaseEvent {
+    fn describe(&self) -> (Tone, String) {
+        match self {
+            Self::Opened { base } => (Tone::Detail, format!("starts from {}", base.short())),
+            Self::Checking { command } => (Tone::Plain, format!("running `{command}`")),
+            Self::BaselineTaken { check } => {
+                (Tone::Plain, format!("before the phase: `{}` {}", check.command, check.result))
+            }
+            Self::WaveChecked { wave, broken } if broken.is_empty() => {
+                (Tone::Detail, format!("wave {wave} broke nothing"))
+            }
+            Self::WaveChecked { wave, broken } => {
+                let commands = text::list(broken.iter().map(|check| &check.command));
+                (Tone::Attention, format!("after wave {wave}, {commands} fails; later agents are told"))
+            }
+            Self::Agent { agent } => agent.describe(),
+            Self::Closed { gaps, .. } if gaps.is_empty() => (Tone::Good, "closed without gaps".into()),
+            Self::Closed { gaps, .. } => (Tone::Bad, format!("has {}", Count(gaps.len(), "gap"))),
+        }
+    }
+}
+
+impl PlanEvent {
+    fn describe(&self) -> (Tone, String) {
+        match self {
+            Self::Started { place, .. } => match &place.worker {
+                Some(worker) => (Tone::Plain, format!("runs on {worker}")),
+                None => (Tone::Detail, format!("works in {}", place.dir.display())),
+            },
+            Self::CaughtUp { base, .. } => (Tone::Plain, format!("merged in {}", base.short())),
+            Self::Agent { agent } => agent.describe(),
+            Self::Checking { task, command } => (Tone::Detail, format!("task {task} checking `{command}`")),
+            Self::Rejected { task, reason, .. } => {
+                (Tone::Attention, format!("task {task} rejected: {}", first_line(reason)))
+            }
+            Self::Abandoned { reason } => (Tone::Attention, format!("{reason}; no attempt used")),
+            Self::SummaryOffered { .. } => (Tone::Detail, "the agent wrote a summary".into()),
+            Self::Accepted { task, work, checks, finished, .. } => {
+                let what = if *finished { "done" } else { "revised" };
+                let commit = if work.head == work.base { "no change" } else { work.head.short() };
+                (Tone::Good, format!("task {task} {what} ({commit}{})", tally(checks)))
+            }
+            Self::Asked { question, .. } => {
+                (Tone::Attention, format!("task {} needs an answer: {}", question.task, first_line(&question.text)))
+            }
+            Self::Answered { text } => (Tone::Plain, format!("answered: {text}")),
+            Self::Redirected { task, .. } => (Tone::Detail, format!("task {task} goes back to an agent")),
+            Self::Overruled { reason } => (Tone::Plain, format!("accepted as it is: {reason}")),
+            Self::Warning { text } => (Tone::Attention, format!("warning: {text}")),
+            Self::Suspended => (Tone::Detail, "suspended".into()),
+            Self::Failed { failure } => (Tone::Bad, format!("failed: {}", first_line(&failure.reason))),
+            Self::Blocked { by } => (Tone::Attention, format!("blocked by {by}")),
+            Self::Landed { commit } => (Tone::Good, format!("landed ({})", commit.short())),
+        }
+    }
+}
+
+impl AgentEvent {
+    fn describe(&self) -> (Tone, String) {
+        match self {
+            Self::Starting { run } => {
+                let task = run.task.map_or_else(String::new, |task| format!("task {task} "));
+                let model = run.model.as_ref().map_or_else(String::new, |model| format!(", {model}"));
+                (Tone::Plain, format!("{task}started: {} ({}{model})", run.agent, run.harness))
+            }
+            Self::Active { action, .. } => (Tone::Detail, action.clone().unwrap_or_else(|| "working".into())),
+            Self::Ended { .. } => (Tone::Detail, "the agent has ended".into()),
+        }
+    }
+}
+
+fn first_line(text: &str) -> &str {
+    text.lines().next().unwrap_or_default()
+}
+
+fn tally(checks: &[CheckRun]) -> String {
+    let passed = checks.iter().filter(|check| check.result == CheckResult::Passed).count();
+    let waived = checks.iter().filter(|check| check.waived.is_some()).count();
+    match (passed, waived) {
+        (0, 0) => ", not checked".into(),
+        (_, 0) => format!(", {} passed", Count(passed, "check")),
+        _ => format!(", {} passed, {waived} waived", Count(passed, "check")),
+    }
+}

@@ -1,0 +1,132 @@
+//! How each event changes a plan's record.
+
+use jiff::Timestamp;
+
+use super::{AgentEvent, PlanEvent, PlanRecord, QuestionKind, Reply, State, TaskRecord, Verdict};
+
+impl PlanRecord {
+    pub(crate) fn apply(&mut self, at: Timestamp, event: &PlanEvent) {
+        match event.clone() {
+            PlanEvent::Started { place, base, head } => {
+                (self.place, self.base, self.head) = (Some(place), Some(base), Some(head));
+                (self.question, self.failure, self.blocked_by) = (None, None, None);
+                self.started.get_or_insert(at);
+                self.enter(State::Running);
+            }
+            PlanEvent::CaughtUp { base, head } => {
+                (self.base, self.head) = (Some(base), Some(head));
+                self.close_agent(Verdict::Accepted);
+            }
+            PlanEvent::Agent { agent } => {
+                if let AgentEvent::Starting { run } = &agent
+                    && let Some(task) = run.task.and_then(|number| self.task(number))
+                {
+                    (task.state, task.harness, task.model) = (State::Running, run.harness.clone(), run.model.clone());
+                    task.forbidden.clear();
+                }
+                agent.apply(at, &mut self.agents);
+            }
+            PlanEvent::Checking { .. } => {}
+            PlanEvent::Rejected { task, reason, checks, touched, forbidden } => {
+                let judged = self.close_agent(Verdict::Rejected);
+                let Some(task) = self.task(task) else { return };
+                task.attempts += u32::from(judged);
+                (task.checks, task.touched, task.forbidden) = (checks, touched, forbidden);
+                (task.feedback, task.overruled, task.reply) = (Some(reason), None, None);
+            }
+            PlanEvent::Abandoned { .. } => {
+                self.close_agent(Verdict::Interrupted);
+            }
+            PlanEvent::SummaryOffered { text } => self.agent_summary = Some(text),
+            PlanEvent::Accepted { task, work, checks, notes, finished } => {
+                let judged = self.close_agent(Verdict::Accepted);
+                self.head = Some(work.head.clone());
+                let Some(task) = self.task(task) else { return };
+                task.attempts += u32::from(judged);
+                task.work.push(work);
+                task.notes.extend(notes);
+                (task.checks, task.feedback, task.overruled, task.reply) = (checks, None, None, None);
+                if finished {
+                    task.state = State::Done;
+                }
+            }
+            PlanEvent::Asked { question, checks } => {
+                // A question about a gate leaves the attempt open, to be judged again.
+                if question.kind != QuestionKind::Gate {
+                    self.close_agent(Verdict::Asked);
+                }
+                if let Some(task) = self.task(question.task).filter(|_| !checks.is_empty()) {
+                    task.checks = checks;
+                }
+                self.question = Some(question);
+                self.enter(State::Waiting);
+            }
+            PlanEvent::Answered { text } => {
+                let Some(question) = self.question.take() else { return };
+                if let Some(task) = self.task(question.task) {
+                    task.reply = Some(Reply { question, text });
+                }
+                self.enter(State::Pending);
+            }
+            PlanEvent::Redirected { task, feedback, note } => {
+                self.close_agent(Verdict::Asked);
+                let Some(task) = self.task(task) else { return };
+                // Each round of fixes at a checkpoint has its own attempts.
+                if task
+                    .reply
+                    .take()
+                    .is_some_and(|reply| !matches!(reply.question.kind, QuestionKind::Agent | QuestionKind::Gate))
+                {
+                    task.attempts = 0;
+                }
+                task.feedback = Some(feedback);
+                task.notes.push(note);
+            }
+            PlanEvent::Overruled { reason } => {
+                (self.question, self.failure) = (None, None);
+                if let Some(task) = self.unfinished_task() {
+                    task.overruled = Some(reason);
+                }
+                self.enter(State::Pending);
+            }
+            PlanEvent::Warning { text } => self.warnings.push(text),
+            PlanEvent::Suspended => self.enter(State::Pending),
+            PlanEvent::Failed { failure } => {
+                if self.current_task().is_none() {
+                    self.close_agent(Verdict::Rejected);
+                }
+                self.failure = Some(failure);
+                self.enter(State::Failed);
+            }
+            PlanEvent::Blocked { by } => {
+                self.blocked_by = Some(by);
+                self.state = State::Blocked;
+            }
+            PlanEvent::Landed { commit } => {
+                (self.landed, self.finished, self.state) = (Some(commit), Some(at), State::Done);
+            }
+        }
+    }
+
+    /// The task at hand shares the plan's state.
+    fn enter(&mut self, state: State) {
+        self.state = state;
+        if let Some(task) = self.unfinished_task() {
+            task.state = state;
+        }
+    }
+
+    /// Says whether an agent was still to be judged.
+    fn close_agent(&mut self, verdict: Verdict) -> bool {
+        let open = self.agents.last_mut().filter(|run| run.verdict.is_none());
+        open.map(|run| run.verdict = Some(verdict)).is_some()
+    }
+
+    fn unfinished_task(&mut self) -> Option<&mut TaskRecord> {
+        self.tasks.iter_mut().find(|task| task.state != State::Done)
+    }
+
+    fn task(&mut self, number: u32) -> Option<&mut TaskRecord> {
+        self.tasks.iter_mut().find(|task| task.number == number)
+    }
+}

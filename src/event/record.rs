@@ -1,0 +1,140 @@
+//! How far a plan has come: the fold of its events, and all that resuming it needs.
+
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::{AgentRun, Branch, Change, CheckRun, Commit, Question, Reply, Usage};
+use crate::plan::PlanId;
+
+/// Of a plan or a task.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, strum::Display, utoipa::ToSchema)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub(crate) enum State {
+    #[default]
+    Pending,
+    Running,
+    Waiting,
+    Done,
+    Failed,
+    Blocked,
+    /// Superseded, or filtered out.
+    Skipped,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct PlanRecord {
+    pub id: PlanId,
+    pub path: PathBuf,
+    pub title: String,
+    pub digest: String,
+    pub phase: String,
+    pub wave: u32,
+    pub depends_on: Vec<PlanId>,
+    pub state: State,
+    pub tasks: Vec<TaskRecord>,
+    pub agents: Vec<AgentRun>,
+    pub place: Option<Place>,
+    /// The latest commit of the run that the plan's branch holds.
+    pub base: Option<Commit>,
+    /// Where the next task starts.
+    pub head: Option<Commit>,
+    pub landed: Option<Commit>,
+    pub started: Option<Timestamp>,
+    pub finished: Option<Timestamp>,
+    pub question: Option<Question>,
+    pub failure: Option<Failure>,
+    pub blocked_by: Option<PlanId>,
+    /// A summary that an agent wrote, as material for ours.
+    pub agent_summary: Option<String>,
+    pub warnings: Vec<String>,
+}
+
+/// Where a plan's work is.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Place {
+    pub branch: Branch,
+    pub dir: PathBuf,
+    /// The work happens in the user's checkout.
+    pub in_place: bool,
+    pub worker: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Failure {
+    pub reason: String,
+    /// The attempts are used up, so it holds until the plan changes or the user steps in.
+    /// Any other failure is tried again by the next run.
+    pub exhausted: bool,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct TaskRecord {
+    pub number: u32,
+    pub type_name: String,
+    pub name: String,
+    pub digest: String,
+    pub state: State,
+    pub agent: String,
+    pub harness: String,
+    pub model: Option<String>,
+    /// Those that were judged.
+    pub attempts: u32,
+    /// The latest results.
+    pub checks: Vec<CheckRun>,
+    /// What the next attempt is told.
+    pub feedback: Option<String>,
+    /// What the last rejected attempt changed, and which of those changes the next must start without.
+    pub touched: Vec<PathBuf>,
+    pub forbidden: Vec<PathBuf>,
+    /// An answer that has not been acted on.
+    pub reply: Option<Reply>,
+    /// The user's reason for taking the work as it is.
+    pub overruled: Option<String>,
+    /// More than one only for a checkpoint that was sent back.
+    pub work: Vec<Work>,
+    pub notes: Vec<String>,
+}
+
+/// Work that was accepted.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Work {
+    pub base: Commit,
+    pub head: Commit,
+    pub changes: Vec<Change>,
+    pub deviations: Vec<String>,
+}
+
+impl PlanRecord {
+    /// The first task that is not done.
+    pub(crate) fn current_task(&self) -> Option<&TaskRecord> {
+        self.tasks.iter().find(|task| task.state != State::Done)
+    }
+
+    /// The agent whose work has not been judged.
+    pub(crate) fn open_agent(&self) -> Option<&AgentRun> {
+        self.agents.last().filter(|run| run.verdict.is_none())
+    }
+
+    pub(crate) fn agents_of(&self, task: u32) -> impl DoubleEndedIterator<Item = &AgentRun> {
+        self.agents.iter().filter(move |run| run.task == Some(task))
+    }
+
+    pub(crate) fn usage_of(&self, task: u32) -> Usage {
+        self.agents_of(task).map(|run| run.usage).sum()
+    }
+
+    pub(crate) fn changes(&self) -> impl Iterator<Item = &Change> {
+        self.tasks.iter().flat_map(|task| &task.work).flat_map(|work| &work.changes)
+    }
+}
+
+impl TaskRecord {
+    /// `None` if the task changed nothing.
+    pub(crate) fn commit(&self) -> Option<&Commit> {
+        self.work.iter().rev().find(|work| work.head != work.base).map(|work| &work.head)
+    }
+}

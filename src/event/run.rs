@@ -1,0 +1,115 @@
+//! A run's own events and its record.
+
+use std::fmt::{self, Display};
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::Branch;
+use crate::process::ProcessId;
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
+pub(crate) struct RunId(String);
+
+impl RunId {
+    pub(crate) fn generate() -> Self {
+        let random = uuid::Uuid::new_v4().simple().to_string();
+        Self(format!("{}-{random:.4}", Timestamp::now().strftime("%Y%m%d-%H%M%S")))
+    }
+
+    /// An id as a user gave it. It is only ever a key in the store.
+    pub(crate) fn new(id: impl Into<String>) -> Self {
+        Self(id.into())
+    }
+
+    pub(crate) fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl Display for RunId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::Display, utoipa::ToSchema)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub(crate) enum RunState {
+    Running,
+    Done,
+    Failed,
+    Paused,
+    Cancelled,
+    Interrupted,
+}
+
+/// A run lasts until it is done: the same command takes it up again under the same id.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct RunRecord {
+    pub id: RunId,
+    /// The folder of the phase it began with.
+    pub phase: PathBuf,
+    /// The arguments of `execute-phase` that continue it.
+    pub arguments: Vec<String>,
+    /// The branch that its work lands on.
+    pub target: Branch,
+    pub state: RunState,
+    pub owner: ProcessId,
+    pub budget_usd: Option<f64>,
+    pub cancel_requested: bool,
+    pub started: Timestamp,
+    pub finished: Option<Timestamp>,
+    /// Why it stopped, or what it is waiting for, apart from its plans' own reasons.
+    pub remarks: Vec<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "kebab-case")]
+pub(crate) enum RunEvent {
+    Started {
+        resumed: bool,
+        target: Branch,
+    },
+    /// Work now lands on another branch.
+    Switched {
+        target: Branch,
+    },
+    Warning {
+        text: String,
+    },
+    Limited {
+        harness: String,
+        until: Timestamp,
+        fallback: Option<String>,
+    },
+    CancelRequested,
+    Finished {
+        state: RunState,
+        remarks: Vec<String>,
+    },
+}
+
+impl RunRecord {
+    pub(crate) fn apply(&mut self, at: Timestamp, event: &RunEvent) {
+        match event.clone() {
+            RunEvent::Started { target, .. } => {
+                (self.state, self.target, self.finished) = (RunState::Running, target, None);
+            }
+            RunEvent::Switched { target } => self.target = target,
+            RunEvent::Warning { .. } => {}
+            RunEvent::Limited { .. } => self.remarks = vec![event.describe().1],
+            RunEvent::CancelRequested => self.cancel_requested = true,
+            RunEvent::Finished { state, remarks } => {
+                (self.state, self.remarks, self.finished) = (state, remarks, Some(at))
+            }
+        }
+    }
+
+    /// A runner that was killed could not record that.
+    pub(crate) fn actual_state(&self) -> RunState {
+        if self.state == RunState::Running && !self.owner.is_alive() { RunState::Interrupted } else { self.state }
+    }
+}

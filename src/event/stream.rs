@@ -1,0 +1,102 @@
+//! The one stream of events that a run produces.
+
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::{AgentEvent, CheckRun, Commit, Failure, PhaseEvent, Place, Question, RunEvent, Work};
+use crate::plan::PlanId;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Entry {
+    /// Rises with every entry in the store.
+    pub id: i64,
+    pub at: Timestamp,
+    pub event: Event,
+}
+
+/// `index` is a plan's or phase's place in its run.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "scope", rename_all = "kebab-case")]
+pub(crate) enum Event {
+    Run { event: RunEvent },
+    Phase { index: usize, phase: String, event: PhaseEvent },
+    Plan { index: usize, plan: PlanId, event: PlanEvent },
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "kebab-case")]
+pub(crate) enum PlanEvent {
+    /// The plan is taken up, for the first time or again.
+    Started {
+        place: Place,
+        base: Commit,
+        head: Commit,
+    },
+    /// The plan's branch took in other work.
+    CaughtUp {
+        base: Commit,
+        head: Commit,
+    },
+    Agent {
+        agent: AgentEvent,
+    },
+    Checking {
+        task: u32,
+        command: String,
+    },
+    /// An attempt was judged and found wanting.
+    Rejected {
+        task: u32,
+        reason: String,
+        checks: Vec<CheckRun>,
+        touched: Vec<PathBuf>,
+        forbidden: Vec<PathBuf>,
+    },
+    /// An agent's turn ended with nothing to judge, which uses no attempt.
+    Abandoned {
+        reason: String,
+    },
+    SummaryOffered {
+        text: String,
+    },
+    /// `finished` is false for a fix that a checkpoint asked for, which is then asked again.
+    Accepted {
+        task: u32,
+        work: Work,
+        checks: Vec<CheckRun>,
+        notes: Vec<String>,
+        finished: bool,
+    },
+    Asked {
+        question: Question,
+        checks: Vec<CheckRun>,
+    },
+    Answered {
+        text: String,
+    },
+    /// An answer goes to an agent.
+    Redirected {
+        task: u32,
+        feedback: String,
+        note: String,
+    },
+    Overruled {
+        reason: String,
+    },
+    Warning {
+        text: String,
+    },
+    /// The plan stops for a reason that is not its own, and can go on later.
+    Suspended,
+    Failed {
+        failure: Failure,
+    },
+    Blocked {
+        by: PlanId,
+    },
+    Landed {
+        commit: Commit,
+    },
+}

@@ -1,0 +1,81 @@
+//! Advancing the user's branch without touching their uncommitted files.
+
+use std::fmt::{self, Display};
+
+use crate::event::{Branch, Commit};
+use crate::text;
+use crate::workspace::{Repo, Tip, WorkspaceError};
+
+/// Why landed work has not reached the user's branch. It is safe on the run branch meanwhile.
+#[derive(Debug, Clone)]
+pub(crate) struct Held {
+    target: Branch,
+    obstacle: Obstacle,
+}
+
+#[derive(Debug, Clone)]
+pub(super) enum Obstacle {
+    Uncommitted(Vec<String>),
+    /// The user's new commits conflict with the run's, in these files.
+    Conflict(Vec<String>),
+    Git(String),
+}
+
+impl Held {
+    pub(super) fn new(target: &Branch, obstacle: Obstacle) -> Self {
+        Self { target: target.clone(), obstacle }
+    }
+}
+
+impl Display for Held {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (target, run_branch) = (&self.target, self.target.run_branch());
+        write!(f, "finished work is waiting on branch `{run_branch}`, because ")?;
+        match &self.obstacle {
+            Obstacle::Uncommitted(files) => {
+                write!(f, "your uncommitted {} would be overwritten; commit or move them", text::list(files))
+            }
+            Obstacle::Conflict(files) => {
+                write!(
+                    f,
+                    "new commits on `{target}` conflict with it in {}; run `git merge {run_branch}`",
+                    text::list(files)
+                )
+            }
+            Obstacle::Git(message) => write!(f, "git could not advance `{target}`: {message}"),
+        }
+    }
+}
+
+/// Fast-forwards `target` from where it stands to `commit`.
+pub(super) fn advance(
+    repo: &Repo,
+    target: &Branch,
+    from: &Tip,
+    commit: &Commit,
+) -> Result<Option<Held>, WorkspaceError> {
+    if from.commit == *commit {
+        return Ok(None);
+    }
+    let outcome = match &from.checked_out_in {
+        Some(checkout) => {
+            let safely =
+                ["--ff-only", "--no-autostash", "--no-overwrite-ignore", "--no-squash", "--no-verify-signatures"];
+            repo.git().at(checkout).run(&[&["merge", "-q"][..], &safely, &[commit.as_str()]].concat())
+        }
+        None => repo.git().run(&["update-ref", &target.reference(), commit.as_str(), from.commit.as_str()]),
+    };
+    match outcome {
+        Ok(_) => Ok(None),
+        Err(WorkspaceError::Git { message, .. }) => {
+            let files: Vec<_> = message.lines().filter_map(|line| line.strip_prefix('\t')).map(Into::into).collect();
+            let obstacle = if files.is_empty() {
+                Obstacle::Git(text::one_line(&message, 400))
+            } else {
+                Obstacle::Uncommitted(files)
+            };
+            Ok(Some(Held::new(target, obstacle)))
+        }
+        Err(error) => Err(error),
+    }
+}
