@@ -1,0 +1,229 @@
+//! Compares what an agent changed with what it was meant to change.
+
+use std::fmt::{self, Display};
+use std::path::{Path, PathBuf};
+
+use crate::plan::{self, FilePattern, Plan};
+use crate::project::ScopePolicy;
+use crate::text;
+use crate::workspace::{Change, ChangeKind};
+
+/// In `.planning/`: the tracking files and our settings.
+const RESERVED: &[&str] =
+    &["STATE.md", "ROADMAP.md", "REQUIREMENTS.md", "config.json", "available_agents.md", "templates", "tickets"];
+
+/// Where GSD has agents note unrelated problems.
+const DEFERRED_ITEMS: &str = "deferred-items.md";
+
+pub(crate) struct Scope<'a> {
+    /// A path must fit each of these that is not empty.
+    write_scopes: Vec<&'a [FilePattern]>,
+    context_is_closed: bool,
+    task: Option<TaskScope<'a>>,
+}
+
+struct TaskScope<'a> {
+    plan: &'a Plan,
+    declared: Vec<&'a FilePattern>,
+    policy: ScopePolicy,
+    created_by_plan: &'a [PathBuf],
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Review {
+    /// All that is not dropped, violations included.
+    pub keep: Vec<Change>,
+    /// To be restored before anything is committed.
+    pub drop: Vec<Change>,
+    /// What was dropped, a sentence each. The plan's own summary gets none: it is material for ours.
+    pub notes: Vec<String>,
+    /// Kept, but not declared.
+    pub deviations: Vec<PathBuf>,
+    /// Any of these fails the attempt.
+    pub violations: Vec<Violation>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Violation {
+    pub path: PathBuf,
+    rule: Rule,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+enum Rule {
+    UnrequestedDeletion,
+    Undeclared,
+    OutsideWriteScope(Vec<FilePattern>),
+    ClosedContext,
+}
+
+impl Display for Violation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "`{}` ", self.path.display())?;
+        match &self.rule {
+            Rule::UnrequestedDeletion => f.write_str("was deleted, but the plan never mentions it"),
+            Rule::Undeclared => f.write_str("is not among the plan's files, and the scope is strict"),
+            Rule::OutsideWriteScope(scope) => write!(f, "is outside the write scope {}", text::list(scope)),
+            Rule::ClosedContext => f.write_str("is in `context/`, which is closed without `can_write_context`"),
+        }
+    }
+}
+
+impl<'a> Scope<'a> {
+    /// `write_scope` is the specialist's; the plan's own applies as well.
+    pub(crate) fn for_task(
+        plan: &'a Plan,
+        policy: ScopePolicy,
+        write_scope: &'a [FilePattern],
+        created_by_plan: &'a [PathBuf],
+    ) -> Self {
+        let task = TaskScope { plan, declared: plan.files(), policy, created_by_plan };
+        Self { write_scopes: vec![write_scope, &plan.write_scope], context_is_closed: false, task: Some(task) }
+    }
+
+    pub(crate) fn for_launch(write_scope: &'a [FilePattern], can_write_context: bool) -> Self {
+        Self { write_scopes: vec![write_scope], context_is_closed: !can_write_context, task: None }
+    }
+
+    pub(crate) fn review(&self, changes: &[Change]) -> Review {
+        let mut review = Review::default();
+        let own_summary = self.task.as_ref().map(|task| task.plan.summary_path());
+        for change in changes {
+            let path = &change.path;
+            if own_summary.as_ref() == Some(path) {
+                review.drop.push(change.clone());
+            } else if is_reserved(path) && !self.asks_for(path) {
+                review.notes.push(format!("dropped an undeclared edit to `{}`", path.display()));
+                review.drop.push(change.clone());
+            } else {
+                match self.broken_rule(change) {
+                    Some(rule) => review.violations.push(Violation { path: path.clone(), rule }),
+                    None if self.task.as_ref().is_some_and(|task| !task.declares(path)) => {
+                        review.deviations.push(path.clone());
+                    }
+                    None => {}
+                }
+                review.keep.push(change.clone());
+            }
+        }
+        review
+    }
+
+    /// Whether a reserved file is opened by name. A broad pattern such as `**/*.md` does not do it.
+    fn asks_for(&self, path: &Path) -> bool {
+        let names_it = |file: &FilePattern| match file.as_str().strip_prefix(".planning/") {
+            Some(inside) => !inside.trim_matches(['*', '/']).is_empty() && file.matches(path),
+            None => file.literal().is_some_and(|name| path == name || path == Path::new(".planning").join(name)),
+        };
+        match &self.task {
+            Some(task) => task.declared.iter().copied().any(names_it),
+            None => self.write_scopes.iter().copied().flatten().any(names_it),
+        }
+    }
+
+    fn broken_rule(&self, change: &Change) -> Option<Rule> {
+        let path = &change.path;
+        if self.context_is_closed && path.starts_with("context") {
+            return Some(Rule::ClosedContext);
+        }
+        let excludes = |scope: &&&[FilePattern]| !scope.is_empty() && !scope.iter().any(|file| file.matches(path));
+        if let Some(scope) = self.write_scopes.iter().find(excludes) {
+            return Some(Rule::OutsideWriteScope(scope.to_vec()));
+        }
+        let task = self.task.as_ref().filter(|task| !task.declares(path))?;
+        if change.kind == ChangeKind::Deleted && !task.created_by_plan.contains(path) && !task.plan.mentions(path) {
+            return Some(Rule::UnrequestedDeletion);
+        }
+        (task.policy == ScopePolicy::Strict && !path.ends_with(DEFERRED_ITEMS)).then_some(Rule::Undeclared)
+    }
+}
+
+impl TaskScope<'_> {
+    fn declares(&self, path: &Path) -> bool {
+        self.declared.iter().any(|file| file.matches(path))
+    }
+}
+
+/// Whether only the runner or the user should write a file. A summary or a verification marks work as done.
+fn is_reserved(path: &Path) -> bool {
+    let Ok(inside) = path.strip_prefix(".planning") else { return path == Path::new("planwave.toml") };
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    RESERVED.iter().any(|reserved| inside.starts_with(reserved))
+        || plan::is_plan_file(&name)
+        || inside.starts_with("phases") && ["SUMMARY.md", "VERIFICATION.md"].iter().any(|mark| name.ends_with(mark))
+}
+
+#[cfg(test)]
+mod tests {
+    use ChangeKind::{Added, Deleted, Modified, MovedAway};
+
+    use super::*;
+
+    fn plan(frontmatter: &str) -> Plan {
+        let text = format!("---\n{frontmatter}\n---\n<task><name>Work</name><action>Remove old.rs.</action></task>");
+        plan::parse(Path::new(".planning/phases/01-a/01-01-PLAN.md"), &text).0
+    }
+
+    #[track_caller]
+    fn assert_outcomes(scope: &Scope, cases: &[(&str, ChangeKind, &str)]) {
+        for &(path, kind, expected) in cases {
+            let review = scope.review(&[Change { path: path.into(), kind }]);
+            let outcome = match &review {
+                Review { violations, .. } if !violations.is_empty() => "violation",
+                Review { deviations, .. } if !deviations.is_empty() => "deviation",
+                Review { notes, .. } if !notes.is_empty() => "dropped",
+                Review { drop, .. } if !drop.is_empty() => "dropped silently",
+                _ => "kept",
+            };
+            assert_eq!(outcome, expected, "{path}");
+        }
+    }
+
+    #[test]
+    fn by_default_only_unrequested_deletions_fail() {
+        let (plan, created) = (plan("files_modified: [src/a.rs, .planning/ROADMAP.md, '**/*.md']"), ["tmp.rs".into()]);
+        assert_outcomes(
+            &Scope::for_task(&plan, ScopePolicy::Report, &[], &created),
+            &[
+                ("src/a.rs", Deleted, "kept"),
+                ("src/b.rs", Modified, "deviation"),
+                ("src/b.rs", Deleted, "violation"),
+                ("src/b.rs", MovedAway, "deviation"),
+                ("src/old.rs", Deleted, "deviation"),
+                ("tmp.rs", Deleted, "deviation"),
+                (".planning/ROADMAP.md", Modified, "kept"),
+                (".planning/STATE.md", Modified, "dropped"),
+                (".planning/templates/task.md", Added, "dropped"),
+                (".planning/phases/01-a/01-02-PLAN.md", Deleted, "dropped"),
+                (".planning/phases/01-a/01-02-SUMMARY.md", Added, "dropped"),
+                (".planning/phases/01-a/01-01-SUMMARY.md", Added, "dropped silently"),
+                ("planwave.toml", Modified, "dropped"),
+            ],
+        );
+    }
+
+    #[test]
+    fn strict_scope_and_write_scopes_fail_whatever_lies_outside() {
+        let declaring = plan("files_modified: [src/a.rs]");
+        assert_outcomes(
+            &Scope::for_task(&declaring, ScopePolicy::Strict, &[], &[]),
+            &[
+                ("src/b.rs", Added, "violation"),
+                (".planning/STATE.md", Modified, "dropped"),
+                (".planning/phases/01-a/deferred-items.md", Added, "deviation"),
+            ],
+        );
+        let (scoped, rust) = (plan("files_modified: [b.rs]\nwrite_scope: [src/]"), [FilePattern::new("**/*.rs")]);
+        assert_outcomes(
+            &Scope::for_task(&scoped, ScopePolicy::Report, &rust, &[]),
+            &[("src/a.rs", Added, "deviation"), ("src/a.py", Added, "violation"), ("b.rs", Added, "violation")],
+        );
+    }
+
+    #[test]
+    fn context_is_closed_to_a_launch_unless_opened() {
+        let cases = |outcome| [("context/a.md", Added, outcome), ("src/context/a.ts", Added, "kept")];
+        assert_outcomes(&Scope::for_launch(&[FilePattern::new("**")], false), &cases("violation"));
+        assert_outcomes(&Scope::for_launch(&[], true), &cases("kept"));
+    }
+}
