@@ -76,7 +76,7 @@ pub(super) fn run_script(script: &str, site: &Site) -> Result<(i32, String), (Ch
     let output = text::printable(&finished.output);
     match finished.ending {
         Ending::Exited(status) => Ok((status, output)),
-        Ending::Signalled => Err((CheckResult::Failed, detail("a signal ended it", &output))),
+        Ending::Signalled(_) => Err((CheckResult::Failed, detail("a signal ended it", &output))),
         Ending::TimedOut => {
             let limit = humantime_serde::re::humantime::format_duration(site.timeout);
             Err((CheckResult::Failed, detail(&format!("it timed out after {limit}"), &output)))

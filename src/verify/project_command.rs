@@ -111,14 +111,10 @@ fn python_tests(dir: &Path) -> Option<&'static str> {
         files.any(|file| is_test(&file.file_name().to_string_lossy()))
     };
     let is_configured = text::read(&dir.join("pyproject.toml")).is_ok_and(|text| text.contains("[tool.pytest"));
-    if !(is_configured || dir.join("pytest.ini").exists() || [("", 1), ("tests", 3), ("test", 3)].into_iter().any(holds_tests)) {
-        return None;
-    }
-    Some(match provision::uses_uv(dir) {
-        true => "uv run pytest",
-        false if dir.join(".venv/bin/python").exists() => ".venv/bin/python -m pytest",
-        false => "python3 -m pytest",
-    })
+    let mut test_folders = [("", 1), ("tests", 3), ("test", 3)].into_iter();
+    let has_tests = is_configured || dir.join("pytest.ini").exists() || test_folders.any(holds_tests);
+    // A virtual environment comes first on the `PATH`.
+    has_tests.then(|| if provision::uses_uv(dir) { "uv run pytest" } else { "python3 -m pytest" })
 }
 
 #[cfg(test)]

@@ -1,0 +1,125 @@
+//! Python projects and their virtual environments.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::survey::{self, Folder, Packages};
+use crate::text;
+
+pub(super) const VENV: &str = ".venv";
+
+const REQUIREMENTS: [&str; 4] =
+    ["requirements.txt", "requirements-dev.txt", "requirements-test.txt", "dev-requirements.txt"];
+
+/// The extras and dependency groups that tests need.
+const TEST_GROUPS: [&str; 3] = ["dev", "test", "tests"];
+
+pub(crate) fn uses_uv(dir: &Path) -> bool {
+    dir.join("uv.lock").exists() && which::which("uv").is_ok()
+}
+
+pub(super) fn is_project(folder: &Folder) -> bool {
+    ["pyproject.toml", "setup.py", "Pipfile"].iter().chain(&REQUIREMENTS).any(|name| folder.has(name))
+}
+
+pub(super) fn site_packages(venv: &Path) -> Option<PathBuf> {
+    let mut versions = fs::read_dir(venv.join("lib")).ok()?.flatten().map(|entry| entry.path().join("site-packages"));
+    versions.find(|folder| folder.is_dir())
+}
+
+pub(super) struct PythonProject {
+    /// From the project root, like `venv`, which may not exist yet.
+    dir: PathBuf,
+    venv: PathBuf,
+    root: PathBuf,
+    /// As in `requests>=2`.
+    declared: Vec<String>,
+    /// The name and the text of each requirements file.
+    lists: Vec<(&'static str, String)>,
+}
+
+pub(super) fn projects(root: &Path, folders: &[Folder]) -> Vec<PythonProject> {
+    let is_needed = |folder: &&Folder| {
+        let stands_alone = folder.is_root() || folder.has("uv.lock") && !folder.is_aside();
+        is_project(folder) && (stands_alone || !folder.venvs.is_empty())
+    };
+    folders.iter().filter(is_needed).map(|folder| PythonProject::read(root, folder)).collect()
+}
+
+impl PythonProject {
+    fn read(root: &Path, folder: &Folder) -> Self {
+        let read = |name| text::read(&root.join(&folder.path).join(name)).ok();
+        let manifest: serde_json::Value = read("pyproject.toml").and_then(|text| toml::from_str(&text).ok()).unwrap_or_default();
+        let project = &manifest["project"];
+        let groups = [&project["optional-dependencies"], &manifest["dependency-groups"]];
+        let for_tests = groups.into_iter().flat_map(|groups| TEST_GROUPS.map(|name| &groups[name]));
+        let declared = for_tests.chain([&project["dependencies"]]).filter_map(|list| list.as_array()).flatten();
+        // An extra may name the project itself, which is not to be fetched from an index.
+        let own_name = package_name(project["name"].as_str().unwrap_or_default());
+        let declared = declared.filter_map(|entry| entry.as_str()).filter(|entry| package_name(entry) != own_name);
+        Self {
+            dir: folder.path.clone(),
+            venv: folder.venvs.first().cloned().unwrap_or_else(|| folder.path.join(VENV)),
+            root: root.to_owned(),
+            declared: declared.map(Into::into).collect(),
+            lists: REQUIREMENTS.iter().filter_map(|&name| Some((name, read(name)?))).collect(),
+        }
+    }
+
+    /// Whether a plainly named requirement is absent. One with a marker may not be meant for this machine.
+    fn lacks_something(&self, site_packages: &Path) -> bool {
+        let entries = fs::read_dir(site_packages).into_iter().flatten().flatten();
+        let names = entries.filter_map(|entry| entry.file_name().into_string().ok()).filter(|name| name.ends_with("-info"));
+        let installed: BTreeSet<_> = names.filter_map(|name| Some(package_name(name.split('-').next()?))).collect();
+        let listed = self.lists.iter().flat_map(|(_, text)| text.lines().map(str::trim));
+        let is_plain = |entry: &&str| entry.starts_with(char::is_alphanumeric) && !entry.contains([';', '/']);
+        let mut wanted = self.declared.iter().map(String::as_str).chain(listed).filter(is_plain);
+        wanted.any(|entry| !installed.contains(&package_name(entry)))
+    }
+
+    fn pip_command(&self) -> Option<String> {
+        let lists = self.lists.iter().flat_map(|(name, _)| ["-r", name]);
+        let wanted = shlex::try_join(lists.chain(self.declared.iter().map(String::as_str))).ok();
+        let wanted = wanted.filter(|wanted| !wanted.is_empty())?;
+        let name = shlex::try_quote(self.venv.file_name()?.to_str()?).ok()?;
+        let pip = format!("{name}/bin/python -m pip install --disable-pip-version-check {wanted}");
+        let venv = self.root.join(&self.venv);
+        Some(match site_packages(&venv) {
+            // The project ran on the machine's packages so far, and still needs them.
+            None => format!("python3 -m venv --system-site-packages {name} && {pip}"),
+            Some(folder) if folder.join("pip").exists() => pip,
+            Some(_) => format!("uv pip install --python {name}/bin/python {wanted}"),
+        })
+    }
+}
+
+/// The name at the start of a requirement, spelt as in a `.dist-info` folder.
+fn package_name(requirement: &str) -> String {
+    let name = requirement.split(|c: char| !c.is_alphanumeric() && !"-_.".contains(c)).next().unwrap_or_default();
+    name.to_lowercase().replace(['-', '.'], "_")
+}
+
+impl Packages for PythonProject {
+    fn dir(&self) -> &Path {
+        &self.dir
+    }
+
+    fn folders(&self) -> Vec<PathBuf> {
+        vec![self.venv.clone()]
+    }
+
+    fn digest(&self) -> String {
+        let lock = text::read(&self.root.join(&self.dir).join("uv.lock")).ok();
+        survey::digest(self.declared.iter().chain(self.lists.iter().map(|(_, text)| text)).chain(&lock))
+    }
+
+    fn install_command(&self, changed: bool) -> Option<String> {
+        let installed = site_packages(&self.root.join(&self.venv));
+        let is_behind = changed || installed.as_ref().is_some_and(|folder| self.lacks_something(folder));
+        if uses_uv(&self.root.join(&self.dir)) && self.venv.ends_with(VENV) {
+            return (is_behind || installed.is_none()).then(|| "uv sync --frozen --inexact".into());
+        }
+        is_behind.then(|| self.pip_command()).flatten()
+    }
+}
