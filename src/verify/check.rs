@@ -51,8 +51,11 @@ pub(crate) fn run_check(check: &Check, site: &Site) -> CheckRun {
             let hollow = |obstacle: &Obstacle| obstacle.spoils_a_pass() && !command.contains("||");
             match obstacle {
                 Some(obstacle) if !accepted || hollow(&obstacle) => {
-                    let result =
-                        if obstacle.is_undone_work(site.files) { CheckResult::Failed } else { CheckResult::CouldNotRun };
+                    let result = if obstacle.is_undone_work(site.files) {
+                        CheckResult::Failed
+                    } else {
+                        CheckResult::CouldNotRun
+                    };
                     (result, detail(&obstacle.to_string(), &output))
                 }
                 _ if accepted => (CheckResult::Passed, String::new()),

@@ -6,8 +6,27 @@ use std::path::{Path, PathBuf};
 
 /// First folders that mean the same on every machine.
 const SYSTEM: &[&str] = &[
-    "Applications", "Library", "Program Files", "System", "Windows", "bin", "boot", "dev", "etc", "lib", "lib64", "nix",
-    "private", "proc", "run", "sbin", "snap", "sys", "tmp", "usr", "var",
+    "Applications",
+    "Library",
+    "Program Files",
+    "System",
+    "Windows",
+    "bin",
+    "boot",
+    "dev",
+    "etc",
+    "lib",
+    "lib64",
+    "nix",
+    "private",
+    "proc",
+    "run",
+    "sbin",
+    "snap",
+    "sys",
+    "tmp",
+    "usr",
+    "var",
 ];
 
 /// Places under [`SYSTEM`] folders where people keep projects all the same.
@@ -210,7 +229,8 @@ impl Line {
         let pattern = words.find(|word| !word.starts_with('-') && word.parse::<u32>().is_err());
         // Inside the first pair of quotes, the pattern is still being read.
         let quotes_opened_once = |quote| so_far.matches(quote).count() == 1;
-        pattern.is_none_or(|word| self.quote().is_some_and(|quote| word.starts_with(quote) && quotes_opened_once(quote)))
+        pattern
+            .is_none_or(|word| self.quote().is_some_and(|quote| word.starts_with(quote) && quotes_opened_once(quote)))
     }
 }
 
@@ -224,7 +244,8 @@ mod tests {
     fn worktree(name: &str) -> (tempfile::TempDir, PathBuf) {
         let folder = tempfile::tempdir().unwrap();
         let workdir = folder.path().join(name);
-        for file in ["README.md", "src/main.ts", "web/app/page.tsx", "shop/cli.py", "users/a", ".claude/settings.json"] {
+        for file in ["README.md", "src/main.ts", "web/app/page.tsx", "shop/cli.py", "users/a", ".claude/settings.json"]
+        {
             fs::create_dir_all(workdir.join(file).parent().unwrap()).unwrap();
             fs::write(workdir.join(file), "text\n").unwrap();
         }

@@ -54,8 +54,12 @@ impl Tree<'_> {
         let namesakes = self.changed.unwrap_or_default().iter().filter(|path| path.file_name() == declared.file_name());
         let mut places = std::iter::once(declared).chain(namesakes.map(PathBuf::as_path));
         let Some((path, file)) = places.find_map(|path| Some((path, self.on_disk(path)?))) else {
-            let is_built = declared.parent().is_some_and(|folder| BUILD_OUTPUT.iter().any(|name| folder.starts_with(name)));
-            return vec![(if is_built { Weight::Note } else { Weight::Gap }, format!("`{}` is missing", artifact.path))];
+            let is_built =
+                declared.parent().is_some_and(|folder| BUILD_OUTPUT.iter().any(|name| folder.starts_with(name)));
+            return vec![(
+                if is_built { Weight::Note } else { Weight::Gap },
+                format!("`{}` is missing", artifact.path),
+            )];
         };
         let name = path.display();
         let mut misses = Vec::new();
@@ -77,7 +81,8 @@ impl Tree<'_> {
         }
         let lines = contents.lines().count();
         if let Some(least) = artifact.min_lines.filter(|&least| lines < least) {
-            misses.push((Weight::Note, format!("`{name}` has {}, not the {least} expected", text::Count(lines, "line"))));
+            misses
+                .push((Weight::Note, format!("`{name}` has {}, not the {least} expected", text::Count(lines, "line"))));
         }
         misses
     }

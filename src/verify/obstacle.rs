@@ -15,9 +15,20 @@ const UTILITIES: &[&str] = &[
 
 /// What follows `grep: ` and the like when the arguments are wrong.
 const UTILITY_COMPLAINTS: &[&str] = &[
-    "invalid option", "unrecognized option", "illegal option", "unknown option", "Unknown option", "bad option",
-    "unknown predicate", "unrecognized flag", "Unmatched", "Invalid regular", "Invalid range", "Trailing backslash",
-    "regex parse error", "-e expression #",
+    "invalid option",
+    "unrecognized option",
+    "illegal option",
+    "unknown option",
+    "Unknown option",
+    "bad option",
+    "unknown predicate",
+    "unrecognized flag",
+    "Unmatched",
+    "Invalid regular",
+    "Invalid range",
+    "Trailing backslash",
+    "regex parse error",
+    "-e expression #",
 ];
 
 /// The start of a line, and other text that shows it to come from the tool and not from the program under test.
@@ -61,7 +72,10 @@ pub(super) enum Obstacle {
     NoScript(PathBuf),
     NotExecutable(PathBuf),
     NoFolder(PathBuf),
-    NotSetUp { message: String, manifest: &'static str },
+    NotSetUp {
+        message: String,
+        manifest: &'static str,
+    },
 }
 
 impl Obstacle {

@@ -69,9 +69,9 @@ fn detect_with_parts(kind: CommandKind, dir: &Path) -> Vec<String> {
 
 fn detect(kind: CommandKind, dir: &Path) -> Vec<String> {
     // A Makefile's target says how this project wants it done, whatever tools lie behind it.
-    let is_target = |line: &str| line.split_once(':').is_some_and(|(name, rest)| {
-        name.trim_end() == kind.to_string() && !rest.starts_with('=')
-    });
+    let is_target = |line: &str| {
+        line.split_once(':').is_some_and(|(name, rest)| name.trim_end() == kind.to_string() && !rest.starts_with('='))
+    };
     let mut makefiles = ["GNUmakefile", "Makefile", "makefile"].iter().flat_map(|name| text::read(&dir.join(name)));
     if makefiles.any(|makefile| makefile.lines().any(is_target)) {
         return vec![format!("make {kind}")];
@@ -126,7 +126,10 @@ mod tests {
         for (path, contents) in files {
             text::write_atomically(&folder.path().join(path), contents).unwrap();
         }
-        [CommandKind::Build, CommandKind::Test].iter().flat_map(|&kind| detect_with_parts(kind, folder.path())).collect()
+        [CommandKind::Build, CommandKind::Test]
+            .iter()
+            .flat_map(|&kind| detect_with_parts(kind, folder.path()))
+            .collect()
     }
 
     #[test]

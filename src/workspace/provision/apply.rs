@@ -62,7 +62,8 @@ impl Provision {
             filled.map(|(_, name)| folder.path.join(name)).chain(folder.venvs.clone()).collect::<Vec<_>>()
         };
         // One that the checkout has was copied, unless git tracks it.
-        let may_be_tracked = |path: &PathBuf| self.root.join(path).exists() && !self.root.join(path).join("CACHEDIR.TAG").exists();
+        let may_be_tracked =
+            |path: &PathBuf| self.root.join(path).exists() && !self.root.join(path).join("CACHEDIR.TAG").exists();
         folders.iter().flat_map(of_folder).filter(|path| !may_be_tracked(path)).collect()
     }
 }

@@ -41,7 +41,13 @@ impl Relocation {
     }
 
     /// Copies a file or a folder to `to`, which must not exist.
-    pub(super) fn copy(&self, from: &Path, to: &Path, contents: Contents, stop: &StopFlag) -> Result<(), ProvisionError> {
+    pub(super) fn copy(
+        &self,
+        from: &Path,
+        to: &Path,
+        contents: Contents,
+        stop: &StopFlag,
+    ) -> Result<(), ProvisionError> {
         // A link to a folder of data is worth keeping; a link to packages would let installs reach the original.
         if contents == Contents::Files && from.is_symlink() && !from.is_file() {
             return Ok(self.copy_link(from, to).at("copy", from)?);
@@ -56,7 +62,8 @@ impl Relocation {
             let entry = entry.map_err(io::Error::from).at("read", from)?;
             let source = entry.path();
             let copy: PathBuf = to.components().chain(source.components().skip(from.components().count())).collect();
-            let kind = if entry.depth() == 0 { source.metadata().at("read", from)?.file_type() } else { entry.file_type() };
+            let kind =
+                if entry.depth() == 0 { source.metadata().at("read", from)?.file_type() } else { entry.file_type() };
             let copied = match contents {
                 _ if kind.is_dir() => fs::create_dir(&copy),
                 _ if kind.is_symlink() => self.copy_link(source, &copy),
@@ -115,7 +122,8 @@ impl Relocation {
             [new.components().as_path().as_os_str().as_encoded_bytes(), &found[2]].concat()
         });
         let first_line = text.split(|&byte| byte == b'\n').next().unwrap_or_default();
-        let interpreter = str::from_utf8(first_line).ok().and_then(|line| line.strip_prefix("#!")?.rsplit_once("/bin/"));
+        let interpreter =
+            str::from_utf8(first_line).ok().and_then(|line| line.strip_prefix("#!")?.rsplit_once("/bin/"));
         let python = interpreter.filter(|(_, name)| name.starts_with("python"));
         let Some((venv, name)) = python else { return text.into_owned() };
         // `#!` takes neither spaces nor long paths. These lines are both shell and Python, as pip writes them.

@@ -88,8 +88,12 @@ impl Provision {
             Policy::Detected | Policy::Off => {
                 for set in packages(&self.root, &self.folders) {
                     let now = set.install_command(false).map(|command| (command, ""));
-                    let later = || set.install_command(true).map(|command| (command, " if a plan changes the dependencies"));
-                    lines.extend(now.or_else(later).map(|(command, when)| format!("run `{}`{when}", in_folder(set.dir(), &command))));
+                    let later =
+                        || set.install_command(true).map(|command| (command, " if a plan changes the dependencies"));
+                    lines.extend(
+                        now.or_else(later)
+                            .map(|(command, when)| format!("run `{}`{when}", in_folder(set.dir(), &command))),
+                    );
                 }
             }
         }
@@ -110,7 +114,9 @@ impl Source {
     fn new(from: PathBuf, path: PathBuf, contents: Contents) -> Self {
         // Installing or removing a package shows in the folder that holds them all.
         let watched = python::site_packages(&from).unwrap_or_else(|| from.clone());
-        let stamp = |path: &Path| format!("{path:?} {:?}", path.metadata().map(|found| (found.len(), found.modified().ok())).ok());
+        let stamp = |path: &Path| {
+            format!("{path:?} {:?}", path.metadata().map(|found| (found.len(), found.modified().ok())).ok())
+        };
         let entries = fs::read_dir(&watched).into_iter().flatten().flatten();
         let is_cache = |name: &str| name.starts_with('.') && name != ".pnpm" || name == "__pycache__";
         let entries = entries.filter(|entry| !is_cache(&entry.file_name().to_string_lossy()));
@@ -126,7 +132,8 @@ fn installed_packages(root: &Path, folders: &[Folder]) -> Vec<Source> {
     let inside = node.chain(folders.iter().flat_map(|folder| folder.venvs.clone()));
     let mut places: Vec<_> = inside.map(|path| (root.join(&path), path)).filter(|(from, _)| from.is_dir()).collect();
     // An active environment elsewhere would import the checkout's code, and take agents' installs.
-    let needs_venv = folders.iter().any(|folder| folder.is_root() && python::is_project(folder) && folder.venvs.is_empty());
+    let needs_venv =
+        folders.iter().any(|folder| folder.is_root() && python::is_project(folder) && folder.venvs.is_empty());
     let active = std::env::var_os("VIRTUAL_ENV").map(PathBuf::from).filter(|venv| venv.join("pyvenv.cfg").exists());
     places.extend(active.filter(|_| needs_venv).map(|venv| (venv, python::VENV.into())));
     places.into_iter().map(|(from, path)| Source::new(from, path, Contents::Packages)).collect()

@@ -14,7 +14,8 @@ type Env = BTreeMap<String, String>;
 
 /// Puts the tree's installed tools on the `PATH`.
 pub(super) fn for_tools(root: &Path, folders: &[Folder]) -> Env {
-    let venvs: Vec<_> = folders.iter().flat_map(|folder| &folder.venvs).map(|venv| without_dots(&root.join(venv))).collect();
+    let venvs: Vec<_> =
+        folders.iter().flat_map(|folder| &folder.venvs).map(|venv| without_dots(&root.join(venv))).collect();
     let node = folders.iter().filter(|folder| folder.has(NODE_MODULES) && folder.path.iter().all(|part| part == ".."));
     let node = node.map(|folder| without_dots(&root.join(&folder.path)).join("node_modules/.bin"));
     let mut env = Env::new();
@@ -33,7 +34,9 @@ pub(super) fn for_worktree(workdir: &Path, folders: &[Folder]) -> Env {
     // The machine's Python may hold an editable install of the checkout, which `PYTHONPATH` outranks.
     let on_machine = folders.iter().filter(|folder| folder.has("pyproject.toml") || folder.has("setup.py"));
     let on_machine = on_machine.filter(|folder| folder.venvs.is_empty() && folder.path.iter().count() <= 1);
-    let uses_machine = |venv: &String| text::read(&Path::new(venv).join("pyvenv.cfg")).is_ok_and(|cfg| cfg.contains("site-packages = true"));
+    let uses_machine = |venv: &String| {
+        text::read(&Path::new(venv).join("pyvenv.cfg")).is_ok_and(|cfg| cfg.contains("site-packages = true"))
+    };
     if env.get("VIRTUAL_ENV").is_none() {
         env.extend(prepend("PYTHONPATH", on_machine.map(|folder| import_root(&workdir.join(&folder.path))).collect()));
     } else if env.get("VIRTUAL_ENV").is_some_and(uses_machine) {
@@ -59,12 +62,14 @@ fn prepend(name: &str, first: Vec<PathBuf>) -> Option<(String, String)> {
 /// `src` in a project laid out that way, else the project's folder.
 fn import_root(dir: &Path) -> PathBuf {
     let src = dir.join("src");
-    let holds_a_package = fs::read_dir(&src).into_iter().flatten().flatten().any(|entry| entry.path().join("__init__.py").exists());
+    let holds_a_package =
+        fs::read_dir(&src).into_iter().flatten().flatten().any(|entry| entry.path().join("__init__.py").exists());
     if holds_a_package && !src.join("__init__.py").exists() { src } else { dir.components().collect() }
 }
 
 fn shares_target_dir() -> bool {
     let cargo_home = env::var_os("CARGO_HOME").map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".cargo")));
     let config = cargo_home.and_then(|home| text::read(&home.join("config.toml")).ok()).unwrap_or_default();
-    config.contains("target-dir") || ["CARGO_TARGET_DIR", "CARGO_BUILD_TARGET_DIR"].iter().any(|name| env::var_os(name).is_some())
+    config.contains("target-dir")
+        || ["CARGO_TARGET_DIR", "CARGO_BUILD_TARGET_DIR"].iter().any(|name| env::var_os(name).is_some())
 }

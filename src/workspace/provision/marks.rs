@@ -28,7 +28,8 @@ impl Marks {
     pub(super) fn load(top: &Path) -> Self {
         let git = top.join(".git");
         let pointer = text::read(&git).unwrap_or_default();
-        let file = pointer.strip_prefix("gitdir:").map_or(git, |folder| top.join(folder.trim())).join("planwave-setup.json");
+        let file =
+            pointer.strip_prefix("gitdir:").map_or(git, |folder| top.join(folder.trim())).join("planwave-setup.json");
         let saved = text::read(&file).ok().and_then(|json| serde_json::from_str(&json).ok());
         Self { file, ..saved.unwrap_or_default() }
     }

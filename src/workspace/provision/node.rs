@@ -98,7 +98,8 @@ impl Workspace {
     /// Whether a direct dependency is absent, or is not the version in npm's lock file.
     fn lacks_something(&self) -> bool {
         let top = &self.owner().dir;
-        let lock = if self.owner().manager() == "npm" { read_json(&top.join("package-lock.json")) } else { Value::Null };
+        let lock =
+            if self.owner().manager() == "npm" { read_json(&top.join("package-lock.json")) } else { Value::Null };
         let lacks = |package: &NodePackage, name: &String| {
             let folders = package.dir.ancestors().take_while(|folder| folder.starts_with(top));
             let mut places = folders.map(|folder| folder.join(NODE_MODULES).join(name));

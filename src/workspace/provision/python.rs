@@ -50,7 +50,8 @@ pub(super) fn projects(root: &Path, folders: &[Folder]) -> Vec<PythonProject> {
 impl PythonProject {
     fn read(root: &Path, folder: &Folder) -> Self {
         let read = |name| text::read(&root.join(&folder.path).join(name)).ok();
-        let manifest: serde_json::Value = read("pyproject.toml").and_then(|text| toml::from_str(&text).ok()).unwrap_or_default();
+        let manifest: serde_json::Value =
+            read("pyproject.toml").and_then(|text| toml::from_str(&text).ok()).unwrap_or_default();
         let project = &manifest["project"];
         let groups = [&project["optional-dependencies"], &manifest["dependency-groups"]];
         let for_tests = groups.into_iter().flat_map(|groups| TEST_GROUPS.map(|name| &groups[name]));
@@ -70,7 +71,8 @@ impl PythonProject {
     /// Whether a plainly named requirement is absent. One with a marker may not be meant for this machine.
     fn lacks_something(&self, site_packages: &Path) -> bool {
         let entries = fs::read_dir(site_packages).into_iter().flatten().flatten();
-        let names = entries.filter_map(|entry| entry.file_name().into_string().ok()).filter(|name| name.ends_with("-info"));
+        let names =
+            entries.filter_map(|entry| entry.file_name().into_string().ok()).filter(|name| name.ends_with("-info"));
         let installed: BTreeSet<_> = names.filter_map(|name| Some(package_name(name.split('-').next()?))).collect();
         let listed = self.lists.iter().flat_map(|(_, text)| text.lines().map(str::trim));
         let is_plain = |entry: &&str| entry.starts_with(char::is_alphanumeric) && !entry.contains([';', '/']);

@@ -15,13 +15,31 @@ const SKIPPED: &[&str] =
 
 /// Files that say which dependencies a project has.
 const MANIFESTS: &[&str] = &[
-    "Cargo.toml", "Pipfile", "dev-requirements.txt", "package.json", "pyproject.toml", "requirements-dev.txt",
-    "requirements-test.txt", "requirements.txt", "setup.py",
+    "Cargo.toml",
+    "Pipfile",
+    "dev-requirements.txt",
+    "package.json",
+    "pyproject.toml",
+    "requirements-dev.txt",
+    "requirements-test.txt",
+    "requirements.txt",
+    "setup.py",
 ];
 
 pub(super) const LOCK_FILES: &[&str] = &[
-    "Cargo.lock", "Gemfile.lock", "Pipfile.lock", "bun.lock", "bun.lockb", "composer.lock", "go.sum", "mix.lock",
-    "package-lock.json", "pnpm-lock.yaml", "poetry.lock", "uv.lock", "yarn.lock",
+    "Cargo.lock",
+    "Gemfile.lock",
+    "Pipfile.lock",
+    "bun.lock",
+    "bun.lockb",
+    "composer.lock",
+    "go.sum",
+    "mix.lock",
+    "package-lock.json",
+    "pnpm-lock.yaml",
+    "poetry.lock",
+    "uv.lock",
+    "yarn.lock",
 ];
 
 pub(super) const NODE_MODULES: &str = "node_modules";
@@ -53,7 +71,9 @@ impl Folder {
 
     /// Whether it is there to be read, so that nobody should wait for its dependencies unasked.
     pub(super) fn is_aside(&self) -> bool {
-        self.path.iter().any(|part| ["doc", "docs", "example", "examples", "templates"].iter().any(|name| part == *name))
+        self.path
+            .iter()
+            .any(|part| ["doc", "docs", "example", "examples", "templates"].iter().any(|name| part == *name))
     }
 }
 

@@ -17,7 +17,9 @@ const SMALL_FOLDER: usize = 50;
 pub(super) fn matching(root: &Path, patterns: &str) -> Result<Vec<PathBuf>, ProvisionError> {
     let patterns = patterns.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));
     // Git matches nothing with `./.env`, which can only be meant as `/.env`.
-    let flags = patterns.map(|pattern| format!("--exclude={}", pattern.strip_prefix('.').filter(|rest| rest.starts_with('/')).unwrap_or(pattern)));
+    let flags = patterns.map(|pattern| {
+        format!("--exclude={}", pattern.strip_prefix('.').filter(|rest| rest.starts_with('/')).unwrap_or(pattern))
+    });
     let flags: Vec<_> = flags.collect();
     if flags.is_empty() {
         return Ok(Vec::new());
@@ -44,13 +46,18 @@ pub(super) fn not_ignored(root: &Path) -> Result<Vec<PathBuf>, ProvisionError> {
 fn list<'a>(root: &Path, args: impl IntoIterator<Item = &'a OsStr>) -> Result<Vec<PathBuf>, ProvisionError> {
     let mut git = Command::new("git");
     git.args(["--literal-pathspecs", "ls-files", "-z", "--others", "--directory"]).args(args);
-    git.current_dir(root).stdin(Stdio::null()).env_remove("GIT_DIR").env_remove("GIT_INDEX_FILE").env_remove("GIT_WORK_TREE");
+    git.current_dir(root)
+        .stdin(Stdio::null())
+        .env_remove("GIT_DIR")
+        .env_remove("GIT_INDEX_FILE")
+        .env_remove("GIT_WORK_TREE");
     let output = git.output().map_err(|error| ProvisionError::Listing(format!("could not start `git`: {error}")))?;
     if !output.status.success() {
         return Err(ProvisionError::Listing(text::one_line(&text::decode(&output.stderr), 300)));
     }
     let entries = output.stdout.split(|&byte| byte == 0).filter(|entry| !entry.is_empty());
-    let mut paths: Vec<_> = entries.flat_map(|entry| files_or_folder(root, Path::new(OsStr::from_bytes(entry)))).collect();
+    let mut paths: Vec<_> =
+        entries.flat_map(|entry| files_or_folder(root, Path::new(OsStr::from_bytes(entry)))).collect();
     paths.sort();
     paths.dedup_by(|inner, outer| inner.starts_with(outer));
     Ok(paths)

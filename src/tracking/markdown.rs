@@ -1,0 +1,131 @@
+//! The kinds of line and value that tracking files are made of.
+
+use std::ops::Range;
+
+use jiff::Timestamp;
+
+/// In UTC, as GSD writes it.
+pub(super) fn date(at: Timestamp) -> String {
+    at.strftime("%Y-%m-%d").to_string()
+}
+
+pub(super) fn instant(at: Timestamp) -> String {
+    at.strftime("%Y-%m-%dT%H:%M:%SZ").to_string()
+}
+
+/// A heading's level and text.
+pub(super) fn heading(line: &str) -> Option<(usize, &str)> {
+    let text = line.trim_start_matches('#');
+    (text.len() < line.len() && text.starts_with([' ', '\t'])).then(|| (line.len() - text.len(), text.trim()))
+}
+
+/// Whether a list item's box is ticked, and the text after it.
+pub(super) fn checkbox(line: &str) -> Option<(bool, &str)> {
+    let item = line.trim_start().trim_start_matches(|c: char| c.is_ascii_digit()).strip_prefix(['-', '*', '+', '.'])?;
+    let (mark, rest) = item.trim_start().strip_prefix('[')?.split_once(']')?;
+    matches!(mark, "" | " " | "x" | "X").then(|| (mark.eq_ignore_ascii_case("x"), rest))
+}
+
+/// `line` must hold a [`checkbox`].
+pub(super) fn tick(line: &mut String, ticked: bool) {
+    if let Some((open, close)) = line.find('[').zip(line.find(']')) {
+        line.replace_range(open + 1..close, if ticked { "x" } else { " " });
+    }
+}
+
+/// `text` from its first letter or digit, past any emphasis, link or emoji.
+pub(super) fn undecorated(text: &str) -> &str {
+    text.trim_start_matches(|c: char| !c.is_alphanumeric())
+}
+
+/// Whether `text` starts with the whole of `id`, so that `01-1` is not taken for `01-10` or `01-1.5`.
+pub(super) fn starts_with_id(text: &str, id: &str) -> bool {
+    undecorated(text).split_at_checked(id.len()).is_some_and(|(start, rest)| {
+        let goes_on = rest.starts_with(char::is_alphanumeric)
+            || rest.strip_prefix(['.', '-']).is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
+        start.eq_ignore_ascii_case(id) && !goes_on
+    })
+}
+
+/// The label of `Label: value`, `- **Label:** value` or `| Label | value |`, and where its value is.
+pub(super) fn field(line: &str) -> Option<(&str, Range<usize>)> {
+    const EMPHASIS: [char; 2] = ['*', '_'];
+    if let [label, value] = &cells(line)[..] {
+        let text = &line[value.clone()];
+        let start = value.end - text.trim_start().len();
+        return Some((line[label.clone()].trim().trim_matches(EMPHASIS), start..start + text.trim().len()));
+    }
+    let (label, rest) = line.split_once(':')?;
+    let label = label.trim_start_matches(['-', ' ']).trim_start_matches("* ").trim_end();
+    let bold_is_open = label.starts_with(EMPHASIS) && !label.ends_with(EMPHASIS);
+    // In `**Label: value**` the emphasis closes after the value.
+    let closes_late = bold_is_open && !rest.starts_with(EMPHASIS);
+    let end = if closes_late { line.trim_end_matches(EMPHASIS).len() } else { line.len() };
+    let value = if bold_is_open { rest.trim_start_matches(EMPHASIS) } else { rest }.trim_start();
+    Some((label.trim_matches(EMPHASIS), (line.len() - value.len()).min(end)..end))
+}
+
+/// Where each cell of a table row is; nothing for another line.
+pub(super) fn cells(line: &str) -> Vec<Range<usize>> {
+    if !line.trim_start().starts_with('|') {
+        return Vec::new();
+    }
+    let bars = line.match_indices('|').map(|(index, _)| index).filter(|&index| !line[..index].ends_with('\\'));
+    let bars: Vec<_> = bars.chain((!line.ends_with('|')).then_some(line.len())).collect();
+    bars.windows(2).map(|pair| pair[0] + 1..pair[1]).collect()
+}
+
+pub(super) fn cell(line: &str, column: usize) -> &str {
+    cells(line).get(column).map_or("", |range| line[range.clone()].trim())
+}
+
+/// Replaces a cell's text, and keeps its width where the new text fits.
+pub(super) fn set_cell(line: &mut String, column: usize, text: &str) {
+    if let Some(range) = cells(line).get(column).filter(|_| cell(line, column) != text) {
+        let width = line[range.clone()].chars().count().saturating_sub(2);
+        let is_padded = line[range.clone()].ends_with("  ");
+        line.replace_range(range.clone(), &format!(" {text:0$} ", if is_padded { width } else { 0 }));
+    }
+}
+
+/// The headings of the table that the latest line belongs to.
+#[derive(Default)]
+pub(super) struct Table {
+    headings: Vec<String>,
+}
+
+impl Table {
+    /// Takes the next line of the file, and says whether it is a row below a table's headings.
+    pub(super) fn feed(&mut self, line: &str) -> bool {
+        let cells = cells(line);
+        let is_row = !cells.is_empty() && !self.headings.is_empty();
+        if !is_row {
+            self.headings = cells.into_iter().map(|cell| undecorated(&line[cell]).to_lowercase()).collect();
+        }
+        is_row
+    }
+
+    /// The column whose heading starts with `word`.
+    pub(super) fn column(&self, word: &str) -> Option<usize> {
+        self.headings.iter().position(|heading| heading.starts_with(word))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn fields_are_found_in_every_spelling() {
+        for line in ["Plan: 1: a", "**Plan:** 1: a", "- **Plan**: 1: a", "**Plan: 1: a**", "| **Plan** | 1: a  |"] {
+            let (label, value) = field(line).unwrap();
+            assert_eq!((label, &line[value]), ("Plan", "1: a"), "{line}");
+        }
+    }
+
+    #[test]
+    fn an_id_must_be_whole() {
+        assert!([" **01-1**", "[01-1-PLAN.md](x)", " 01-1: a"].iter().all(|text| starts_with_id(text, "01-1")));
+        assert!(!["01-10", "01-1b", "01-1.5", "after 01-1"].iter().any(|text| starts_with_id(text, "01-1")));
+    }
+}

@@ -1,0 +1,147 @@
+//! A phase's `NN-VERIFICATION.md`.
+
+use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::document::{Document, Place};
+use super::markdown;
+use super::render::render;
+use crate::event::{CheckResult, CheckRun};
+use crate::plan::PlanId;
+use crate::project::Phase;
+use crate::verify::{Finding, Weight};
+
+const TEMPLATE: &str = include_str!("../../templates/verification.md");
+
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::Display, strum::EnumString, utoipa::ToSchema,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case", ascii_case_insensitive)]
+#[schema(as = VerificationStatus)]
+pub(crate) enum Status {
+    Passed,
+    /// No gaps, but a person has something to confirm.
+    HumanNeeded,
+    GapsFound,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Verdict {
+    Holds,
+    Fails,
+    NeedsHuman,
+    /// There was no verifier. It blocks nothing.
+    NotJudged,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Truth {
+    pub plan: PlanId,
+    pub text: String,
+    pub verdict: Verdict,
+    pub evidence: String,
+}
+
+pub(crate) struct Verification<'a> {
+    pub phase: &'a Phase,
+    pub at: Timestamp,
+    /// The project's build and tests, each with whether its failure is older than the phase.
+    pub project_checks: Vec<(CheckRun, bool)>,
+    pub findings: Vec<Finding>,
+    pub truths: Vec<Truth>,
+    pub human_checks: Vec<String>,
+}
+
+/// In the shape that GSD plans gap closure from.
+#[derive(Serialize)]
+struct Gap {
+    truth: String,
+    reason: String,
+}
+
+impl Verification<'_> {
+    /// From the project root.
+    pub(crate) fn path(&self) -> PathBuf {
+        path(self.phase)
+    }
+
+    pub(crate) fn status(&self) -> Status {
+        match (self.found_gaps().is_empty(), self.for_a_person().is_empty()) {
+            (false, _) => Status::GapsFound,
+            (true, false) => Status::HumanNeeded,
+            (true, true) => Status::Passed,
+        }
+    }
+
+    /// Why the phase is not complete, a sentence each.
+    pub(crate) fn gaps(&self) -> Vec<String> {
+        self.found_gaps().into_iter().map(|gap| gap.reason).collect()
+    }
+
+    /// What a person has to confirm.
+    pub(crate) fn for_a_person(&self) -> Vec<&str> {
+        self.truths_that(Verdict::NeedsHuman)
+            .map(|truth| &truth.text)
+            .chain(&self.human_checks)
+            .map(String::as_str)
+            .collect()
+    }
+
+    fn truths_that(&self, verdict: Verdict) -> impl Iterator<Item = &Truth> {
+        self.truths.iter().filter(move |truth| truth.verdict == verdict)
+    }
+
+    fn found_gaps(&self) -> Vec<Gap> {
+        let broken = self.project_checks.iter().filter(|(run, old)| run.result == CheckResult::Failed && !old);
+        let of_checks = broken.map(|(run, _)| Gap {
+            truth: format!("`{}` passes", run.command),
+            reason: format!("`{}` has a failure that it did not have before this phase", run.command),
+        });
+        let of_findings = self.findings.iter().filter(|finding| finding.weight == Weight::Gap).map(|finding| Gap {
+            truth: format!("The artifacts of plan {} are in place", finding.plan),
+            reason: format!("plan {}: {}", finding.plan, finding.text),
+        });
+        let of_truths = self.truths_that(Verdict::Fails).map(|truth| Gap {
+            truth: truth.text.clone(),
+            reason: format!("plan {}: \"{}\" does not hold: {}", truth.plan, truth.text, truth.evidence),
+        });
+        of_checks.chain(of_findings).chain(of_truths).collect()
+    }
+
+    pub(crate) fn render(&self) -> String {
+        let check = |(run, old): &(CheckRun, bool)| json!({"run": run, "old": old});
+        let values = json!({
+            "phase": self.phase.name(),
+            "phase_number": self.phase.number,
+            "at": markdown::instant(self.at),
+            "status": self.status(),
+            "checks": self.project_checks.iter().map(check).collect::<Value>(),
+            "findings": self.findings,
+            "truths": self.truths,
+            "holding": self.truths_that(Verdict::Holds).count(),
+            "not_judged": self.truths_that(Verdict::NotJudged).count(),
+            "gaps": self.found_gaps(),
+            "for_a_person": self.for_a_person(),
+        });
+        render(TEMPLATE, &values)
+    }
+}
+
+fn path(phase: &Phase) -> PathBuf {
+    phase.dir.join(format!("{}-VERIFICATION.md", phase.number))
+}
+
+/// What the phase's verification says, whether we, GSD or the user wrote it.
+pub(crate) fn verification_status(root: &Path, phase: &Phase) -> Option<Status> {
+    let bytes =
+        [path(phase), phase.dir.join("VERIFICATION.md")].iter().find_map(|path| std::fs::read(root.join(path)).ok())?;
+    let document = Document::parse(&bytes);
+    let frontmatter = document.lines.iter().filter(|line| line.place == Place::Frontmatter);
+    let status = frontmatter.map(|line| &line.text).find_map(|line| line.strip_prefix("status:"))?;
+    markdown::undecorated(status).split(['"', '\'', ' ']).next()?.parse().ok()
+}
