@@ -5,7 +5,7 @@ set -euo pipefail
 tools=$PWD/target/tools
 mkdir -p "$tools"
 
-# Runs the command that follows unless the folder already holds exactly these packages.
+# once FOLDER INSTALLER PACKAGE...: installs, unless the folder already holds exactly these packages.
 once() {
   local folder=$tools/$1 install=$2
   shift 2
@@ -21,10 +21,10 @@ from_npm() {
   local folder=$1
   shift
   npm install --prefix "$folder" --ignore-scripts --no-audit --no-fund --loglevel error "$@"
-  # Install scripts may start the CLI, so they get no network and none of this machine's logins.
+  # These two need their install scripts, which may start the CLI: they get no network and no logins.
   mkdir "$folder/.home"
   unshare --net --map-root-user env -i HOME="$folder/.home" PATH="$folder/node_modules/.bin:$PATH" \
-    npm rebuild --prefix "$folder" --loglevel error
+    npm rebuild --prefix "$folder" --loglevel error @anthropic-ai/claude-code opencode-ai
   rm -rf "$folder/.home"
 }
 

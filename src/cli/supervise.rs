@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use super::output::eprint_line;
-use crate::process;
+use crate::{process, spawn};
 
 /// Handles an internal call before the command line is built, which keeps supervisors small.
 pub(super) fn intercept() -> Option<ExitCode> {
@@ -11,6 +11,8 @@ pub(super) fn intercept() -> Option<ExitCode> {
     let (command, args) = args.split_first()?;
     let result = match command.to_str()? {
         process::GUARD_COMMAND => process::guard(args),
+        spawn::SUPERVISE_COMMAND => spawn::supervise(args),
+        spawn::HOOK_COMMAND => spawn::hook(args),
         _ => return None,
     };
     Some(

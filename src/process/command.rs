@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 use std::fmt::{self, Display};
+use std::io::Read;
 use std::path::PathBuf;
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 use serde::{Deserialize, Serialize};
 
@@ -32,12 +33,28 @@ impl CommandSpec {
 
     pub(crate) fn to_command(&self) -> Command {
         let mut command = Command::new(&self.program);
+        self.apply_to(&mut command);
+        command
+    }
+
+    /// Adds the arguments and the changes to the environment.
+    pub(crate) fn apply_to(&self, command: &mut Command) {
         for name in &self.env_remove {
             command.env_remove(name);
         }
         command.args(&self.args).envs(&self.env);
-        command
     }
+}
+
+/// What a short command prints; empty if it fails to start. Unlike `Command::output`, this works in the keeper of a
+/// [`Tree`](super::Tree), whose reaper may take the exit status first.
+pub(crate) fn printed_by(mut command: Command) -> String {
+    let mut bytes = Vec::new();
+    if let Ok(mut child) = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn() {
+        let _ = child.stdout.take().map(|mut stdout| stdout.read_to_end(&mut bytes));
+        let _ = child.wait();
+    }
+    String::from_utf8_lossy(&bytes).into_owned()
 }
 
 /// A quoted shell line. The environment is left out, because it may hold keys.

@@ -6,6 +6,9 @@ use std::path::PathBuf;
 use std::process::{Child, Command};
 use std::sync::LazyLock;
 
+use nix::sys::signal::SigSet;
+use nix::unistd::setsid;
+
 use super::sweep::{DETACHED, MARK};
 
 /// Starts a process that neither Ctrl-C, a closed terminal nor the end of a supervising agent reaches.
@@ -22,8 +25,14 @@ pub(crate) fn mark_detached(command: &mut Command) {
 
 #[expect(unsafe_code, reason = "the standard library has no stable way to call `setsid`")]
 pub(super) fn in_own_session(command: &mut Command) -> &mut Command {
-    // SAFETY: `setsid` is async-signal-safe, and the closure touches no memory.
-    unsafe { command.pre_exec(|| Ok(nix::unistd::setsid().map(drop)?)) }
+    let leave = || {
+        // A supervisor blocks signals, and its children would inherit that.
+        SigSet::empty().thread_set_mask()?;
+        setsid()?;
+        Ok(())
+    };
+    // SAFETY: both calls are async-signal-safe, and the closure neither allocates nor locks.
+    unsafe { command.pre_exec(leave) }
 }
 
 /// The planwave program. The path is kept, so that it stays usable after an upgrade replaces the file.

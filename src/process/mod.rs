@@ -19,7 +19,7 @@ use linux as platform;
 #[cfg(not(target_os = "linux"))]
 use portable as platform;
 
-pub(crate) use command::CommandSpec;
+pub(crate) use command::{CommandSpec, printed_by};
 pub(crate) use detach::{mark_detached, own_executable, spawn_detached};
 pub(crate) use guard::{GUARD_COMMAND, guard};
 pub(crate) use id::ProcessId;

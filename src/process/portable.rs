@@ -1,8 +1,8 @@
 //! What `ps` tells about processes, on systems without `/proc` such as macOS.
 
-use std::process::{Command, Stdio};
+use std::process::Command;
 
-use super::ProcessId;
+use super::{ProcessId, printed_by};
 use super::sweep::{Entry, MARK};
 
 const COLUMNS: &str = "pid=,ppid=,stat=,lstart=";
@@ -18,7 +18,10 @@ pub(super) fn start_time(pid: u32) -> Option<String> {
 
 /// Every live process.
 pub(super) fn table() -> Vec<Entry> {
-    ps(&["-A", "-o", COLUMNS]).lines().filter_map(entry).collect()
+    let mut table: Vec<_> = ps(&["-A", "-o", COLUMNS]).lines().filter_map(entry).collect();
+    // `ps` lists itself, as a child of ours that is gone by now.
+    table.retain(|entry| entry.parent != std::process::id() || start_time(entry.id.pid).is_some());
+    table
 }
 
 /// The processes that carry a mark, with its value.
@@ -33,8 +36,9 @@ pub(super) fn marks(_table: &[Entry]) -> Vec<(u32, String)> {
 
 fn ps(args: &[&str]) -> String {
     // A start time must read the same to every caller.
-    let output = Command::new("/bin/ps").args(args).env("LC_ALL", "C").env("TZ", "UTC").stdin(Stdio::null()).output();
-    output.map(|output| String::from_utf8_lossy(&output.stdout).into_owned()).unwrap_or_default()
+    let mut ps = Command::new("/bin/ps");
+    ps.args(args).env("LC_ALL", "C").env("TZ", "UTC");
+    printed_by(ps)
 }
 
 fn entry(line: &str) -> Option<Entry> {

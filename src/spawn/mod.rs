@@ -1,1 +1,32 @@
-//! The `spawn` module.
+//! The spawn core: every agent is a [`LaunchRequest`], started by a backend and kept by a supervisor.
+//!
+//! A launch's folder is its whole state, so any process can reopen it. Nothing here opens the store.
+
+mod desktop;
+mod error;
+mod folder;
+mod handle;
+mod health;
+mod launch;
+mod launches;
+mod orders;
+mod outcome;
+mod report;
+mod request;
+mod sandbox;
+mod supervisor;
+mod table;
+mod tmux;
+
+pub(crate) use error::SpawnError;
+pub(crate) use handle::Handle;
+pub(crate) use health::{Health, HealthStatus};
+pub(crate) use launch::{Launch, Progress, RuntimeState};
+pub(crate) use launches::Launches;
+pub(crate) use outcome::{Ending, Outcome};
+pub(crate) use report::{Report, ReportStatus};
+pub(crate) use request::{LaunchRequest, Resume, Role};
+pub(crate) use supervisor::{HOOK_COMMAND, SUPERVISE_COMMAND, hook, supervise};
+pub(crate) use table::{Decision, Mode, SessionState, StateError, decide};
+
+pub(crate) use crate::harness::{Failure, FailureKind, SessionId};

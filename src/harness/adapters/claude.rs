@@ -1,0 +1,204 @@
+//! Claude Code.
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::BufReader;
+
+use jiff::Timestamp;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::event::Usage;
+use crate::harness::adapter::{
+    Adapter, Call, Capability, Invocation, MCP_SERVER, Profile, Screen, count_of, effort_word, text_of,
+};
+use crate::harness::models::Models;
+use crate::harness::{Failure, FailureKind, Observed, SessionId};
+
+pub(super) const ADAPTER: &dyn Adapter = &Claude;
+
+struct Claude;
+
+impl Adapter for Claude {
+    fn profile(&self) -> &'static Profile {
+        &Profile {
+            name: "claude",
+            provider: Some("anthropic"),
+            models: Models::Claude,
+            capability: Capability::FullRuntime,
+            prints_events: true,
+            takes_role: true,
+            resumes: true,
+            screen: Screen::WithHook,
+            billing_variable: Some("ANTHROPIC_API_KEY"),
+            home_paths: &[".claude", ".claude.json"],
+            home_variable: Some("CLAUDE_CONFIG_DIR"),
+            install: "npm install -g @anthropic-ai/claude-code",
+            cannot: &["report cost from its own screen in tmux"],
+        }
+    }
+
+    fn invocation(&self, call: &Call) -> Invocation {
+        let mut run = Invocation::default();
+        if call.is_interactive() {
+            let hook = json!([{"hooks": [{"type": "command", "command": call.hook.to_string()}]}]);
+            let hooks = json!({"PreToolUse": hook, "Stop": hook, "StopFailure": hook});
+            run.option("--settings", json!({"hooks": hooks}));
+            run.optional("--session-id", call.resume.is_none().then_some(call.new_session));
+            run.session = Some(call.resume.cloned().unwrap_or_else(|| SessionId(call.new_session.to_string())));
+        } else {
+            run.push(["-p", "--output-format", "stream-json", "--verbose"]);
+            run.optional("--max-budget-usd", call.budget_usd);
+        }
+        run.optional("--resume", call.resume);
+        run.optional("--model", call.model);
+        run.optional("--effort", call.effort.map(effort_word));
+        run.optional("--append-system-prompt", call.role);
+
+        // An allow list works for every user, whereas root may not bypass permissions.
+        let (mode, allowed, denied) = if call.read_only {
+            ("dontAsk", "Read", "Edit,Write,NotebookEdit")
+        } else {
+            ("acceptEdits", "Bash,Read", "Bash(git push*)")
+        };
+        let mut allowed = allowed.to_owned();
+        if let Some(mcp) = call.mcp {
+            let server = json!({"command": mcp.program, "args": mcp.args, "env": mcp.env});
+            let config = run.file(call, "mcp.json", json!({"mcpServers": {MCP_SERVER: server}}));
+            run.option("--mcp-config", config);
+            allowed += &format!(",mcp__{MCP_SERVER}");
+        }
+        run.option("--add-dir", call.scratch.display());
+        run.push(["--allowedTools", &allowed, "--disallowedTools", denied, "--permission-mode", mode]);
+        run.push(call.extra_args);
+
+        if call.is_interactive() && call.prompt_fits_argument() {
+            run.push(["--", call.prompt]);
+        } else {
+            run.prompt_on_stdin = true;
+        }
+        run
+    }
+
+    fn read_event(&self, event: &Value, seen: &mut Observed) {
+        match text_of(&event["type"]) {
+            "system" if event["subtype"] == "init" => seen.note_session(&event["session_id"]),
+            "system" if event["subtype"] == "api_retry" => {
+                let status = event["error_status"].as_u64();
+                let shown = status.map(|status| format!(" (HTTP {status})")).unwrap_or_default();
+                seen.stumble(Failure::from_error(&format!("{}{shown}", text_of(&event["error"])), status));
+            }
+            "rate_limit_event" => read_limit(&event["rate_limit_info"], seen),
+            // An API error is dressed as a message, and comes again in the result.
+            "assistant" if event["error"].is_null() && event["message"]["model"] != "<synthetic>" => {
+                read_reply(&event["message"], seen);
+            }
+            "result" => read_result(event, seen),
+            _ => read_hook(event, seen),
+        }
+    }
+}
+
+fn read_limit(limit: &Value, seen: &mut Observed) {
+    if limit["status"] == "rejected" {
+        let resets_at = limit["resetsAt"].as_i64().and_then(|second| Timestamp::from_second(second).ok());
+        seen.stumble(Failure::new(FailureKind::Limit { resets_at }, "usage limit reached"));
+    }
+}
+
+fn read_reply(message: &Value, seen: &mut Observed) {
+    seen.carry_on();
+    for block in message["content"].as_array().into_iter().flatten() {
+        match text_of(&block["type"]) {
+            "text" => seen.say(text_of(&block["text"])),
+            "tool_use" => seen.act(text_of(&block["name"]), &block["input"]),
+            _ => {}
+        }
+    }
+    // This is all that there is if the result never comes.
+    if message["id"] != *seen.counted_reply {
+        seen.counted_reply = text_of(&message["id"]).to_owned();
+        seen.usage += tokens(&message["usage"]);
+    }
+}
+
+fn read_result(result: &Value, seen: &mut Observed) {
+    if let Some(models) = result["modelUsage"].as_object().filter(|models| !models.is_empty()) {
+        let sum = |fields| models.values().map(|model| count_of(model, fields)).fold(0, u64::saturating_add);
+        seen.session_tokens(sum(&["inputTokens", "cacheReadInputTokens", "cacheCreationInputTokens"]), sum(&["outputTokens"]));
+    } else if result["usage"].is_object() {
+        seen.usage = tokens(&result["usage"]);
+    }
+    if let Some(total) = result["total_cost_usd"].as_f64() {
+        seen.session_cost(total);
+    }
+    let reason = text_of(&result["terminal_reason"]);
+    if result["is_error"] == true || reason == "api_error" {
+        let errors = result["errors"].as_array().into_iter().flatten().map(text_of);
+        let mut causes = std::iter::once(text_of(&result["result"])).chain(errors).chain([reason, text_of(&result["subtype"])]);
+        let message = causes.find(|cause| !cause.is_empty()).unwrap_or("the request failed");
+        let failure = Failure::from_error(message, result["api_error_status"].as_u64());
+        // An earlier event may have known the cause, or when the limit ends.
+        let failure = match seen.failure.take().map(|earlier| earlier.kind) {
+            Some(FailureKind::Limit { resets_at }) if matches!(failure.kind, FailureKind::Limit { .. }) => {
+                failure.resetting_at(resets_at)
+            }
+            Some(kind) if failure.kind == FailureKind::Other && result["api_error_status"].is_null() => {
+                Failure { kind, ..failure }
+            }
+            _ => failure,
+        };
+        seen.fail(failure);
+    } else {
+        seen.note_session(&result["session_id"]);
+        seen.carry_on();
+        result["result"].as_str().inspect(|message| seen.say(message));
+        seen.finish();
+    }
+}
+
+fn read_hook(hook: &Value, seen: &mut Observed) {
+    let message = text_of(&hook["last_assistant_message"]);
+    match text_of(&hook["hook_event_name"]) {
+        "PreToolUse" => return seen.act(text_of(&hook["tool_name"]), &hook["tool_input"]),
+        "Stop" => seen.say(message),
+        "StopFailure" => seen.fail(Failure::from_error(&format!("{}: {message}", text_of(&hook["error"])), None)),
+        _ => return,
+    }
+    seen.note_session(&hook["session_id"]);
+    if let Ok(transcript) = File::open(text_of(&hook["transcript_path"])) {
+        let total = transcript_tokens(transcript);
+        seen.session_tokens(total.input_tokens, total.output_tokens);
+    }
+    // A background command that ends brings another turn.
+    if hook["background_tasks"].as_array().is_some_and(|tasks| !tasks.is_empty()) {
+        seen.finish();
+    } else {
+        seen.end_turn();
+    }
+}
+
+/// Hooks carry no usage, but the transcript has each reply's.
+fn transcript_tokens(transcript: File) -> Usage {
+    #[derive(Deserialize)]
+    struct Entry {
+        message: Option<Message>,
+    }
+    #[derive(Deserialize)]
+    struct Message {
+        id: Option<String>,
+        usage: Option<Value>,
+    }
+    let entries = serde_json::Deserializer::from_reader(BufReader::new(transcript)).into_iter::<Entry>();
+    let messages = entries.map_while(Result::ok).filter_map(|entry| entry.message);
+    let replies: HashMap<_, _> = messages.filter_map(|message| Some((message.id?, tokens(&message.usage?)))).collect();
+    replies.into_values().sum()
+}
+
+fn tokens(usage: &Value) -> Usage {
+    Usage {
+        input_tokens: count_of(usage, &["input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens"]),
+        output_tokens: count_of(usage, &["output_tokens"]),
+        cost_usd: None,
+    }
+}

@@ -1,0 +1,99 @@
+//! Gemini CLI.
+
+use serde_json::{Value, json};
+
+use crate::harness::adapter::{Adapter, Call, Capability, Invocation, MCP_SERVER, Profile, Screen, count_of, text_of};
+use crate::harness::models::Models;
+use crate::harness::{Failure, FailureKind, Observed, SessionId};
+use crate::process::Tail;
+
+pub(super) const ADAPTER: &dyn Adapter = &Gemini;
+
+const LOGIN_STATUS: i32 = 41;
+const KEPT_MESSAGE: usize = 32 * 1024;
+
+struct Gemini;
+
+impl Adapter for Gemini {
+    fn profile(&self) -> &'static Profile {
+        &Profile {
+            name: "gemini",
+            provider: Some("google"),
+            models: Models::Fixed(["flash-lite", "flash", "pro"]),
+            capability: Capability::FullRuntime,
+            prints_events: true,
+            // Its only channel for a role replaces the whole system prompt.
+            takes_role: false,
+            resumes: true,
+            screen: Screen::WithoutHook,
+            billing_variable: None,
+            home_paths: &[".gemini"],
+            home_variable: Some("GEMINI_CLI_HOME"),
+            install: "npm install -g @google/gemini-cli",
+            cannot: &["set the effort", "report cost, so a budget does not count it", "show its own screen for a plan task"],
+        }
+    }
+
+    fn invocation(&self, call: &Call) -> Invocation {
+        let mut run = Invocation::default();
+        if call.is_interactive() {
+            run.push([format!("--prompt-interactive={}", call.prompt_argument())]);
+            run.optional("--session-id", call.resume.is_none().then_some(call.new_session));
+            run.session = Some(call.resume.cloned().unwrap_or_else(|| SessionId(call.new_session.to_string())));
+        } else {
+            run.option("-o", "stream-json");
+            run.prompt_on_stdin = true;
+        }
+        // Unattended, the default mode refuses every tool that could change something.
+        run.push(["--skip-trust", "--approval-mode", if call.read_only { "default" } else { "yolo" }]);
+        run.option("--include-directories", call.scratch.display());
+        run.optional("-m", call.model);
+        run.optional("--resume", call.resume);
+        run.push(call.extra_args);
+        if let Some(mcp) = call.mcp {
+            let server = json!({"command": mcp.program, "args": mcp.args, "env": mcp.env, "trust": true});
+            let settings = run.file(call, "settings.json", json!({"mcpServers": {MCP_SERVER: server}}));
+            // The lowest layer of its settings, so that the user's and the project's still apply.
+            run.set("GEMINI_CLI_SYSTEM_DEFAULTS_PATH", settings);
+        }
+        run
+    }
+
+    fn read_event(&self, event: &Value, seen: &mut Observed) {
+        match text_of(&event["type"]) {
+            "init" => seen.note_session(&event["session_id"]),
+            "message" if event["role"] == "assistant" => {
+                seen.carry_on();
+                let mut message = Tail::new(KEPT_MESSAGE);
+                message.push(seen.final_message.as_bytes());
+                message.push(text_of(&event["content"]).as_bytes());
+                seen.final_message = message.text();
+            }
+            "tool_use" => {
+                let message = std::mem::take(&mut seen.final_message);
+                seen.show(&message);
+                seen.act(text_of(&event["tool_name"]), &event["parameters"]);
+            }
+            "error" => seen.show(text_of(&event["message"])),
+            "result" => {
+                seen.show(&seen.final_message.clone());
+                seen.usage.input_tokens = count_of(&event["stats"], &["input_tokens"]);
+                seen.usage.output_tokens = count_of(&event["stats"], &["output_tokens"]);
+                seen.finish();
+                if event["status"] != "success" {
+                    seen.fail(Failure::from_error(text_of(&event["error"]["message"]), None));
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn explain_exit(&self, status: i32, last_lines: &str) -> Failure {
+        // After an API error it exits with the HTTP status, of which a process can return only the low byte.
+        let http = [401, 403, 429, 500, 502, 503, 529].into_iter().find(|http| i64::from(status).cast_unsigned() == http % 256);
+        match status {
+            LOGIN_STATUS => Failure::new(FailureKind::Login, last_lines),
+            _ => Failure::from_error(last_lines, http),
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! What an agent's output has told so far.
+
+use std::fmt::{self, Display};
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{Failure, FailureKind};
+use crate::event::Usage;
+use crate::text;
+
+/// How long a program may stay silent after its final result before it is ended.
+const AFTER_RESULT: Duration = Duration::from_secs(10);
+/// One refusal may only mean that a token needs refreshing.
+const AFTER_FIRST_REFUSAL: Duration = Duration::from_secs(15);
+
+/// A harness's own name for a conversation, which it can resume.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
+pub(crate) struct SessionId(pub String);
+
+impl Display for SessionId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Observed {
+    pub session: Option<SessionId>,
+    /// Of this launch only.
+    pub usage: Usage,
+    pub action: Option<String>,
+    pub final_message: String,
+    /// The latest failure that the agent has not recovered from.
+    pub failure: Option<Failure>,
+    /// Set once nothing more is expected: how long the program may now stay silent.
+    pub patience: Option<Duration>,
+    /// What the session had used before this launch.
+    pub(super) earlier_usage: Usage,
+    /// The id of the reply last counted, for programs that repeat its usage with each part.
+    pub(super) counted_reply: String,
+    /// Readable lines for the log.
+    pub(super) shown: String,
+}
+
+impl Observed {
+    pub(super) fn note_session(&mut self, id: &Value) {
+        // It comes back as an argument, so it must not read as a flag.
+        if let Some(id) = id.as_str().filter(|id| !id.is_empty() && !id.starts_with('-')) {
+            self.session = Some(SessionId(id.to_owned()));
+        }
+    }
+
+    pub(super) fn show(&mut self, line: &str) {
+        if !line.trim().is_empty() {
+            self.shown.extend([line.trim_end(), "\n"]);
+        }
+    }
+
+    /// The model answered, so earlier trouble is over.
+    pub(super) fn carry_on(&mut self) {
+        (self.failure, self.patience) = (None, None);
+    }
+
+    pub(super) fn say(&mut self, message: &str) {
+        self.carry_on();
+        if message != self.final_message {
+            self.show(message);
+            message.clone_into(&mut self.final_message);
+        }
+    }
+
+    /// The agent uses a tool. `input` is its main argument, or all of them.
+    pub(super) fn act(&mut self, tool: &str, input: &Value) {
+        const TELLING: [&str; 8] = ["command", "file_path", "filePath", "path", "pattern", "url", "query", "description"];
+        self.carry_on();
+        let subject = input.as_str().or_else(|| TELLING.iter().find_map(|&key| input[key].as_str()));
+        let action = text::one_line(&format!("{tool} {}", subject.unwrap_or_default()), 200);
+        self.show(&format!("> {action}"));
+        self.action = Some(action);
+    }
+
+    /// A request failed, and the program may try again.
+    pub(super) fn stumble(&mut self, failure: Failure) {
+        let refused = |failure: &Failure| failure.kind == FailureKind::Login;
+        let again = self.failure.as_ref().is_some_and(refused);
+        self.patience = refused(&failure).then_some(if again { Duration::ZERO } else { AFTER_FIRST_REFUSAL });
+        self.show(&format!("! {}", failure.message));
+        self.action = Some(format!("retrying: {}", text::one_line(&failure.message, 200)));
+        self.failure = Some(failure);
+    }
+
+    /// The program has given up.
+    pub(super) fn fail(&mut self, failure: Failure) {
+        self.show(&format!("! {}", failure.message));
+        self.failure = Some(failure);
+        self.finish();
+    }
+
+    /// The final result is in, and the program should exit by itself.
+    pub(super) fn finish(&mut self) {
+        self.patience = Some(AFTER_RESULT);
+    }
+
+    /// An interactive turn is over; the program will wait for a person.
+    pub(super) fn end_turn(&mut self) {
+        self.patience = Some(Duration::ZERO);
+    }
+
+    /// Takes token counts that cover the whole session, resumes included.
+    pub(super) fn session_tokens(&mut self, input: u64, output: u64) {
+        // A total below the earlier one means that the program started counting again.
+        self.usage.input_tokens = input.checked_sub(self.earlier_usage.input_tokens).unwrap_or(input);
+        self.usage.output_tokens = output.checked_sub(self.earlier_usage.output_tokens).unwrap_or(output);
+    }
+
+    /// Takes a cost that covers the whole session, resumes included.
+    pub(super) fn session_cost(&mut self, total: f64) {
+        const ROUNDING: f64 = 1e-9;
+        let added = total - self.earlier_usage.cost_usd.unwrap_or_default();
+        self.usage.cost_usd = Some(if added < -ROUNDING { total } else { added }.max(0.0));
+    }
+}

@@ -1,0 +1,159 @@
+//! A launch's folder: its files, and the two locks that say whether it is starting or running.
+//!
+//! The starter locks the folder itself until a supervisor holds `lock`, which that keeps until it has written the
+//! outcome. The system frees a dead process's locks, so whoever gets both sees a state that can no longer change.
+
+use std::fs::{self, DirBuilder, File, TryLockError};
+use std::io;
+use std::os::unix::fs::DirBuilderExt;
+use std::path::{Path, PathBuf};
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::orders::Orders;
+use super::tmux::Pane;
+use super::{Outcome, Progress, SessionId};
+use crate::process::ProcessId;
+use crate::project::Backend;
+
+#[derive(Debug, Clone)]
+pub(super) struct Folder(pub PathBuf);
+
+/// A JSON file in the folder.
+pub(super) trait Record: Serialize + DeserializeOwned {
+    const FILE: &str;
+}
+
+/// Written by the supervisor before it starts the agent. Without it, no agent ever ran.
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Claim {
+    pub supervisor: ProcessId,
+    pub backend: Backend,
+    pub pane: Option<Pane>,
+}
+
+/// Written once the agent runs, and again as it works.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Status {
+    pub agent: Option<ProcessId>,
+    pub session: Option<SessionId>,
+    pub progress: Progress,
+}
+
+impl Record for Orders {
+    const FILE: &str = "orders.json";
+}
+
+impl Record for Claim {
+    const FILE: &str = "supervisor.json";
+}
+
+impl Record for Status {
+    const FILE: &str = "status.json";
+}
+
+impl Record for Outcome {
+    const FILE: &str = "outcome.json";
+}
+
+impl Folder {
+    pub(super) fn prompt(&self) -> PathBuf {
+        self.scratch().join("prompt.md")
+    }
+
+    /// Its time of change is the agent's last sign of life.
+    pub(super) fn log(&self) -> PathBuf {
+        self.0.join("output.log")
+    }
+
+    /// Exists once somebody has asked for a stop.
+    pub(super) fn stop_request(&self) -> PathBuf {
+        self.0.join("stop")
+    }
+
+    /// The only part that the agent is given.
+    pub(super) fn scratch(&self) -> PathBuf {
+        self.0.join("agent")
+    }
+
+    pub(super) fn report(&self) -> PathBuf {
+        self.scratch().join("report.json")
+    }
+
+    pub(super) fn events(&self) -> PathBuf {
+        self.scratch().join("events.jsonl")
+    }
+
+    pub(super) fn path_of<R: Record>(&self) -> PathBuf {
+        self.0.join(R::FILE)
+    }
+
+    pub(super) fn has<R: Record>(&self) -> bool {
+        self.path_of::<R>().exists()
+    }
+
+    /// `None` also for a file that a power cut left empty.
+    pub(super) fn read<R: Record>(&self) -> Option<R> {
+        serde_json::from_slice(&fs::read(self.path_of::<R>()).ok()?).ok()
+    }
+
+    pub(super) fn write<R: Record>(&self, record: &R) -> io::Result<()> {
+        let mut file = tempfile::NamedTempFile::new_in(&self.0)?;
+        io::Write::write_all(&mut file, &serde_json::to_vec(record)?)?;
+        file.persist(self.path_of::<R>())?;
+        Ok(())
+    }
+
+    /// Makes the folder, for its owner only, and keeps readers waiting until the returned file is dropped.
+    pub(super) fn begin(&self) -> io::Result<File> {
+        DirBuilder::new().recursive(true).mode(0o700).create(self.scratch())?;
+        let folder = File::open(&self.0)?;
+        folder.lock()?;
+        Ok(folder)
+    }
+
+    /// Waits until nobody is starting the launch, and keeps it so until the returned file is dropped.
+    pub(super) fn await_starter(&self) -> io::Result<File> {
+        let folder = File::open(&self.0)?;
+        folder.lock_shared()?;
+        Ok(folder)
+    }
+
+    /// Takes the supervisor's lock.
+    pub(super) fn occupy(&self) -> io::Result<File> {
+        let file = self.lock_file()?;
+        file.lock()?;
+        Ok(file)
+    }
+
+    /// If no supervisor is there, keeps any from entering until the returned file is dropped.
+    pub(super) fn vacancy(&self) -> io::Result<Option<File>> {
+        let file = self.lock_file()?;
+        match file.try_lock_shared() {
+            Ok(()) => Ok(Some(file)),
+            Err(TryLockError::WouldBlock) => Ok(None),
+            Err(TryLockError::Error(error)) => Err(error),
+        }
+    }
+
+    pub(super) fn is_occupied(&self) -> bool {
+        matches!(self.vacancy(), Ok(None))
+    }
+
+    /// Waits until the supervisor has left.
+    pub(super) fn await_vacancy(&self) {
+        let Ok(file) = self.lock_file() else { return };
+        while file.lock_shared().is_err_and(|error| error.kind() == io::ErrorKind::Interrupted) {}
+    }
+
+    fn lock_file(&self) -> io::Result<File> {
+        File::options().read(true).append(true).create(true).open(self.0.join("lock"))
+    }
+}
+
+impl AsRef<Path> for Folder {
+    fn as_ref(&self) -> &Path {
+        &self.0
+    }
+}

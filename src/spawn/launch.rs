@@ -1,0 +1,186 @@
+//! A launch that has started: waiting for it, looking at it and stopping it, from any process.
+
+use std::fs::{self, File};
+use std::io::{Read, Seek, SeekFrom};
+use std::path::PathBuf;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use serde::{Deserialize, Serialize};
+
+use super::folder::{Claim, Folder, Status};
+use super::tmux::Pane;
+use super::{Ending, Health, Outcome, SessionId, SessionState, SpawnError, health};
+use crate::event::Usage;
+use crate::process::{CommandSpec, GRACE, Signal, StopFlag, end_abandoned};
+use crate::text;
+
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(250);
+/// How long a supervisor gets to end its agent before it is killed itself.
+const STOP_LIMIT: Duration = Duration::from_secs(20);
+const TRANSCRIPT_PIECE: u64 = 256 * 1024;
+
+#[derive(Debug, Clone)]
+pub(crate) struct Launch {
+    folder: Folder,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Progress {
+    /// One printable line.
+    pub action: Option<String>,
+    pub usage: Usage,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(clap::ValueEnum, schemars::JsonSchema, strum::Display, strum::EnumString, utoipa::ToSchema)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub(crate) enum RuntimeState {
+    /// Recorded, but not yet handed to a backend
+    Queued,
+    Starting,
+    Running,
+    /// Finished, or was stopped
+    Stopped,
+    Failed,
+}
+
+impl Launch {
+    pub(super) fn new(folder: Folder) -> Self {
+        Self { folder }
+    }
+
+    /// Waits for the end. Raising `stop` stops the agent.
+    pub(crate) fn wait(&self, stop: &StopFlag, mut on_progress: impl FnMut(Progress)) -> Outcome {
+        let (on_vacancy, woken) = mpsc::channel();
+        let (on_stop, folder) = (on_vacancy.clone(), self.folder.clone());
+        let _watch = stop.watch(move || _ = on_stop.send(()));
+        thread::spawn(move || {
+            folder.await_vacancy();
+            let _ = on_vacancy.send(());
+        });
+        let mut shown = Progress::default();
+        while woken.recv_timeout(PROGRESS_INTERVAL) == Err(RecvTimeoutError::Timeout) {
+            if let Some(Status { progress, .. }) = self.folder.read().filter(|status: &Status| status.progress != shown) {
+                shown = progress.clone();
+                on_progress(progress);
+            }
+        }
+        if stop.is_raised() { self.stop(false) } else { self.settle(GRACE) }
+    }
+
+    /// `None` while it runs.
+    pub(crate) fn outcome(&self) -> Option<Outcome> {
+        (!self.folder.is_occupied()).then(|| self.settle(GRACE))
+    }
+
+    /// Ends the agent and all that it started: at once with `force`, else after a grace period. It may have ended
+    /// before.
+    pub(crate) fn stop(&self, force: bool) -> Outcome {
+        if self.folder.is_occupied() {
+            // A supervisor that has not yet made itself known looks for this before it starts the agent.
+            let _ = fs::write(self.folder.stop_request(), "");
+            self.signal_supervisor(if force { Signal::SIGUSR1 } else { Signal::SIGTERM });
+            self.signal_supervisor(Signal::SIGCONT);
+            let start = Instant::now();
+            while self.folder.is_occupied() && start.elapsed() < STOP_LIMIT {
+                thread::sleep(Duration::from_millis(5));
+            }
+            if self.folder.is_occupied() {
+                self.signal_supervisor(Signal::SIGKILL);
+            }
+        }
+        self.settle(if force { Duration::ZERO } else { GRACE })
+    }
+
+    fn signal_supervisor(&self, signal: Signal) {
+        self.folder.read::<Claim>().inspect(|claim| _ = claim.supervisor.signal(signal));
+    }
+
+    /// The outcome, once the supervisor has left. If it died without one, this ends what remains of its agent.
+    fn settle(&self, grace: Duration) -> Outcome {
+        if let Some(outcome) = self.folder.read() {
+            return outcome;
+        }
+        let Status { agent, session, progress } = self.folder.read().unwrap_or_default();
+        if let Some(claim) = self.folder.read::<Claim>() {
+            end_abandoned(&claim.supervisor, agent.as_ref(), grace);
+        }
+        let ending = if self.folder.stop_request().exists() { Ending::Stopped } else { Ending::Lost };
+        let outcome = Outcome { session, usage: progress.usage, ..Outcome::bare(ending) };
+        let _ = self.folder.write(&outcome);
+        outcome
+    }
+
+    pub(crate) fn state(&self) -> RuntimeState {
+        match self.outcome() {
+            Some(outcome) if outcome.failure_reason().is_some() => RuntimeState::Failed,
+            Some(_) => RuntimeState::Stopped,
+            None if self.folder.has::<Status>() => RuntimeState::Running,
+            None => RuntimeState::Starting,
+        }
+    }
+
+    pub(crate) fn session_state(&self) -> SessionState {
+        match self.outcome().map(|outcome| outcome.ending) {
+            None => SessionState::Active,
+            Some(Ending::Lost) => SessionState::Orphaned,
+            Some(_) => SessionState::Ended,
+        }
+    }
+
+    pub(crate) fn health(&self) -> Health {
+        health::check(&self.folder, self.outcome())
+    }
+
+    /// The harness's session, as far as it is known by now.
+    pub(crate) fn session(&self) -> Option<SessionId> {
+        self.folder.read::<Outcome>().and_then(|outcome| outcome.session).or_else(|| self.folder.read::<Status>()?.session)
+    }
+
+    /// The pid that the agent, or the desktop app, started with.
+    pub(crate) fn pid(&self) -> Option<u32> {
+        Some(self.folder.read::<Status>()?.agent?.pid)
+    }
+
+    /// Where it was put, on the tmux backend.
+    pub(crate) fn pane(&self) -> Option<Pane> {
+        self.folder.read::<Claim>()?.pane
+    }
+
+    /// Makes its window the current one of its tmux session. Other backends have nothing to focus.
+    pub(crate) fn focus(&self) -> Result<(), SpawnError> {
+        self.live_pane().map_or(Ok(()), |pane| pane.focus())
+    }
+
+    /// The command that brings its window to the caller's terminal, while it has one.
+    pub(crate) fn attach_command(&self) -> Option<CommandSpec> {
+        Some(self.live_pane()?.attach_command())
+    }
+
+    /// A new tmux server gives out the old pane ids again, so one is trusted only while its supervisor lives.
+    fn live_pane(&self) -> Option<Pane> {
+        self.pane().filter(|_| self.folder.is_occupied())
+    }
+
+    pub(crate) fn prompt_path(&self) -> PathBuf {
+        self.folder.prompt()
+    }
+
+    /// Readable, but untrusted: [`Self::transcript`] is safe to print.
+    pub(crate) fn log_path(&self) -> PathBuf {
+        self.folder.log()
+    }
+
+    /// The next printable lines of the log, and the offset to go on from. At the end, the offset stays the same.
+    pub(crate) fn transcript(&self, offset: u64) -> (String, u64) {
+        let mut bytes = Vec::new();
+        if let Ok(mut log) = File::open(self.folder.log()) {
+            let _ = log.seek(SeekFrom::Start(offset)).and_then(|_| log.take(TRANSCRIPT_PIECE).read_to_end(&mut bytes));
+        }
+        bytes.truncate(bytes.iter().rposition(|&byte| byte == b'\n').map_or(bytes.len(), |end| end + 1));
+        (text::printable(&String::from_utf8_lossy(&bytes)), offset + bytes.len() as u64)
+    }
+}

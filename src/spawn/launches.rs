@@ -1,0 +1,153 @@
+//! Starting launches, and finding them again.
+
+use std::fs;
+use std::path::PathBuf;
+use std::process::Stdio;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use super::folder::{Claim, Folder, Status};
+use super::orders::Orders;
+use super::{Handle, Launch, LaunchRequest, Outcome, SUPERVISE_COMMAND, SpawnError, desktop, sandbox, tmux};
+use crate::error::At;
+use crate::harness::Harness;
+use crate::process::{CommandSpec, ProcessId, own_executable, spawn_detached};
+use crate::project::Backend;
+
+/// How long a supervisor may take to appear on a very busy machine.
+const START_LIMIT: Duration = Duration::from_secs(60);
+
+/// The folder that holds one folder per launch.
+#[derive(Debug, Clone)]
+pub(crate) struct Launches(PathBuf);
+
+impl Launches {
+    pub(crate) fn new(folder: PathBuf) -> Self {
+        Self(folder)
+    }
+
+    /// Checks that everything a launch would need is installed, so that a caller can refuse before it starts work.
+    pub(crate) fn check(harness: &Harness, backend: Backend, sandboxed: bool) -> Result<(), SpawnError> {
+        if backend == Backend::Desktop {
+            return desktop::discover().map(drop);
+        }
+        harness.locate()?;
+        if backend == Backend::Tmux {
+            tmux::locate()?;
+        }
+        if sandboxed {
+            sandbox::locate()?;
+        }
+        Ok(())
+    }
+
+    /// The agent's command, with nothing written or started.
+    pub(crate) fn preview(&self, request: &LaunchRequest) -> CommandSpec {
+        let folder = self.folder(&request.handle);
+        let (orders, needs) = Orders::draft(request, &folder);
+        if request.sandbox { sandbox::confine(orders.command, "bwrap".into(), request, &folder, &needs) } else { orders.command }
+    }
+
+    /// Starts an agent under a supervisor that outlives the caller. A failure leaves nothing behind.
+    pub(crate) fn start(&self, request: &LaunchRequest) -> Result<Launch, SpawnError> {
+        let folder = self.folder(&request.handle);
+        let _starting = folder.begin().at("create", &folder.0)?;
+        if folder.has::<Claim>() || folder.is_occupied() {
+            return Err(SpawnError::AlreadyStarted(request.handle.clone()));
+        }
+        match start_in(&folder, request) {
+            Ok(()) => Ok(Launch::new(folder)),
+            Err(error) => {
+                let _ = fs::remove_dir_all(&folder);
+                Err(error)
+            }
+        }
+    }
+
+    /// Finds a launch again. `None` means that its agent never started and never will, even if the starter was
+    /// killed half-way.
+    pub(crate) fn open(&self, handle: &Handle) -> Option<Launch> {
+        let folder = self.folder(handle);
+        let _settled = folder.await_starter().ok()?;
+        (!call_off(&folder)).then(|| Launch::new(folder))
+    }
+
+    /// Deletes the folders, logs included, of the launches that are over and that `keep` does not want.
+    pub(crate) fn prune(&self, keep: impl Fn(&Handle) -> bool) {
+        let entries = fs::read_dir(&self.0).into_iter().flatten().flatten();
+        for handle in entries.filter_map(|entry| entry.file_name().to_str()?.parse::<Handle>().ok()) {
+            if !keep(&handle) && self.open(&handle).is_none_or(|launch| launch.outcome().is_some()) {
+                let _ = fs::remove_dir_all(self.folder(&handle));
+            }
+        }
+    }
+
+    fn folder(&self, handle: &Handle) -> Folder {
+        Folder(self.0.join(handle.as_str()))
+    }
+}
+
+fn start_in(folder: &Folder, request: &LaunchRequest) -> Result<(), SpawnError> {
+    let (mut orders, needs) = Orders::draft(request, folder);
+    fs::metadata(&request.workdir).at("enter", &request.workdir)?;
+    for (path, contents) in &needs.files {
+        fs::write(path, contents).at("write", path)?;
+    }
+    if request.backend == Backend::Desktop {
+        orders.command.program = desktop::discover()?;
+    } else {
+        orders.command.program = request.harness.locate()?;
+        if request.sandbox {
+            sandbox::prepare(&request.harness);
+            orders.command = sandbox::confine(orders.command, sandbox::locate()?, request, folder, &needs);
+        }
+    }
+    if request.backend == Backend::Tmux {
+        orders.window = Some(tmux::window_for(request)?);
+    }
+    folder.write(&orders).at("write", &folder.path_of::<Orders>())?;
+
+    let supervisor = CommandSpec::new(own_executable()).args([SUPERVISE_COMMAND.into(), folder.0.to_string_lossy()]);
+    let pid = match &orders.window {
+        Some(window) => tmux::open(window, &supervisor, &request.repository)?,
+        None => start_detached(folder, &supervisor)?,
+    };
+    // Nothing more is needed of a headless launch, and a run starts many.
+    if request.backend == Backend::Headless { Ok(()) } else { await_agent(folder, ProcessId::of(pid)) }
+}
+
+/// The supervisor inherits its lock, so there is no moment at which it exists without holding it.
+fn start_detached(folder: &Folder, supervisor: &CommandSpec) -> Result<u32, SpawnError> {
+    let mut command = supervisor.to_command();
+    command.stdin(folder.occupy().at("lock", &folder.0)?).stdout(Stdio::null()).stderr(Stdio::null());
+    let mut child = spawn_detached(command).at("start", &supervisor.program)?;
+    let pid = child.id();
+    // A server that starts agents for days must not collect zombies.
+    thread::spawn(move || child.wait());
+    Ok(pid)
+}
+
+fn await_agent(folder: &Folder, supervisor: Option<ProcessId>) -> Result<(), SpawnError> {
+    let start = Instant::now();
+    while !folder.has::<Status>() && supervisor.as_ref().is_some_and(ProcessId::is_alive) {
+        if start.elapsed() > START_LIMIT {
+            return if call_off(folder) { Err(SpawnError::CouldNotStart("it took too long".into())) } else { Ok(()) };
+        }
+        thread::sleep(Duration::from_millis(2));
+    }
+    match folder.read::<Outcome>().and_then(|outcome| outcome.failure) {
+        Some(failure) if !folder.has::<Status>() => Err(SpawnError::CouldNotStart(failure.message)),
+        _ if call_off(folder) => Err(SpawnError::CouldNotStart("its supervisor ended at once".into())),
+        _ => Ok(()),
+    }
+}
+
+/// Takes back orders that no supervisor has claimed, so that a late one finds nothing to do. Says whether it did.
+fn call_off(folder: &Folder) -> bool {
+    let vacancy = folder.vacancy();
+    let unclaimed = !matches!(vacancy, Ok(None)) && !folder.has::<Claim>();
+    if unclaimed {
+        let _ = fs::remove_file(folder.path_of::<Orders>());
+    }
+    unclaimed
+}

@@ -1,0 +1,160 @@
+//! From a request to what its supervisor must do.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::folder::Folder;
+use super::{HOOK_COMMAND, LaunchRequest, SessionId};
+use crate::event::Usage;
+use crate::harness::{Call, Invocation, Surface};
+use crate::process::{CommandSpec, own_executable};
+use crate::project::Backend;
+
+/// Variables that must not reach an agent from whoever started planwave.
+pub(super) const NOT_INHERITED: &[&str] = &[
+    // An agent CLI that finds these behaves as another's child, or refuses to start.
+    "CLAUDECODE",
+    "CLAUDE_CODE_CHILD_SESSION",
+    "CLAUDE_CODE_ENTRYPOINT",
+    "CLAUDE_CODE_SESSION_ID",
+    "CLAUDE_CODE_SSE_PORT",
+    "CODEX_SANDBOX",
+    "CODEX_SANDBOX_NETWORK_DISABLED",
+    "CODEX_THREAD_ID",
+    "GEMINI_CLI",
+    "OPENCODE",
+    "OPENCODE_PID",
+    // Inside a git hook, these would lead the agent's git out of its worktree.
+    "GIT_DIR",
+    "GIT_INDEX_FILE",
+    "GIT_WORK_TREE",
+    // The server's key, and what belongs to an agent that started us.
+    "PLANWAVE_TOKEN",
+    "PLANWAVE_AGENT",
+    "PLANWAVE_ATTEMPT",
+    "PLANWAVE_EFFORT",
+    "PLANWAVE_MCP_CONFIG",
+    "PLANWAVE_MODEL",
+    "PLANWAVE_PLAN",
+    "PLANWAVE_READ_ONLY",
+    "PLANWAVE_TASK",
+];
+
+/// These may hold keys, so the supervisor deletes the file as it reads it.
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Orders {
+    pub command: CommandSpec,
+    pub workdir: PathBuf,
+    pub backend: Backend,
+    /// Whether the agent draws its own screen, so that its output cannot be read.
+    pub interactive: bool,
+    pub prompt_on_stdin: bool,
+    pub harness: String,
+    pub session: Option<SessionId>,
+    pub earlier_usage: Usage,
+    pub limits: Limits,
+    pub on_exit: Option<CommandSpec>,
+    pub window: Option<Window>,
+}
+
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub(super) struct Limits {
+    pub idle: Option<Duration>,
+    pub total: Option<Duration>,
+    pub budget_usd: Option<f64>,
+    /// Whether the launch outlasts the agent's turn.
+    pub stays_open: bool,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Window {
+    pub tmux: PathBuf,
+    pub session: String,
+    pub name: String,
+    /// The starter's whole environment, because the tmux server's may be days old.
+    pub environment: Vec<(OsString, OsString)>,
+}
+
+/// What has to be in place before the orders can be carried out.
+pub(super) struct Needs {
+    pub files: Vec<(PathBuf, String)>,
+    pub also_writes: Vec<PathBuf>,
+}
+
+impl Orders {
+    /// Orders whose program has yet to be located, and put in its window or sandbox.
+    pub(super) fn draft(request: &LaunchRequest, folder: &Folder) -> (Self, Needs) {
+        let interactive = request.backend == Backend::Tmux && request.harness.has_screen(request.conversation);
+        let prompt = request.full_prompt();
+        let (mut command, mut run) = match request.backend {
+            Backend::Desktop => (CommandSpec::default(), Invocation { prompt_on_stdin: true, ..Invocation::default() }),
+            _ => (request.harness.program(), invocation(request, folder, &prompt, interactive)),
+        };
+        run.files.push((folder.prompt(), prompt.into_owned()));
+
+        command.args.append(&mut run.args);
+        let paths = [("PWD", &request.workdir), ("PLANWAVE_REPORT", &folder.report()), ("PLANWAVE_PROMPT_FILE", &folder.prompt())];
+        command.env.extend(paths.map(|(name, path)| (name.to_owned(), path.display().to_string())));
+        command.env.insert("PLANWAVE_SESSION".into(), request.handle.to_string());
+        command.env.extend(request.role.iter().map(|role| ("PLANWAVE_AGENT".into(), role.name.clone())));
+        command.env.extend(request.env.clone().into_iter().chain(run.env));
+        command.env_remove.extend(NOT_INHERITED.iter().map(|&name| name.to_owned()));
+
+        let orders = Self {
+            command,
+            workdir: request.workdir.clone(),
+            backend: request.backend,
+            interactive,
+            prompt_on_stdin: run.prompt_on_stdin,
+            harness: request.harness.name().to_owned(),
+            session: run.session.or_else(|| Some(request.resume.as_ref()?.session.clone())),
+            earlier_usage: request.resume.as_ref().map(|resume| resume.usage_so_far).unwrap_or_default(),
+            limits: Limits::of(request, interactive),
+            on_exit: request.on_exit.clone(),
+            window: None,
+        };
+        (orders, Needs { files: run.files, also_writes: run.also_writes })
+    }
+}
+
+impl Limits {
+    fn of(request: &LaunchRequest, interactive: bool) -> Self {
+        // A person drives the app, and may take any time.
+        let watched = request.backend != Backend::Desktop;
+        Self {
+            idle: request.idle_timeout.filter(|_| watched),
+            total: request.time_limit.filter(|_| watched),
+            budget_usd: request.budget_usd,
+            stays_open: !watched || (interactive && request.conversation),
+        }
+    }
+}
+
+fn invocation(request: &LaunchRequest, folder: &Folder, prompt: &str, interactive: bool) -> Invocation {
+    let events_file = folder.events();
+    request.harness.invocation(&Call {
+        surface: if interactive { Surface::Interactive } else { Surface::Headless },
+        title: &request.title,
+        workdir: &request.workdir,
+        prompt,
+        prompt_file: &folder.prompt(),
+        role: request.separate_role(),
+        model: request.model.as_deref(),
+        effort: request.effort,
+        read_only: request.read_only,
+        mcp: request.mcp.as_ref(),
+        resume: request.resume.as_ref().map(|resume| &resume.session),
+        new_session: request.handle.session_uuid(),
+        budget_usd: request.budget_usd,
+        files_to_read: &request.files_to_read,
+        files_to_write: &request.files_to_write,
+        scratch: &folder.scratch(),
+        events_file: &events_file,
+        hook: &CommandSpec::new(own_executable()).args([HOOK_COMMAND.into(), events_file.to_string_lossy()]),
+        extra_args: request.harness.extra_args(),
+        variable: &|name| request.harness.variable(name),
+    })
+}

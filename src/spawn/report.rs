@@ -1,0 +1,85 @@
+//! What an agent says about its own work, in a file or at the end of its final message.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::event::Usage;
+
+/// How many opening braces from the end may start a report.
+const CANDIDATES: usize = 64;
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Report {
+    pub status: ReportStatus,
+    pub notes: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum ReportStatus {
+    Done,
+    AlreadySatisfied,
+    Question,
+    GateWrong,
+}
+
+/// The report that ends a text, and the usage given in it. An object further up is only being talked about.
+pub(super) fn read(text: &str) -> Option<(Report, Usage)> {
+    let (body, after) = text.split_at(text.rfind('}')? + 1);
+    let is_closing_tag = after.trim().starts_with("</") && !after.trim().contains(char::is_whitespace);
+    if after.contains(char::is_alphanumeric) && !is_closing_tag {
+        return None;
+    }
+    let mut starts = body.rmatch_indices('{').take(CANDIDATES);
+    let object: Value = starts.find_map(|(start, _)| serde_json::from_str(&body[start..]).ok())?;
+
+    let status = object["status"].as_str()?.trim().to_lowercase().replace(['_', ' '], "-");
+    let notes = match &object["notes"] {
+        Value::Null => String::new(),
+        Value::String(notes) => notes.clone(),
+        other => other.to_string(),
+    };
+    let usage = Usage {
+        input_tokens: object["input_tokens"].as_u64().unwrap_or(0),
+        output_tokens: object["output_tokens"].as_u64().unwrap_or(0),
+        cost_usd: object["cost_usd"].as_f64().filter(|&cost| cost >= 0.0),
+    };
+    // Without a known status it means `done`, as no report does, but its notes are worth keeping.
+    let report = match serde_json::from_value(status.as_str().into()) {
+        Ok(status) => Report { status, notes },
+        Err(_) if notes.is_empty() => return None,
+        Err(_) => Report { status: ReportStatus::Done, notes: format!("{status}: {notes}") },
+    };
+    Some((report, usage))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_report_ends_the_message() {
+        for text in [
+            r#"{"status": "gate-wrong", "notes": "a {b}"}"#,
+            "I looked at `fn f() {}`.\n\n```json\n{\n  \"status\": \"gate-wrong\",\n  \"notes\": \"a {b}\"\n}\n```\n",
+            r#"Report: `{"notes": "a {b}", "status": "Gate_Wrong"}`."#,
+            r#"<report>{"status": "gate-wrong", "notes": "a {b}"}</report>"#,
+        ] {
+            let expected = Report { status: ReportStatus::GateWrong, notes: "a {b}".into() };
+            assert_eq!(read(text).unwrap().0, expected, "{text}");
+        }
+    }
+
+    #[test]
+    fn other_objects_are_no_report() {
+        for text in ["", "}", r#"Send {"status": "question"} if unsure. All done."#, r#"It returns {"status": "ok"}"#] {
+            assert!(read(text).is_none(), "{text}");
+        }
+    }
+
+    #[test]
+    fn usage_may_come_with_it() {
+        let (_, usage) = read(r#"{"status": "done", "cost_usd": 0.25, "input_tokens": 7}"#).unwrap();
+        assert_eq!(usage, Usage { input_tokens: 7, output_tokens: 0, cost_usd: Some(0.25) });
+    }
+}

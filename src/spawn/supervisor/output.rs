@@ -1,0 +1,125 @@
+//! Everything that an agent shows: its two streams, its hooks' events and its screen.
+
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use super::lines::Lines;
+use super::log::Log;
+use crate::harness::{Observed, Reader, Source};
+use crate::process::Stream;
+use crate::spawn::health;
+use crate::spawn::tmux::Pane;
+use crate::text;
+
+const SOURCES: [Source; 3] = [Source::Stdout, Source::Stderr, Source::Events];
+/// A megabyte of events at a time, so that a flood of them cannot keep the limits from being checked.
+const EVENT_READS: usize = 64;
+
+pub(super) struct Output {
+    pub reader: Reader,
+    log: Log,
+    /// One for each of [`SOURCES`].
+    lines: [Lines; 3],
+    events_path: PathBuf,
+    events: Option<File>,
+    /// Whether the log is also shown in the pane, because the agent has no screen of its own.
+    echo: bool,
+    screen: String,
+    active_at: Instant,
+}
+
+impl Output {
+    pub(super) fn new(reader: Reader, log: Log, events_path: PathBuf, echo: bool) -> Self {
+        let (lines, screen) = Default::default();
+        Self { reader, log, lines, events_path, events: None, echo, screen, active_at: Instant::now() }
+    }
+
+    pub(super) fn silence(&self) -> Duration {
+        self.active_at.elapsed()
+    }
+
+    pub(super) fn on_stream(&mut self, stream: Stream, bytes: &[u8]) {
+        self.push(if stream == Stream::Stdout { Source::Stdout } else { Source::Stderr }, bytes);
+    }
+
+    pub(super) fn read_events(&mut self) {
+        let Some(mut file) = self.events.take().or_else(|| File::open(&self.events_path).ok()) else { return };
+        let mut buffer = [0; 16 * 1024];
+        for _ in 0..EVENT_READS {
+            match file.read(&mut buffer) {
+                Ok(count) if count > 0 => self.push(Source::Events, &buffer[..count]),
+                _ => break,
+            }
+        }
+        self.events = Some(file);
+    }
+
+    pub(super) fn look_at(&mut self, pane: &Pane) {
+        let screen = pane.capture();
+        if screen != self.screen && !screen.trim().is_empty() {
+            self.screen = screen;
+            // After its last word, an agent's spinner or clock is no sign of work.
+            if self.reader.seen().patience.is_none() {
+                self.active_at = Instant::now();
+            }
+        }
+    }
+
+    /// Shows a question that waits on an unfinished line.
+    pub(super) fn show_pending_prose(&mut self) {
+        for source in [Source::Stdout, Source::Stderr] {
+            if self.lines[source as usize].holds_prose() {
+                self.flush(source);
+            }
+        }
+    }
+
+    /// Makes the log's time of change the agent's last sign of life, which is what health checks read.
+    pub(super) fn record_activity(&self) {
+        self.log.touch();
+    }
+
+    /// What the agent is doing, as one printable line.
+    pub(super) fn action(&self) -> Option<String> {
+        match health::dialog(&self.screen) {
+            Some(question) => Some(format!("waiting at a dialog in tmux: {question}")),
+            None => self.reader.seen().action.as_deref().map(|action| text::one_line(action, 200)),
+        }
+    }
+
+    /// `status` is the agent's exit status, if it left by itself.
+    pub(super) fn conclude(mut self, status: Option<i32>) -> Observed {
+        self.read_events();
+        SOURCES.into_iter().for_each(|source| self.flush(source));
+        if !self.echo && !self.screen.is_empty() {
+            // The pane is about to close, and may hold the only word on what went wrong.
+            let screen = format!("{}\n", self.screen.trim_end());
+            self.read(Source::Stdout, &screen);
+        }
+        self.log.close();
+        self.reader.conclude(status)
+    }
+
+    fn push(&mut self, source: Source, bytes: &[u8]) {
+        self.active_at = Instant::now();
+        if let Some(lines) = self.lines[source as usize].push(bytes) {
+            self.read(source, &lines);
+        }
+    }
+
+    fn flush(&mut self, source: Source) {
+        if let Some(line) = self.lines[source as usize].flush() {
+            self.read(source, &line);
+        }
+    }
+
+    fn read(&mut self, source: Source, lines: &str) {
+        let shown = self.reader.read(source, lines);
+        self.log.write(&shown);
+        if self.echo {
+            let _ = io::stdout().write_all(text::printable(&shown).as_bytes());
+        }
+    }
+}

@@ -1,0 +1,126 @@
+//! Watching a running agent until there is a reason to end it.
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use walkdir::WalkDir;
+
+use super::output::Output;
+use crate::process::{self, Event, GRACE, Signal, Tree, terminal_is_gone};
+use crate::spawn::folder::{Folder, Status};
+use crate::spawn::orders::Orders;
+use crate::spawn::tmux::Pane;
+use crate::spawn::{Ending, Progress};
+
+/// How often limits, hooks and progress are looked at. The agent's exit is noticed at once.
+const TICK: Duration = Duration::from_millis(200);
+const SCREEN_INTERVAL: Duration = Duration::from_secs(1);
+/// Bounds the search for a changed file in a huge tree.
+const FILES_SEARCHED: usize = 100_000;
+
+pub(super) struct Watch<'a> {
+    folder: &'a Folder,
+    orders: &'a Orders,
+    pane: Option<&'a Pane>,
+    status: Status,
+    started: Instant,
+    ticked: Instant,
+    looked: Instant,
+    /// When the agent is last known to have changed a file.
+    wrote: Instant,
+}
+
+impl<'a> Watch<'a> {
+    pub(super) fn new(folder: &'a Folder, orders: &'a Orders, pane: Option<&'a Pane>, tree: &Tree) -> Self {
+        let status = Status { agent: tree.root(), session: orders.session.clone(), progress: Progress::default() };
+        let _ = folder.write(&status);
+        let now = Instant::now();
+        Self { folder, orders, pane, status, started: now, ticked: now, looked: now, wrote: now }
+    }
+
+    /// Returns why the launch is over, and how long its processes get to leave.
+    pub(super) fn until_over(mut self, tree: &mut Tree, output: &mut Output) -> (Ending, Duration) {
+        loop {
+            let event = tree.next(TICK.saturating_sub(self.ticked.elapsed()), &mut |stream, bytes| {
+                output.on_stream(stream, bytes);
+            });
+            let ending = match event {
+                Some(Event::Signal(Signal::SIGUSR1)) => return (self.interruption(), Duration::ZERO),
+                Some(Event::Signal(_)) => Some(self.interruption()),
+                // A closing window ends the agent too, and the two may be noticed in either order.
+                Some(Event::Ended(_)) if self.pane.is_some() && terminal_is_gone() => Some(self.interruption()),
+                Some(Event::Ended(process::Ending::Exited(status))) => Some(Ending::Exited(status)),
+                Some(Event::Ended(process::Ending::Signalled(signal))) => Some(Ending::Exited(128 + signal)),
+                _ if self.ticked.elapsed() >= TICK => self.tick(output),
+                _ => None,
+            };
+            if let Some(ending) = ending {
+                return (ending, GRACE);
+            }
+        }
+    }
+
+    /// A signal that nobody asked for is a closed window or a shutdown, after which the work can be resumed.
+    fn interruption(&self) -> Ending {
+        if self.folder.stop_request().exists() { Ending::Stopped } else { Ending::Lost }
+    }
+
+    fn tick(&mut self, output: &mut Output) -> Option<Ending> {
+        output.read_events();
+        if self.looked.elapsed() >= SCREEN_INTERVAL {
+            self.looked = Instant::now();
+            if output.silence() >= TICK {
+                output.show_pending_prose();
+            }
+            self.pane.inspect(|pane| output.look_at(pane));
+        }
+        if output.silence() <= self.ticked.elapsed() {
+            output.record_activity();
+        }
+        self.ticked = Instant::now();
+        self.publish(output);
+        self.reason_to_end(output)
+    }
+
+    fn publish(&mut self, output: &Output) {
+        let seen = output.reader.seen();
+        let progress = Progress { action: output.action(), usage: seen.usage };
+        if progress != self.status.progress || seen.session != self.status.session {
+            (self.status.progress, self.status.session) = (progress, seen.session.clone());
+            let _ = self.folder.write(&self.status);
+        }
+    }
+
+    fn reason_to_end(&mut self, output: &Output) -> Option<Ending> {
+        let (limits, seen) = (self.orders.limits, output.reader.seen());
+        let has_finished = seen.patience.is_some() && !limits.stays_open;
+        let overspent = limits.budget_usd.zip(seen.usage.cost_usd).is_some_and(|(budget, cost)| cost >= budget);
+        let limit = if limits.total.is_some_and(|total| self.started.elapsed() >= total) {
+            Some(Ending::TimeLimit)
+        } else if limits.idle.is_some_and(|idle| output.silence() >= idle && !self.wrote_within(idle)) {
+            Some(Ending::IdleTimeout)
+        } else {
+            (overspent && !has_finished).then_some(Ending::BudgetSpent)
+        };
+        let is_done = has_finished && (limit.is_some() || output.reader.is_done(output.silence()));
+        if is_done { Some(Ending::TurnComplete) } else { limit }
+    }
+
+    /// An agent that prints nothing during a long build or edit is still at work.
+    fn wrote_within(&mut self, period: Duration) -> bool {
+        if self.wrote.elapsed() >= period
+            && let Some(age) = recent_change(&self.orders.workdir, period)
+        {
+            self.wrote = Instant::now().checked_sub(age).unwrap_or(self.wrote);
+            return true;
+        }
+        self.wrote.elapsed() < period
+    }
+}
+
+/// The age of some file in `folder` that changed within `period`.
+fn recent_change(folder: &Path, period: Duration) -> Option<Duration> {
+    let entries = WalkDir::new(folder).into_iter().filter_entry(|entry| entry.file_name() != ".git").flatten();
+    let mut ages = entries.take(FILES_SEARCHED).filter_map(|entry| entry.metadata().ok()?.modified().ok()?.elapsed().ok());
+    ages.find(|&age| age < period)
+}
