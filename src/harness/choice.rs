@@ -103,7 +103,8 @@ impl Harness {
 
     /// The program, its first arguments and the user's variables for it.
     pub(crate) fn program(&self) -> CommandSpec {
-        let (program, args) = self.settings.command.as_deref().and_then(<[_]>::split_first).unwrap_or((&self.name, &[]));
+        let (program, args) =
+            self.settings.command.as_deref().and_then(<[_]>::split_first).unwrap_or((&self.name, &[]));
         CommandSpec { env: self.settings.env.clone(), ..CommandSpec::new(program).args(args) }
     }
 

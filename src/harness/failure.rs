@@ -1,6 +1,6 @@
 //! Sorting failures by what should happen next.
 
-use jiff::{Timestamp, Zoned};
+use jiff::{Timestamp, ZonedDateTime};
 use serde::{Deserialize, Serialize};
 
 use super::reset;
@@ -19,7 +19,9 @@ pub(crate) enum FailureKind {
     /// The key, the login or the account is no good; only the user can mend it.
     Login,
     /// A usage or rate limit; waiting mends it.
-    Limit { resets_at: Option<Timestamp> },
+    Limit {
+        resets_at: Option<Timestamp>,
+    },
     /// The provider or the network faltered.
     Transient,
     /// The session to resume is gone.
@@ -85,7 +87,11 @@ const ERROR_SIGNS: &[(FailureKind, &[&str])] = &[
 impl Failure {
     /// A limit's reset time is read from the message, unless `kind` has one.
     pub(crate) fn new(kind: FailureKind, message: &str) -> Self {
-        let kind = if kind == LIMIT { FailureKind::Limit { resets_at: reset::find(message, &Zoned::now()) } } else { kind };
+        let kind = if kind == LIMIT {
+            FailureKind::Limit { resets_at: reset::find(message, &ZonedDateTime::now()) }
+        } else {
+            kind
+        };
         Self { kind, message: text::one_line(message, 600) }
     }
 

@@ -73,7 +73,8 @@ impl Observed {
 
     /// The agent uses a tool. `input` is its main argument, or all of them.
     pub(super) fn act(&mut self, tool: &str, input: &Value) {
-        const TELLING: [&str; 8] = ["command", "file_path", "filePath", "path", "pattern", "url", "query", "description"];
+        const TELLING: [&str; 8] =
+            ["command", "file_path", "filePath", "path", "pattern", "url", "query", "description"];
         self.carry_on();
         let subject = input.as_str().or_else(|| TELLING.iter().find_map(|&key| input[key].as_str()));
         let action = text::one_line(&format!("{tool} {}", subject.unwrap_or_default()), 200);

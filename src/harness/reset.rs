@@ -1,7 +1,7 @@
 //! Reading from a program's prose when its usage limit ends.
 
 use jiff::civil::{Date, Time};
-use jiff::{SignedDuration, Timestamp, ToSpan, Zoned};
+use jiff::{SignedDuration, Timestamp, ToSpan, ZonedDateTime};
 use regex::Regex;
 
 const MONTHS: [&str; 12] = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
@@ -15,7 +15,7 @@ const CLOCK: &str = r"(?ix-u) (?:resets?|again|until) (?:\ at|\ on)? \x20
     (?: (?<month>[a-z]{3})[a-z]* \x20 (?<day>\d{1,2}) (?:st|nd|rd|th)? ,? (?:\ (?<year>\d{4}))? ,? (?:\ at)? \x20 )?
     (?<hour>\d{1,2}) (?: :(?<minute>\d\d) )? \ ? (?<half>[ap]m)? (?: \ ? \(? (?<zone>[a-z]+/[a-z_/-]+|utc) )?";
 
-pub(super) fn find(message: &str, now: &Zoned) -> Option<Timestamp> {
+pub(super) fn find(message: &str, now: &ZonedDateTime) -> Option<Timestamp> {
     epoch(message).or_else(|| exact(message)).or_else(|| after(message, now)).or_else(|| clock(message, now))
 }
 
@@ -33,7 +33,7 @@ fn exact(message: &str) -> Option<Timestamp> {
     pattern(EXACT).find(rest)?.as_str().parse().ok()
 }
 
-fn after(message: &str, now: &Zoned) -> Option<Timestamp> {
+fn after(message: &str, now: &ZonedDateTime) -> Option<Timestamp> {
     let amounts = pattern(AFTER).captures(message)?;
     let seconds = |amount: regex::Captures| {
         let unit = match amount.get(2).map(|unit| unit.as_str().to_lowercase()).as_deref() {
@@ -49,7 +49,7 @@ fn after(message: &str, now: &Zoned) -> Option<Timestamp> {
     now.timestamp().checked_add(SignedDuration::try_from_secs_f64(total).ok()?).ok()
 }
 
-fn clock(message: &str, now: &Zoned) -> Option<Timestamp> {
+fn clock(message: &str, now: &ZonedDateTime) -> Option<Timestamp> {
     let found = pattern(CLOCK).captures(message)?;
     let word = |name| found.name(name).map(|word| word.as_str().to_lowercase());
     let number = |name| word(name)?.parse::<i8>().ok();
@@ -68,7 +68,7 @@ fn clock(message: &str, now: &Zoned) -> Option<Timestamp> {
         }
         None => (now.date(), 1.day()),
     };
-    let at = date.to_datetime(time).to_zoned(now.time_zone().clone()).ok()?;
+    let at = date.to_datetime(time).to_zoned_datetime(now.time_zone().clone()).ok()?;
     // The time is rounded, so one that has only just passed is not tomorrow's.
     let passed = now.duration_since(&at) > SignedDuration::from_mins(5) && word("year").is_none();
     Some(if passed { at.checked_add(period).ok()? } else { at }.timestamp())
@@ -80,7 +80,7 @@ mod tests {
 
     #[test]
     fn reset_times_are_read_as_programs_print_them() {
-        let now = "2026-12-25T11:00:00Z".parse::<Timestamp>().unwrap().to_zoned(jiff::tz::TimeZone::UTC);
+        let now = "2026-12-25T11:00:00Z".parse::<Timestamp>().unwrap().to_zoned_datetime(jiff::tz::TimeZone::UTC);
         for (message, expected) in [
             ("Claude AI usage limit reached|1798202000", Some("2026-12-25T12:33:20Z")),
             ("You've hit your limit · resets 8pm", Some("2026-12-25T20:00:00Z")),

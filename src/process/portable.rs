@@ -2,8 +2,8 @@
 
 use std::process::Command;
 
-use super::{ProcessId, printed_by};
 use super::sweep::{Entry, MARK};
+use super::{ProcessId, printed_by};
 
 const COLUMNS: &str = "pid=,ppid=,stat=,lstart=";
 

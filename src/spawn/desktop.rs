@@ -17,6 +17,7 @@ pub(super) fn discover() -> Result<PathBuf, SpawnError> {
         ("/usr/bin/opencode-desktop".into(), ".local/bin/opencode-desktop")
     };
     let known = std::iter::once(for_everyone).chain(env::home_dir().map(|home| home.join(in_home)));
-    let on_path = ["opencode-desktop", "OpenCode-Desktop.AppImage"].into_iter().filter_map(|name| which::which(name).ok());
+    let on_path =
+        ["opencode-desktop", "OpenCode-Desktop.AppImage"].into_iter().filter_map(|name| which::which(name).ok());
     known.filter(|path| path.is_file()).chain(on_path).next().ok_or(SpawnError::DesktopMissing)
 }

@@ -33,8 +33,20 @@ pub(crate) struct Progress {
     pub usage: Usage,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[derive(clap::ValueEnum, schemars::JsonSchema, strum::Display, strum::EnumString, utoipa::ToSchema)]
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    clap::ValueEnum,
+    schemars::JsonSchema,
+    strum::Display,
+    strum::EnumString,
+    utoipa::ToSchema,
+)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub(crate) enum RuntimeState {
@@ -63,7 +75,8 @@ impl Launch {
         });
         let mut shown = Progress::default();
         while woken.recv_timeout(PROGRESS_INTERVAL) == Err(RecvTimeoutError::Timeout) {
-            if let Some(Status { progress, .. }) = self.folder.read().filter(|status: &Status| status.progress != shown) {
+            if let Some(Status { progress, .. }) = self.folder.read().filter(|status: &Status| status.progress != shown)
+            {
                 shown = progress.clone();
                 on_progress(progress);
             }
@@ -137,7 +150,10 @@ impl Launch {
 
     /// The harness's session, as far as it is known by now.
     pub(crate) fn session(&self) -> Option<SessionId> {
-        self.folder.read::<Outcome>().and_then(|outcome| outcome.session).or_else(|| self.folder.read::<Status>()?.session)
+        self.folder
+            .read::<Outcome>()
+            .and_then(|outcome| outcome.session)
+            .or_else(|| self.folder.read::<Status>()?.session)
     }
 
     /// The pid that the agent, or the desktop app, started with.

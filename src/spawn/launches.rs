@@ -45,7 +45,11 @@ impl Launches {
     pub(crate) fn preview(&self, request: &LaunchRequest) -> CommandSpec {
         let folder = self.folder(&request.handle);
         let (orders, needs) = Orders::draft(request, &folder);
-        if request.sandbox { sandbox::confine(orders.command, "bwrap".into(), request, &folder, &needs) } else { orders.command }
+        if request.sandbox {
+            sandbox::confine(orders.command, "bwrap".into(), request, &folder, &needs)
+        } else {
+            orders.command
+        }
     }
 
     /// Starts an agent under a supervisor that outlives the caller. A failure leaves nothing behind.

@@ -96,7 +96,11 @@ impl Orders {
         run.files.push((folder.prompt(), prompt.into_owned()));
 
         command.args.append(&mut run.args);
-        let paths = [("PWD", &request.workdir), ("PLANWAVE_REPORT", &folder.report()), ("PLANWAVE_PROMPT_FILE", &folder.prompt())];
+        let paths = [
+            ("PWD", &request.workdir),
+            ("PLANWAVE_REPORT", &folder.report()),
+            ("PLANWAVE_PROMPT_FILE", &folder.prompt()),
+        ];
         command.env.extend(paths.map(|(name, path)| (name.to_owned(), path.display().to_string())));
         command.env.insert("PLANWAVE_SESSION".into(), request.handle.to_string());
         command.env.extend(request.role.iter().map(|role| ("PLANWAVE_AGENT".into(), role.name.clone())));

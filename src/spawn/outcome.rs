@@ -37,7 +37,14 @@ pub(crate) enum Ending {
 
 impl Outcome {
     pub(super) fn bare(ending: Ending) -> Self {
-        Self { ending, failure: None, final_message: String::new(), report: None, session: None, usage: Usage::default() }
+        Self {
+            ending,
+            failure: None,
+            final_message: String::new(),
+            report: None,
+            session: None,
+            usage: Usage::default(),
+        }
     }
 
     /// Why the launch counts as failed, if it does.

@@ -63,7 +63,12 @@ pub(crate) struct Resume {
 
 impl LaunchRequest {
     /// A headless launch without limits.
-    pub(crate) fn new(handle: Handle, harness: Harness, workdir: impl Into<PathBuf>, prompt: impl Into<String>) -> Self {
+    pub(crate) fn new(
+        handle: Handle,
+        harness: Harness,
+        workdir: impl Into<PathBuf>,
+        prompt: impl Into<String>,
+    ) -> Self {
         let workdir = workdir.into();
         Self {
             title: harness.name().to_owned(),
@@ -95,7 +100,9 @@ impl LaunchRequest {
     /// The prompt as the agent gets it: the role comes first where it has no channel of its own.
     pub(crate) fn full_prompt(&self) -> Cow<'_, str> {
         match self.role.as_ref().filter(|role| !role.text.trim().is_empty() && self.separate_role().is_none()) {
-            Some(Role { name, text }) => format!("<role name=\"{name}\">\n{}\n</role>\n\n{}", text.trim(), self.prompt).into(),
+            Some(Role { name, text }) => {
+                format!("<role name=\"{name}\">\n{}\n</role>\n\n{}", text.trim(), self.prompt).into()
+            }
             None => self.prompt.as_str().into(),
         }
     }

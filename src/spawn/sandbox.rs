@@ -14,7 +14,8 @@ use crate::text;
 /// Without capabilities, not even root can mount the closed folders writable again.
 const BASE: [&str; 8] = ["--ro-bind", "/", "/", "--dev-bind", "/dev", "/dev", "--cap-drop", "ALL"];
 /// Under the home folder: what builds and package managers download.
-const CACHES: [&str; 7] = [".cache", ".npm", ".cargo/registry", ".cargo/git", ".gradle/caches", ".m2/repository", "go/pkg"];
+const CACHES: [&str; 7] =
+    [".cache", ".npm", ".cargo/registry", ".cargo/git", ".gradle/caches", ".m2/repository", "go/pkg"];
 /// In a git folder: what would run the agent's code outside the sandbox.
 const GIT_CONTROLS: [&str; 2] = ["hooks", "config"];
 
@@ -49,13 +50,15 @@ pub(super) fn confine(
     let home = variable("HOME");
     let caches = home.iter().flat_map(|home| CACHES.map(|cache| home.join(cache)));
     let open = ["/tmp".into(), folder.scratch()].into_iter().chain(variable("TMPDIR")).chain(caches);
-    let open = open.chain(request.harness.state_paths()).chain(request.writable.clone()).chain(needs.also_writes.clone());
+    let open =
+        open.chain(request.harness.state_paths()).chain(request.writable.clone()).chain(needs.also_writes.clone());
     let controls = request.writable.iter().flat_map(|git| GIT_CONTROLS.map(|name| git.join(name)));
     let closed = [request.repository.clone(), folder.0.clone()].into_iter().chain(home.clone()).chain(controls);
 
     let mut mounts: Vec<_> = closed.map(|path| (path, false)).chain(open.map(|path| (path, true))).collect();
     mounts.push((request.workdir.clone(), !request.read_only));
-    let mut mounts: Vec<_> = mounts.into_iter().filter_map(|(path, open)| Some((path.canonicalize().ok()?, open))).collect();
+    let mut mounts: Vec<_> =
+        mounts.into_iter().filter_map(|(path, open)| Some((path.canonicalize().ok()?, open))).collect();
     // A later mount covers an earlier one, so the deepest rule for a path decides.
     mounts.sort_by_key(|(path, _)| path.components().count());
 

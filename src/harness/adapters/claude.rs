@@ -125,7 +125,10 @@ fn read_reply(message: &Value, seen: &mut Observed) {
 fn read_result(result: &Value, seen: &mut Observed) {
     if let Some(models) = result["modelUsage"].as_object().filter(|models| !models.is_empty()) {
         let sum = |fields| models.values().map(|model| count_of(model, fields)).fold(0, u64::saturating_add);
-        seen.session_tokens(sum(&["inputTokens", "cacheReadInputTokens", "cacheCreationInputTokens"]), sum(&["outputTokens"]));
+        seen.session_tokens(
+            sum(&["inputTokens", "cacheReadInputTokens", "cacheCreationInputTokens"]),
+            sum(&["outputTokens"]),
+        );
     } else if result["usage"].is_object() {
         seen.usage = tokens(&result["usage"]);
     }
@@ -135,7 +138,8 @@ fn read_result(result: &Value, seen: &mut Observed) {
     let reason = text_of(&result["terminal_reason"]);
     if result["is_error"] == true || reason == "api_error" {
         let errors = result["errors"].as_array().into_iter().flatten().map(text_of);
-        let mut causes = std::iter::once(text_of(&result["result"])).chain(errors).chain([reason, text_of(&result["subtype"])]);
+        let mut causes =
+            std::iter::once(text_of(&result["result"])).chain(errors).chain([reason, text_of(&result["subtype"])]);
         let message = causes.find(|cause| !cause.is_empty()).unwrap_or("the request failed");
         let failure = Failure::from_error(message, result["api_error_status"].as_u64());
         // An earlier event may have known the cause, or when the limit ends.

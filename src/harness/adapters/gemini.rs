@@ -30,7 +30,11 @@ impl Adapter for Gemini {
             home_paths: &[".gemini"],
             home_variable: Some("GEMINI_CLI_HOME"),
             install: "npm install -g @google/gemini-cli",
-            cannot: &["set the effort", "report cost, so a budget does not count it", "show its own screen for a plan task"],
+            cannot: &[
+                "set the effort",
+                "report cost, so a budget does not count it",
+                "show its own screen for a plan task",
+            ],
         }
     }
 
@@ -90,7 +94,9 @@ impl Adapter for Gemini {
 
     fn explain_exit(&self, status: i32, last_lines: &str) -> Failure {
         // After an API error it exits with the HTTP status, of which a process can return only the low byte.
-        let http = [401, 403, 429, 500, 502, 503, 529].into_iter().find(|http| i64::from(status).cast_unsigned() == http % 256);
+        let http = [401, 403, 429, 500, 502, 503, 529]
+            .into_iter()
+            .find(|http| i64::from(status).cast_unsigned() == http % 256);
         match status {
             LOGIN_STATUS => Failure::new(FailureKind::Login, last_lines),
             _ => Failure::from_error(last_lines, http),

@@ -83,7 +83,8 @@ impl Adapter for OpenCode {
             "step_finish" => {
                 let tokens = &part["tokens"];
                 seen.usage += Usage {
-                    input_tokens: count_of(tokens, &["input"]).saturating_add(count_of(&tokens["cache"], &["read", "write"])),
+                    input_tokens: count_of(tokens, &["input"])
+                        .saturating_add(count_of(&tokens["cache"], &["read", "write"])),
                     output_tokens: count_of(tokens, &["output", "reasoning"]),
                     cost_usd: part["cost"].as_f64(),
                 };

@@ -28,7 +28,8 @@ const REPORT_LIMIT: u64 = 256 * 1024;
 pub(crate) fn supervise(args: &[OsString]) -> io::Result<()> {
     let folder = Folder(args.first().ok_or(io::ErrorKind::InvalidInput)?.into());
     // tmux cannot pass a lock on; every other starter gives it as standard input.
-    let lock = if io::stdin().is_terminal() { folder.occupy()? } else { io::stdin().as_fd().try_clone_to_owned()?.into() };
+    let lock =
+        if io::stdin().is_terminal() { folder.occupy()? } else { io::stdin().as_fd().try_clone_to_owned()?.into() };
     let Some(orders) = folder.read::<Orders>() else { return Ok(()) };
     fs::remove_file(folder.path_of::<Orders>())?;
     let pane = orders.window.as_ref().and_then(Pane::current);

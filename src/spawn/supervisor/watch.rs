@@ -121,6 +121,7 @@ impl<'a> Watch<'a> {
 /// The age of some file in `folder` that changed within `period`.
 fn recent_change(folder: &Path, period: Duration) -> Option<Duration> {
     let entries = WalkDir::new(folder).into_iter().filter_entry(|entry| entry.file_name() != ".git").flatten();
-    let mut ages = entries.take(FILES_SEARCHED).filter_map(|entry| entry.metadata().ok()?.modified().ok()?.elapsed().ok());
+    let mut ages =
+        entries.take(FILES_SEARCHED).filter_map(|entry| entry.metadata().ok()?.modified().ok()?.elapsed().ok());
     ages.find(|&age| age < period)
 }
