@@ -1,12 +1,67 @@
-use super::context::Context;
-use super::output::Exit;
-use crate::error::Error;
+//! `planwave validate`
 
+use console::style;
+
+use super::context::Context;
+use super::output::{Exit, Output, eprint_line};
+use crate::diagnostic::Diagnostic;
+use crate::error::Error;
+use crate::run::preview::{self, Report};
+use crate::text::Count;
+
+/// Check plans, and start nothing
 #[derive(clap::Args)]
-pub(super) struct Args {}
+#[command(after_help = "\
+Examples:
+  planwave validate                    Every current phase
+  planwave validate 7 8                Two phases
+  planwave validate --strict FILE...   As a pre-commit hook; other files under .planning/ are passed over")]
+pub(super) struct Args {
+    /// Phases (7, 07-desktop or a path) or plan files [default: every current phase]
+    #[arg(value_name = "PHASE|PLAN_FILE")]
+    targets: Vec<String>,
+    /// Read every plan under .planning/, archives and quick tasks included
+    #[arg(long)]
+    all: bool,
+    /// Fail on warnings too
+    #[arg(long)]
+    strict: bool,
+}
 
 impl Args {
-    pub(super) fn run(self, _context: &Context) -> Result<Exit, Error> {
-        todo!()
+    pub(super) fn run(self, context: &Context) -> Result<Exit, Error> {
+        let report = preview::validate(&context.project_unreported()?, &self.targets, self.all)?;
+        // A warning that fails the command is no longer a mere remark.
+        show_diagnostics(Output { quiet: context.out.quiet && !self.strict, ..context.out }, &report.diagnostics);
+        context.out.result(&report, |report| {
+            let plans = report.plans.iter().filter(|_| context.out.verbose);
+            plans.map(super::dry_run::outline).chain([verdict(report)]).collect()
+        });
+        let failed = report.has_errors() || (self.strict && !report.diagnostics.is_empty());
+        Ok(if failed { Exit::Failed } else { Exit::Done })
     }
+}
+
+/// Prints diagnostics on stderr; with `--quiet`, only the errors.
+pub(super) fn show_diagnostics(out: Output, diagnostics: &[Diagnostic]) {
+    for diagnostic in diagnostics.iter().filter(|diagnostic| diagnostic.is_error() || !out.quiet) {
+        eprint_line(diagnostic.render(console::colors_enabled_stderr()) + "\n");
+    }
+}
+
+fn verdict(report: &Report) -> String {
+    let errors = report.diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count();
+    let (errors, warnings) = (Count(errors, "error"), Count(report.diagnostics.len() - errors, "warning"));
+    let problems = match (errors.0, warnings.0) {
+        (0, 0) => style("no problems".to_owned()).green(),
+        (0, _) => style(warnings.to_string()).yellow(),
+        (_, 0) => style(errors.to_string()).red(),
+        _ => style(format!("{errors}, {warnings}")).red(),
+    };
+    if report.plans.is_empty() {
+        return format!("no plans to check: {problems}");
+    }
+    let tasks = || report.plans.iter().flat_map(|plan| &plan.tasks);
+    let gated = tasks().filter(|task| task.has_gate()).count();
+    format!("{}, {}, {gated} with a gate: {problems}", Count(report.plans.len(), "plan"), Count(tasks().count(), "task"))
 }

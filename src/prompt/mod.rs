@@ -1,1 +1,9 @@
-//! The `prompt` module.
+//! What agents are told. The wording lives in `templates/`, and a project can replace it.
+
+mod reading;
+mod task;
+mod templates;
+
+pub(crate) use reading::Workplace;
+pub(crate) use task::{History, TaskPrompt};
+pub(crate) use templates::{PromptError, Templates};

@@ -1,0 +1,109 @@
+//! The prompt for one task of a plan.
+
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use super::reading::{Workplace, files_to_read};
+use super::{PromptError, Templates};
+use crate::plan::{Expect, FilePattern, Plan, PlanId, Task};
+use crate::text;
+
+/// The agent reads the plan anyway; the prompt repeats only enough of its aim to set the scene.
+const OBJECTIVE_WIDTH: usize = 300;
+
+/// What has happened before this launch.
+#[derive(Debug, Clone, Copy, Default, Serialize)]
+pub(crate) struct History<'a> {
+    pub attempt: u32,
+    /// Earlier tasks' notes, and the user's answers.
+    pub notes: &'a [String],
+    /// What failed in the last attempt, or what the user asked for at a checkpoint.
+    pub feedback: Option<&'a str>,
+    pub known_failures: &'a [String],
+    /// Partial work is in the folder.
+    pub interrupted: bool,
+    /// The same harness session did the previous task.
+    pub continuing: bool,
+}
+
+pub(crate) struct TaskPrompt<'a> {
+    pub plan: &'a Plan,
+    pub task: &'a Task,
+    pub place: Workplace<'a>,
+    /// The agent's own; the plan may have another.
+    pub write_scope: &'a [FilePattern],
+    /// Any undeclared file fails the attempt.
+    pub strict_scope: bool,
+    pub history: History<'a>,
+}
+
+/// The variables of `task.md`, as `docs/scheduling.md` lists them.
+#[derive(Serialize)]
+struct Values<'a> {
+    plan: &'a PlanId,
+    plan_path: &'a Path,
+    objective: String,
+    number: u32,
+    task_count: usize,
+    name: String,
+    first_line: usize,
+    last_line: usize,
+    checkpoint: bool,
+    tdd: bool,
+    precondition: Option<String>,
+    workdir: &'a Path,
+    absolute_paths: bool,
+    files_to_read: Vec<PathBuf>,
+    files_to_write: Vec<PathBuf>,
+    write_scopes: Vec<&'a [FilePattern]>,
+    strict_scope: bool,
+    gates: Vec<GateValues>,
+    other_checks: bool,
+    #[serde(flatten)]
+    history: History<'a>,
+}
+
+#[derive(Serialize)]
+struct GateValues {
+    command: String,
+    expectation: Option<&'static str>,
+}
+
+impl TaskPrompt<'_> {
+    pub(crate) fn render(&self, templates: &Templates) -> Result<String, PromptError> {
+        let &Self { plan, task, ref place, write_scope, strict_scope, history } = self;
+        let localise = place.localise;
+        let gates = task.checks.iter().filter_map(|check| {
+            let expectation = (check.gate.as_ref()?.expect == Expect::NoMatches).then_some("must find nothing");
+            Some(GateValues { command: localise(&check.command), expectation })
+        });
+        let values = Values {
+            plan: &plan.id,
+            plan_path: &plan.path,
+            objective: text::one_line(&localise(first_paragraph(&plan.objective)), OBJECTIVE_WIDTH),
+            number: task.number,
+            task_count: plan.tasks.len(),
+            name: localise(&task.name),
+            first_line: *task.lines.start(),
+            last_line: *task.lines.end(),
+            checkpoint: task.checkpoint().is_some(),
+            tdd: task.tdd,
+            precondition: task.precondition.as_deref().map(localise),
+            workdir: place.dir,
+            absolute_paths: localise(&task.text) != task.text,
+            files_to_read: files_to_read(plan, task, place, history.continuing),
+            files_to_write: task.files.iter().filter_map(|file| place.relative(file.as_str())).collect(),
+            write_scopes: [&plan.write_scope, write_scope].into_iter().filter(|scope| !scope.is_empty()).collect(),
+            strict_scope,
+            gates: gates.collect(),
+            other_checks: task.checks.iter().any(|check| check.gate.is_none()),
+            history,
+        };
+        templates.render("task", &values)
+    }
+}
+
+fn first_paragraph(text: &str) -> &str {
+    text.trim().split("\n\n").next().unwrap_or_default()
+}

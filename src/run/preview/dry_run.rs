@@ -1,0 +1,195 @@
+//! A run worked out to its last prompt, from the same schedule and the same scheduler as a real one.
+
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use super::{Report, TaskLaunch};
+use crate::error::Error;
+use crate::event::WorkState;
+use crate::execute::{Brief, task_request};
+use crate::plan::{FilePattern, PlanId, Task};
+use crate::project::{Isolation, Order, PhaseNumber, Project};
+use crate::prompt::Templates;
+use crate::schedule::{Assignment, Forecast, PhaseIndex, PlanIndex, Policy, Schedule, ScheduledPlan, Standing};
+use crate::spawn::{Handle, Launches};
+use crate::verify;
+use crate::workspace::provision::Provision;
+
+/// How far back in a wave to look for a plan with the same file. It only bounds the cost of the remark.
+const NEIGHBOURS: usize = 64;
+
+#[derive(Debug, Serialize)]
+pub(crate) struct DryRun {
+    #[serde(flatten)]
+    pub report: Report,
+    /// The plans that would run, phase by phase and wave by wave.
+    pub waves: Vec<Vec<PlanId>>,
+    pub phases: Vec<PhaseOutline>,
+    /// The first phase of `--through` that has no plans yet.
+    pub stops_at_phase: Option<PhaseNumber>,
+    pub schedule: Order,
+    pub jobs: usize,
+    pub forecast: Timing,
+    /// What each worktree is given; null where plans run in the checkout itself.
+    pub worktrees: Option<Vec<String>>,
+    /// The build and tests that close each phase.
+    pub project_checks: Vec<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct PhaseOutline {
+    pub number: PhaseNumber,
+    pub slug: String,
+    pub path: PathBuf,
+    /// The branch that GSD's `branching_strategy` asks for.
+    pub branch: Option<String>,
+    /// Each wave's places in the report's plans, whether they would run or not.
+    #[serde(skip)]
+    pub waves: Vec<(u32, Vec<PlanIndex>)>,
+}
+
+/// What would become of one plan.
+#[derive(Debug, Serialize)]
+pub(crate) struct Prospect {
+    pub state: WorkState,
+    pub standing: Standing,
+    pub blocked_by: Option<PlanId>,
+    /// In the units of [`Timing`].
+    pub starts_at: Option<usize>,
+    /// A plan of the same wave that names one of its files.
+    pub takes_turns: Option<SharedFile>,
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct SharedFile {
+    pub with: PlanId,
+    pub file: FilePattern,
+}
+
+/// The length of the run, at one unit a task.
+#[derive(Debug, Serialize)]
+pub(crate) struct Timing {
+    pub serial: usize,
+    pub waves: usize,
+    pub eager: usize,
+    pub critical_path: Vec<PlanId>,
+    pub critical_length: usize,
+}
+
+pub(crate) fn dry_run(project: &Project, schedule: &Schedule) -> Result<DryRun, Error> {
+    let settings = &project.settings;
+    let [waves, eager] = [Order::Waves, Order::Eager].map(|order| Forecast::new(schedule, Policy::new(project, order)));
+    let policy = Policy::new(project, settings.schedule);
+    let forecast = if policy.order == Order::Eager { &eager } else { &waves };
+    let length = |plan: &PlanIndex| schedule[*plan].length();
+    let ids = |plans: &[PlanIndex]| plans.iter().map(|&plan| schedule[plan].plan.id.clone()).collect();
+    let critical_path = forecast.critical_path(schedule, policy);
+
+    let mut report = Report::new(schedule);
+    report.diagnostics.splice(..0, project.warnings.iter().cloned());
+    let rehearsal = Rehearsal { project, templates: Templates::load(project)? };
+    for (plan, scheduled) in report.plans.iter_mut().zip(&schedule.plans) {
+        for ((shown, task), assignment) in plan.tasks.iter_mut().zip(&scheduled.plan.tasks).zip(&scheduled.assignments) {
+            shown.launch = Some(rehearsal.launch(scheduled, task, assignment)?);
+        }
+    }
+    let phases: Vec<_> = (0..schedule.phases.len()).map(|phase| outline(project, schedule, PhaseIndex(phase))).collect();
+    let mut running_waves = Vec::new();
+    for (_, plans) in phases.iter().flat_map(|phase| &phase.waves) {
+        let mut running = Vec::new();
+        for &plan in plans {
+            report.plans[plan.0].prospect = Some(prospect(schedule, forecast, plan, &running));
+            running.extend(forecast.starts.contains_key(&plan).then_some(plan));
+        }
+        running_waves.extend((!running.is_empty()).then(|| ids(&running)));
+    }
+
+    let in_worktrees = settings.isolation == Isolation::Worktree;
+    Ok(DryRun {
+        report,
+        waves: running_waves,
+        phases,
+        stops_at_phase: schedule.unplanned.clone(),
+        schedule: policy.order,
+        jobs: policy.jobs,
+        forecast: Timing {
+            serial: forecast.starts.keys().map(length).sum(),
+            waves: waves.time,
+            eager: eager.time,
+            critical_length: critical_path.iter().map(length).sum(),
+            critical_path: ids(&critical_path),
+        },
+        worktrees: in_worktrees.then(|| Provision::detect(project)).transpose()?.map(|provision| provision.describe()),
+        project_checks: verify::project_commands(settings, &project.root).into_iter().map(|check| check.command).collect(),
+    })
+}
+
+fn outline(project: &Project, schedule: &Schedule, index: PhaseIndex) -> PhaseOutline {
+    let phase = &schedule[index].phase;
+    PhaseOutline {
+        number: phase.number.clone(),
+        slug: phase.slug.clone(),
+        path: phase.dir.clone(),
+        branch: project.gsd.branch_for(project, phase),
+        waves: schedule.waves(index).into_iter().collect(),
+    }
+}
+
+/// `neighbours` are the plans before it in its wave that would run.
+fn prospect(schedule: &Schedule, forecast: &Forecast, plan: PlanIndex, neighbours: &[PlanIndex]) -> Prospect {
+    let (standing, blocked_by) = (schedule[plan].standing, forecast.blocked.get(&plan).cloned());
+    let starts_at = forecast.starts.get(&plan).copied();
+    let files = schedule[plan].plan.files();
+    let shared = |&other: &PlanIndex| {
+        let (other, theirs) = (&schedule[other].plan.id, schedule[other].plan.files());
+        let file = files.iter().find(|file| theirs.iter().any(|their| file.overlaps(their)))?;
+        Some(SharedFile { with: other.clone(), file: (*file).clone() })
+    };
+    let state = match standing {
+        Standing::Todo if blocked_by.is_none() => WorkState::Pending,
+        Standing::Todo | Standing::Halted => WorkState::Blocked,
+        Standing::Done => WorkState::Done,
+        Standing::Superseded | Standing::FilteredOut => WorkState::Skipped,
+    };
+    let takes_turns = starts_at.and_then(|_| neighbours.iter().rev().take(NEIGHBOURS).find_map(shared));
+    Prospect { state, standing, blocked_by, starts_at, takes_turns }
+}
+
+struct Rehearsal<'a> {
+    project: &'a Project,
+    templates: Templates,
+}
+
+impl Rehearsal<'_> {
+    /// The first attempt, with the checkout standing in for the worktree.
+    fn launch(&self, plan: &ScheduledPlan, task: &Task, assignment: &Assignment) -> Result<TaskLaunch, Error> {
+        if task.checkpoint().is_some() {
+            return Ok(TaskLaunch::default());
+        }
+        let root = &self.project.root;
+        let brief = Brief {
+            plan: &plan.plan,
+            task,
+            assignment,
+            attempt: 1,
+            workdir: root,
+            project_root: root,
+            notes: &[],
+            feedback: None,
+            known_failures: &[],
+            interrupted: false,
+            continuing: false,
+        };
+        let request = task_request(&brief, &self.project.settings, &self.templates, Handle::placeholder())?;
+        Ok(TaskLaunch {
+            why: Some(assignment.why.to_string()),
+            harness: Some(assignment.harness.name().to_owned()),
+            model_from: assignment.model.as_ref().map(|_| assignment.model_origin.to_string()),
+            command: Some(Launches::new("LAUNCHES".into()).preview(&request).to_string()),
+            model: request.model,
+            role: request.role.map(|role| role.text),
+            prompt: Some(request.prompt),
+        })
+    }
+}

@@ -1,0 +1,9 @@
+//! `validate` and the dry run: what a run would do, found without running or changing anything.
+
+mod dry_run;
+mod report;
+mod validate;
+
+pub(crate) use dry_run::{DryRun, PhaseOutline, Prospect, Timing, dry_run};
+pub(crate) use report::{PlanReport, Report, TaskLaunch, TaskReport};
+pub(crate) use validate::validate;

@@ -1,0 +1,139 @@
+//! Plans as `validate --json` shows them. The dry run adds to the same records.
+
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use super::Prospect;
+use crate::diagnostic::Diagnostic;
+use crate::plan::{Check, FilePattern, PlanId, Task};
+use crate::schedule::{Assignment, PhaseIndex, Schedule, ScheduledPlan};
+
+/// Spelling out "all earlier waves" for every plan of a vast phase would take quadratic room.
+const MOST_IMPLIED_DEPENDENCIES: usize = 64;
+
+#[derive(Debug, Default, Serialize)]
+pub(crate) struct Report {
+    pub plans: Vec<PlanReport>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct PlanReport {
+    pub id: PlanId,
+    pub path: PathBuf,
+    #[serde(skip)]
+    pub title: String,
+    pub wave: u32,
+    pub depends_on: Vec<PlanId>,
+    /// It names no neighbour, so it depends on every plan of an earlier wave.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub after_earlier_waves: bool,
+    pub files_modified: Vec<FilePattern>,
+    /// Only in a dry run.
+    #[serde(flatten)]
+    pub prospect: Option<Prospect>,
+    pub tasks: Vec<TaskReport>,
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct TaskReport {
+    pub number: u32,
+    #[serde(rename = "type")]
+    pub type_name: String,
+    #[serde(skip)]
+    pub is_checkpoint: bool,
+    pub name: String,
+    pub specialist: Option<String>,
+    pub agent: String,
+    pub checks: Vec<CheckReport>,
+    /// Only in a dry run.
+    #[serde(flatten)]
+    pub launch: Option<TaskLaunch>,
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct CheckReport {
+    pub command: String,
+    pub gate: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub why_not: Option<String>,
+}
+
+/// All null for a checkpoint, which launches nothing.
+#[derive(Debug, Default, Serialize)]
+pub(crate) struct TaskLaunch {
+    /// Why this agent.
+    pub why: Option<String>,
+    pub harness: Option<String>,
+    pub model: Option<String>,
+    pub model_from: Option<String>,
+    /// A shell line.
+    pub command: Option<String>,
+    pub role: Option<String>,
+    pub prompt: Option<String>,
+}
+
+impl Report {
+    /// Lists the schedule's plans in its own order.
+    pub(super) fn new(schedule: &Schedule) -> Self {
+        let mut plans: Vec<_> = schedule.plans.iter().map(PlanReport::new).collect();
+        for phase in (0..schedule.phases.len()).map(PhaseIndex) {
+            let mut earlier: Vec<&PlanId> = Vec::new();
+            for wave in schedule.waves(phase).values() {
+                for &plan in wave.iter().filter(|&&plan| schedule[plan].after_earlier_waves && !earlier.is_empty()) {
+                    plans[plan.0].after_earlier_waves = true;
+                    plans[plan.0].depends_on.extend(earlier.iter().take(MOST_IMPLIED_DEPENDENCIES).copied().cloned());
+                }
+                let counted = wave.iter().filter(|&&plan| !schedule[plan].standing.is_superseded());
+                earlier.extend(counted.map(|&plan| &schedule[plan].plan.id));
+            }
+        }
+        Self { plans, diagnostics: schedule.diagnostics.clone() }
+    }
+
+    pub(crate) fn has_errors(&self) -> bool {
+        self.diagnostics.iter().any(Diagnostic::is_error)
+    }
+}
+
+impl PlanReport {
+    fn new(scheduled: &ScheduledPlan) -> Self {
+        let plan = &scheduled.plan;
+        Self {
+            id: plan.id.clone(),
+            path: plan.path.clone(),
+            title: plan.title.clone(),
+            wave: scheduled.wave,
+            depends_on: scheduled.depends_on.clone(),
+            after_earlier_waves: false,
+            files_modified: plan.files_modified.clone(),
+            prospect: None,
+            tasks: plan.tasks.iter().zip(&scheduled.assignments).map(TaskReport::new).collect(),
+        }
+    }
+}
+
+impl TaskReport {
+    fn new((task, assignment): (&Task, &Assignment)) -> Self {
+        let check = |check: &Check| CheckReport {
+            command: check.command.clone(),
+            gate: check.gate.is_some(),
+            why_not: check.why_not.clone(),
+        };
+        Self {
+            number: task.number,
+            type_name: task.type_name.clone(),
+            is_checkpoint: task.checkpoint().is_some(),
+            name: task.name.clone(),
+            specialist: task.specialist.as_ref().map(|specialist| specialist.value.clone()),
+            agent: assignment.agent.name.clone(),
+            checks: task.checks.iter().map(check).collect(),
+            launch: None,
+        }
+    }
+
+    pub(crate) fn has_gate(&self) -> bool {
+        self.checks.iter().any(|check| check.gate)
+    }
+}

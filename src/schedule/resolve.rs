@@ -1,0 +1,141 @@
+//! Reads the plans of some phases and settles their order and their agents.
+
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
+
+use super::assign::Assigner;
+use super::catalogue::{self, Folder};
+use super::dependencies::{Dependency, Finder};
+use super::waves::{self, Edge};
+use super::{PhaseIndex, PlanIndex, Schedule, ScheduledPhase, ScheduledPlan, Selection, Standing};
+use crate::diagnostic::{Diagnostic, Location};
+use crate::harness::HarnessError;
+use crate::plan::{self, Plan};
+use crate::project::{PhaseEntry, Project, SummaryStatus};
+use crate::roster::Roster;
+
+impl Schedule {
+    /// The schedule of a run, up to the first phase without plans. Problems in plans become its `diagnostics`.
+    pub(crate) fn resolve(
+        project: &Project,
+        roster: &Roster,
+        phases: Vec<PhaseEntry>,
+        selection: &Selection,
+    ) -> Result<Self, HarnessError> {
+        let mut schedule = Self::survey(project, roster, phases, selection)?;
+        schedule.refuse_shared_ids();
+        for plan in schedule.plans.iter_mut().filter(|plan| plan.standing == Standing::Todo) {
+            if selection.wave.is_some_and(|wave| wave != plan.wave) || (selection.gaps_only && !plan.plan.gap_closure) {
+                plan.standing = Standing::FilteredOut;
+            }
+        }
+        Ok(schedule)
+    }
+
+    /// The same for phases that are only being checked, and so may come from several milestones.
+    pub(crate) fn survey(
+        project: &Project,
+        roster: &Roster,
+        phases: Vec<PhaseEntry>,
+        selection: &Selection,
+    ) -> Result<Self, HarnessError> {
+        let mut schedule = Self { phases: Vec::new(), unplanned: None, plans: Vec::new(), diagnostics: Vec::new() };
+        schedule.read(project, phases);
+        let edges = schedule.link(project);
+        waves::arrange(&mut schedule.plans, &edges, &mut schedule.diagnostics);
+        let mut assigner = Assigner::new(project, roster, selection);
+        for plan in &mut schedule.plans {
+            let assignments = plan.plan.tasks.iter().map(|task| assigner.assign(task, &mut schedule.diagnostics));
+            plan.assignments = assignments.collect::<Result<_, _>>()?;
+        }
+        let places = places(&schedule.plans);
+        let place = |diagnostic: &Diagnostic| places.get(diagnostic.path.as_path()).copied();
+        // GSD ignores a superseded plan, so nothing in it can be wrong.
+        let counts = |plan: PlanIndex| !schedule.plans[plan.0].standing.is_superseded();
+        schedule.diagnostics.retain(|diagnostic| diagnostic.code == waves::CYCLE || place(diagnostic).is_none_or(counts));
+        schedule.diagnostics.sort_by_cached_key(|diagnostic| (place(diagnostic), diagnostic.line));
+        Ok(schedule)
+    }
+
+    fn read(&mut self, project: &Project, entries: Vec<PhaseEntry>) {
+        let mut indices = HashMap::new();
+        for entry in entries {
+            let Some(phase) = entry.folder else {
+                self.unplanned = Some(entry.number);
+                return;
+            };
+            let (index, first) = (PhaseIndex(self.phases.len()), self.plans.len());
+            for path in &phase.plans {
+                let (plan, diagnostics) = plan::read(&project.root, path);
+                let standing = standing(project, &plan);
+                self.plans.push(ScheduledPlan::new(plan, index, standing));
+                self.diagnostics.extend(diagnostics);
+            }
+            let depends_on = entry.depends_on.iter().filter_map(|number| indices.get(number).copied()).collect();
+            self.phases.push(ScheduledPhase { phase, depends_on, plans: first..self.plans.len() });
+            indices.insert(entry.number, index);
+        }
+    }
+
+    /// Sets `depends_on` and `waits_outside`, and returns the edges within the schedule.
+    fn link(&mut self, project: &Project) -> Vec<Vec<Edge>> {
+        let folders: Vec<_> = self.phases.iter().map(|phase| Folder::new(&phase.phase)).collect();
+        let finder = Finder::new(project);
+        let places = places(&self.plans);
+        let mut finished_outside = HashMap::new();
+        let mut links = Vec::new();
+        for ScheduledPlan { plan, phase, .. } in &self.plans {
+            let (mut depends_on, mut edges, mut waits_outside) = (Vec::new(), Vec::new(), None);
+            let mut seen = HashSet::new();
+            for entry in &plan.depends_on {
+                let found = finder.find(&Dependency { entry, plan, folder: &folders[phase.0] }, &mut self.diagnostics);
+                for other in found.into_iter().filter(|other| seen.insert(&other.path)) {
+                    depends_on.push(other.id.clone());
+                    if let Some(&to) = places.get(other.path.as_path()) {
+                        edges.push(Edge { to, location: entry.location.clone() });
+                    } else if !*finished_outside.entry(&other.path).or_insert_with(|| is_finished(project, &other.path)) {
+                        waits_outside.get_or_insert_with(|| other.id.clone());
+                    }
+                }
+            }
+            links.push((depends_on, waits_outside, edges));
+        }
+        let linked = self.plans.iter_mut().zip(links).map(|(plan, (depends_on, waits_outside, edges))| {
+            (plan.depends_on, plan.waits_outside) = (depends_on, waits_outside);
+            edges
+        });
+        linked.collect()
+    }
+
+    /// A run's records, branches and answers go by id.
+    fn refuse_shared_ids(&mut self) {
+        let mut first_with = HashMap::new();
+        for Plan { id, path, .. } in self.plans.iter().map(|plan| &plan.plan) {
+            let first = *first_with.entry(id).or_insert(path);
+            if first != path {
+                let message = format!("plan `{id}` has the same id as `{}`", first.display());
+                let error = Diagnostic::error("duplicate-plan-id", &Location::file(path), message);
+                self.diagnostics.push(error.with_help("name the files as in `07-02-PLAN.md`, or run one phase at a time"));
+            }
+        }
+    }
+}
+
+fn places(plans: &[ScheduledPlan]) -> HashMap<&Path, PlanIndex> {
+    plans.iter().enumerate().map(|(index, plan)| (plan.plan.path.as_path(), PlanIndex(index))).collect()
+}
+
+fn standing(project: &Project, plan: &Plan) -> Standing {
+    match project.summary_status(&plan.summary_path()) {
+        _ if plan.superseded => Standing::Superseded,
+        Some(SummaryStatus::Superseded) => Standing::Superseded,
+        Some(SummaryStatus::Complete) => Standing::Done,
+        Some(SummaryStatus::Halted) => Standing::Halted,
+        None => Standing::Todo,
+    }
+}
+
+/// An archived milestone has shipped, whatever became of its summaries.
+fn is_finished(project: &Project, path: &Path) -> bool {
+    !catalogue::is_current(path) || standing(project, &plan::read(&project.root, path).0).is_finished()
+}
