@@ -80,7 +80,8 @@ fn why_idle(prospect: &Prospect) -> Option<String> {
 
 fn task(task: &TaskReport, verbose: bool) -> Vec<String> {
     let numbered = task.name.get(..5).is_some_and(|start| start.eq_ignore_ascii_case("task "));
-    let mut lines = vec![short(&if numbered { task.name.clone() } else { format!("Task {}: {}", task.number, task.name) })];
+    let mut lines =
+        vec![short(&if numbered { task.name.clone() } else { format!("Task {}: {}", task.number, task.name) })];
     if task.is_checkpoint {
         lines.extend(field(style("checkpoint").magenta(), &short(task.type_name.trim_start_matches("checkpoint:"))));
         return lines;

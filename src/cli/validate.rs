@@ -63,5 +63,9 @@ fn verdict(report: &Report) -> String {
     }
     let tasks = || report.plans.iter().flat_map(|plan| &plan.tasks);
     let gated = tasks().filter(|task| task.has_gate()).count();
-    format!("{}, {}, {gated} with a gate: {problems}", Count(report.plans.len(), "plan"), Count(tasks().count(), "task"))
+    format!(
+        "{}, {}, {gated} with a gate: {problems}",
+        Count(report.plans.len(), "plan"),
+        Count(tasks().count(), "task")
+    )
 }

@@ -60,10 +60,12 @@ pub(crate) fn task_request(
         model: assignment.model.clone(),
         effort: assignment.effort,
         env: BTreeMap::from(env.map(|(name, value)| (name.to_owned(), value))),
+        files_to_read: prompt.files_to_read,
+        files_to_write: prompt.files_to_write,
         idle_timeout: Some(settings.idle_timeout),
         time_limit: Some(settings.task_timeout),
         sandbox: settings.sandbox,
         repository: project_root.to_owned(),
-        ..LaunchRequest::new(handle, assignment.harness.clone(), workdir.to_owned(), prompt)
+        ..LaunchRequest::new(handle, assignment.harness.clone(), workdir, prompt.text)
     })
 }

@@ -38,6 +38,13 @@ pub(crate) struct TaskPrompt<'a> {
     pub history: History<'a>,
 }
 
+/// A prompt, and the files that it names.
+pub(crate) struct Prompt {
+    pub text: String,
+    pub files_to_read: Vec<PathBuf>,
+    pub files_to_write: Vec<PathBuf>,
+}
+
 /// The variables of `task.md`, as `docs/scheduling.md` lists them.
 #[derive(Serialize)]
 struct Values<'a> {
@@ -71,7 +78,7 @@ struct GateValues {
 }
 
 impl TaskPrompt<'_> {
-    pub(crate) fn render(&self, templates: &Templates) -> Result<String, PromptError> {
+    pub(crate) fn render(&self, templates: &Templates) -> Result<Prompt, PromptError> {
         let &Self { plan, task, ref place, write_scope, strict_scope, history } = self;
         let localise = place.localise;
         let gates = task.checks.iter().filter_map(|check| {
@@ -100,7 +107,8 @@ impl TaskPrompt<'_> {
             other_checks: task.checks.iter().any(|check| check.gate.is_none()),
             history,
         };
-        templates.render("task", &values)
+        let text = templates.render("task", &values)?;
+        Ok(Prompt { text, files_to_read: values.files_to_read, files_to_write: values.files_to_write })
     }
 }
 

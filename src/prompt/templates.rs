@@ -49,7 +49,9 @@ impl Templates {
         for &(name, _) in BUILT_IN {
             let path = project.root.join(file_of(name));
             let source = match text::read(&path) {
-                Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => continue,
+                Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
+                    continue;
+                }
                 read => read.at("read", &path)?,
             };
             environment()
@@ -91,7 +93,8 @@ mod tests {
 
     #[test]
     fn the_verifier_gets_every_item_and_the_form_of_its_answer() {
-        let values = json!({"phase": "7", "plans": ["a.md"], "items": [{"id": 1, "plan": "07-01", "text": "{{ x }} <b>"}]});
+        let values =
+            json!({"phase": "7", "plans": ["a.md"], "items": [{"id": 1, "plan": "07-01", "text": "{{ x }} <b>"}]});
         let prompt = Templates::default().render("verifier", &values).unwrap();
         assert!(prompt.contains("<items>\n1. (plan 07-01) {{ x }} <b>\n</items>"), "{prompt}");
         assert!(prompt.contains(r#"{"verdicts": [{"id": 1, "verdict""#), "{prompt}");

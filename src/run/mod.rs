@@ -1,1 +1,3 @@
 //! The `run` module.
+
+pub(crate) mod preview;

@@ -17,7 +17,7 @@ mod scheduler;
 mod tests;
 mod waves;
 
-pub(crate) use assign::{Assignment, Why};
+pub(crate) use assign::Assignment;
 pub(crate) use forecast::Forecast;
 pub(crate) use model::{PhaseIndex, PlanIndex, Schedule, ScheduledPhase, ScheduledPlan, Selection, Standing};
 pub(crate) use scheduler::{Action, Input, Policy, Scheduler};

@@ -52,7 +52,9 @@ impl Schedule {
         let place = |diagnostic: &Diagnostic| places.get(diagnostic.path.as_path()).copied();
         // GSD ignores a superseded plan, so nothing in it can be wrong.
         let counts = |plan: PlanIndex| !schedule.plans[plan.0].standing.is_superseded();
-        schedule.diagnostics.retain(|diagnostic| diagnostic.code == waves::CYCLE || place(diagnostic).is_none_or(counts));
+        schedule
+            .diagnostics
+            .retain(|diagnostic| diagnostic.code == waves::CYCLE || place(diagnostic).is_none_or(counts));
         schedule.diagnostics.sort_by_cached_key(|diagnostic| (place(diagnostic), diagnostic.line));
         Ok(schedule)
     }
@@ -93,7 +95,8 @@ impl Schedule {
                     depends_on.push(other.id.clone());
                     if let Some(&to) = places.get(other.path.as_path()) {
                         edges.push(Edge { to, location: entry.location.clone() });
-                    } else if !*finished_outside.entry(&other.path).or_insert_with(|| is_finished(project, &other.path)) {
+                    } else if !*finished_outside.entry(&other.path).or_insert_with(|| is_finished(project, &other.path))
+                    {
                         waits_outside.get_or_insert_with(|| other.id.clone());
                     }
                 }
@@ -115,7 +118,8 @@ impl Schedule {
             if first != path {
                 let message = format!("plan `{id}` has the same id as `{}`", first.display());
                 let error = Diagnostic::error("duplicate-plan-id", &Location::file(path), message);
-                self.diagnostics.push(error.with_help("name the files as in `07-02-PLAN.md`, or run one phase at a time"));
+                self.diagnostics
+                    .push(error.with_help("name the files as in `07-02-PLAN.md`, or run one phase at a time"));
             }
         }
     }

@@ -36,16 +36,25 @@ pub(crate) enum Input {
     /// A waiting, failed or halted plan may go again.
     Answered(PlanIndex),
     WaveChecked(PhaseIndex),
-    PhaseClosed { phase: PhaseIndex, passed: bool },
+    PhaseClosed {
+        phase: PhaseIndex,
+        passed: bool,
+    },
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) enum Action {
     Start(PlanIndex),
     /// The plan cannot start until `by` is finished.
-    Block { plan: PlanIndex, by: PlanId },
+    Block {
+        plan: PlanIndex,
+        by: PlanId,
+    },
     /// Work has landed and another wave follows; it waits for [`Input::WaveChecked`].
-    CheckWave { phase: PhaseIndex, wave: u32 },
+    CheckWave {
+        phase: PhaseIndex,
+        wave: u32,
+    },
     /// All its plans are finished, also if they were from the start.
     ClosePhase(PhaseIndex),
 }

@@ -7,7 +7,8 @@ use fastrand::Rng;
 
 use super::waves::{self, Edge};
 use super::{
-    Action, Forecast, Input, PhaseIndex, PlanIndex, Policy, Schedule, ScheduledPhase, ScheduledPlan, Scheduler, Standing,
+    Action, Forecast, Input, PhaseIndex, PlanIndex, Policy, Schedule, ScheduledPhase, ScheduledPlan, Scheduler,
+    Standing,
 };
 use crate::diagnostic::Location;
 use crate::plan::{self, FilePattern, Located, Plan, PlanId};
@@ -97,7 +98,8 @@ impl Referee<'_> {
         let plan = &self.schedule[index];
         let has_neighbour = plan.needs.iter().any(|&need| self.schedule[need].phase == plan.phase);
         let by_wave = plan.plan.wave.is_some() && !has_neighbour;
-        let earlier = self.schedule.plans_of(plan.phase).filter(|&other| by_wave && self.schedule[other].wave < plan.wave);
+        let earlier =
+            self.schedule.plans_of(plan.phase).filter(|&other| by_wave && self.schedule[other].wave < plan.wave);
         earlier.chain(plan.needs.iter().copied()).collect()
     }
 
@@ -270,7 +272,10 @@ fn a_failure_from_an_earlier_run_is_not_started_again() {
     let schedule = schedule(&[vec![]], &[sketch(1, &[]), sketch(1, &[]), sketch(1, &[0])]);
     let mut scheduler = Scheduler::new(&schedule, policy(Order::Eager, 4));
     scheduler.handle(Input::Failed(PlanIndex(0)));
-    assert_eq!(scheduler.next(), [Action::Block { plan: PlanIndex(2), by: PlanId::new("0") }, Action::Start(PlanIndex(1))]);
+    assert_eq!(
+        scheduler.next(),
+        [Action::Block { plan: PlanIndex(2), by: PlanId::new("0") }, Action::Start(PlanIndex(1))]
+    );
 }
 
 #[test]

@@ -6,13 +6,13 @@ use serde::Serialize;
 
 use super::{Report, TaskLaunch};
 use crate::error::Error;
-use crate::event::WorkState;
+use crate::event::State;
 use crate::execute::{Brief, task_request};
 use crate::plan::{FilePattern, PlanId, Task};
 use crate::project::{Isolation, Order, PhaseNumber, Project};
 use crate::prompt::Templates;
 use crate::schedule::{Assignment, Forecast, PhaseIndex, PlanIndex, Policy, Schedule, ScheduledPlan, Standing};
-use crate::spawn::{Handle, Launches};
+use crate::spawn::Launches;
 use crate::verify;
 use crate::workspace::provision::Provision;
 
@@ -52,7 +52,7 @@ pub(crate) struct PhaseOutline {
 /// What would become of one plan.
 #[derive(Debug, Serialize)]
 pub(crate) struct Prospect {
-    pub state: WorkState,
+    pub state: State,
     pub standing: Standing,
     pub blocked_by: Option<PlanId>,
     /// In the units of [`Timing`].
@@ -90,11 +90,13 @@ pub(crate) fn dry_run(project: &Project, schedule: &Schedule) -> Result<DryRun, 
     report.diagnostics.splice(..0, project.warnings.iter().cloned());
     let rehearsal = Rehearsal { project, templates: Templates::load(project)? };
     for (plan, scheduled) in report.plans.iter_mut().zip(&schedule.plans) {
-        for ((shown, task), assignment) in plan.tasks.iter_mut().zip(&scheduled.plan.tasks).zip(&scheduled.assignments) {
+        for ((shown, task), assignment) in plan.tasks.iter_mut().zip(&scheduled.plan.tasks).zip(&scheduled.assignments)
+        {
             shown.launch = Some(rehearsal.launch(scheduled, task, assignment)?);
         }
     }
-    let phases: Vec<_> = (0..schedule.phases.len()).map(|phase| outline(project, schedule, PhaseIndex(phase))).collect();
+    let phases: Vec<_> =
+        (0..schedule.phases.len()).map(|phase| outline(project, schedule, PhaseIndex(phase))).collect();
     let mut running_waves = Vec::new();
     for (_, plans) in phases.iter().flat_map(|phase| &phase.waves) {
         let mut running = Vec::new();
@@ -121,7 +123,10 @@ pub(crate) fn dry_run(project: &Project, schedule: &Schedule) -> Result<DryRun, 
             critical_path: ids(&critical_path),
         },
         worktrees: in_worktrees.then(|| Provision::detect(project)).transpose()?.map(|provision| provision.describe()),
-        project_checks: verify::project_commands(settings, &project.root).into_iter().map(|check| check.command).collect(),
+        project_checks: verify::project_commands(settings, &project.root)
+            .into_iter()
+            .map(|check| check.command)
+            .collect(),
     })
 }
 
@@ -147,10 +152,10 @@ fn prospect(schedule: &Schedule, forecast: &Forecast, plan: PlanIndex, neighbour
         Some(SharedFile { with: other.clone(), file: (*file).clone() })
     };
     let state = match standing {
-        Standing::Todo if blocked_by.is_none() => WorkState::Pending,
-        Standing::Todo | Standing::Halted => WorkState::Blocked,
-        Standing::Done => WorkState::Done,
-        Standing::Superseded | Standing::FilteredOut => WorkState::Skipped,
+        Standing::Todo if blocked_by.is_none() => State::Pending,
+        Standing::Todo | Standing::Halted => State::Blocked,
+        Standing::Done => State::Done,
+        Standing::Superseded | Standing::FilteredOut => State::Skipped,
     };
     let takes_turns = starts_at.and_then(|_| neighbours.iter().rev().take(NEIGHBOURS).find_map(shared));
     Prospect { state, standing, blocked_by, starts_at, takes_turns }
@@ -162,7 +167,7 @@ struct Rehearsal<'a> {
 }
 
 impl Rehearsal<'_> {
-    /// The first attempt, with the checkout standing in for the worktree.
+    /// The first attempt, with the checkout standing in for the worktree and fixed names for the launch's folder.
     fn launch(&self, plan: &ScheduledPlan, task: &Task, assignment: &Assignment) -> Result<TaskLaunch, Error> {
         if task.checkpoint().is_some() {
             return Ok(TaskLaunch::default());
@@ -181,15 +186,16 @@ impl Rehearsal<'_> {
             interrupted: false,
             continuing: false,
         };
-        let request = task_request(&brief, &self.project.settings, &self.templates, Handle::placeholder())?;
+        let request = task_request(&brief, &self.project.settings, &self.templates, "HANDLE".parse()?)?;
+        let prompt = request.full_prompt();
         Ok(TaskLaunch {
             why: Some(assignment.why.to_string()),
             harness: Some(assignment.harness.name().to_owned()),
             model_from: assignment.model.as_ref().map(|_| assignment.model_origin.to_string()),
             command: Some(Launches::new("LAUNCHES".into()).preview(&request).to_string()),
-            model: request.model,
-            role: request.role.map(|role| role.text),
-            prompt: Some(request.prompt),
+            model: request.model.clone(),
+            role: (prompt == request.prompt).then(|| assignment.agent.role.trim().to_owned()),
+            prompt: Some(prompt.into_owned()),
         })
     }
 }

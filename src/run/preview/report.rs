@@ -70,6 +70,7 @@ pub(crate) struct TaskLaunch {
     pub model_from: Option<String>,
     /// A shell line.
     pub command: Option<String>,
+    /// Null where the harness takes the role as part of the prompt.
     pub role: Option<String>,
     pub prompt: Option<String>,
 }

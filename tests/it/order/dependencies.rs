@@ -18,7 +18,8 @@ fn every_spelling_of_a_neighbour_resolves_quietly() {
         ".planning/phases/02.1-work/02.1-05C-PLAN.md",
     ];
     for spelling in spellings {
-        let report = validate(&project([plan("02.1-05C", ""), plan("02.1-06", &format!("depends_on: [{spelling}]"))]), 0);
+        let report =
+            validate(&project([plan("02.1-05C", ""), plan("02.1-06", &format!("depends_on: [{spelling}]"))]), 0);
         assert_eq!(column(&report["plans"], "depends_on"), json!([[], ["02.1-05C"]]), "{spelling}");
         assert_eq!(column(&report["plans"], "wave"), json!([1, 2]), "{spelling}");
         assert_eq!(report["diagnostics"], json!([]), "{spelling}");
@@ -27,7 +28,8 @@ fn every_spelling_of_a_neighbour_resolves_quietly() {
 
 #[test]
 fn short_numbers_are_text_and_count_once() {
-    let plans = [plan("01-01", ""), plan("01-08", ""), plan("01-10", ""), plan("01-11", "depends_on: [1, 08, 010, 01-01]")];
+    let plans =
+        [plan("01-01", ""), plan("01-08", ""), plan("01-10", ""), plan("01-11", "depends_on: [1, 08, 010, 01-01]")];
     assert_eq!(validate(&project(plans), 0)["plans"][3]["depends_on"], json!(["01-01", "01-08", "01-10"]));
 }
 

@@ -31,7 +31,8 @@ fn the_tree_shows_waves_agents_and_gates() {
     ];
     let sandbox = summary(project(plans), "01-01", "complete").settings("test_command = \"make test\"\n");
     let ran = sandbox.run(&["execute-phase", "1", "--dry-run"]).exits(0);
-    for line in ["Wave 2", "gsd-executor", "test -f 01-02-1.txt", "not checked", "takes turns with 01-02", "make test"] {
+    for line in ["Wave 2", "gsd-executor", "test -f 01-02-1.txt", "not checked", "takes turns with 01-02", "make test"]
+    {
         assert!(ran.stdout.contains(line), "no `{line}` in:\n{}", ran.stdout);
     }
     assert!(!ran.stdout.contains("<task_focus>"));
@@ -50,7 +51,8 @@ fn every_task_has_its_launch_and_a_checkpoint_has_none() {
 fn it_forecasts_what_eager_order_gains() {
     let plans = [plan("01-01", ""), plan("01-02", "").task().task(), plan("01-03", "").after("01-01").task().task()];
     let sandbox = project(plans);
-    let expected = json!({"serial": 7, "waves": 6, "eager": 4, "critical_path": ["01-01", "01-03"], "critical_length": 4});
+    let expected =
+        json!({"serial": 7, "waves": 6, "eager": 4, "critical_path": ["01-01", "01-03"], "critical_length": 4});
     assert_eq!(dry_run(&sandbox, &["1"])["forecast"], expected);
     sandbox.run(&["execute-phase", "1", "--dry-run"]).says("01-01 → 01-03").says("33% less");
     assert_eq!(dry_run(&sandbox, &["1", "--jobs", "1"])["forecast"]["eager"], 7);

@@ -22,7 +22,9 @@ fn the_fixed_part_comes_first_and_is_the_same_for_all() {
     let prompts = prompts(&project([plan("01-01", "").task(), plan("01-02", "")]));
     let fixed: Vec<_> = prompts.iter().map(|prompt| prompt.split_once("<objective>").unwrap().0).collect();
     assert_eq!(fixed, [fixed[0]; 3]);
-    assert!(["PLANWAVE_REPORT", "already-satisfied", "question", "gate-wrong"].iter().all(|word| fixed[0].contains(word)));
+    assert!(
+        ["PLANWAVE_REPORT", "already-satisfied", "question", "gate-wrong"].iter().all(|word| fixed[0].contains(word))
+    );
     assert!(section(&prompts[1], "task_focus").contains("lines 21-27 of .planning/phases/01-work/01-01-PLAN.md"));
 }
 

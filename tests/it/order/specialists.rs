@@ -21,7 +21,8 @@ fn of_tasks(report: &Value, field: &str) -> Value {
 
 #[test]
 fn an_unlisted_specialist_falls_back_with_a_suggestion() {
-    let report = validate(&with_tasks(&[("python-pro", "a"), ("pyhton-pro", "a"), ("null", "a"), ("gsd-executor", "a")]), 0);
+    let report =
+        validate(&with_tasks(&[("python-pro", "a"), ("pyhton-pro", "a"), ("null", "a"), ("gsd-executor", "a")]), 0);
     assert_eq!(of_tasks(&report, "agent"), json!(["python-pro", "gsd-executor", "gsd-executor", "gsd-executor"]));
     assert_eq!(column(&report["diagnostics"], "code"), json!(["specialist-unavailable"]));
     assert_eq!(report["diagnostics"][0]["help"], "did you mean `python-pro`?");
