@@ -95,7 +95,7 @@ mod tests {
     #[test]
     fn a_whole_file_has_no_excerpt() {
         let shown = Diagnostic::warning("w", &Location::file("a.md"), "odd").render(false);
-        assert_eq!(shown, "warning[w]: odd\n --> a.md");
+        assert_eq!(shown, "warning[w]: odd\n--> a.md");
     }
 
     #[test]

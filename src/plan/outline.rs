@@ -72,7 +72,9 @@ fn first_block(markdown: &str) -> String {
             Event::Text(text) | Event::Code(text) | Event::InlineHtml(text) => words.push_str(&text),
             Event::SoftBreak | Event::HardBreak => words.push(' '),
             // `__init__.py` is not bold.
-            Event::Start(Tag::Strong) | Event::End(TagEnd::Strong) if markdown[span.start..].starts_with('_') => words += "__",
+            Event::Start(Tag::Strong) | Event::End(TagEnd::Strong) if markdown[span.start..].starts_with('_') => {
+                words += "__"
+            }
             Event::End(TagEnd::Paragraph | TagEnd::Heading(_) | TagEnd::Item) => break,
             _ => {}
         }

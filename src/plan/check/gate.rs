@@ -11,20 +11,28 @@ pub(crate) struct Check {
     pub why_not: Option<String>,
 }
 
+impl Check {
+    pub(super) fn new(command: &str, gate: Result<Gate, Doubt>) -> Self {
+        Self { command: command.to_owned(), why_not: gate.as_ref().err().map(Doubt::to_string), gate: gate.ok() }
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Gate {
     /// For `bash -c`, rewritten so that its status is that of the commands that matter.
     pub script: String,
     pub expect: Expect,
-    /// It builds, lints or tests the whole project, so it may have failed before the task began.
+    /// It only builds, lints or tests the whole project, so it may have failed before the task began.
     pub project_wide: bool,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Expect {
     Success,
     /// A search that must find nothing.
     NoMatches,
+    /// A listing that must be empty.
+    NoOutput,
 }
 
 impl Gate {
@@ -32,7 +40,35 @@ impl Gate {
     pub(crate) fn accepts(&self, status: i32, output: &str) -> bool {
         match self.expect {
             Expect::Success => status == 0,
-            Expect::NoMatches => status == 1 || (status == 0 && output.trim().is_empty()),
+            Expect::NoMatches => status == 1,
+            Expect::NoOutput => status == 0 && output.trim().is_empty(),
         }
     }
+}
+
+/// Why a check is no gate.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display)]
+pub(super) enum Doubt {
+    #[strum(to_string = "it is not a shell command")]
+    Prose,
+    #[strum(to_string = "it is too long to read with confidence")]
+    TooLong,
+    #[strum(to_string = "it has a placeholder")]
+    Placeholder,
+    #[strum(to_string = "it starts or needs a server, or waits for a person")]
+    NeverEnds,
+    #[strum(to_string = "it deletes, publishes or changes something")]
+    SideEffects,
+    #[strum(to_string = "it looks at commits, which are made after the checks")]
+    NeedsCommit,
+    #[strum(to_string = "the tests are meant to fail")]
+    TestFirst,
+    #[strum(to_string = "some failures are allowed")]
+    Hedged,
+    #[strum(to_string = "it asks for an exact count")]
+    ExactCount,
+    #[strum(to_string = "its exit status would not say whether the work is right")]
+    OnlyPrints,
+    #[strum(to_string = "what it should do is not plain")]
+    Unclear,
 }

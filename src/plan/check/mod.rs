@@ -1,21 +1,23 @@
 //! Finds a task's checks, and decides which of them can judge it.
+//!
+//! A check is a gate only when both the command and what it should do are plain. `prose` cuts commands out of
+//! sentences and `expectation` reads what they should do; `shell` parses them; `program`, `english` and `hazard` say
+//! what each one is; `script` and `pipeline` write the script whose status is the verdict. Nothing here runs anything.
 
+mod english;
+mod expectation;
+mod extract;
 mod gate;
+mod hazard;
+mod message;
+mod pipeline;
+mod program;
+mod prose;
+mod script;
+mod shell;
+#[cfg(test)]
+mod tests;
+mod wording;
 
+pub(super) use extract::{Evidence, extract};
 pub(crate) use gate::{Check, Expect, Gate};
-
-/// What a task says about how to check it.
-#[derive(Default)]
-pub(super) struct Evidence<'a> {
-    pub automated: &'a [String],
-    pub verify: &'a str,
-    pub criteria: &'a str,
-    pub name: &'a str,
-    pub done: &'a str,
-}
-
-pub(super) fn extract(evidence: &Evidence) -> Vec<Check> {
-    let gate = |command: &String| Gate { script: command.clone(), expect: Expect::Success, project_wide: false };
-    let check = |command: &String| Check { command: command.clone(), gate: Some(gate(command)), why_not: None };
-    evidence.automated.iter().map(check).collect()
-}

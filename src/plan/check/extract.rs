@@ -1,0 +1,269 @@
+//! Goes through what a task says about checking it, and makes a [`Check`] of each part.
+
+use std::collections::HashSet;
+
+use super::english::{self, Setting};
+use super::expectation::{self, Expectation};
+use super::gate::{Check, Doubt, Expect, Gate};
+use super::pipeline::Reading;
+use super::program::{Call, Role};
+use super::prose::{self, Item, Mention};
+use super::shell::{self, Script};
+use super::wording::{self, Wording};
+use super::{hazard, script};
+
+/// Three times the longest real `<verify>`. It bounds the work that one text can cause.
+const LONGEST: usize = 16 << 10;
+
+/// What a task says about how to check it.
+#[derive(Default)]
+pub(in crate::plan) struct Evidence<'a> {
+    pub automated: &'a [String],
+    /// The text of `<verify>` outside its elements.
+    pub verify: &'a str,
+    pub criteria: &'a str,
+    pub name: &'a str,
+    pub done: &'a str,
+}
+
+pub(in crate::plan) fn extract(evidence: &Evidence) -> Vec<Check> {
+    let task = Context::of(evidence);
+    let mut checks: Vec<Check> =
+        evidence.automated.iter().flat_map(|text| task.checks(text, Setting::Declared)).collect();
+    checks.extend(task.checks(evidence.verify, Setting::Loose));
+    // Criteria mostly repeat `<verify>`, and each further gate is one more that may be wrong.
+    if checks.iter().all(|check| check.gate.is_none()) && evidence.criteria.len() <= LONGEST {
+        let refused: HashSet<String> = checks.iter().map(|check| check.command.clone()).collect();
+        let gates = task.in_prose(evidence.criteria).into_iter().filter(|check| check.gate.is_some());
+        checks.extend(gates.filter(|check| !refused.contains(&check.command)));
+    }
+    let mut seen = HashSet::new();
+    checks.retain(|check| seen.insert((check.command.clone(), check.gate.as_ref().map(|gate| gate.script.clone()))));
+    checks
+}
+
+/// What the rest of a task says that bears on each of its checks.
+struct Context<'a> {
+    /// It writes tests that a later task makes pass.
+    test_first: bool,
+    /// Sentences that say what must be gone.
+    unwanted: Vec<&'a str>,
+}
+
+impl<'a> Context<'a> {
+    fn of(evidence: &Evidence<'a>) -> Self {
+        let bounded = |text: &'a str| wording::sentences(&text[..text.floor_char_boundary(LONGEST)]);
+        let beside_automated = if evidence.automated.is_empty() { "" } else { evidence.verify };
+        let outcomes = || [evidence.name, evidence.done, beside_automated].into_iter().flat_map(bounded);
+        let goes_green = outcomes().any(|sentence| {
+            sentence.contains("GREEN")
+                && !Wording::of(sentence).has(&["will", "later", "next", "task", "plan", "until"])
+        }) || evidence.name.contains("GREEN");
+        let says_gone = |sentence: &&str| {
+            let gone = [
+                "no",
+                "zero",
+                "removed",
+                "remove",
+                "gone",
+                "absent",
+                "deleted",
+                "nothing",
+                "not contain",
+                "not appear",
+                "returns 0",
+            ];
+            Wording::of(sentence).has(&gone)
+        };
+        Self {
+            test_first: !goes_green && outcomes().any(wants_failing_tests),
+            unwanted: outcomes().chain(bounded(evidence.criteria)).filter(says_gone).take(20).collect(),
+        }
+    }
+
+    fn checks(&self, text: &str, setting: Setting) -> Vec<Check> {
+        if text.len() > LONGEST {
+            return vec![Check::new(&text[..text.floor_char_boundary(200)], Err(Doubt::TooLong))];
+        }
+        match self.as_script(text, setting) {
+            Err(Doubt::Prose) => self.in_prose(text),
+            gate => vec![Check::new(text, gate)],
+        }
+    }
+
+    /// A text that is nothing but commands, all of which must succeed.
+    fn as_script(&self, text: &str, setting: Setting) -> Result<Gate, Doubt> {
+        let text = text.strip_prefix("$ ").filter(|line| !line.contains('\n')).unwrap_or(text);
+        let script = shell::parse(text).filter(|script| english::is_shell(script, setting)).ok_or(Doubt::Prose)?;
+        self.admit(&script)?;
+        for comment in script.comments.iter().map(|comment| Wording::of(comment)) {
+            if comment.allows_failures() || comment.is_conditional() {
+                return Err(Doubt::Hedged);
+            }
+            if comment.negates() || comment.expects_failure() {
+                return Err(Doubt::Unclear);
+            }
+        }
+        script::gate(&script, &self.unwanted)
+    }
+
+    fn admit(&self, script: &Script) -> Result<(), Doubt> {
+        hazard::refuse(script)?;
+        let runs_code = |call: Call| matches!(call.role(), Role::Tests | Role::Builds | Role::Asserts | Role::Other);
+        if self.test_first && script.commands().map(Call::of).any(runs_code) { Err(Doubt::TestFirst) } else { Ok(()) }
+    }
+
+    fn in_prose(&self, markdown: &str) -> Vec<Check> {
+        let items = prose::items(markdown);
+        let remarks: Vec<&str> = items.iter().filter_map(Item::remark).collect();
+        let remark = Wording::of(&remarks.join(" "));
+        // "Note: the build will fail until task 3" speaks of every command.
+        let excused = (remark.allows_failures() && remark.has(&["error", "errors", "fail", "failures", "warnings"]))
+            || remarks.iter().any(|remark| wants_failing_tests(remark));
+        let mut checks = Vec::new();
+        let mut has_moved = false;
+        for (index, item) in items.iter().enumerate() {
+            match item {
+                Item::Block { code, setting } => {
+                    let beside =
+                        [index.checked_sub(1), Some(index + 1)].into_iter().filter_map(|at| items.get(at?)?.remark());
+                    let mut beside = beside.map(Wording::of);
+                    let reversed =
+                        beside.any(|words| words.negates() || words.expects_failure() || words.is_conditional());
+                    let gate = setting.ok_or(Doubt::Prose).and_then(|setting| self.as_script(code, setting));
+                    checks.push(Check::new(
+                        code,
+                        gate.and_then(|gate| if excused || reversed { Err(Doubt::Hedged) } else { Ok(gate) }),
+                    ));
+                }
+                Item::Line { text, mentions } => {
+                    let line = Wording::of(text);
+                    for mention in mentions {
+                        let gate =
+                            if has_moved { Err(Doubt::Unclear) } else { self.mentioned(mention, &line, excused) };
+                        has_moved |= mention.command.starts_with("cd ") && !mention.command.contains(['&', ';', '\n']);
+                        checks.push(Check::new(&mention.command, gate));
+                    }
+                }
+            }
+        }
+        // A line that ends in a colon only introduces a command.
+        let unchecked: Vec<&str> =
+            remarks.into_iter().filter(|remark| checks.is_empty() || !remark.ends_with(':')).collect();
+        if !unchecked.is_empty() {
+            checks.push(Check::new(&unchecked.join("\n"), Err(Doubt::Prose)));
+        }
+        checks
+    }
+
+    fn mentioned(&self, mention: &Mention, line: &Wording, excused: bool) -> Result<Gate, Doubt> {
+        let command = match expectation::folder(mention).filter(|_| !mention.command.starts_with("cd ")) {
+            // The command may already say where it runs, as `--manifest-path app/Cargo.toml` does.
+            Some(folder) if !mention.command.contains(folder.trim_end_matches('/')) => {
+                format!("cd {folder} && {}", mention.command)
+            }
+            _ => mention.command.clone(),
+        };
+        let script = shell::parse(&command).ok_or(Doubt::Prose)?;
+        self.admit(&script)?;
+        if excused && script.commands().any(|command| matches!(Call::of(command).role(), Role::Tests | Role::Builds)) {
+            return Err(Doubt::Hedged);
+        }
+        match expectation::read(mention, line, &script)? {
+            Expectation::Success if !script.comments.is_empty() => self.as_script(&command, Setting::Declared),
+            Expectation::Success => {
+                script::gate(&script, if mention.after.trim().is_empty() { &self.unwanted } else { &[] })
+            }
+            expectation => measure(&script, expectation).ok_or(Doubt::Unclear),
+        }
+    }
+}
+
+/// A gate on how much a search or a listing finds.
+fn measure(script: &Script, expectation: Expectation) -> Option<Gate> {
+    let pipeline = script.sole_pipeline()?;
+    let reading = Reading::of(pipeline);
+    let call = reading.call.as_ref()?;
+    // A missing folder must not pass for a search without matches.
+    let cd = script.statements[0].pipelines.first().filter(|first| first.text != pipeline.text);
+    let cd = cd.map(|cd| format!("{} || exit 3\n", cd.text)).unwrap_or_default();
+    let search = pipeline.stages[..=reading.judge].iter().map(shell::Command::text).collect::<Vec<_>>().join(" | ");
+    let counts_each_file = call.has_flag('c')
+        && (call.has_flag('r')
+            || call.operands().count() > 2
+            || call.operands().skip(1).any(|file| file.contains(['*', '{'])));
+    let (text, expect) = match expectation {
+        Expectation::Nothing if call.role() == Role::Searches => (search, Expect::NoMatches),
+        Expectation::Nothing => (search, Expect::NoOutput),
+        Expectation::AtLeast(_)
+            if counts_each_file || call.has_flag('q') || (call.program == "wc" && call.operands().count() > 1) =>
+        {
+            return None;
+        }
+        Expectation::AtLeast(least) => {
+            let counter = if reading.counts { pipeline.text.to_owned() } else { format!("{search} | wc -l") };
+            (
+                format!(
+                    "read -r found _ < <({counter}); echo \"found $found, wanted at least {least}\"; [ \"${{found:-0}}\" -ge {least} ]"
+                ),
+                Expect::Success,
+            )
+        }
+        Expectation::Success => return None,
+    };
+    Some(Gate { script: cd + &text, expect, project_wide: false })
+}
+
+/// Whether a sentence says that tests should fail once the task is done.
+fn wants_failing_tests(sentence: &str) -> bool {
+    let words = Wording::of(sentence);
+    let says_red = sentence.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == "RED");
+    let failing = [
+        "failing test",
+        "failing tests",
+        "failing unit",
+        "failing integration",
+        "failing spec",
+        "failing specs",
+        "tests fail",
+        "test fails",
+        "tests failing",
+        "should fail",
+        "must fail",
+        "to fail",
+        "will fail",
+        "all fail",
+        "they fail",
+        "and fail",
+        "and fails",
+        "currently fail",
+        "currently fails",
+        "red phase",
+        "red state",
+        "are red",
+        "is red",
+        "but fail",
+        "but fails",
+    ];
+    let is_mended = words.has(&[
+        "fix",
+        "fixes",
+        "fixed",
+        "now pass",
+        "now passes",
+        "previously",
+        "no failing",
+        "no tests",
+        "0 tests",
+        "if",
+        "when",
+        "would",
+        "make",
+        "tests pass",
+        "turn",
+        "turns",
+    ]);
+    let is_about_tests =
+        says_red || words.has(&["test", "tests", "suite", "spec", "specs", "red", "they", "all", "expected"]);
+    (says_red || words.has(&failing)) && is_about_tests && !is_mended
+}
