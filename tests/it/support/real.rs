@@ -1,1 +1,191 @@
-//! Real agent CLIs, pointed at a scripted model on loopback.
+//! Real agent CLIs, pointed at a scripted model in a network namespace that has only loopback.
+//!
+//! ```ignore
+//! let steps = [json!({"when": "01-01-PLAN", "shell": "touch a.txt"}), json!({"text": "done"})];
+//! let Some(real) = Real::new(Sandbox::new().plan(..).commit(), &["claude"], &steps) else { return };
+//! real.run(&["execute-phase", "1", "--harness", "claude"]).exits(0);
+//! assert!(real.requests()[0].text.contains("the role"));
+//! ```
+//!
+//! `fixtures/model/script.py` describes the steps. Claude Code calls an MCP tool `mcp__planwave__NAME`.
+
+use std::fs::{self, File};
+use std::io::{BufRead, BufReader};
+use std::ops::Deref;
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::{Ran, Running, Sandbox, in_checkout};
+
+const KEY: &str = "dummy-key";
+
+/// A sandbox whose `PATH` has some real CLIs. However they are started, they run inside the namespace.
+pub(crate) struct Real {
+    sandbox: Sandbox,
+    /// It also holds the namespace, and ends when its standard input closes.
+    model: Child,
+    /// The CLIs are heavy, so tests take turns, across processes too.
+    _turn: File,
+}
+
+/// What the model was asked.
+#[derive(Debug, Deserialize)]
+pub(crate) struct Request {
+    pub route: String,
+    pub model: String,
+    pub tools: Vec<String>,
+    /// Every string in the request, one after another.
+    pub text: String,
+}
+
+/// A step that does any task of [`PlanFile::task`](super::PlanFile::task), once in each session. Not for Aider.
+pub(crate) fn work() -> Value {
+    let mark = "scripted-work";
+    json!({"shell": format!("echo {mark} >> $PLANWAVE_PLAN-$PLANWAVE_TASK.txt"), "unless": mark, "repeat": true})
+}
+
+/// Says whether a test may go on. A missing tool skips it, except in CI.
+pub(crate) fn available(what: &str, present: bool) -> bool {
+    assert!(present || std::env::var_os("CI").is_none(), "{what} is missing; .ci/install/agents.sh installs it");
+    if !present {
+        eprintln!("skipped: {what} is missing; .ci/install/agents.sh installs it");
+    }
+    present
+}
+
+impl Real {
+    /// `None` means that the test is skipped.
+    pub(crate) fn new(mut sandbox: Sandbox, clis: &[&str], steps: &[Value]) -> Option<Self> {
+        let python = in_checkout("target/tools/lint/bin/python");
+        let installed = python.exists() && clis.iter().all(|cli| program_of(cli).exists());
+        let can_isolate = || unshare().arg("true").output().is_ok_and(|output| output.status.success());
+        if !available("an agent CLI", installed) || !available("the right to make a network namespace", can_isolate()) {
+            return None;
+        }
+        let turn = File::create(Path::new(env!("CARGO_TARGET_TMPDIR")).join("agent-clis.lock")).unwrap();
+        turn.lock().unwrap();
+
+        let script = sandbox.out.join("model-script.json");
+        fs::write(&script, json!(steps).to_string()).unwrap();
+        let mut model = unshare()
+            .args(["sh", "-c", r#"PATH=$PATH:/usr/sbin:/sbin; ip link set lo up && exec "$@""#, "sh"])
+            .args([python, "-B".into(), in_checkout("fixtures/model/server.py"), script])
+            .arg(sandbox.out.join("model-requests.jsonl"))
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let port = BufReader::new(model.stdout.take().unwrap()).lines().next().expect("the model's port").unwrap();
+
+        symlink(program_of("node"), sandbox.bin.join("node")).unwrap();
+        let namespace = fs::read_link(format!("/proc/{}/ns/net", model.id())).unwrap();
+        let enter = shlex::try_join(enter(&model).iter().map(String::as_str)).unwrap();
+        for cli in clis {
+            let (wrapper, program) = (sandbox.bin.join(cli), program_of(cli));
+            let body = format!(
+                "[ \"$(readlink /proc/self/ns/net)\" = {namespace:?} ] && exec {program:?} \"$@\"\n\
+                 exec {enter} {program:?} \"$@\""
+            );
+            sandbox = point_at_model(sandbox.script(wrapper, &body), cli, &format!("http://127.0.0.1:{port}"));
+        }
+        Some(Self { sandbox, model, _turn: turn })
+    }
+
+    /// planwave inside the namespace, as is any tmux server that it starts.
+    pub(crate) fn planwave(&self, args: &[&str]) -> Command {
+        let enter = enter(&self.model);
+        let mut command = self.sandbox.program(&enter[0]);
+        command.args(&enter[1..]).arg(env!("CARGO_BIN_EXE_planwave")).args(args);
+        command
+    }
+
+    pub(crate) fn run(&self, args: &[&str]) -> Ran {
+        self.planwave(args).output().unwrap().into()
+    }
+
+    pub(crate) fn start(&self, args: &[&str]) -> Running {
+        Running::start(self.planwave(args))
+    }
+
+    /// The requests so far, without side errands such as naming a session.
+    pub(crate) fn requests(&self) -> Vec<Request> {
+        let log = fs::read_to_string(self.out.join("model-requests.jsonl")).unwrap_or_default();
+        log.lines().map_while(|line| serde_json::from_str(line).ok()).collect()
+    }
+}
+
+impl Deref for Real {
+    type Target = Sandbox;
+
+    fn deref(&self) -> &Sandbox {
+        &self.sandbox
+    }
+}
+
+impl Drop for Real {
+    fn drop(&mut self) {
+        let _ = self.model.kill();
+        let _ = self.model.wait();
+    }
+}
+
+fn program_of(cli: &str) -> PathBuf {
+    let folder = if cli == "aider" { "aider/bin" } else { "agents/node_modules/.bin" };
+    in_checkout(&format!("target/tools/{folder}/{cli}"))
+}
+
+fn unshare() -> Command {
+    let mut command = Command::new("unshare");
+    command.arg("--net").args((!nix::unistd::geteuid().is_root()).then_some("--map-root-user"));
+    command
+}
+
+/// The words that run a command in the model's namespace.
+fn enter(model: &Child) -> Vec<String> {
+    let nsenter = which::which("nsenter").unwrap().display().to_string();
+    let as_user = if nix::unistd::geteuid().is_root() { &[][..] } else { &["--user", "--preserve-credentials"] };
+    let words = [&nsenter, "--net", "--target", &model.id().to_string()].map(String::from);
+    words.into_iter().chain(as_user.iter().map(|&word| word.to_owned())).collect()
+}
+
+/// Sets a CLI up as a user who is logged in, has seen its welcome and trusts the project would have it.
+fn point_at_model(sandbox: Sandbox, cli: &str, url: &str) -> Sandbox {
+    let (home, root) = (sandbox.home.display().to_string(), sandbox.root.display().to_string());
+    match cli {
+        "claude" => {
+            let state = json!({"hasCompletedOnboarding": true, "projects": {root: {"hasTrustDialogAccepted": true}}});
+            let sandbox = sandbox.file(&format!("{home}/.claude.json"), state.to_string());
+            let sandbox = sandbox.env("ANTHROPIC_BASE_URL", url).env("ANTHROPIC_AUTH_TOKEN", KEY);
+            sandbox.env("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1")
+        }
+        "codex" => {
+            let config = format!(
+                "model_provider = \"scripted\"\ncheck_for_update_on_startup = false\n\
+                 [model_providers.scripted]\nname = \"scripted\"\nbase_url = \"{url}/v1\"\n\
+                 env_key = \"SCRIPTED_KEY\"\nwire_api = \"responses\"\n\
+                 [projects.{root:?}]\ntrust_level = \"trusted\"\n"
+            );
+            sandbox.file(&format!("{home}/.codex/config.toml"), config).env("SCRIPTED_KEY", KEY)
+        }
+        "opencode" => {
+            let provider = json!({"anthropic": {"options": {"baseURL": format!("{url}/v1"), "apiKey": KEY}}});
+            let config = json!({"provider": provider, "model": "anthropic/claude-sonnet-4-5"});
+            sandbox.env("OPENCODE_CONFIG_CONTENT", config.to_string()).env("OPENCODE_DISABLE_MODELS_FETCH", "1")
+        }
+        "gemini" => {
+            let auth = json!({"auth": {"selectedType": "gemini-api-key"}});
+            let settings = json!({"security": auth, "model": {"name": "gemini-2.5-flash"}});
+            let sandbox = sandbox.file(&format!("{home}/.gemini/settings.json"), settings.to_string());
+            sandbox.env("GOOGLE_GEMINI_BASE_URL", url).env("GEMINI_API_KEY", KEY)
+        }
+        "aider" => {
+            let sandbox = sandbox.env("OPENAI_API_BASE", format!("{url}/v1")).env("OPENAI_API_KEY", KEY);
+            sandbox.env("AIDER_MODEL", "openai/gpt-4o").env("LITELLM_LOCAL_MODEL_COST_MAP", "True")
+        }
+        _ => panic!("`{cli}` is not an agent CLI"),
+    }
+}
