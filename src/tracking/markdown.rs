@@ -105,9 +105,9 @@ impl Table {
         is_row
     }
 
-    /// The column whose heading starts with `word`.
+    /// The column whose heading starts with the whole of `word`.
     pub(super) fn column(&self, word: &str) -> Option<usize> {
-        self.headings.iter().position(|heading| heading.starts_with(word))
+        self.headings.iter().position(|heading| starts_with_id(heading, word))
     }
 }
 

@@ -80,6 +80,7 @@ fn without_plan_label(text: &str) -> &str {
 
 fn update_phase_box(line: &mut String, standing: &Standing, today: &str) {
     match (markdown::checkbox(line).is_some_and(|(ticked, _)| ticked), standing.is_complete()) {
+        (false, true) if line.contains("completed 20") => {}
         (false, true) => line.push_str(&format!(" (completed {today})")),
         (true, false) => {
             let stamp =

@@ -161,7 +161,8 @@ fn progress_line(old: &str, standing: &Standing) -> String {
         line.replace_range(number_before(&line, slash)..total.end, &format!("{done}/{count}"));
     }
     line.replace_range(number_before(&line, sign)..sign, &percent.to_string());
-    for (full, empty) in [('█', '░'), ('▓', '░'), ('■', '□'), ('#', '.'), ('#', '-'), ('=', '-'), ('=', '.')]
+    for (full, empty) in
+        [('█', '░'), ('▓', '░'), ('■', '□'), ('#', '.'), ('#', '-'), ('=', '-'), ('=', '.'), ('x', '.')]
     {
         let is_cell = |c| c == full || c == empty;
         let Some(start) = line.find(is_cell) else { continue };

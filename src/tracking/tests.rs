@@ -196,8 +196,9 @@ fn real_files_change_only_where_they_should_and_only_once() {
             let Ok(written) = text::read(&root.join(file.path())) else { continue };
             let old = written.replace("- [x]", "- [ ]").replace("Complete ", "Planned  ");
             let number = regex::escape(phase.number.as_str().trim_start_matches('0'));
-            let of_roadmap =
-                format!(r"^\s*- \[ \] \W*(Phase )?0*{number}[-: ]|^\| *(Phase )?0*{number}[.: ]|^\*\*(Plans|Status)\W");
+            let of_roadmap = format!(
+                r"^ *- \[ \] [*]*(Phase )?0*{number}[-: ]|^\| *(Phase )?0*{number}[.: ]|^\*\*(Plans|Status)[*:]"
+            );
             let allowed = if file == State { of_state.clone() } else { Regex::new(&of_roadmap).unwrap() };
             let first = plan::read(&root, &phase.plans[0]).0;
             let news = |day| {

@@ -75,7 +75,8 @@ impl Places<'_> {
             return None;
         }
 
-        let written = &rest[..line.path_length(rest, rest.len() - after_home.unwrap_or(rest).len() + 2)];
+        let prefix = if has_drive { "C:".len() } else { rest.len() - after_home.unwrap_or(rest).len() };
+        let written = &rest[..line.path_length(rest, prefix)];
         let path = match after_home {
             _ if has_drive => written[2..].replace("\\ ", " ").replace('\\', "/"),
             Some(_) => self.home.as_ref()?.join(written.split_once('/')?.1.replace("\\ ", " ")).to_str()?.to_owned(),
@@ -198,7 +199,7 @@ impl Line {
     fn path_length(&self, rest: &str, skip: usize) -> usize {
         let fills_the_quotes = self.quote().is_some_and(|quote| self.text.ends_with(quote));
         let ends = |&(index, c): &(usize, char)| match c {
-            _ if index < skip.saturating_sub(1) => false,
+            _ if index < skip => false,
             ' ' => !fills_the_quotes && !rest[..index].ends_with('\\'),
             '(' | ')' => !fills_the_quotes,
             _ => c.is_whitespace() || "'\"`;&|<>*?$:,{".contains(c),
@@ -207,7 +208,7 @@ impl Line {
         // A pattern or a variable is kept whole: only the folder before it is looked up.
         match rest[end..].starts_with(['*', '?', '$', '{']) {
             true => rest[..end].rfind('/').map_or(end, |slash| slash + 1),
-            false => rest[..end].trim_end_matches('\\').len().max(2.min(end)),
+            false => rest[..end].trim_end_matches('\\').len(),
         }
     }
 

@@ -10,7 +10,7 @@ use super::copy::{self, Contents, Relocation};
 use super::detect::{self, Policy, Source};
 use super::marks::Marks;
 use super::survey::{self, Folder, NODE_MODULES, Packages};
-use super::{Provision, ProvisionError, environment, untracked};
+use super::{Provision, ProvisionError, environment, python, untracked};
 use crate::error::At;
 use crate::process::{self, Ending, StopFlag};
 use crate::text;
@@ -101,6 +101,7 @@ impl Job<'_> {
         let real = from.canonicalize().at("read", &from)?;
         let pairs = vec![(real, to.clone()), (from.clone(), to.clone()), (checkout.to_owned(), self.top.to_owned())];
         Relocation::new(pairs).copy(&from, &to, source.contents, self.stop)?;
+        python::renew_uv_stamps(&to, self.top);
         self.marks.copies.insert(source.path.clone(), Some(source.fingerprint.clone()));
         Ok(self.marks.save()?)
     }

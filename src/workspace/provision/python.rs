@@ -2,7 +2,11 @@
 
 use std::collections::BTreeSet;
 use std::fs;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use serde_json::{Value, json};
 
 use super::survey::{self, Folder, Packages};
 use crate::text;
@@ -28,6 +32,33 @@ pub(super) fn site_packages(venv: &Path) -> Option<PathBuf> {
     versions.find(|folder| folder.is_dir())
 }
 
+/// Tells uv that the editable installs in a copied `venv` are current for the sources under `top`.
+///
+/// uv goes by the times of their manifests, which are new in a worktree. It would build each package again at the
+/// next `uv run`, and that takes the network. It still does so wherever this fails.
+pub(super) fn renew_uv_stamps(venv: &Path, top: &Path) {
+    let renew = |info: PathBuf| {
+        let read = |name| serde_json::from_str::<Value>(&text::read(&info.join(name)).ok()?).ok();
+        let (mut stamps, origin) = (read("uv_cache.json")?, read("direct_url.json")?);
+        let source = Path::new(origin["url"].as_str()?.strip_prefix("file://")?);
+        if !source.starts_with(top) || origin["dir_info"]["editable"] != true {
+            return None;
+        }
+        let manifests = ["pyproject.toml", "setup.py", "setup.cfg"].map(|name| source.join(name).metadata());
+        let (seconds, nanos) = manifests.iter().flatten().map(|file| (file.ctime(), file.ctime_nsec())).max()?;
+        let changed = SystemTime::UNIX_EPOCH + Duration::new(seconds.try_into().ok()?, nanos.try_into().ok()?);
+        *stamps.get_mut("timestamp")? = json!(changed);
+        for (name, stamp) in stamps.get_mut("directories").and_then(Value::as_object_mut).into_iter().flatten() {
+            if let Ok(folder) = source.join(name).metadata() {
+                *stamp = folder.created().map_or(json!(folder.ino()), |created| json!(created));
+            }
+        }
+        fs::write(info.join("uv_cache.json"), stamps.to_string()).ok()
+    };
+    let entries = site_packages(venv).and_then(|folder| fs::read_dir(folder).ok()).into_iter().flatten().flatten();
+    entries.map(|entry| entry.path()).for_each(|info| _ = renew(info));
+}
+
 pub(super) struct PythonProject {
     /// From the project root, like `venv`, which may not exist yet.
     dir: PathBuf,
@@ -50,8 +81,7 @@ pub(super) fn projects(root: &Path, folders: &[Folder]) -> Vec<PythonProject> {
 impl PythonProject {
     fn read(root: &Path, folder: &Folder) -> Self {
         let read = |name| text::read(&root.join(&folder.path).join(name)).ok();
-        let manifest: serde_json::Value =
-            read("pyproject.toml").and_then(|text| toml::from_str(&text).ok()).unwrap_or_default();
+        let manifest: Value = read("pyproject.toml").and_then(|text| toml::from_str(&text).ok()).unwrap_or_default();
         let project = &manifest["project"];
         let groups = [&project["optional-dependencies"], &manifest["dependency-groups"]];
         let for_tests = groups.into_iter().flat_map(|groups| TEST_GROUPS.map(|name| &groups[name]));
