@@ -7,7 +7,7 @@ use regex::Regex;
 const MONTHS: [&str; 12] = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
 
 // The patterns are compiled on use: few launches meet a limit, and none meets many.
-const EPOCH: &str = r"(?i-u)(?:\||resets?_? ?at[^0-9]{1,3})(\d{10})\b";
+const EPOCH: &str = r"(?i-u)(?:\||resets?_? ?at[ :=[:punct:]]{1,3})(\d{10})\b";
 const EXACT: &str = r"(?-u)\d{4}-\d\d-\d\dT[\d:.]+(?:Z|[+-]\d\d:?\d\d)";
 const AFTER: &str = r"(?i-u)(?:resets?|again|retry)[ -](?:in|after):? ((?:[\d.]+ ?[a-z]*(?:,? (?:and )?)?)+)";
 const AMOUNT: &str = r"(?i-u)(\d+(?:\.\d+)?) ?(ms|[dhms])?";

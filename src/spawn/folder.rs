@@ -6,14 +6,15 @@
 use std::fs::{self, DirBuilder, File, TryLockError};
 use std::io;
 use std::os::unix::fs::DirBuilderExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use std::time::Duration;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::orders::Orders;
 use super::tmux::Pane;
-use super::{Outcome, Progress, SessionId};
+use super::{About, Outcome, Progress, SessionId};
 use crate::process::ProcessId;
 use crate::project::Backend;
 
@@ -45,6 +46,10 @@ impl Record for Orders {
     const FILE: &str = "orders.json";
 }
 
+impl Record for About {
+    const FILE: &str = "about.json";
+}
+
 impl Record for Claim {
     const FILE: &str = "supervisor.json";
 }
@@ -67,9 +72,9 @@ impl Folder {
         self.0.join("output.log")
     }
 
-    /// Exists once somebody has asked for a stop.
+    /// Exists once somebody has asked for a stop, which may be the agent's own MCP server in its sandbox.
     pub(super) fn stop_request(&self) -> PathBuf {
-        self.0.join("stop")
+        self.scratch().join("stop")
     }
 
     /// The only part that the agent is given.
@@ -110,6 +115,7 @@ impl Folder {
         DirBuilder::new().recursive(true).mode(0o700).create(self.scratch())?;
         let folder = File::open(&self.0)?;
         folder.lock()?;
+        File::create(self.lock())?;
         Ok(folder)
     }
 
@@ -122,14 +128,14 @@ impl Folder {
 
     /// Takes the supervisor's lock.
     pub(super) fn occupy(&self) -> io::Result<File> {
-        let file = self.lock_file()?;
+        let file = File::open(self.lock())?;
         file.lock()?;
         Ok(file)
     }
 
     /// If no supervisor is there, keeps any from entering until the returned file is dropped.
     pub(super) fn vacancy(&self) -> io::Result<Option<File>> {
-        let file = self.lock_file()?;
+        let file = File::open(self.lock())?;
         match file.try_lock_shared() {
             Ok(()) => Ok(Some(file)),
             Err(TryLockError::WouldBlock) => Ok(None),
@@ -137,23 +143,19 @@ impl Folder {
         }
     }
 
+    /// In doubt it is, because the agent of a vacant folder gets ended.
     pub(super) fn is_occupied(&self) -> bool {
-        matches!(self.vacancy(), Ok(None))
+        self.vacancy().map_or_else(|error| error.kind() != io::ErrorKind::NotFound, |vacancy| vacancy.is_none())
     }
 
     /// Waits until the supervisor has left.
     pub(super) fn await_vacancy(&self) {
-        let Ok(file) = self.lock_file() else { return };
-        while file.lock_shared().is_err_and(|error| error.kind() == io::ErrorKind::Interrupted) {}
+        while File::open(self.lock()).and_then(|file| file.lock_shared()).is_err() && self.is_occupied() {
+            std::thread::sleep(Duration::from_millis(100));
+        }
     }
 
-    fn lock_file(&self) -> io::Result<File> {
-        File::options().read(true).append(true).create(true).open(self.0.join("lock"))
-    }
-}
-
-impl AsRef<Path> for Folder {
-    fn as_ref(&self) -> &Path {
-        &self.0
+    fn lock(&self) -> PathBuf {
+        self.0.join("lock")
     }
 }

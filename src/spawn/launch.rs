@@ -7,11 +7,12 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::folder::{Claim, Folder, Status};
 use super::tmux::Pane;
-use super::{Ending, Health, Outcome, SessionId, SessionState, SpawnError, health};
+use super::{About, Ending, Health, Outcome, SessionId, SessionState, SpawnError, health};
 use crate::event::Usage;
 use crate::process::{CommandSpec, GRACE, Signal, StopFlag, end_abandoned};
 use crate::text;
@@ -89,12 +90,17 @@ impl Launch {
         (!self.folder.is_occupied()).then(|| self.settle(GRACE))
     }
 
+    /// Has the supervisor end the agent shortly, without waiting: for a caller that runs under that very agent.
+    pub(crate) fn request_stop(&self) {
+        let _ = fs::write(self.folder.stop_request(), "");
+    }
+
     /// Ends the agent and all that it started: at once with `force`, else after a grace period. It may have ended
     /// before.
     pub(crate) fn stop(&self, force: bool) -> Outcome {
         if self.folder.is_occupied() {
             // A supervisor that has not yet made itself known looks for this before it starts the agent.
-            let _ = fs::write(self.folder.stop_request(), "");
+            self.request_stop();
             self.signal_supervisor(if force { Signal::SIGUSR1 } else { Signal::SIGTERM });
             self.signal_supervisor(Signal::SIGCONT);
             let start = Instant::now();
@@ -146,6 +152,22 @@ impl Launch {
 
     pub(crate) fn health(&self) -> Health {
         health::check(&self.folder, self.outcome())
+    }
+
+    pub(crate) fn about(&self) -> Option<About> {
+        self.folder.read()
+    }
+
+    pub(crate) fn ended_at(&self) -> Option<Timestamp> {
+        self.folder.path_of::<Outcome>().metadata().and_then(|file| file.modified()).ok()?.try_into().ok()
+    }
+
+    /// What it is doing and has used; once it has ended, only the latter.
+    pub(crate) fn progress(&self) -> Progress {
+        match self.folder.read::<Outcome>() {
+            Some(outcome) => Progress { action: None, usage: outcome.usage },
+            None => self.folder.read::<Status>().unwrap_or_default().progress,
+        }
     }
 
     /// The harness's session, as far as it is known by now.

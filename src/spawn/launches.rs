@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use super::folder::{Claim, Folder, Status};
 use super::orders::Orders;
-use super::{Handle, Launch, LaunchRequest, Outcome, SUPERVISE_COMMAND, SpawnError, desktop, sandbox, tmux};
+use super::{About, Handle, Launch, LaunchRequest, Outcome, SUPERVISE_COMMAND, SpawnError, desktop, sandbox, tmux};
 use crate::error::At;
 use crate::harness::Harness;
 use crate::process::{CommandSpec, ProcessId, own_executable, spawn_detached};
@@ -62,7 +62,7 @@ impl Launches {
         match start_in(&folder, request) {
             Ok(()) => Ok(Launch::new(folder)),
             Err(error) => {
-                let _ = fs::remove_dir_all(&folder);
+                let _ = fs::remove_dir_all(&folder.0);
                 Err(error)
             }
         }
@@ -76,12 +76,19 @@ impl Launches {
         (!call_off(&folder)).then(|| Launch::new(folder))
     }
 
+    /// Every launch that has a folder, in the order of the second in which it was named.
+    pub(crate) fn handles(&self) -> Vec<Handle> {
+        let entries = fs::read_dir(&self.0).into_iter().flatten().flatten();
+        let mut handles: Vec<_> = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect();
+        handles.sort();
+        handles
+    }
+
     /// Deletes the folders, logs included, of the launches that are over and that `keep` does not want.
     pub(crate) fn prune(&self, keep: impl Fn(&Handle) -> bool) {
-        let entries = fs::read_dir(&self.0).into_iter().flatten().flatten();
-        for handle in entries.filter_map(|entry| entry.file_name().to_str()?.parse::<Handle>().ok()) {
+        for handle in self.handles() {
             if !keep(&handle) && self.open(&handle).is_none_or(|launch| launch.outcome().is_some()) {
-                let _ = fs::remove_dir_all(self.folder(&handle));
+                let _ = fs::remove_dir_all(self.folder(&handle).0);
             }
         }
     }
@@ -109,6 +116,7 @@ fn start_in(folder: &Folder, request: &LaunchRequest) -> Result<(), SpawnError> 
     if request.backend == Backend::Tmux {
         orders.window = Some(tmux::window_for(request)?);
     }
+    folder.write(&About::of(request)).at("write", &folder.path_of::<About>())?;
     folder.write(&orders).at("write", &folder.path_of::<Orders>())?;
 
     let supervisor = CommandSpec::new(own_executable()).args([SUPERVISE_COMMAND.into(), folder.0.to_string_lossy()]);

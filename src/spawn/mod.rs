@@ -2,6 +2,7 @@
 //!
 //! A launch's folder is its whole state, so any process can reopen it. Nothing here opens the store.
 
+mod about;
 mod desktop;
 mod error;
 mod folder;
@@ -18,6 +19,7 @@ mod supervisor;
 mod table;
 mod tmux;
 
+pub(crate) use about::About;
 pub(crate) use error::SpawnError;
 pub(crate) use handle::Handle;
 pub(crate) use health::{Health, HealthStatus};

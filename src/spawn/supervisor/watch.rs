@@ -79,7 +79,7 @@ impl<'a> Watch<'a> {
         }
         self.ticked = Instant::now();
         self.publish(output);
-        self.reason_to_end(output)
+        if self.folder.stop_request().exists() { Some(Ending::Stopped) } else { self.reason_to_end(output) }
     }
 
     fn publish(&mut self, output: &Output) {
