@@ -92,7 +92,10 @@ pub(super) fn start_of_sentence(line: &str) -> Option<usize> {
             (None, ' ') => {
                 let mut words = line[index + 1..].split(' ').map(|word| word.trim_end_matches([',', '.', ':', '\n']));
                 let (word, next) = (words.next()?, words.next().unwrap_or_default());
-                let is_dash = matches!(word, "--" | "-" | "->") && (next == "all" || SENTENCE_WORDS.contains(&next));
+                let is_dash = match word {
+                    "-" | "->" => next.starts_with(char::is_alphanumeric),
+                    word => word == "--" && (next == "all" || SENTENCE_WORDS.contains(&next)),
+                };
                 return (SENTENCE_WORDS.contains(&word) || is_dash || word.starts_with('(')).then_some(index);
             }
             _ => {}
@@ -113,7 +116,10 @@ fn sentence_word(command: &Simple) -> Option<usize> {
     let has_operator = matches!(call.program, "test" | "[") && call.has_arg(&["=", "!=", "=="]);
     command.words.iter().enumerate().position(|(index, word)| {
         let is_value = index > 0 && (pattern == Some(index - 1) || has_operator);
-        !is_value && (SENTENCE_WORDS.contains(&word.raw.trim_end_matches([',', '.', ':'])) || word.raw.starts_with('`'))
+        let is_dash = word.raw == "-" && (call.is_driver() || command.words.len() > index + 3);
+        is_dash
+            || !is_value
+                && (SENTENCE_WORDS.contains(&word.raw.trim_end_matches([',', '.', ':'])) || word.raw.starts_with('`'))
     })
 }
 
@@ -123,7 +129,8 @@ fn starts_command(command: &Simple, setting: Setting) -> bool {
     let is_plain = |word: &str| word.trim_end_matches([',', '.']).chars().all(char::is_alphabetic);
     let plain_words = rest.iter().take_while(|word| is_plain(word.raw) && word.raw != ".").count();
     let all_plain = plain_words == rest.len();
-    let is_path = first.starts_with(['/', '$', '"', '~']) || first.starts_with("./") || first.starts_with("((");
+    let is_path = first.starts_with("./")
+        || (setting == Setting::Declared && ["/", "~", "$", "\"$", "(("].iter().any(|start| first.starts_with(start)));
     match first {
         "echo" => true,
         "test" => plain_words == 0 || rest.iter().any(|word| word.raw.contains('=')),
@@ -131,7 +138,7 @@ fn starts_command(command: &Simple, setting: Setting) -> bool {
             plain_words < 2
         }
         _ if program::is_known(first) => plain_words < 5 && !ends_sentence(command),
-        _ if is_path => plain_words < 4,
+        _ if is_path => plain_words < 4 && !ends_sentence(command),
         _ if SENTENCE_STARTS.contains(&first) || first.ends_with([':', ',', '.']) => false,
         _ if !first.starts_with(|c: char| c.is_ascii_lowercase() || c == '.') || ends_sentence(command) => false,
         _ if setting == Setting::Declared => !(all_plain && plain_words >= 3),

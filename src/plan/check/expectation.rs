@@ -66,6 +66,12 @@ pub(super) fn read(mention: &Mention, line: &Wording, script: &Script) -> Result
     if before.has(&["not", "t", "never", "before", "after", "when", "with"]) || before.expects_failure() {
         return Err(Doubt::Unclear);
     }
+    if after.has(&["starts", "launches", "ctrl", "listening", "listens"]) {
+        return Err(Doubt::NeverEnds);
+    }
+    if !is_instruction(before_text, &before) && !after.has(SUCCESS) {
+        return Err(Doubt::Unclear);
+    }
     let last = script.statements.last().and_then(|statement| statement.pipelines.last()).ok_or(Doubt::Unclear)?;
     let reading = Reading::of(last);
     let is_sole = script.sole_pipeline().is_some() && !last.negated;
@@ -87,6 +93,8 @@ pub(super) fn read(mention: &Mention, line: &Wording, script: &Script) -> Result
         _ if reading.counts => Err(Doubt::ExactCount),
         Role::Tests | Role::Builds | Role::Asserts if after.expects_failure() => Err(Doubt::Unclear),
         Role::Tests | Role::Builds if later_sentences_expect_failure(&mention.after) => Err(Doubt::Unclear),
+        // "No errors in the new files" allows them elsewhere.
+        Role::Builds if after.has(&["errors in", "errors from", "errors for", "errors related"]) => Err(Doubt::Hedged),
         Role::Tests | Role::Builds | Role::Asserts => Ok(Expectation::Success),
         _ if last.negated && (says_success || after.is_empty()) => Ok(Expectation::Success),
         Role::Searches | Role::Probes => presence(&reading, &before, &after, mention.before.is_empty()),
@@ -97,6 +105,18 @@ pub(super) fn read(mention: &Mention, line: &Wording, script: &Script) -> Result
         Role::Other if says_success || (before.is_empty() && after.is_empty()) => Ok(Expectation::Success),
         Role::Other => Err(Doubt::Unclear),
     }
+}
+
+/// Whether the words before a command ask to run it, unlike those of "the workflow calls `npm test`".
+fn is_instruction(text: &str, words: &Wording) -> bool {
+    let last_word = words.as_str().trim_end().rsplit(' ').next().unwrap_or_default();
+    let asks = [
+        "", "run", "running", "rerun", "execute", "verify", "confirm", "check", "ensure", "that", "and", "then", "also",
+    ];
+    let quotes =
+        ["references", "mentions", "documents", "script", "scripts", "calls", "runs", "contains", "includes", "says"];
+    let is_label = text.trim_end().ends_with([':', '(', '-', '—', ',', ';']);
+    (asks.contains(&last_word) || is_label) && (!words.has(&quotes) || last_word == "run")
 }
 
 /// For a search or a listing, whose success means that something is there.

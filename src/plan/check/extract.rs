@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::english::{self, Setting};
 use super::expectation::{self, Expectation};
-use super::gate::{Check, Doubt, Expect, Gate};
+use super::gate::{Check, Doubt, Expect, Gate, Judged};
 use super::pipeline::Reading;
 use super::program::{Call, Role};
 use super::prose::{self, Item, Mention};
@@ -83,16 +83,16 @@ impl<'a> Context<'a> {
 
     fn checks(&self, text: &str, setting: Setting) -> Vec<Check> {
         if text.len() > LONGEST {
-            return vec![Check::new(&text[..text.floor_char_boundary(200)], Err(Doubt::TooLong))];
+            return vec![Check::doubtful(&text[..text.floor_char_boundary(200)], Doubt::TooLong)];
         }
         match self.as_script(text, setting) {
             Err(Doubt::Prose) => self.in_prose(text),
-            gate => vec![Check::new(text, gate)],
+            gate => Check::all(text, gate),
         }
     }
 
     /// A text that is nothing but commands, all of which must succeed.
-    fn as_script(&self, text: &str, setting: Setting) -> Result<Gate, Doubt> {
+    fn as_script(&self, text: &str, setting: Setting) -> Result<Judged, Doubt> {
         let text = text.strip_prefix("$ ").filter(|line| !line.contains('\n')).unwrap_or(text);
         let script = shell::parse(text).filter(|script| english::is_shell(script, setting)).ok_or(Doubt::Prose)?;
         self.admit(&script)?;
@@ -131,7 +131,7 @@ impl<'a> Context<'a> {
                     let reversed =
                         beside.any(|words| words.negates() || words.expects_failure() || words.is_conditional());
                     let gate = setting.ok_or(Doubt::Prose).and_then(|setting| self.as_script(code, setting));
-                    checks.push(Check::new(
+                    checks.extend(Check::all(
                         code,
                         gate.and_then(|gate| if excused || reversed { Err(Doubt::Hedged) } else { Ok(gate) }),
                     ));
@@ -142,7 +142,7 @@ impl<'a> Context<'a> {
                         let gate =
                             if has_moved { Err(Doubt::Unclear) } else { self.mentioned(mention, &line, excused) };
                         has_moved |= mention.command.starts_with("cd ") && !mention.command.contains(['&', ';', '\n']);
-                        checks.push(Check::new(&mention.command, gate));
+                        checks.extend(Check::all(&mention.command, gate));
                     }
                 }
             }
@@ -151,12 +151,12 @@ impl<'a> Context<'a> {
         let unchecked: Vec<&str> =
             remarks.into_iter().filter(|remark| checks.is_empty() || !remark.ends_with(':')).collect();
         if !unchecked.is_empty() {
-            checks.push(Check::new(&unchecked.join("\n"), Err(Doubt::Prose)));
+            checks.push(Check::doubtful(&unchecked.join("\n"), Doubt::Prose));
         }
         checks
     }
 
-    fn mentioned(&self, mention: &Mention, line: &Wording, excused: bool) -> Result<Gate, Doubt> {
+    fn mentioned(&self, mention: &Mention, line: &Wording, excused: bool) -> Result<Judged, Doubt> {
         let command = match expectation::folder(mention).filter(|_| !mention.command.starts_with("cd ")) {
             // The command may already say where it runs, as `--manifest-path app/Cargo.toml` does.
             Some(folder) if !mention.command.contains(folder.trim_end_matches('/')) => {
@@ -165,6 +165,9 @@ impl<'a> Context<'a> {
             _ => mention.command.clone(),
         };
         let script = shell::parse(&command).ok_or(Doubt::Prose)?;
+        if hazard::has_unset_variable(&command) {
+            return Err(Doubt::Placeholder);
+        }
         self.admit(&script)?;
         if excused && script.commands().any(|command| matches!(Call::of(command).role(), Role::Tests | Role::Builds)) {
             return Err(Doubt::Hedged);
@@ -174,7 +177,9 @@ impl<'a> Context<'a> {
             Expectation::Success => {
                 script::gate(&script, if mention.after.trim().is_empty() { &self.unwanted } else { &[] })
             }
-            expectation => measure(&script, expectation).ok_or(Doubt::Unclear),
+            expectation => {
+                measure(&script, expectation).map(|gate| Judged { gate, left_out: Vec::new() }).ok_or(Doubt::Unclear)
+            }
         }
     }
 }

@@ -12,9 +12,28 @@ pub(crate) struct Check {
 }
 
 impl Check {
-    pub(super) fn new(command: &str, gate: Result<Gate, Doubt>) -> Self {
-        Self { command: command.to_owned(), why_not: gate.as_ref().err().map(Doubt::to_string), gate: gate.ok() }
+    pub(super) fn doubtful(command: &str, doubt: Doubt) -> Self {
+        Self { command: command.to_owned(), gate: None, why_not: Some(doubt.to_string()) }
     }
+
+    /// The check for a command, then one for each part of it that its gate leaves unjudged.
+    pub(super) fn all(command: &str, judged: Result<Judged, Doubt>) -> Vec<Self> {
+        match judged {
+            Ok(Judged { gate, left_out }) => {
+                let whole = Self { command: command.to_owned(), gate: Some(gate), why_not: None };
+                std::iter::once(whole)
+                    .chain(left_out.iter().map(|(part, doubt)| Self::doubtful(part, *doubt)))
+                    .collect()
+            }
+            Err(doubt) => vec![Self::doubtful(command, doubt)],
+        }
+    }
+}
+
+/// A gate, and the parts of its command whose result it ignores.
+pub(super) struct Judged {
+    pub gate: Gate,
+    pub left_out: Vec<(String, Doubt)>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]

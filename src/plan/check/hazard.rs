@@ -29,8 +29,20 @@ const SERVERS: &[&str] = &[
     "redis-cli",
     "mongosh",
 ];
-const SERVER_TARGETS: &[&str] =
-    &["dev", "start", "serve", "server", "watch", "preview", "runserver", "bootRun", "phx.server", "storybook", "up"];
+const SERVER_TARGETS: &[&str] = &[
+    "dev",
+    "start",
+    "serve",
+    "server",
+    "watch",
+    "preview",
+    "runserver",
+    "bootRun",
+    "phx.server",
+    "storybook",
+    "up",
+    "daemon",
+];
 const DESTRUCTIVE: &[&str] = &[
     "sudo",
     "kill",
@@ -137,7 +149,23 @@ fn is_placeholder(word: &str) -> bool {
             && !name.is_empty()
             && name.chars().all(|c| c.is_alphabetic() || c == '_')
     };
-    matches!(word, "..." | "…") || word.contains("path/to/") || braced.is_some_and(names_a_variable)
+    matches!(word, "..." | "…") || word.starts_with("path/to/") || braced.is_some_and(names_a_variable)
+}
+
+/// Whether a command that was cut out of a sentence uses a variable that only the sentence explains.
+pub(super) fn has_unset_variable(command: &str) -> bool {
+    let mut uses = command.split('\'').step_by(2).flat_map(|unquoted| unquoted.split('$').skip(1));
+    uses.any(|rest| {
+        let name = rest
+            .trim_start_matches('{')
+            .split(|c: char| !c.is_ascii_alphabetic() && c != '_')
+            .next()
+            .unwrap_or_default();
+        let is_set = [format!("{name}="), format!("for {name} "), format!("\\${name}")]
+            .iter()
+            .any(|text| command.contains(text));
+        !is_set && !matches!(name, "" | "HOME" | "PWD" | "PATH" | "PIPESTATUS")
+    })
 }
 
 /// To bash, `<file> x` is two redirections, the second of which overwrites `x`.
@@ -158,7 +186,11 @@ fn verbs<'a>(call: &Call<'a>) -> Vec<&'a str> {
     if call.is_driver() && call.role() != Role::Other {
         // In `cargo test deploy` the last word only picks tests, but `make test deploy` does both.
         let targets = call.targets().filter(|&target| target != "run");
-        names.extend(targets.take(if matches!(call.program, "make" | "mvn" | "mvnw" | "gradlew") { 9 } else { 1 }));
+        names.extend(targets.take(if call.args.first() == Some(&"test") && call.program != "make" {
+            1
+        } else {
+            usize::MAX
+        }));
     } else {
         let mut operands = call.operands();
         names.extend(operands.next().map(|first| if call.is_interpreter() { stem(first) } else { first }));
@@ -183,6 +215,7 @@ fn changes_things(call: &Call) -> bool {
                 if call.args.first() == Some(&"-C") { call.args.get(2..).unwrap_or_default() } else { &call.args };
             args.iter().find(|arg| !arg.starts_with('-')).is_some_and(|verb| !GIT_READERS.contains(verb))
         }
+        "cp" => !call.operands().last().is_some_and(|target| target.starts_with(['/', '$'])),
         "find" => call.has_arg(&["-delete", "rm", "mv"]),
         "sed" | "perl" => call.args.iter().any(|arg| arg.starts_with("-i") || *arg == "-pi"),
         "pip" | "pip3" => call.has_arg(&["install", "uninstall"]),

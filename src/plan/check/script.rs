@@ -1,13 +1,13 @@
 //! Writes a script again so that it fails when any of its checks does.
 
-use super::gate::{Doubt, Expect, Gate};
+use super::gate::{Doubt, Expect, Gate, Judged};
 use super::message::{Message, message};
 use super::pipeline::Reading;
 use super::program::{self, Call, Role};
 use super::shell::{Command, Join, Part, Pipeline, Script, Statement};
 
 /// `unwanted` are the task's sentences that say what must be gone.
-pub(super) fn gate(script: &Script, unwanted: &[&str]) -> Result<Gate, Doubt> {
+pub(super) fn gate(script: &Script, unwanted: &[&str]) -> Result<Judged, Doubt> {
     let mut writer = Writer { unwanted, ..Writer::default() };
     let mut text = String::new();
     for (statement, line) in script.statements.iter().zip(writer.list(&script.statements, true)?) {
@@ -21,11 +21,12 @@ pub(super) fn gate(script: &Script, unwanted: &[&str]) -> Result<Gate, Doubt> {
         }
     }
     if writer.verdicts == 0 {
-        return Err(writer.passed_over.unwrap_or(Doubt::OnlyPrints));
+        return Err(writer.left_out.first().map_or(Doubt::OnlyPrints, |(_, doubt)| *doubt));
     }
     let start = if writer.folder_changes > 1 { "planwave_start=$PWD\n" } else { "" };
     let script = format!("{start}{}", text.trim_end());
-    Ok(Gate { script, expect: Expect::Success, project_wide: writer.verdicts == writer.project_wide })
+    let gate = Gate { script, expect: Expect::Success, project_wide: writer.verdicts == writer.project_wide };
+    Ok(Judged { gate, left_out: writer.left_out })
 }
 
 #[derive(Default)]
@@ -38,8 +39,7 @@ struct Writer<'a> {
     project_wide: usize,
     folder_changes: usize,
     in_branch: bool,
-    /// Why a command was left out of the verdict.
-    passed_over: Option<Doubt>,
+    left_out: Vec<(String, Doubt)>,
 }
 
 /// How a pipeline's status is used.
@@ -68,7 +68,7 @@ impl Writer<'_> {
                 }
                 // `grep … ; echo $?` is as often meant to print 1.
                 Some(_) if reads_status && is_open_search(statement) => return Err(Doubt::Unclear),
-                Some(_) if may_fail(statement) => self.tested(statement, false)?,
+                Some(next) if may_fail(statement, next) => self.tested(statement, false)?,
                 None if outermost => self.statement(statement)?,
                 _ => format!("{} || exit", self.statement(statement)?),
             });
@@ -109,10 +109,11 @@ impl Writer<'_> {
             (Some(Message::Bad), _) | (_, Some(Message::Good)) => false,
             (_, None) => return self.chain(pipelines, None),
             (_, Some(Message::Excuse)) => {
-                self.passed_over = Some(Doubt::Hedged);
-                return self.tested(statement, false);
+                self.left_out.push((commands[last_command].text.to_owned(), Doubt::Hedged));
+                return self.tested(statement, true);
             }
             (Some(Message::Good), _) | (_, Some(Message::Bad)) => true,
+            (Some(Message::Neutral), _) => return Err(Doubt::Unclear),
             _ if is_search => return Err(Doubt::Unclear),
             _ => true,
         };
@@ -178,9 +179,12 @@ impl Writer<'_> {
         let reading = Reading::of(pipeline);
         let stages = pipeline.stages.iter().map(|stage| self.stage(stage)).collect::<Result<_, _>>()?;
         let written = format!("{}{}", if pipeline.negated { "! " } else { "" }, reading.write(pipeline, stages));
-        let Some(call) = &reading.call else { return Ok(written) };
+        let Some(call) = &reading.call else {
+            self.left_out.extend(reading.counts.then(|| (pipeline.text.to_owned(), Doubt::ExactCount)));
+            return Ok(written);
+        };
         if let Some(doubt) = self.doubt(pipeline, &reading, usage) {
-            self.passed_over = Some(doubt);
+            self.left_out.push((pipeline.text.to_owned(), doubt));
             return Ok(format!("{{ {written} || true; }}"));
         }
         let writes_file = pipeline.stages.iter().filter_map(Command::simple).any(|simple| simple.writes_file);
@@ -190,6 +194,7 @@ impl Writer<'_> {
         };
         match role {
             Role::SetsUp => return Ok(self.set_up(call, pipeline, written)),
+            Role::Prints if call.is_interpreter() => self.left_out.push((pipeline.text.to_owned(), Doubt::OnlyPrints)),
             Role::Prints if !writes_file => {}
             _ => {
                 self.verdicts += 1;
@@ -269,9 +274,10 @@ impl Writer<'_> {
 }
 
 /// Whether a statement only collects something for the next one to judge, or steers a loop.
-fn may_fail(statement: &Statement) -> bool {
+fn may_fail(statement: &Statement, next: &Pipeline) -> bool {
+    let is_judged = statement.shares_line && !Reading::of(next).call.is_some_and(|call| call.is_viewer());
     let last = statement.pipelines.last().and_then(|pipeline| pipeline.stages.last()?.simple());
-    let collects = last.is_some_and(|last| last.words.is_empty() || (last.writes_file && statement.shares_line));
+    let collects = last.is_some_and(|last| last.words.is_empty() || (last.writes_file && is_judged));
     let steers = last.is_some_and(|last| {
         matches!(last.text, "continue" | "break" | "exit 0") || (last.words.is_empty() && !last.text.contains("$("))
     });

@@ -56,6 +56,7 @@ fn a_hidden_status_is_brought_back() {
         "test -f b.txt || { echo FAIL; exit 1; }",
         "test -f b.txt || (echo 'went wrong' && exit 1)",
         "test -f b.txt; echo $?",
+        "sh noisy.sh > log 2>&1; tail -5 log",
         "sh noisy.sh | tail -1; echo \"exit: ${PIPESTATUS[0]}\"",
         "if grep -q new app/a.txt; then echo PASS; else echo FAIL; fi",
     ] {
@@ -225,6 +226,13 @@ fn doubtful_sentences_are_no_gates() {
         ("The `run` function returns `true`", Doubt::Prose),
         ("touch the screen and wait", Doubt::Prose),
         ("file exists", Doubt::Prose),
+        ("\"Saved\" appears", Doubt::Prose),
+        ("npm run tauri dev - check the left panel", Doubt::NeverEnds),
+        ("`node bot.js` starts successfully", Doubt::NeverEnds),
+        ("The workflow calls `npm run build`", Doubt::Unclear),
+        ("`npx vitest run` reports no test files", Doubt::Unclear),
+        ("Run `tsc`: no errors in the new files", Doubt::Hedged),
+        ("Assert `[ \"$status\" -eq 6 ]`", Doubt::Placeholder),
     ] {
         assert_no_gate(&verify(text), doubt);
     }
@@ -258,6 +266,14 @@ fn criteria_stand_in_when_verify_gives_no_gate() {
     };
     assert_eq!(commands("It looks right"), ["npm test"]);
     assert_eq!(commands("cargo test"), ["cargo test"]);
+}
+
+#[test]
+fn a_part_that_a_gate_ignores_is_listed_as_unchecked() {
+    let command = "test -f b.txt && grep -c gone app/a.txt";
+    let checks = automated(command);
+    assert_judges(command, &checks);
+    assert_eq!(checks[1], Check::doubtful("grep -c gone app/a.txt", Doubt::ExactCount));
 }
 
 #[test]

@@ -60,6 +60,8 @@ const FAILURES: &[&str] = &[
     "not compile",
     "t pass",
     "t compile",
+    "no test files",
+    "no tests",
     "throws",
     "raises",
 ];
