@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::obstacle::{self, Obstacle, SHELL_NAME};
 use super::{failures, localise};
 use crate::event::{CheckResult, CheckRun};
-use crate::plan::{Check, Expect, FilePattern};
+use crate::plan::{Check, FilePattern};
 use crate::process::{self, Ending, StopFlag};
 use crate::text;
 
@@ -59,8 +59,8 @@ pub(crate) fn run_check(check: &Check, site: &Site) -> CheckRun {
                     (result, detail(&obstacle.to_string(), &output))
                 }
                 _ if accepted => (CheckResult::Passed, String::new()),
-                _ if gate.expect == Expect::NoMatches && status == 0 => {
-                    (CheckResult::Failed, detail("it found matches, and none were expected", &output))
+                _ if status == 0 => {
+                    (CheckResult::Failed, detail("it found something, and should find nothing", &output))
                 }
                 _ => (CheckResult::Failed, failure(status, &output)),
             }
@@ -103,7 +103,7 @@ mod tests {
     use CheckResult::{CouldNotRun, Failed, Passed};
 
     use super::*;
-    use crate::plan::Gate;
+    use crate::plan::{Expect, Gate};
 
     fn run(script: &str, files: &[&str], timeout: Duration) -> CheckRun {
         let folder = tempfile::tempdir().unwrap();

@@ -31,6 +31,7 @@ impl Provision {
         let levels = survey::levels_below_git(&self.root);
         let top = workdir.ancestors().nth(levels).unwrap_or(workdir);
         let mut job = Job { provision: self, workdir, top, stop, marks: Marks::load(top), warnings: Vec::new() };
+        job.remove_stale_copies()?;
         for source in &self.copies {
             job.copy(source, self.root.ancestors().nth(levels).unwrap_or(&self.root))?;
         }
@@ -47,7 +48,7 @@ impl Provision {
             folders = look();
         }
         let Job { marks, warnings, .. } = job;
-        let copies = marks.copies.into_keys().filter(|path| self.copies.iter().any(|source| source.path == *path));
+        let copies = marks.copies.into_keys();
         let mut paths: Vec<_> = copies.chain(marks.made_by_setup).chain(self.tool_folders(&folders)).collect();
         paths.sort();
         paths.dedup();
@@ -79,6 +80,22 @@ struct Job<'a> {
 }
 
 impl Job<'_> {
+    /// A copy that is no longer asked for would pass for an agent's work. Git may have come to track its path.
+    fn remove_stale_copies(&mut self) -> Result<(), ProvisionError> {
+        let is_stale = |path: &PathBuf| !self.provision.copies.iter().any(|source| source.path == *path);
+        let stale: Vec<_> = self.marks.copies.keys().filter(|path| is_stale(path)).cloned().collect();
+        if stale.is_empty() {
+            return Ok(());
+        }
+        for path in untracked::among(self.workdir, &stale, false)?.iter().map(|path| self.workdir.join(path)) {
+            if path.parent().is_some_and(|folder| !self.leads_outside(folder)) {
+                copy::remove(&path).at("remove", &path)?;
+            }
+        }
+        self.marks.copies.retain(|path, _| !stale.contains(path));
+        Ok(self.marks.save()?)
+    }
+
     fn copy(&mut self, source: &Source, checkout: &Path) -> Result<(), ProvisionError> {
         let to = copy::without_dots(&self.workdir.join(&source.path));
         let is_due = match self.marks.copies.get(&source.path) {

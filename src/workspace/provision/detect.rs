@@ -64,7 +64,7 @@ impl Provision {
             // Libraries often ignore their lock file, and without it nothing resolves offline.
             let is_lock = |path: &PathBuf| LOCK_FILES.iter().any(|name| path.ends_with(name));
             let locks: Vec<_> = folders.iter().flat_map(Folder::files).filter(is_lock).collect();
-            for path in listed.into_iter().chain(untracked::ignored(root, &locks)?) {
+            for path in listed.into_iter().chain(untracked::among(root, &locks, true)?) {
                 let is_covered = path.starts_with(PLANNING) || copies.iter().any(|copy| path.starts_with(&copy.path));
                 copies.extend((!is_covered).then(|| Source::new(root.join(&path), path, Contents::Files)));
             }

@@ -32,15 +32,13 @@ pub(super) fn for_tools(root: &Path, folders: &[Folder]) -> Env {
 pub(super) fn for_worktree(workdir: &Path, folders: &[Folder]) -> Env {
     let mut env = for_tools(workdir, folders);
     // The machine's Python may hold an editable install of the checkout, which `PYTHONPATH` outranks.
-    let on_machine = folders.iter().filter(|folder| folder.has("pyproject.toml") || folder.has("setup.py"));
-    let on_machine = on_machine.filter(|folder| folder.venvs.is_empty() && folder.path.iter().count() <= 1);
-    let uses_machine = |venv: &String| {
-        text::read(&Path::new(venv).join("pyvenv.cfg")).is_ok_and(|cfg| cfg.contains("site-packages = true"))
+    let sees_machine = |venv: &String| {
+        text::read(&Path::new(venv).join("pyvenv.cfg")).is_ok_and(|settings| settings.contains("site-packages = true"))
     };
-    if env.get("VIRTUAL_ENV").is_none() {
-        env.extend(prepend("PYTHONPATH", on_machine.map(|folder| import_root(&workdir.join(&folder.path))).collect()));
-    } else if env.get("VIRTUAL_ENV").is_some_and(uses_machine) {
-        env.extend(prepend("PYTHONPATH", vec![import_root(workdir)]));
+    if env.get("VIRTUAL_ENV").is_none_or(sees_machine) {
+        let packages = folders.iter().filter(|folder| folder.has("pyproject.toml") || folder.has("setup.py"));
+        let packages = packages.filter(|folder| folder.path.iter().count() <= 1);
+        env.extend(prepend("PYTHONPATH", packages.map(|folder| import_root(&workdir.join(&folder.path))).collect()));
     }
     // In a shared target folder Cargo takes one worktree's build for another's.
     if let Some(crate_folder) = folders.iter().find(|folder| folder.has("Cargo.toml")).filter(|_| shares_target_dir()) {

@@ -1,13 +1,14 @@
 //! Why a worktree could not be made ready.
 
 use crate::error::{ErrorKind, Fault, FileError};
+use crate::workspace::WorkspaceError;
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum ProvisionError {
     #[error("the set-up command `{command}` {problem}")]
     Setup { command: String, problem: String },
-    #[error("could not list the files to copy into worktrees: {0}")]
-    Listing(String),
+    #[error("could not list the files that worktrees need")]
+    Listing(#[from] WorkspaceError),
     #[error("could not set up the worktree")]
     File(#[from] FileError),
     #[error("the run was stopped during set-up")]

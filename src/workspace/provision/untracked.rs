@@ -1,63 +1,47 @@
 //! Asks git for files that it does not track.
 
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 
 use walkdir::WalkDir;
 
-use super::ProvisionError;
-use crate::text;
+use crate::workspace::{Git, WorkspaceError, git};
+
+const LIST: [&str; 4] = ["ls-files", "-z", "--others", "--directory"];
 
 /// A folder with no more files than this is listed file by file, so that a task can still add to it.
 const SMALL_FOLDER: usize = 50;
 
 /// Those that fit the patterns of a file in gitignore syntax.
-pub(super) fn matching(root: &Path, patterns: &str) -> Result<Vec<PathBuf>, ProvisionError> {
+pub(super) fn matching(root: &Path, patterns: &str) -> Result<Vec<PathBuf>, WorkspaceError> {
     let patterns = patterns.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));
-    // Git matches nothing with `./.env`, which can only be meant as `/.env`.
-    let flags = patterns.map(|pattern| {
-        format!("--exclude={}", pattern.strip_prefix('.').filter(|rest| rest.starts_with('/')).unwrap_or(pattern))
-    });
-    let flags: Vec<_> = flags.collect();
+    let flag = |pattern: &str| match pattern.strip_prefix("./") {
+        // Git matches nothing with `./.env`, which can only be meant as `/.env`.
+        Some(from_root) => format!("--exclude=/{from_root}"),
+        None => format!("--exclude={pattern}"),
+    };
+    let flags: Vec<_> = patterns.map(flag).collect();
     if flags.is_empty() {
         return Ok(Vec::new());
     }
-    list(root, flags.iter().map(OsStr::new).chain([OsStr::new("--ignored")]))
-}
-
-/// Those among `paths` that git ignores.
-pub(super) fn ignored(root: &Path, paths: &[PathBuf]) -> Result<Vec<PathBuf>, ProvisionError> {
-    if paths.is_empty() {
-        return Ok(Vec::new());
-    }
-    let flags = ["--ignored", "--exclude-standard", "--"].map(OsStr::new);
-    let mut found = list(root, flags.into_iter().chain(paths.iter().map(|path| path.as_os_str())))?;
-    found.retain(|path| paths.contains(path));
-    Ok(found)
+    list(root, flags.iter().map(String::as_str).chain(["--ignored"]))
 }
 
 /// Those that `git add` would take.
-pub(super) fn not_ignored(root: &Path) -> Result<Vec<PathBuf>, ProvisionError> {
-    list(root, [OsStr::new("--exclude-standard")])
+pub(super) fn not_ignored(root: &Path) -> Result<Vec<PathBuf>, WorkspaceError> {
+    list(root, ["--exclude-standard"])
 }
 
-fn list<'a>(root: &Path, args: impl IntoIterator<Item = &'a OsStr>) -> Result<Vec<PathBuf>, ProvisionError> {
-    let mut git = Command::new("git");
-    git.args(["--literal-pathspecs", "ls-files", "-z", "--others", "--directory"]).args(args);
-    git.current_dir(root)
-        .stdin(Stdio::null())
-        .env_remove("GIT_DIR")
-        .env_remove("GIT_INDEX_FILE")
-        .env_remove("GIT_WORK_TREE");
-    let output = git.output().map_err(|error| ProvisionError::Listing(format!("could not start `git`: {error}")))?;
-    if !output.status.success() {
-        return Err(ProvisionError::Listing(text::one_line(&text::decode(&output.stderr), 300)));
-    }
-    let entries = output.stdout.split(|&byte| byte == 0).filter(|entry| !entry.is_empty());
-    let mut paths: Vec<_> =
-        entries.flat_map(|entry| files_or_folder(root, Path::new(OsStr::from_bytes(entry)))).collect();
+/// Those among `paths`, or only those that git also ignores.
+pub(super) fn among(root: &Path, paths: &[PathBuf], only_ignored: bool) -> Result<Vec<PathBuf>, WorkspaceError> {
+    let flags: &[_] = if only_ignored { &["--ignored", "--exclude-standard"] } else { &[] };
+    let output = Git::new(root).on_paths(&[&LIST, flags].concat(), paths)?;
+    let is_listed = |path: &&PathBuf| git::paths(&output).any(|listed| path.starts_with(listed));
+    Ok(paths.iter().filter(is_listed).cloned().collect())
+}
+
+fn list<'a>(root: &Path, flags: impl IntoIterator<Item = &'a str>) -> Result<Vec<PathBuf>, WorkspaceError> {
+    let output = Git::new(root).bytes(&LIST.into_iter().chain(flags).collect::<Vec<_>>())?;
+    let mut paths: Vec<_> = git::paths(&output).flat_map(|path| files_or_folder(root, path)).collect();
     paths.sort();
     paths.dedup_by(|inner, outer| inner.starts_with(outer));
     Ok(paths)
