@@ -106,16 +106,17 @@ impl Places<'_> {
             let place = self.workdir.join(from(start));
             if is_folder { place.is_dir() } else { place.exists() }
         };
-        // A route such as `/api/users` is no path, so something must be left to have been the root.
         let first = if in_a_home { 2 } else { usize::from(!is_folder) };
         let longest = (first..parts.len()).filter(|&start| parts[start] != "..").find(exists);
+        // A string such as `/api/v1/users` only looks like a path.
+        let is_no_route = in_a_home || parts.len() > 3 || Path::new(path).extension().is_some();
         let name = self.project_root.file_name().unwrap_or_default();
         let named = (1..=parts.len()).filter(|&start| start > 1 && name.eq_ignore_ascii_case(parts[start - 1]));
         let start = match (named.clone().find(exists), named.clone().next_back(), longest) {
             (Some(named), _, longest) if longest.is_none_or(|longest| longest + 1 >= named) => named,
             // A missing `shop/docs/README.md` must stay missing, whether or not there is a `README.md`.
-            (None, Some(named), longest) if longest.is_none_or(|longest| longest > named) => named,
-            (_, _, Some(longest)) if is_folder || parts.len() > 2 || path.contains('.') => longest,
+            (None, Some(named), longest) if !is_folder && longest.is_none_or(|longest| longest > named) => named,
+            (_, _, Some(longest)) if is_folder || is_no_route => longest,
             _ if is_folder => parts.len(),
             _ => return None,
         };
@@ -300,7 +301,7 @@ mod tests {
             ("cat /Users/ann/shop/shop/cli.py", "cat W/shop/cli.py"),
             ("cat /Users/ann/store/shop/cli.py", "cat W/shop/cli.py"),
             ("test -f /Users/ann/shop/docs/README.md", "test -f W/docs/README.md"),
-            ("cd /Users/ann/shop/missing", "cd W/missing"),
+            ("cd /Users/ann/shop/checkout", "cd W"),
         ]);
     }
 
@@ -310,7 +311,7 @@ mod tests {
             "ls >/dev/null 2>/tmp/no-such/README.md; /usr/bin/env true; cd /tmp; cd /",
             "curl http://localhost:3000/api/src/main.ts https://example.com/projects/shop",
             "grep -q '/assets/src/main.ts' index.html && grep -c \"from /lib/v1/users\" a",
-            "./route.sh /api/users",
+            "./route.sh /api/v1/users",
             "cat ~/.claude/settings.json /home/nobody-here/.claude/settings.json",
             "cat \"$DIR\"/web/app/page.tsx; echo $((4 / 2)); sed s/a/b/ x; awk '/a/src/ {print}'",
             "test -f /Users/ann/store/missing.txt",
