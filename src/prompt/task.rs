@@ -82,7 +82,11 @@ impl TaskPrompt<'_> {
         let &Self { plan, task, ref place, write_scope, strict_scope, history } = self;
         let localise = place.localise;
         let gates = task.checks.iter().filter_map(|check| {
-            let expectation = (check.gate.as_ref()?.expect == Expect::NoMatches).then_some("must find nothing");
+            let expectation = match check.gate.as_ref()?.expect {
+                Expect::Success => None,
+                Expect::NoMatches => Some("must find nothing"),
+                Expect::NoOutput => Some("must print nothing"),
+            };
             Some(GateValues { command: localise(&check.command), expectation })
         });
         let values = Values {
