@@ -1,7 +1,11 @@
 //! Reads the plans of some phases and settles their order and their agents.
 
 use std::collections::{HashMap, HashSet};
+use std::iter::repeat;
+use std::num::NonZero;
+use std::panic::resume_unwind;
 use std::path::Path;
+use std::thread;
 
 use super::assign::Assigner;
 use super::catalogue::{self, Folder};
@@ -64,18 +68,23 @@ impl Schedule {
         for entry in entries {
             let Some(phase) = entry.folder else {
                 self.unplanned = Some(entry.number);
-                return;
+                break;
             };
-            let (index, first) = (PhaseIndex(self.phases.len()), self.plans.len());
-            for path in &phase.plans {
-                let (plan, diagnostics) = plan::read(&project.root, path);
-                let standing = standing(project, &plan);
-                self.plans.push(ScheduledPlan::new(plan, index, standing));
-                self.diagnostics.extend(diagnostics);
-            }
             let depends_on = entry.depends_on.iter().filter_map(|number| indices.get(number).copied()).collect();
-            self.phases.push(ScheduledPhase { phase, depends_on, plans: first..self.plans.len() });
-            indices.insert(entry.number, index);
+            let first = self.phases.last().map_or(0, |previous| previous.plans.end);
+            indices.insert(entry.number, PhaseIndex(self.phases.len()));
+            self.phases.push(ScheduledPhase { plans: first..first + phase.plans.len(), phase, depends_on });
+        }
+        let phases = self.phases.iter().enumerate();
+        let files: Vec<_> = phases.flat_map(|(index, each)| repeat(PhaseIndex(index)).zip(&each.phase.plans)).collect();
+        let read = map_in_parallel(&files, |&(phase, path)| {
+            let (plan, diagnostics) = plan::read(&project.root, path);
+            let standing = standing(project, &plan);
+            (ScheduledPlan::new(plan, phase, standing), diagnostics)
+        });
+        for (plan, diagnostics) in read {
+            self.plans.push(plan);
+            self.diagnostics.extend(diagnostics);
         }
     }
 
@@ -123,6 +132,22 @@ impl Schedule {
             }
         }
     }
+}
+
+/// Parsing is nearly all of what `validate` does, so each core takes a share of the plans.
+fn map_in_parallel<T: Sync, U: Send>(items: &[T], map: impl Fn(&T) -> U + Sync) -> Vec<U> {
+    const LEAST_SHARE: usize = 2;
+    let cores = thread::available_parallelism().map_or(1, NonZero::get);
+    let mut shares = items.chunks(items.len().div_ceil(cores).max(LEAST_SHARE));
+    let map_share = |share: &[T]| share.iter().map(&map).collect::<Vec<_>>();
+    thread::scope(|scope| {
+        let own = shares.next().unwrap_or_default();
+        let helpers: Vec<_> = shares.map(|share| scope.spawn(move || map_share(share))).collect();
+        let mut mapped = map_share(own);
+        mapped
+            .extend(helpers.into_iter().flat_map(|helper| helper.join().unwrap_or_else(|panic| resume_unwind(panic))));
+        mapped
+    })
 }
 
 fn places(plans: &[ScheduledPlan]) -> HashMap<&Path, PlanIndex> {
