@@ -16,6 +16,8 @@ mod outline;
 mod parse;
 mod task;
 mod tasks;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use check::{Check, Expect, Gate};
 pub(crate) use file_pattern::FilePattern;

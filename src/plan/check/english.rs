@@ -1,5 +1,6 @@
 //! Tells commands from sentences, many of which bash would parse.
 
+use super::catalogue::is_known;
 use super::program::{self, Call};
 use super::shell::{Script, Simple};
 
@@ -137,7 +138,7 @@ fn starts_command(command: &Simple, setting: Setting) -> bool {
         "find" | "file" | "sort" | "which" | "more" | "less" | "next" | "just" | "task" | "set" | "source" => {
             plain_words < 2
         }
-        _ if program::is_known(first) => plain_words < 5 && !ends_sentence(command),
+        _ if is_known(first) => plain_words < 5 && !ends_sentence(command),
         _ if is_path => plain_words < 4 && !ends_sentence(command),
         _ if SENTENCE_STARTS.contains(&first) || first.ends_with([':', ',', '.']) => false,
         _ if !first.starts_with(|c: char| c.is_ascii_lowercase() || c == '.') || ends_sentence(command) => false,

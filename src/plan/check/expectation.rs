@@ -137,8 +137,7 @@ fn presence(reading: &Reading, before: &Wording, after: &Wording, stands_alone: 
         || after.has(&["fail", "fails", "exits 1", "exit 1", "non zero", "or"])
     {
         Err(Doubt::Unclear)
-    } else if call.role() == Role::Searches && (after.has(NUMBERS) || after.as_str().split(' ').take(5).any(is_number))
-    {
+    } else if after.has(NUMBERS) || after.as_str().split(' ').take(5).any(is_number) {
         Err(Doubt::ExactCount)
     } else if shows_more_than_existence {
         Err(Doubt::OnlyPrints)

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use super::english::{self, Setting};
 use super::expectation::{self, Expectation};
-use super::gate::{Check, Doubt, Expect, Gate, Judged};
-use super::pipeline::Reading;
+use super::gate::{Check, Doubt, Judged};
+use super::measure::measure;
 use super::program::{Call, Role};
 use super::prose::{self, Item, Mention};
 use super::shell::{self, Script};
@@ -46,6 +46,8 @@ pub(in crate::plan) fn extract(evidence: &Evidence) -> Vec<Check> {
 struct Context<'a> {
     /// It writes tests that a later task makes pass.
     test_first: bool,
+    /// It says that it leaves something broken.
+    leaves_failures: bool,
     /// Sentences that say what must be gone.
     unwanted: Vec<&'a str>,
 }
@@ -77,6 +79,11 @@ impl<'a> Context<'a> {
         };
         Self {
             test_first: !goes_green && outcomes().any(wants_failing_tests),
+            leaves_failures: outcomes().any(|sentence| {
+                let words = Wording::of(sentence);
+                words.has(&["is expected", "are expected"])
+                    && words.has(&["fixed", "until", "fail", "fails", "failures", "errors"])
+            }),
             unwanted: outcomes().chain(bounded(evidence.criteria)).filter(says_gone).take(20).collect(),
         }
     }
@@ -109,8 +116,13 @@ impl<'a> Context<'a> {
 
     fn admit(&self, script: &Script) -> Result<(), Doubt> {
         hazard::refuse(script)?;
-        let runs_code = |call: Call| matches!(call.role(), Role::Tests | Role::Builds | Role::Asserts | Role::Other);
-        if self.test_first && script.commands().map(Call::of).any(runs_code) { Err(Doubt::TestFirst) } else { Ok(()) }
+        if self.test_first && has_role(script, &[Role::Tests, Role::Builds, Role::Asserts, Role::Other]) {
+            Err(Doubt::TestFirst)
+        } else if self.leaves_failures && has_role(script, &[Role::Tests, Role::Builds]) {
+            Err(Doubt::Hedged)
+        } else {
+            Ok(())
+        }
     }
 
     fn in_prose(&self, markdown: &str) -> Vec<Check> {
@@ -169,7 +181,7 @@ impl<'a> Context<'a> {
             return Err(Doubt::Placeholder);
         }
         self.admit(&script)?;
-        if excused && script.commands().any(|command| matches!(Call::of(command).role(), Role::Tests | Role::Builds)) {
+        if excused && has_role(&script, &[Role::Tests, Role::Builds]) {
             return Err(Doubt::Hedged);
         }
         match expectation::read(mention, line, &script)? {
@@ -184,39 +196,8 @@ impl<'a> Context<'a> {
     }
 }
 
-/// A gate on how much a search or a listing finds.
-fn measure(script: &Script, expectation: Expectation) -> Option<Gate> {
-    let pipeline = script.sole_pipeline()?;
-    let reading = Reading::of(pipeline);
-    let call = reading.call.as_ref()?;
-    // A missing folder must not pass for a search without matches.
-    let cd = script.statements[0].pipelines.first().filter(|first| first.text != pipeline.text);
-    let cd = cd.map(|cd| format!("{} || exit 3\n", cd.text)).unwrap_or_default();
-    let search = pipeline.stages[..=reading.judge].iter().map(shell::Command::text).collect::<Vec<_>>().join(" | ");
-    let counts_each_file = call.has_flag('c')
-        && (call.has_flag('r')
-            || call.operands().count() > 2
-            || call.operands().skip(1).any(|file| file.contains(['*', '{'])));
-    let (text, expect) = match expectation {
-        Expectation::Nothing if call.role() == Role::Searches => (search, Expect::NoMatches),
-        Expectation::Nothing => (search, Expect::NoOutput),
-        Expectation::AtLeast(_)
-            if counts_each_file || call.has_flag('q') || (call.program == "wc" && call.operands().count() > 1) =>
-        {
-            return None;
-        }
-        Expectation::AtLeast(least) => {
-            let counter = if reading.counts { pipeline.text.to_owned() } else { format!("{search} | wc -l") };
-            (
-                format!(
-                    "read -r found _ < <({counter}); echo \"found $found, wanted at least {least}\"; [ \"${{found:-0}}\" -ge {least} ]"
-                ),
-                Expect::Success,
-            )
-        }
-        Expectation::Success => return None,
-    };
-    Some(Gate { script: cd + &text, expect, project_wide: false })
+fn has_role(script: &Script, roles: &[Role]) -> bool {
+    script.commands().any(|command| roles.contains(&Call::of(command).role()))
 }
 
 /// Whether a sentence says that tests should fail once the task is done.

@@ -1,7 +1,8 @@
 //! Commands that must not be run as checks, whatever they would show.
 
+use super::catalogue::base_name;
 use super::gate::Doubt;
-use super::program::{Call, Role, base_name};
+use super::program::{Call, Role};
 use super::shell::{self, Script};
 
 const SERVERS: &[&str] = &[

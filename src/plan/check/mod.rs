@@ -4,11 +4,13 @@
 //! sentences and `expectation` reads what they should do; `shell` parses them; `program`, `english` and `hazard` say
 //! what each one is; `script` and `pipeline` write the script whose status is the verdict. Nothing here runs anything.
 
+mod catalogue;
 mod english;
 mod expectation;
 mod extract;
 mod gate;
 mod hazard;
+mod measure;
 mod message;
 mod pipeline;
 mod program;

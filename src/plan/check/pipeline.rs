@@ -16,6 +16,8 @@ pub(super) struct Reading<'a> {
     pub call: Option<Call<'a>>,
     /// It ends in a number, from `grep -c` or `wc`, and leaves the comparing to its reader.
     pub counts: bool,
+    /// It is like `pytest | grep passed`, which also matches `1 failed, 3 passed`, so the tests count too.
+    quotes_tests: bool,
 }
 
 impl<'a> Reading<'a> {
@@ -28,7 +30,15 @@ impl<'a> Reading<'a> {
             call.program == "wc" || (call.role() == Role::Searches && call.has_flag('c') && !call.has_flag('q'))
         };
         let counts = calls[judge..].iter().flatten().any(is_counter);
-        Self { judge, call: calls.swap_remove(judge), counts }
+        let call = calls.swap_remove(judge);
+        let quotes_success =
+            |call: &Call| call.role() == Role::Searches && !call.has_flag('q') && seeks(call, &["passed", "passing"]);
+        Self {
+            judge,
+            counts,
+            quotes_tests: runs_tests && judge == 1 && !counts && call.as_ref().is_some_and(quotes_success),
+            call,
+        }
     }
 
     pub(super) fn role(&self) -> Role {
@@ -54,7 +64,7 @@ impl<'a> Reading<'a> {
 
     /// Joins the written `stages` so that the judge's status is the pipeline's.
     pub(super) fn write(&self, pipeline: &Pipeline, mut stages: Vec<String>) -> String {
-        if self.judge + 1 == stages.len() {
+        if self.judge + 1 == stages.len() && !self.quotes_tests {
             return stages.join(" | ");
         }
         let mut status = format!("PIPESTATUS[{}]", self.judge);
@@ -64,6 +74,9 @@ impl<'a> Reading<'a> {
         {
             stages[index] = format!("{{ {}; head -c {DRAINED_BYTES} >/dev/null; }}", stages[index]);
             status = format!("{status} == {KILLED_BY_SIGPIPE} ? 0 : {status}");
+        }
+        if self.quotes_tests {
+            status = format!("PIPESTATUS[0] ? PIPESTATUS[0] : {status}");
         }
         format!("{{ {}; (exit $(({status}))); }}", stages.join(" | "))
     }

@@ -1,134 +1,10 @@
 //! What a command does, as far as its words say.
 
+use super::catalogue::{
+    BUILD_TARGETS, CHECKERS, DRIVERS, INTERPRETERS, PRINTERS, PROBES, SEARCHES, SET_UP, TEST_RUNNERS, VIEWERS,
+    WRAPPERS, base_name,
+};
 use super::shell::{Command, Simple};
-
-/// Programs that run the rest of their words as a command.
-const WRAPPERS: &[&str] =
-    &["env", "time", "timeout", "nice", "exec", "xargs", "npx", "bunx", "pnpx", "uvx", "xvfb-run", "cross-env"];
-/// Programs whose arguments name a script, a target or a subcommand.
-const DRIVERS: &[&str] = &[
-    "npm",
-    "pnpm",
-    "yarn",
-    "bun",
-    "deno",
-    "cargo",
-    "go",
-    "make",
-    "just",
-    "task",
-    "mvn",
-    "mvnw",
-    "gradle",
-    "gradlew",
-    "dotnet",
-    "mix",
-    "swift",
-    "flutter",
-    "dart",
-    "turbo",
-    "nx",
-    "composer",
-    "rake",
-    "rails",
-    "zig",
-    "sbt",
-    "bazel",
-    "cmake",
-    "next",
-    "vite",
-    "astro",
-    "mkdocs",
-    "ng",
-    "uv",
-    "poetry",
-    "xcodebuild",
-    "playwright",
-    "tauri",
-    "hugo",
-    "R",
-];
-const TEST_RUNNERS: &[&str] =
-    &["pytest", "unittest", "vitest", "jest", "mocha", "bats", "rspec", "phpunit", "ctest", "tox"];
-const CHECKERS: &[&str] = &[
-    "tsc",
-    "vue-tsc",
-    "svelte-check",
-    "eslint",
-    "biome",
-    "ruff",
-    "mypy",
-    "pyright",
-    "flake8",
-    "pylint",
-    "py_compile",
-    "compileall",
-    "golangci-lint",
-    "staticcheck",
-    "shellcheck",
-    "yamllint",
-    "actionlint",
-    "rubocop",
-    "phpstan",
-    "tsup",
-];
-const BUILD_TARGETS: &[&str] = &[
-    "build",
-    "check",
-    "compile",
-    "lint",
-    "clippy",
-    "vet",
-    "typecheck",
-    "type-check",
-    "analyze",
-    "tsc",
-    "assemble",
-    "package",
-];
-const INTERPRETERS: &[&str] =
-    &["python", "python3", "node", "tsx", "ts-node", "ruby", "perl", "php", "Rscript", "bun", "deno"];
-const SEARCHES: &[&str] = &["grep", "egrep", "fgrep", "rg"];
-const PROBES: &[&str] = &["test", "[", "[[", "ls", "stat", "cmp", "diff", "which"];
-/// These show their input, and succeed whatever it is.
-const VIEWERS: &[&str] =
-    &["tail", "head", "tee", "cat", "less", "more", "sort", "uniq", "wc", "cut", "tr", "column", "sed", "nl"];
-const PRINTERS: &[&str] = &["echo", "printf", "find", "tree", "file", "du", "pwd", "date", ":"];
-const SET_UP: &[&str] =
-    &["cd", "pushd", "popd", "export", "source", ".", "set", "unset", "mkdir", "trap", "local", "shopt"];
-const OTHERS: &[&str] = &[
-    "bash",
-    "sh",
-    "git",
-    "jq",
-    "yq",
-    "awk",
-    "curl",
-    "wget",
-    "docker",
-    "docker-compose",
-    "kubectl",
-    "terraform",
-    "pip",
-    "true",
-    "false",
-    "exit",
-    "rm",
-    "prettier",
-    "black",
-    "gofmt",
-    "java",
-    "gcc",
-    "rustc",
-    "psql",
-    "sqlite3",
-    "gh",
-    "uvicorn",
-    "command",
-    "touch",
-    "sleep",
-    "seq",
-];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Role {
@@ -234,7 +110,12 @@ impl<'a> Call<'a> {
             self.targets()
                 .any(|target| wanted.contains(&target) || target.split([':', '-']).any(|p| wanted.contains(&p)))
         };
-        if names(&["test", "tests", "nextest", "verify"]) || names(TEST_RUNNERS) {
+        let script = if self.is_interpreter() { self.operands().next().unwrap_or_default() } else { self.program };
+        let is_test_script = base_name(script).split(['.', '-', '_']).any(|part| matches!(part, "test" | "tests"));
+        if is_test_script && script.contains('.') && !script.contains(' ')
+            || names(&["test", "tests", "nextest", "verify"])
+            || names(TEST_RUNNERS)
+        {
             Role::Tests
         } else if names(BUILD_TARGETS) || self.targets().any(|target| target.starts_with("compile")) {
             Role::Builds
@@ -280,17 +161,6 @@ impl<'a> Call<'a> {
             ["-k", "-Dtest", "--filter", "-run", "--test"].iter().any(|flag| arg.starts_with(flag) && *arg != "--test")
         })
     }
-}
-
-/// Whether a word names a program that plans commonly run.
-pub(super) fn is_known(word: &str) -> bool {
-    let lists =
-        [WRAPPERS, DRIVERS, TEST_RUNNERS, CHECKERS, INTERPRETERS, SEARCHES, PROBES, VIEWERS, PRINTERS, SET_UP, OTHERS];
-    lists.iter().any(|list| list.contains(&base_name(word)))
-}
-
-pub(super) fn base_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
 }
 
 /// The command that a wrapper runs.

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 
+use super::catalogue::is_known;
 use super::english::{self, Setting};
 use super::program::{self, Call};
 use super::shell;
@@ -78,7 +79,7 @@ fn lines<'a>(markdown: &'a str, stretch: Range<usize>, spans: &[Range<usize>]) -
         let first_word = content.split_whitespace().next().unwrap_or_default();
         let wraps = content.len() == line.trim_start().len()
             && content.starts_with(|c: char| c.is_lowercase() || matches!(c, '(' | '—' | '-' | '→' | '#'))
-            && !program::is_known(first_word);
+            && !is_known(first_word);
         let end = offset + line.len();
         match ranges.last_mut() {
             Some(last) if in_span || wraps || first_word.starts_with("Expect") || first_word == "Should" => {
@@ -140,7 +141,7 @@ fn mentions(text: &str, spans: impl Iterator<Item = Range<usize>>) -> Vec<Mentio
 /// Whether a code span is a command, and not a name, a path or an expected output.
 fn is_command(code: &str, before: &str, after: &str) -> bool {
     let Some(script) = shell::parse(code) else {
-        return code.split_once(' ').is_some_and(|(first, _)| program::is_known(first) && first != "export");
+        return code.split_once(' ').is_some_and(|(first, _)| is_known(first) && first != "export");
     };
     let Some(first) = script.commands().next() else { return false };
     let told_to_run = ["Run", "run", "Run:", "Running"].iter().any(|verb| before.trim_end().ends_with(verb));

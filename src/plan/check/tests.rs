@@ -19,6 +19,7 @@ fn passes(gate: &Gate, good: bool) -> bool {
     let write = |name: &str, text: &str| std::fs::write(folder.path().join(name), text).unwrap();
     std::fs::create_dir(folder.path().join("app")).unwrap();
     write("app/a.txt", if good { "new\nnew\n" } else { "old\n" });
+    write("run_tests.sh", "echo 3 passed; test -f b.txt");
     write("noisy.sh", "set -e; seq 1 100000; test -f b.txt");
     write(if good { "b.txt" } else { "b.bak" }, "");
     let ran = Command::new("bash").arg("-c").arg(&gate.script).current_dir(folder.path()).output().unwrap();
@@ -45,6 +46,8 @@ fn a_hidden_status_is_brought_back() {
     for command in [
         "sh noisy.sh 2>&1 | tail -20",
         "sh noisy.sh | head -3",
+        "sh run_tests.sh | grep passed",
+        "sh run_tests.sh | grep -E 'passed|failed' | head",
         "sh noisy.sh |& tee log | head -3 | sort",
         "yes | head -1 && test -f b.txt",
         "sh noisy.sh | tail -1 && true | tail -1",

@@ -117,6 +117,8 @@ const CONDITIONS: &[&str] = &[
     "outside",
     "optional",
     "optionally",
+    "passes or",
+    "succeeds or",
     "or equivalent",
     "or similar",
     "temporarily",

@@ -207,12 +207,16 @@ impl<'a> Reader<'a> {
     /// Locates the texts of a key's value, which must be asked for in order.
     fn finder(&self, key: &str) -> impl FnMut(&str) -> Location + use<'a> {
         let (source, Entry { key_span, value: mut rest, .. }) = (self.source, self.entries[key].clone());
-        move |wanted| match source.text[rest.clone()].find(wanted) {
-            Some(index) => {
-                rest.start += index + wanted.len();
-                source.locate(rest.start - wanted.len()..rest.start)
-            }
-            None => source.locate(key_span.clone()),
+        move |wanted| {
+            let mut spans = source.text[rest.clone()]
+                .match_indices(wanted)
+                .map(|(index, _)| rest.start + index..rest.start + index + wanted.len());
+            let in_word = |c: char| c.is_alphanumeric() || c == '-';
+            let found = spans.find(|span| {
+                !source.text[..span.start].ends_with(in_word) && !source.text[span.end..].starts_with(in_word)
+            });
+            rest.start = found.as_ref().map_or(rest.end, |span| span.end);
+            source.locate(found.unwrap_or_else(|| key_span.clone()))
         }
     }
 
