@@ -28,6 +28,9 @@ pub(super) trait Adapter: Sync {
     /// Reads whole lines of output that are not JSON.
     fn read_text(&self, _text: &str, _seen: &mut Observed) {}
 
+    /// Reads the program's own screen, for what its hooks do not tell in time.
+    fn read_screen(&self, _screen: &str, _seen: &mut Observed) {}
+
     /// Explains a non-zero exit that no event has explained, given the last lines printed.
     fn explain_exit(&self, _status: i32, last_lines: &str) -> Failure {
         Failure::from_error(last_lines, None)
@@ -143,6 +146,8 @@ pub(crate) struct Invocation {
     pub env: BTreeMap<String, String>,
     /// To be written before it starts.
     pub files: Vec<(PathBuf, String)>,
+    /// Those of `files` that lie in the working folder, to be removed when it ends.
+    pub lent: Vec<PathBuf>,
     /// Outside the working folder and the scratch folder.
     pub also_writes: Vec<PathBuf>,
     pub prompt_on_stdin: bool,

@@ -10,6 +10,7 @@ use super::{Failure, FailureKind};
 use crate::event::Usage;
 use crate::text;
 
+pub(super) const KEPT_WORDS: usize = 32 * 1024;
 /// How long a program may stay silent after its final result before it is ended.
 const AFTER_RESULT: Duration = Duration::from_secs(10);
 /// One refusal may only mean that a token needs refreshing.
@@ -36,6 +37,10 @@ pub(crate) struct Observed {
     pub failure: Option<Failure>,
     /// Set once nothing more is expected: how long the program may now stay silent.
     pub patience: Option<Duration>,
+    /// The program stopped at the spending cap that it was given.
+    pub spent_budget: bool,
+    /// A message that comes in pieces.
+    pub(super) draft: String,
     /// What the session had used before this launch.
     pub(super) earlier_usage: Usage,
     /// The id of the reply last counted, for programs that repeat its usage with each part.
@@ -71,6 +76,13 @@ impl Observed {
         }
     }
 
+    pub(super) fn add_to_draft(&mut self, piece: &str) {
+        self.draft.push_str(piece);
+        if self.draft.len() > 2 * KEPT_WORDS {
+            self.draft.drain(..self.draft.ceil_char_boundary(self.draft.len() - KEPT_WORDS));
+        }
+    }
+
     /// The agent uses a tool. `input` is its main argument, or all of them.
     pub(super) fn act(&mut self, tool: &str, input: &Value) {
         const TELLING: [&str; 8] =
@@ -90,6 +102,10 @@ impl Observed {
         self.show(&format!("! {}", failure.message));
         self.action = Some(format!("retrying: {}", text::one_line(&failure.message, 200)));
         self.failure = Some(failure);
+    }
+
+    pub(super) fn is_retrying_login(&self) -> bool {
+        self.patience == Some(AFTER_FIRST_REFUSAL)
     }
 
     /// The program has given up.
@@ -118,8 +134,8 @@ impl Observed {
 
     /// Takes a cost that covers the whole session, resumes included.
     pub(super) fn session_cost(&mut self, total: f64) {
-        const ROUNDING: f64 = 1e-9;
-        let added = total - self.earlier_usage.cost_usd.unwrap_or_default();
-        self.usage.cost_usd = Some(if added < -ROUNDING { total } else { added }.max(0.0));
+        // Rounded, so that subtracting leaves no stray digits.
+        let added = ((total - self.earlier_usage.cost_usd.unwrap_or_default()) * 1e9).round() / 1e9;
+        self.usage.cost_usd = Some(if added < 0.0 { total.max(0.0) } else { added.abs() });
     }
 }

@@ -5,12 +5,12 @@ use std::time::Duration;
 use serde_json::Value;
 
 use super::adapter::Adapter;
-use super::{FailureKind, Observed, SessionId, adapters};
+use super::observed::KEPT_WORDS;
+use super::{Failure, FailureKind, Observed, SessionId, adapters};
 use crate::event::Usage;
 use crate::process::Tail;
 use crate::text;
 
-const KEPT_WORDS: usize = 32 * 1024;
 const KEPT_ERRORS: usize = 4 * 1024;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -68,6 +68,11 @@ impl Reader {
         std::mem::take(&mut self.seen.shown)
     }
 
+    /// Reads an interactive screen that has changed.
+    pub(crate) fn read_screen(&mut self, screen: &str) {
+        self.adapter.read_screen(screen, &mut self.seen);
+    }
+
     fn read_text(&mut self, source: Source, lines: &str) {
         if lines.is_empty() {
             return;
@@ -86,12 +91,11 @@ impl Reader {
         let explained = self.seen.failure.as_ref().is_some_and(|failure| failure.kind != FailureKind::Other);
         if let Some(status) = status.filter(|&status| status != 0 && !explained) {
             let last_lines = format!("{}\n{}", last_words(&self.errors.text()), last_words(&words));
-            let mut failure = self.adapter.explain_exit(status, last_lines.trim());
-            if failure.message.is_empty() {
-                failure.message = format!("exited with status {status}");
-            }
-            let known = self.seen.failure.take().filter(|_| failure.kind == FailureKind::Other);
-            self.seen.failure = Some(known.unwrap_or(failure));
+            let Failure { kind, message } = self.adapter.explain_exit(status, last_lines.trim());
+            let mut messages = self.seen.failure.take().map(|known| known.message).into_iter().chain([message]);
+            let message = messages.find(|message| !message.is_empty());
+            let message = message.unwrap_or_else(|| format!("exited with status {status}"));
+            self.seen.failure = Some(Failure { kind, message });
         }
         self.seen
     }

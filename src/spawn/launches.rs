@@ -7,7 +7,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use super::folder::{Claim, Folder, Status};
-use super::orders::Orders;
+use super::orders::{Needs, Orders};
 use super::{About, Handle, Launch, LaunchRequest, Outcome, SUPERVISE_COMMAND, SpawnError, desktop, sandbox, tmux};
 use crate::error::At;
 use crate::harness::Harness;
@@ -59,9 +59,11 @@ impl Launches {
         if folder.has::<Claim>() || folder.is_occupied() {
             return Err(SpawnError::AlreadyStarted(request.handle.clone()));
         }
-        match start_in(&folder, request) {
+        let (mut orders, needs) = Orders::draft(request, &folder);
+        match start_in(&folder, request, &mut orders, &needs) {
             Ok(()) => Ok(Launch::new(folder)),
             Err(error) => {
+                orders.take_back_lent_files();
                 let _ = fs::remove_dir_all(&folder.0);
                 Err(error)
             }
@@ -98,11 +100,10 @@ impl Launches {
     }
 }
 
-fn start_in(folder: &Folder, request: &LaunchRequest) -> Result<(), SpawnError> {
-    let (mut orders, needs) = Orders::draft(request, folder);
+fn start_in(folder: &Folder, request: &LaunchRequest, orders: &mut Orders, needs: &Needs) -> Result<(), SpawnError> {
     fs::metadata(&request.workdir).at("enter", &request.workdir)?;
     for (path, contents) in &needs.files {
-        fs::write(path, contents).at("write", path)?;
+        path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(path, contents)).at("write", path)?;
     }
     if request.backend == Backend::Desktop {
         orders.command.program = desktop::discover()?;
@@ -110,14 +111,14 @@ fn start_in(folder: &Folder, request: &LaunchRequest) -> Result<(), SpawnError> 
         orders.command.program = request.harness.locate()?;
         if request.sandbox {
             sandbox::prepare(&request.harness);
-            orders.command = sandbox::confine(orders.command, sandbox::locate()?, request, folder, &needs);
+            orders.command = sandbox::confine(orders.command.clone(), sandbox::locate()?, request, folder, needs);
         }
     }
     if request.backend == Backend::Tmux {
         orders.window = Some(tmux::window_for(request)?);
     }
     folder.write(&About::of(request)).at("write", &folder.path_of::<About>())?;
-    folder.write(&orders).at("write", &folder.path_of::<Orders>())?;
+    folder.write(&*orders).at("write", &folder.path_of::<Orders>())?;
 
     let supervisor = CommandSpec::new(own_executable()).args([SUPERVISE_COMMAND.into(), folder.0.to_string_lossy()]);
     let pid = match &orders.window {

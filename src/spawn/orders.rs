@@ -58,6 +58,8 @@ pub(super) struct Orders {
     pub limits: Limits,
     pub on_exit: Option<CommandSpec>,
     pub window: Option<Window>,
+    /// Files of ours in the working folder.
+    pub lent: Vec<PathBuf>,
 }
 
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
@@ -119,8 +121,17 @@ impl Orders {
             limits: Limits::of(request, interactive),
             on_exit: request.on_exit.clone(),
             window: None,
+            lent: run.lent,
         };
         (orders, Needs { files: run.files, also_writes: run.also_writes })
+    }
+
+    pub(super) fn take_back_lent_files(&self) {
+        for path in &self.lent {
+            let _ = std::fs::remove_file(path);
+            // Only an empty folder goes.
+            let _ = path.parent().filter(|&folder| folder != self.workdir).map(std::fs::remove_dir);
+        }
     }
 }
 

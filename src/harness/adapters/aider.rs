@@ -55,6 +55,8 @@ impl Adapter for Aider {
     fn invocation(&self, call: &Call) -> Invocation {
         let mut run = Invocation::default();
         run.push(UNATTENDED);
+        // Otherwise it breaks the lines of an error or a report at column 80.
+        run.set("COLUMNS", 100_000);
         run.option("--message-file", call.prompt_file.display());
         run.option("--analytics-log", call.events_file.display());
         run.option("--input-history-file", call.scratch.join("input-history").display());
@@ -104,9 +106,21 @@ impl Adapter for Aider {
             } else if line.starts_with("Tokens: ") {
                 // A reply came, so any such line was a failure since retried, or the model's own words.
                 seen.carry_on();
+                seen.final_message = std::mem::take(&mut seen.draft).trim().to_owned();
+            } else if is_banner(line) {
+                seen.draft.clear();
             } else if line.starts_with("Applied edit to ") {
                 seen.action = Some(text::one_line(line, 200));
+            } else {
+                seen.add_to_draft(&format!("{line}\n"));
             }
         }
     }
+}
+
+/// Whether a line is one of those that it prints just before the model's reply.
+fn is_banner(line: &str) -> bool {
+    line.starts_with("Repo-map: ")
+        || line == "Restored previous conversation history."
+        || (line.starts_with("Added ") && line.contains(" to the chat"))
 }

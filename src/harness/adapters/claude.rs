@@ -97,6 +97,21 @@ impl Adapter for Claude {
             _ => read_hook(event, seen),
         }
     }
+
+    /// It retries a refused key for minutes before any hook fires.
+    fn read_screen(&self, screen: &str, seen: &mut Observed) {
+        // `✻ 401 Invalid API key · retrying in 16s · attempt 6/10`
+        let refusal = screen.lines().find_map(|line| {
+            let (cause, rest) = line.split_once(" · ")?;
+            let cause = cause.split_once(' ')?.1;
+            (cause.starts_with("401 ") && rest.to_lowercase().starts_with("retrying in ")).then_some(cause)
+        });
+        match refusal {
+            Some(cause) => seen.stumble(Failure::new(FailureKind::Login, cause)),
+            None if seen.is_retrying_login() => seen.carry_on(),
+            None => {}
+        }
+    }
 }
 
 fn read_limit(limit: &Value, seen: &mut Observed) {
@@ -136,6 +151,7 @@ fn read_result(result: &Value, seen: &mut Observed) {
         seen.session_cost(total);
     }
     let reason = text_of(&result["terminal_reason"]);
+    seen.spent_budget = reason == "budget_exhausted" || result["subtype"] == "error_max_budget_usd";
     if result["is_error"] == true || reason == "api_error" {
         let errors = result["errors"].as_array().into_iter().flatten().map(text_of);
         let mut causes =

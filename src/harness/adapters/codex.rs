@@ -11,6 +11,9 @@ use crate::harness::{Failure, Observed};
 
 pub(super) const ADAPTER: &dyn Adapter = &Codex;
 
+/// Codex gives a server few variables. These lead ours to the user's tmux and settings.
+const MCP_VARIABLES: [&str; 4] = ["TMUX", "TMUX_TMPDIR", "XDG_CONFIG_HOME", "PLANWAVE_SESSION"];
+
 struct Codex;
 
 impl Adapter for Codex {
@@ -62,6 +65,7 @@ impl Adapter for Codex {
             configure(&mut run, &key("command"), mcp.program.display().to_string());
             configure(&mut run, &key("args"), mcp.args.clone());
             configure(&mut run, &key("env"), mcp.env.clone());
+            configure(&mut run, &key("env_vars"), MCP_VARIABLES.to_vec());
             configure(&mut run, &key("default_tools_approval_mode"), "approve");
         }
         run.push(call.extra_args);
@@ -84,7 +88,7 @@ impl Adapter for Codex {
             ("item.completed", "file_change") => seen.act("edit", &item["changes"][0]),
             ("item.completed", "agent_message") => seen.say(text_of(&item["text"])),
             ("item.completed", "error") => seen.show(text_of(&item["message"])),
-            ("error", _) => seen.stumble(Failure::from_error(text_of(&event["message"]), None)),
+            ("error", _) => seen.stumble(Failure::from_error(cause_of_retry(text_of(&event["message"])), None)),
             ("turn.failed", _) => seen.fail(Failure::from_error(text_of(&event["error"]["message"]), None)),
             ("turn.completed", _) => {
                 let usage = &event["usage"];
@@ -102,11 +106,17 @@ impl Adapter for Codex {
     }
 }
 
+/// The bracket of `Reconnecting... 1/5 (cause)`, or else the whole message.
+fn cause_of_retry(message: &str) -> &str {
+    let cause = || message.strip_prefix("Reconnecting")?.split_once('(')?.1.strip_suffix(')');
+    cause().unwrap_or(message)
+}
+
 fn configure(run: &mut Invocation, key: &str, value: impl Into<Toml>) {
     run.option("-c", format!("{key}={}", value.into()));
 }
 
 /// Codex names a session in a thread of its own, whose end is announced like any other.
 fn is_title_thread(notice: &Value) -> bool {
-    text_of(&notice["input-messages"][0]).starts_with("Generate a concise")
+    text_of(&notice["input-messages"][0]).starts_with("Generate a concise, single-line task title")
 }

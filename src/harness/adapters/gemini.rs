@@ -1,16 +1,20 @@
 //! Gemini CLI.
 
+use std::path::Path;
+
 use serde_json::{Value, json};
 
 use crate::harness::adapter::{Adapter, Call, Capability, Invocation, MCP_SERVER, Profile, Screen, count_of, text_of};
 use crate::harness::models::Models;
 use crate::harness::{Failure, FailureKind, Observed, SessionId};
-use crate::process::Tail;
+use crate::process::CommandSpec;
+use crate::text;
 
 pub(super) const ADAPTER: &dyn Adapter = &Gemini;
 
 const LOGIN_STATUS: i32 = 41;
-const KEPT_MESSAGE: usize = 32 * 1024;
+/// Hides the settings that we lend from git, and marks them as ours.
+const IGNORE: &str = "# Written by planwave for one session.\n/.gitignore\n/settings.json\n";
 
 struct Gemini;
 
@@ -32,6 +36,7 @@ impl Adapter for Gemini {
             install: "npm install -g @google/gemini-cli",
             cannot: &[
                 "set the effort",
+                "take planwave's MCP tools in a project that has its own .gemini/settings.json",
                 "report cost, so a budget does not count it",
                 "show its own screen for a plan task",
             ],
@@ -55,10 +60,7 @@ impl Adapter for Gemini {
         run.optional("--resume", call.resume);
         run.push(call.extra_args);
         if let Some(mcp) = call.mcp {
-            let server = json!({"command": mcp.program, "args": mcp.args, "env": mcp.env, "trust": true});
-            let settings = run.file(call, "settings.json", json!({"mcpServers": {MCP_SERVER: server}}));
-            // The lowest layer of its settings, so that the user's and the project's still apply.
-            run.set("GEMINI_CLI_SYSTEM_DEFAULTS_PATH", settings);
+            offer_mcp(mcp, &call.workdir.join(".gemini"), &mut run);
         }
         run
     }
@@ -68,19 +70,15 @@ impl Adapter for Gemini {
             "init" => seen.note_session(&event["session_id"]),
             "message" if event["role"] == "assistant" => {
                 seen.carry_on();
-                let mut message = Tail::new(KEPT_MESSAGE);
-                message.push(seen.final_message.as_bytes());
-                message.push(text_of(&event["content"]).as_bytes());
-                seen.final_message = message.text();
+                seen.add_to_draft(text_of(&event["content"]));
             }
             "tool_use" => {
-                let message = std::mem::take(&mut seen.final_message);
-                seen.show(&message);
+                end_message(seen);
                 seen.act(text_of(&event["tool_name"]), &event["parameters"]);
             }
             "error" => seen.show(text_of(&event["message"])),
             "result" => {
-                seen.show(&seen.final_message.clone());
+                end_message(seen);
                 seen.usage.input_tokens = count_of(&event["stats"], &["input_tokens"]);
                 seen.usage.output_tokens = count_of(&event["stats"], &["output_tokens"]);
                 seen.finish();
@@ -94,12 +92,29 @@ impl Adapter for Gemini {
 
     fn explain_exit(&self, status: i32, last_lines: &str) -> Failure {
         // After an API error it exits with the HTTP status, of which a process can return only the low byte.
-        let http = [401, 403, 429, 500, 502, 503, 529]
-            .into_iter()
-            .find(|http| i64::from(status).cast_unsigned() == http % 256);
+        let http = [401_u16, 403, 429, 500, 502, 503, 529].into_iter().find(|&http| i32::from(http % 256) == status);
         match status {
             LOGIN_STATUS => Failure::new(FailureKind::Login, last_lines),
-            _ => Failure::from_error(last_lines, http),
+            _ => Failure::from_error(last_lines, http.map(u64::from)),
         }
+    }
+}
+
+/// It takes MCP servers only from settings files, of which only the working folder's can differ between launches.
+fn offer_mcp(mcp: &CommandSpec, folder: &Path, run: &mut Invocation) {
+    let (settings, ignore) = (folder.join("settings.json"), folder.join(".gitignore"));
+    let is_free = text::read(&ignore).map_or(!settings.exists(), |text| text == IGNORE);
+    if is_free {
+        let server = json!({"command": mcp.program, "args": mcp.args, "env": mcp.env, "trust": true});
+        run.lent = vec![settings.clone(), ignore.clone()];
+        run.files
+            .extend([(ignore, IGNORE.into()), (settings, json!({"mcpServers": {MCP_SERVER: server}}).to_string())]);
+    }
+}
+
+fn end_message(seen: &mut Observed) {
+    let message = std::mem::take(&mut seen.draft);
+    if !message.is_empty() {
+        seen.say(&message);
     }
 }

@@ -9,13 +9,14 @@ use std::process::{Command, Stdio};
 use super::log::Log;
 use super::output::Output;
 use super::watch::Watch;
+use crate::event::Usage;
 use crate::harness::{Observed, Reader};
 use crate::process::{CommandSpec, ProcessId, Tree, spawn_detached};
 use crate::project::Backend;
 use crate::spawn::folder::{Claim, Folder};
 use crate::spawn::orders::Orders;
 use crate::spawn::tmux::Pane;
-use crate::spawn::{Ending, Failure, FailureKind, Outcome, report};
+use crate::spawn::{Ending, Failure, FailureKind, Outcome, Report, report};
 use crate::text;
 
 /// The first argument; the launch's folder follows.
@@ -45,6 +46,7 @@ pub(crate) fn supervise(args: &[OsString]) -> io::Result<()> {
             Outcome { failure, ..Outcome::bare(Ending::Exited(COULD_NOT_START)) }
         })
     };
+    orders.take_back_lent_files();
     folder.write(&outcome)?;
     if outcome.ending != Ending::Lost {
         claim.pane.inspect(Pane::close);
@@ -88,7 +90,7 @@ fn keep_agent(folder: &Folder, orders: &Orders, claim: &Claim) -> io::Result<Out
         tree.end(grace, &mut |stream, bytes| output.on_stream(stream, bytes));
     }
     let status = if let Ending::Exited(status) = ending { Some(status) } else { None };
-    Ok(outcome(ending, output.conclude(status), folder, orders))
+    Ok(outcome(ending, output.conclude(status), folder))
 }
 
 /// A command with the environment of whoever asked for the launch.
@@ -101,23 +103,21 @@ fn as_the_starter_would(spec: &CommandSpec, orders: &Orders) -> Command {
     command
 }
 
-fn outcome(ending: Ending, seen: Observed, folder: &Folder, orders: &Orders) -> Outcome {
-    let Observed { session, mut usage, final_message, mut failure, .. } = seen;
+fn outcome(ending: Ending, seen: Observed, folder: &Folder) -> Outcome {
+    let Observed { session, mut usage, final_message, mut failure, spent_budget, .. } = seen;
     let (report, reported) = report_file(folder).or_else(|| report::read(&final_message)).unzip();
     // What a harness measures outranks what a model claims.
-    if usage == Default::default() {
+    if usage == Usage::default() {
         usage = reported.unwrap_or_default();
     }
-    let overspent = orders.limits.budget_usd.zip(usage.cost_usd).is_some_and(|(budget, cost)| cost >= budget);
-    let gave_up = failure.as_ref().is_some_and(|failure| failure.message.contains("budget"));
-    let ending = if overspent && gave_up { Ending::BudgetSpent } else { ending };
+    let ending = if spent_budget { Ending::BudgetSpent } else { ending };
     if matches!(ending, Ending::Stopped | Ending::Lost | Ending::BudgetSpent) {
         failure = None;
     }
     Outcome { ending, failure, final_message, report, session, usage }
 }
 
-fn report_file(folder: &Folder) -> Option<(report::Report, crate::event::Usage)> {
+fn report_file(folder: &Folder) -> Option<(Report, Usage)> {
     let path = Some(folder.report()).filter(|path| path.is_file())?;
     let mut bytes = Vec::new();
     File::open(path).ok()?.take(REPORT_LIMIT).read_to_end(&mut bytes).ok()?;

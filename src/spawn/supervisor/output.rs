@@ -59,6 +59,9 @@ impl Output {
     pub(super) fn look_at(&mut self, pane: &Pane) {
         let screen = pane.capture();
         if screen != self.screen && !screen.trim().is_empty() {
+            if !self.echo {
+                self.reader.read_screen(&screen);
+            }
             self.screen = screen;
             // After its last word, an agent's spinner or clock is no sign of work.
             if self.reader.seen().patience.is_none() {
@@ -95,7 +98,8 @@ impl Output {
         SOURCES.into_iter().for_each(|source| self.flush(source));
         if !self.echo && !self.screen.is_empty() {
             // The pane is about to close, and may hold the only word on what went wrong.
-            let screen = format!("{}\n", self.screen.trim_end());
+            let lines = self.screen.lines().map(str::trim_end).filter(|line| !line.is_empty());
+            let screen: String = lines.flat_map(|line| [line, "\n"]).collect();
             self.read(Source::Stdout, &screen);
         }
         self.log.close();
