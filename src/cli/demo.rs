@@ -1,12 +1,39 @@
+//! `planwave demo`.
+
+use std::path::PathBuf;
+
 use super::context::Context;
 use super::output::Exit;
+use super::validate::show_diagnostics;
+use super::{execute_phase, report};
 use crate::error::Error;
+use crate::run::{Prepared, RunRequest, demo};
 
+/// Run a small three-wave phase in a scratch project, with a scripted agent instead of a model
 #[derive(clap::Args)]
-pub(super) struct Args {}
+#[command(after_help = "Examples:\n  planwave demo\n  planwave demo ./try-it    Make the project there")]
+pub(super) struct Args {
+    /// A new folder for the project [default: one in the temporary folder]
+    dir: Option<PathBuf>,
+}
 
 impl Args {
-    pub(super) fn run(self, _context: &Context) -> Result<Exit, Error> {
-        todo!()
+    pub(super) fn run(self, context: &Context) -> Result<Exit, Error> {
+        let project = demo::create(self.dir.map(|dir| context.directory.join(dir)))?;
+        let root = project.root.display().to_string();
+        context.out.note(format_args!(
+            "This demo's agent is scripted: a shell script that copies prepared files. No model is called.\n\
+             The plans, worktrees, checks and commits are real, in {root}\n"
+        ));
+        let prepared = Prepared::new(project, RunRequest { phase: "1".into(), ..RunRequest::default() })??;
+        show_diagnostics(context.out, &prepared.schedule.diagnostics);
+        let view = execute_phase::drive(context, prepared)?;
+        context.out.result(&view, |view| {
+            format!(
+                "{}\n  look around: `cd {root} && git log --oneline --graph`",
+                report::render(view, context.out.verbose)
+            )
+        });
+        Ok(execute_phase::exit_for(&view))
     }
 }

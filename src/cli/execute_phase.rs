@@ -1,12 +1,73 @@
+//! `planwave execute-phase`.
+
 use super::context::Context;
 use super::output::Exit;
+use super::progress::Progress;
+use super::validate::show_diagnostics;
+use super::{dry_run, report};
 use crate::error::Error;
+use crate::event::RunState;
+use crate::project::Project;
+use crate::run::{ADOPT_FLAG, Prepared, RunRequest, RunView, preview};
 
+/// Run a phase's plans, wave by wave; run it again to continue where it stopped
 #[derive(clap::Args)]
-pub(super) struct Args {}
+#[command(after_help = "\
+Examples:
+  planwave execute-phase 7 --dry-run                  Show waves, agents and checks; run nothing
+  planwave execute-phase 7                            Run phase 7
+  planwave execute-phase 3 --through 9 --budget 40    Run phases 3 to 9, for at most about $40
+  planwave execute-phase 7 --retry --detach           Try failed tasks again, in the background")]
+pub(super) struct Args {
+    #[command(flatten)]
+    request: RunRequest,
+    /// Show what would happen, and change and run nothing
+    #[arg(long, conflicts_with = "detach")]
+    dry_run: bool,
+    /// Run in the background and return at once
+    #[arg(long)]
+    detach: bool,
+    #[arg(long = ADOPT_FLAG, hide = true)]
+    adopt_after: Option<i64>,
+}
 
 impl Args {
-    pub(super) fn run(self, _context: &Context) -> Result<Exit, Error> {
-        todo!()
+    pub(super) fn run(self, context: &Context) -> Result<Exit, Error> {
+        if self.dry_run {
+            let project = self.request.applied_to(context.project_unreported()?)?;
+            let schedule = self.request.schedule(&project)?;
+            return Ok(dry_run::show(context, &preview::dry_run(&project, &schedule)?));
+        }
+        let prepared = match self.adopt_after {
+            Some(after) => Prepared::adopt(context.project()?, self.request, after)?,
+            None => Prepared::new(context.project()?, self.request)??,
+        };
+        show_diagnostics(context.out, &prepared.schedule.diagnostics);
+        if self.detach {
+            context.out.result(&prepared.begin()?.detach()?, |view| {
+                format!("Run {} has started in the background.\nWatch it with `planwave status` or `planwave logs --follow`.", view.run)
+            });
+            return Ok(Exit::Done);
+        }
+        let view = drive(context, prepared)?;
+        context.out.result(&view, |view| report::render(view, context.out.verbose));
+        Ok(exit_for(&view))
+    }
+}
+
+/// Runs in this process, showing progress.
+pub(super) fn drive(context: &Context, prepared: Prepared) -> Result<RunView, Error> {
+    let project: Project = prepared.project.clone();
+    let runner = prepared.begin()?;
+    let mut progress = Progress::new(context.out, project, &runner.view()?);
+    runner.drive(&mut progress)
+}
+
+pub(super) fn exit_for(view: &RunView) -> Exit {
+    match view.state {
+        RunState::Done | RunState::Running => Exit::Done,
+        RunState::Failed => Exit::Failed,
+        RunState::Paused => Exit::Paused,
+        RunState::Cancelled | RunState::Interrupted => Exit::Interrupted,
     }
 }

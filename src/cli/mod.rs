@@ -2,6 +2,7 @@
 
 mod agents;
 mod architect;
+mod ask;
 mod completions;
 mod context;
 mod demo;
@@ -13,6 +14,8 @@ mod init;
 mod launch;
 mod mcp;
 mod output;
+mod progress;
+mod report;
 mod serve;
 mod session;
 mod steer;

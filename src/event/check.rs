@@ -25,3 +25,9 @@ pub(crate) struct CheckRun {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub waived: Option<String>,
 }
+
+impl CheckRun {
+    pub(crate) fn not_checked(command: &str) -> Self {
+        Self { command: command.to_owned(), result: CheckResult::NotChecked, detail: String::new(), waived: None }
+    }
+}

@@ -101,6 +101,7 @@ impl PlanEvent {
             Self::Redirected { task, .. } => (Tone::Detail, format!("task {task} goes back to an agent")),
             Self::Overruled { reason } => (Tone::Plain, format!("accepted as it is: {reason}")),
             Self::Warning { text } => (Tone::Attention, format!("warning: {text}")),
+            Self::Cleaned => (Tone::Plain, "gave up its worktree; its branch is kept".into()),
             Self::Suspended => (Tone::Detail, "suspended".into()),
             Self::Failed { failure } => (Tone::Bad, format!("failed: {}", first_line(&failure.reason))),
             Self::Blocked { by } => (Tone::Attention, format!("blocked by {by}")),

@@ -7,9 +7,13 @@ use super::{AgentEvent, PlanEvent, PlanRecord, QuestionKind, Reply, State, TaskR
 impl PlanRecord {
     pub(crate) fn apply(&mut self, at: Timestamp, event: &PlanEvent) {
         match event.clone() {
-            PlanEvent::Started { place, base, head } => {
+            PlanEvent::Started { place, base, head, same_lease } => {
+                if !same_lease {
+                    self.agents.iter_mut().for_each(|run| run.session = None);
+                }
                 (self.place, self.base, self.head) = (Some(place), Some(base), Some(head));
                 (self.question, self.failure, self.blocked_by) = (None, None, None);
+                self.cleaned = false;
                 self.started.get_or_insert(at);
                 self.enter(State::Running);
             }
@@ -90,6 +94,7 @@ impl PlanRecord {
                 self.enter(State::Pending);
             }
             PlanEvent::Warning { text } => self.warnings.push(text),
+            PlanEvent::Cleaned => self.cleaned = true,
             PlanEvent::Suspended => self.enter(State::Pending),
             PlanEvent::Failed { failure } => {
                 if self.current_task().is_none() {
@@ -109,7 +114,7 @@ impl PlanRecord {
     }
 
     /// The task at hand shares the plan's state.
-    fn enter(&mut self, state: State) {
+    pub(crate) fn enter(&mut self, state: State) {
         self.state = state;
         if let Some(task) = self.unfinished_task() {
             task.state = state;

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{AgentRun, Branch, Change, CheckRun, Commit, Question, Reply, Usage};
-use crate::plan::PlanId;
+use crate::plan::{Plan, PlanId};
 
 /// Of a plan or a task.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, strum::Display, utoipa::ToSchema)]
@@ -37,6 +37,8 @@ pub(crate) struct PlanRecord {
     pub tasks: Vec<TaskRecord>,
     pub agents: Vec<AgentRun>,
     pub place: Option<Place>,
+    /// Its worktree was removed, so only its branch is left.
+    pub cleaned: bool,
     /// The latest commit of the run that the plan's branch holds.
     pub base: Option<Commit>,
     /// Where the next task starts.
@@ -109,6 +111,34 @@ pub(crate) struct Work {
 }
 
 impl PlanRecord {
+    /// Of a plan that has not been started, and whose tasks are not filled in yet.
+    pub(crate) fn new(plan: &Plan) -> Self {
+        Self {
+            id: plan.id.clone(),
+            path: plan.path.clone(),
+            title: plan.title.clone(),
+            digest: plan.digest.clone(),
+            phase: String::new(),
+            wave: 0,
+            depends_on: Vec::new(),
+            state: State::Pending,
+            tasks: Vec::new(),
+            agents: Vec::new(),
+            place: None,
+            cleaned: false,
+            base: None,
+            head: None,
+            landed: None,
+            started: None,
+            finished: None,
+            question: None,
+            failure: None,
+            blocked_by: None,
+            agent_summary: None,
+            warnings: Vec::new(),
+        }
+    }
+
     /// The first task that is not done.
     pub(crate) fn current_task(&self) -> Option<&TaskRecord> {
         self.tasks.iter().find(|task| task.state != State::Done)

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::Branch;
-use crate::process::ProcessId;
+use crate::process::{CommandSpec, ProcessId};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
 pub(crate) struct RunId(String);
@@ -59,7 +59,6 @@ pub(crate) struct RunRecord {
     pub state: RunState,
     pub owner: ProcessId,
     pub budget_usd: Option<f64>,
-    pub cancel_requested: bool,
     pub started: Timestamp,
     pub finished: Option<Timestamp>,
     /// Why it stopped, or what it is waiting for, apart from its plans' own reasons.
@@ -99,13 +98,17 @@ impl RunRecord {
                 (self.state, self.target, self.finished) = (RunState::Running, target, None);
             }
             RunEvent::Switched { target } => self.target = target,
-            RunEvent::Warning { .. } => {}
+            RunEvent::Warning { .. } | RunEvent::CancelRequested => {}
             RunEvent::Limited { .. } => self.remarks = vec![event.describe().1],
-            RunEvent::CancelRequested => self.cancel_requested = true,
             RunEvent::Finished { state, remarks } => {
                 (self.state, self.remarks, self.finished) = (state, remarks, Some(at))
             }
         }
+    }
+
+    /// The shell line that continues it.
+    pub(crate) fn command(&self) -> String {
+        CommandSpec::new("planwave").args(["execute-phase"]).args(&self.arguments).to_string()
     }
 
     /// A runner that was killed could not record that.

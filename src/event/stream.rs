@@ -33,6 +33,8 @@ pub(crate) enum PlanEvent {
         place: Place,
         base: Commit,
         head: Commit,
+        /// Harness sessions can be resumed only under the lease that they began in.
+        same_lease: bool,
     },
     /// The plan's branch took in other work.
     CaughtUp {
@@ -90,6 +92,8 @@ pub(crate) enum PlanEvent {
     },
     /// The plan stops for a reason that is not its own, and can go on later.
     Suspended,
+    /// Its worktree is removed, and its branch kept.
+    Cleaned,
     Failed {
         failure: Failure,
     },

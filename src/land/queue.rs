@@ -102,10 +102,11 @@ impl Queue<'_> {
         Ok(held)
     }
 
-    /// Removes free worktrees and the branches whose work the user's branch holds; says how many of each.
-    pub(crate) fn tidy(&self) -> Result<(usize, usize), WorkspaceError> {
+    /// Removes free worktrees and the branches whose work the user's branch holds; says how many branches.
+    pub(crate) fn tidy(&self) -> Result<usize, WorkspaceError> {
         let _turn = self.repo.lock(LOCK)?;
-        Ok((self.repo.pool().remove_free()?, self.repo.delete_merged_branches(self.target)?.len()))
+        self.repo.pool().remove_free()?;
+        self.repo.delete_merged_branches(self.target)
     }
 
     fn tips(&self) -> Result<Tips, WorkspaceError> {

@@ -1,3 +1,34 @@
-//! The `run` module.
+//! Driving phases: from a [`RunRequest`] to landed plans, and watching or steering that from outside.
+//!
+//! [`Prepared`] takes the lock and reads the plans, `resume` matches them with the store, `drive` asks the
+//! scheduler what is next, `carry` takes each plan through `execute` and `land`, and `phase` closes the phase.
 
+mod carry;
+mod clean;
+mod control;
+pub(crate) mod demo;
+mod detach;
+mod drive;
+mod error;
+mod finish;
+mod limits;
+mod lock;
+mod notify;
+mod phase;
+mod prepare;
 pub(crate) mod preview;
+mod request;
+mod resume;
+mod runner;
+mod summary;
+mod verifier;
+mod view;
+
+pub(crate) use control::{Recorded, Runs};
+pub(crate) use detach::{ADOPT_FLAG, Started, start};
+pub(crate) use drive::Observer;
+pub(crate) use error::RunError;
+use lock::RunLock;
+pub(crate) use prepare::Prepared;
+pub(crate) use request::RunRequest;
+pub(crate) use view::{PhaseView, PlanView, RunView};

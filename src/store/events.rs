@@ -5,7 +5,7 @@ use rusqlite::types::Type;
 use rusqlite::{Connection, params};
 
 use super::database::Json;
-use super::runs::{part, run_record, update_part};
+use super::runs::{part, update_part, update_run};
 use super::{Store, StoreError};
 use crate::event::{Entry, Event, PhaseRecord, PlanEvent, PlanRecord, RunId};
 
@@ -54,11 +54,7 @@ fn append(db: &Connection, run: &RunId, event: Event) -> rusqlite::Result<Entry>
         Event::Phase { index, event, .. } => {
             update_part(db, run, *index, |phase: &mut PhaseRecord| phase.apply(at, event))?
         }
-        Event::Run { event } => {
-            let mut record = run_record(db, run)?;
-            record.apply(at, event);
-            db.execute("UPDATE runs SET record = ?2 WHERE id = ?1", params![run.as_str(), Json(&record)])?;
-        }
+        Event::Run { event } => update_run(db, run, |record| record.apply(at, event))?,
     }
     let mut insert = db.prepare_cached("INSERT INTO events (run, at, event) VALUES (?1, ?2, ?3)")?;
     let id = insert.insert(params![run.as_str(), at.to_string(), Json(&event)])?;

@@ -8,13 +8,25 @@ use serde::de::DeserializeOwned;
 
 use super::database::Json;
 use super::{Store, StoreError};
-use crate::event::{PhaseRecord, PlanRecord, RunId, RunRecord};
+use crate::event::{AgentRun, PhaseRecord, PlanRecord, RunId, RunRecord, Usage};
+use crate::process::ProcessId;
 
 #[derive(Debug, Clone)]
 pub(crate) struct StoredRun {
     pub run: RunRecord,
     pub phases: Vec<PhaseRecord>,
     pub plans: Vec<PlanRecord>,
+}
+
+impl StoredRun {
+    pub(crate) fn agents(&self) -> impl Iterator<Item = &AgentRun> {
+        self.plans.iter().flat_map(|plan| &plan.agents).chain(self.phases.iter().flat_map(|phase| &phase.agents))
+    }
+
+    /// Of this run alone: its records also hold what earlier runs did to the same plans.
+    pub(crate) fn usage(&self) -> Usage {
+        self.agents().filter(|agent| agent.started >= self.run.started).map(|agent| agent.usage).sum()
+    }
 }
 
 /// A record that has a place in a run, and a path that identifies it across runs.
@@ -52,6 +64,10 @@ impl Store {
             put_parts(db, &stored.run.id, &stored.phases)?;
             put_parts(db, &stored.run.id, &stored.plans)
         })
+    }
+
+    pub(crate) fn hand_over(&self, id: &RunId, owner: ProcessId) -> Result<(), StoreError> {
+        self.write(|db| update_run(db, id, |run| run.owner = owner))
     }
 
     /// The latest first.
@@ -100,7 +116,13 @@ fn put_parts<P: Part>(db: &Connection, run: &RunId, parts: &[P]) -> rusqlite::Re
     Ok(())
 }
 
-pub(super) fn run_record(db: &Connection, id: &RunId) -> rusqlite::Result<RunRecord> {
+pub(super) fn update_run(db: &Connection, id: &RunId, change: impl FnOnce(&mut RunRecord)) -> rusqlite::Result<()> {
+    let mut record = run_record(db, id)?;
+    change(&mut record);
+    db.execute("UPDATE runs SET record = ?2 WHERE id = ?1", params![id.as_str(), Json(&record)]).map(drop)
+}
+
+fn run_record(db: &Connection, id: &RunId) -> rusqlite::Result<RunRecord> {
     record(db, "SELECT record FROM runs WHERE id = ?1", [id.as_str()])
 }
 

@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::git::{complaint, is_busy, joined};
 use super::snapshot::Stamp;
 use super::status::FileState;
-use super::{Tree, WorkspaceError};
+use super::{Git, Tree, WorkspaceError};
 use crate::event::Commit;
 use crate::process::{Ending, StopFlag, run_limited};
 use crate::text;
@@ -43,6 +43,16 @@ impl Tree {
             return Ok(refusal);
         }
         self.discard_leftovers(skip).map(Committed::Made)
+    }
+
+    /// Commits everything in a submodule or nested repository, so that ours can point to that commit.
+    pub(crate) fn commit_inside(&self, folder: &Path, message: &str) -> Result<(), WorkspaceError> {
+        let git = Git::new(&self.dir().join(folder));
+        git.run(&["add", "--all"])?;
+        if !git.ask(&["diff", "--cached", "--quiet"])? {
+            git.run(&["commit", "-q", "-m", message])?;
+        }
+        Ok(())
     }
 
     /// Removes what checks and hooks left behind, which would pass for the next task's work, and gives `HEAD`.
@@ -83,7 +93,7 @@ impl Tree {
             return if output.status.success() { Ok(None) } else { Err(failure(complaint(&output))) };
         }
         let mut command = self.git.command();
-        command.args(&args);
+        command.args(&args).envs(&self.hook_env);
         let finished = run_limited(command, None, hook_limit, stop).map_err(WorkspaceError::NoGit)?;
         let said = text::last_lines(&finished.output, 40).to_owned();
         match finished.ending {

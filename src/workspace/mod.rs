@@ -21,7 +21,7 @@ pub(crate) use error::WorkspaceError;
 pub(crate) use git::Git;
 pub(crate) use pool::Pool;
 pub(crate) use repo::{Repo, Tip};
-pub(crate) use snapshot::Snapshot;
+pub(crate) use snapshot::{CHECKOUT_LOCK, Snapshot};
 pub(crate) use supply::Supply;
 pub(crate) use survey::Survey;
 pub(crate) use tree::{Merge, Tree};

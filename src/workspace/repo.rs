@@ -117,6 +117,16 @@ impl Repo {
         Ok(file)
     }
 
+    /// `None` if the lock is taken.
+    pub(crate) fn try_lock(&self, name: &str) -> Result<Option<File>, WorkspaceError> {
+        let path = self.state_dir.join(format!("{name}.lock"));
+        let file = open_lock(&path)?;
+        match file.try_lock() {
+            Err(fs::TryLockError::WouldBlock) => Ok(None),
+            taken => Ok(taken.map(|()| Some(file)).map_err(std::io::Error::from).at("lock", &path)?),
+        }
+    }
+
     /// The branch that is checked out, which must have a commit.
     pub(crate) fn current_branch(&self) -> Result<Branch, WorkspaceError> {
         let name = self.git.run(&["branch", "--show-current"])?;
@@ -162,7 +172,7 @@ impl Repo {
     }
 
     /// Deletes our branches that nothing uses and whose commits `target` holds.
-    pub(crate) fn delete_merged_branches(&self, target: &Branch) -> Result<Vec<Branch>, WorkspaceError> {
+    pub(crate) fn delete_merged_branches(&self, target: &Branch) -> Result<usize, WorkspaceError> {
         let merged = self.list_branches(&["--merged", &target.reference(), "refs/heads/planwave/"])?;
         let spent: Vec<Branch> = merged
             .into_iter()
@@ -173,7 +183,7 @@ impl Repo {
             .collect();
         let names: Vec<PathBuf> = spent.iter().map(|branch| branch.as_str().into()).collect();
         self.git.without_hooks().on_paths(&["branch", "-q", "-D"], &names)?;
-        Ok(spent)
+        Ok(spent.len())
     }
 
     pub(crate) fn head(&self) -> Result<Commit, WorkspaceError> {
@@ -191,8 +201,18 @@ impl Repo {
         }
     }
 
+    /// `None` for commits that share no history.
+    pub(crate) fn merge_base(&self, one: &Commit, other: &Commit) -> Result<Option<Commit>, WorkspaceError> {
+        let args = ["merge-base", one.as_str(), other.as_str()];
+        self.git.ask(&args)?.then(|| self.git.run(&args).map(Commit::new)).transpose()
+    }
+
+    pub(crate) fn has_file(&self, commit: &Commit, path: &Path) -> Result<bool, WorkspaceError> {
+        Ok(!self.git.on_paths(&["ls-tree", commit.as_str()], &[path.to_owned()])?.is_empty())
+    }
+
     pub(crate) fn ignores(&self, path: &Path) -> Result<bool, WorkspaceError> {
-        self.git.ask(&["check-ignore", "-q", "--no-index", "--", &path.to_string_lossy()])
+        self.git.ask(&["check-ignore", "-q", "--", &path.to_string_lossy()])
     }
 
     /// The submodule or nested repository that `path` lies in, if any.

@@ -10,6 +10,9 @@ use super::status::{FileState, Status};
 use super::{Repo, WorkspaceError};
 use crate::event::Commit;
 
+/// Held while we move the checkout, so that no snapshot sees it half way.
+pub(crate) const CHECKOUT_LOCK: &str = "checkout";
+
 /// Tells cheaply whether a file was written.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Stamp {
@@ -32,6 +35,7 @@ pub(crate) struct Snapshot {
 
 impl Snapshot {
     pub(crate) fn take(repo: &Repo) -> Result<Self, WorkspaceError> {
+        let _still = repo.lock(CHECKOUT_LOCK)?;
         let status = Status::read(repo, repo.git(), true)?;
         let files = status.entries.into_iter().map(|entry| {
             let stamp = Stamp::of(&repo.root().join(&entry.path));

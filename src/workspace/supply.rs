@@ -160,9 +160,14 @@ impl Supply {
 }
 
 fn files_under<'a>(root: &'a Path, folder: &Path) -> impl Iterator<Item = PathBuf> + use<'a> {
-    let entries = WalkDir::new(root.join(folder)).into_iter().filter_entry(|entry| entry.file_name() != ".git");
+    let entries = WalkDir::new(root.join(folder)).into_iter().filter_entry(|entry| !is_transient(entry.file_name()));
     let files = entries.flatten().filter(|entry| entry.path().is_file());
     files.filter_map(move |file| Some(file.path().strip_prefix(root).ok()?.to_owned()))
+}
+
+/// A nested repository's own files, or a file that is half written.
+fn is_transient(name: &std::ffi::OsStr) -> bool {
+    name == ".git" || name.as_encoded_bytes().starts_with(b".tmp")
 }
 
 fn stamped(root: &Path, path: PathBuf) -> Option<(PathBuf, Stamp)> {

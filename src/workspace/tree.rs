@@ -1,5 +1,6 @@
 //! A folder that work happens in, on a branch: a leased worktree, or the user's checkout.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -20,6 +21,7 @@ pub(crate) struct Tree {
     branch: Branch,
     /// The top of a leased worktree; `None` in the user's checkout, where nothing may be discarded.
     pub(super) slot: Option<PathBuf>,
+    pub(super) hook_env: BTreeMap<String, String>,
 }
 
 #[derive(Debug)]
@@ -31,12 +33,26 @@ pub(crate) enum Merge {
 
 impl Tree {
     pub(super) fn checkout(repo: &Repo, branch: Branch) -> Self {
-        Self { repo: repo.clone(), git: repo.git().clone(), dir: repo.root().to_owned(), branch, slot: None }
+        Self {
+            repo: repo.clone(),
+            git: repo.git().clone(),
+            dir: repo.root().to_owned(),
+            branch,
+            slot: None,
+            hook_env: BTreeMap::new(),
+        }
     }
 
     pub(super) fn leased(repo: &Repo, slot: &Path, branch: Branch) -> Self {
         let dir: PathBuf = slot.join(repo.prefix()).components().collect();
-        Self { repo: repo.clone(), git: repo.git().at(&dir), dir, branch, slot: Some(slot.to_owned()) }
+        Self {
+            repo: repo.clone(),
+            git: repo.git().at(&dir),
+            dir,
+            branch,
+            slot: Some(slot.to_owned()),
+            hook_env: BTreeMap::new(),
+        }
     }
 
     /// The project root in this tree.
@@ -50,6 +66,11 @@ impl Tree {
 
     pub(crate) fn git(&self) -> &Git {
         &self.git
+    }
+
+    /// Commit hooks need the same environment as checks.
+    pub(crate) fn give_hooks(&mut self, env: &BTreeMap<String, String>) {
+        self.hook_env = env.clone();
     }
 
     pub(crate) fn is_checkout(&self) -> bool {
@@ -83,6 +104,15 @@ impl Tree {
         Status::read(&self.repo, &self.git, false)
     }
 
+    pub(crate) fn uncommitted(&self, skip: &dyn Fn(&Path) -> bool) -> Result<Vec<PathBuf>, WorkspaceError> {
+        let entries = self.status()?.entries.into_iter();
+        Ok(entries.filter(|entry| !entry.nested && !skip(&entry.path)).map(|entry| entry.path).collect())
+    }
+
+    pub(crate) fn has_nested_work(&self) -> Result<bool, WorkspaceError> {
+        Ok(self.status()?.entries.iter().any(|entry| entry.nested))
+    }
+
     /// Makes `files` what they are at `commit`, which for new files means removing them.
     pub(crate) fn restore(&self, commit: &Commit, files: &[PathBuf]) -> Result<(), WorkspaceError> {
         let listing = self.git.on_paths(&["ls-tree", "-z", "--name-only", commit.as_str()], files)?;
@@ -105,8 +135,7 @@ impl Tree {
 
     /// Keeps uncommitted work on the branch, unjudged, so that the folder is not its only copy.
     pub(crate) fn shelve(&self, skip: &dyn Fn(&Path) -> bool) -> Result<(), WorkspaceError> {
-        let entries = self.status()?.entries.into_iter();
-        let files: Vec<_> = entries.filter(|e| !e.nested && !skip(&e.path)).map(|entry| entry.path).collect();
+        let files = self.uncommitted(skip)?;
         if files.is_empty() {
             return Ok(());
         }
@@ -156,6 +185,16 @@ impl Tree {
             return Err(WorkspaceError::Git { command: "merge".into(), message: complaint(&output) });
         }
         Ok(Merge::Conflict(files))
+    }
+
+    pub(crate) fn is_merging(&self) -> Result<bool, WorkspaceError> {
+        self.git.ask(&["rev-parse", "-q", "--verify", "MERGE_HEAD"])
+    }
+
+    /// Whether the files have gained any since `commit`.
+    pub(crate) fn has_conflict_markers(&self, commit: &Commit) -> Result<bool, WorkspaceError> {
+        let diff = ["diff", "--name-only", "--no-relative", "-G", "^(<<<<<<<|>>>>>>>) ", commit.as_str(), "--"];
+        Ok(!self.git.run(&diff)?.is_empty())
     }
 
     /// Closes an open merge, if there is one.

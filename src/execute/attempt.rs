@@ -1,0 +1,155 @@
+//! Giving a task to an agent and seeing it end.
+
+use std::fs;
+use std::ops::ControlFlow::Break;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use super::desk::{Desk, Step};
+use super::request::{Brief, task_request};
+use super::witness::{self, Aftermath};
+use super::{Outcome, Permit};
+use crate::error::{At, Error};
+use crate::event::{AgentEvent, AgentRun, PlanEvent, TaskRecord, Verdict};
+use crate::plan::Task;
+use crate::project::ContextMode;
+use crate::schedule::Assignment;
+use crate::spawn::{Handle, Launch, LaunchRequest, Resume, SessionId};
+use crate::workspace::Snapshot;
+
+/// Launches in a row that may end with nothing to judge before the plan gives up.
+pub(super) const MAX_SETBACKS: u32 = 3;
+
+impl Desk<'_> {
+    pub(super) fn start_attempt(&mut self, task: &Task, state: &TaskRecord) -> Step {
+        let job = self.job;
+        let assignment = &job.plan.assignments[task.number as usize - 1];
+        let Permit::Granted { budget_usd } = self.host.permit(assignment.harness.name()) else {
+            return Ok(Break(Outcome::Withheld { harness: assignment.harness.name().to_owned() }));
+        };
+        self.set_aside(state)?;
+
+        let previous = self.record.agents.last();
+        let resume = previous.and_then(|run| self.resumable(run, task, assignment));
+        let notes = self.notes_for(task);
+        let brief = Brief {
+            plan: self.plan(),
+            task,
+            assignment,
+            workdir: self.bench.tree.dir(),
+            project_root: self.bench.station.repo.root(),
+            attempt: state.attempts + 1,
+            notes: &notes,
+            feedback: state.feedback.as_deref(),
+            known_failures: &job.known_failures,
+            interrupted: previous.is_some_and(|run| run.verdict == Some(Verdict::Interrupted)),
+            continuing: resume.is_some() && previous.is_some_and(|run| run.task != Some(task.number)),
+        };
+        let handle = Handle::new(&format!("{}-{}", self.plan().id, task.number));
+        let request =
+            LaunchRequest { resume, budget_usd, ..task_request(&brief, &job.settings, &job.templates, handle)? };
+        let run = AgentRun {
+            task: Some(task.number),
+            foreign: self.foreign_files(state)?,
+            ..witness::announce(&request, &assignment.agent.name)
+        };
+        self.launch(request, run)
+    }
+
+    pub(super) fn launch(&mut self, mut request: LaunchRequest, run: AgentRun) -> Step {
+        self.bench.equip(&mut request);
+        let run = Box::new(AgentRun { worker: self.bench.station.worker.clone(), ..run });
+        let _ = self.emit(PlanEvent::Agent { agent: AgentEvent::Starting { run } })?;
+        let launch = self.bench.station.launches.start(&request)?;
+        self.attend(&launch, false)
+    }
+
+    /// Picks up an agent that an earlier runner started, or was about to.
+    pub(super) fn rejoin(&mut self, run: &AgentRun) -> Step {
+        match witness::reopen(&self.bench.station.launches, run) {
+            Some(launch) => self.attend(&launch, launch.outcome().is_some()),
+            None => self.emit(PlanEvent::Abandoned { reason: "the agent is gone".into() }),
+        }
+    }
+
+    fn attend(&mut self, launch: &Launch, ended_unwatched: bool) -> Step {
+        let stop = self.bench.stop;
+        let (_, aftermath) = witness::watch(launch, stop, |agent| self.emit(PlanEvent::Agent { agent }).map(drop))?;
+        let harness = self.record.agents.last().map(|run| run.harness.clone()).unwrap_or_default();
+        let abandoned = |reason: &str| PlanEvent::Abandoned { reason: reason.into() };
+        match aftermath {
+            Aftermath::Judge => Ok(std::ops::ControlFlow::Continue(())),
+            Aftermath::Stopped if stop.is_raised() => {
+                self.stop_with(abandoned("the agent was stopped"), Outcome::Stopped)
+            }
+            Aftermath::Stopped if ended_unwatched => self.emit(abandoned("the agent was stopped")),
+            Aftermath::Stopped => {
+                let _ = self.emit(abandoned("the agent was stopped"))?;
+                self.fail("its agent was stopped from outside the run".into(), false)
+            }
+            Aftermath::Limited { resets_at } => {
+                self.stop_with(abandoned("the agent met a usage limit"), Outcome::Limited { harness, resets_at })
+            }
+            Aftermath::LoginFailed { message } => {
+                self.stop_with(abandoned("the agent could not log in"), Outcome::LoginFailed { harness, message })
+            }
+            Aftermath::Again { reason } => self.set_back(reason, Duration::ZERO),
+        }
+    }
+
+    /// Lets the task go again without using an attempt, but not for ever.
+    pub(super) fn set_back(&mut self, reason: String, pause: Duration) -> Step {
+        self.setbacks += 1;
+        let step = self.emit(PlanEvent::Abandoned { reason: reason.clone() })?;
+        if self.setbacks > MAX_SETBACKS {
+            return self.fail(format!("{reason}, {} times in a row", self.setbacks), false);
+        }
+        self.bench.stop.sleep(pause);
+        Ok(step)
+    }
+
+    /// The last agent's session, if the next should carry it on.
+    fn resumable(&self, last: &AgentRun, task: &Task, next: &Assignment) -> Option<Resume> {
+        let unfinished =
+            last.task == Some(task.number) && matches!(last.verdict, Some(Verdict::Interrupted | Verdict::Asked));
+        let wanted = unfinished || self.job.settings.context == ContextMode::Continue;
+        let same = last.agent == next.agent.name && last.harness == next.harness.name() && last.model == next.model;
+        let session = last.session.as_ref().filter(|_| wanted && same && next.harness.can_resume())?;
+        let of_session = self.record.agents.iter().filter(|run| run.session.as_ref() == Some(session));
+        Some(Resume { session: SessionId(session.clone()), usage_so_far: of_session.map(|run| run.usage).sum() })
+    }
+
+    fn notes_for(&self, task: &Task) -> Vec<String> {
+        let so_far = self.record.tasks.iter().take(task.number as usize);
+        so_far.flat_map(|state| state.notes.iter().map(|note| format!("Task {}: {note}", state.number))).collect()
+    }
+
+    /// Undoes the changes that the last attempt was rejected for. What it wrote is kept with its log.
+    fn set_aside(&mut self, state: &TaskRecord) -> Result<(), Error> {
+        let tree = &self.bench.tree;
+        let Some(last) = self.record.agents.last().filter(|_| !state.forbidden.is_empty()) else { return Ok(()) };
+        let folder = self.bench.station.repo.state_dir().join("set-aside").join(&last.handle);
+        for path in state.forbidden.iter().filter(|path| tree.dir().join(path).is_file()) {
+            let copy = folder.join(path.iter().filter(|part| *part != "..").collect::<PathBuf>());
+            let contents = fs::read(tree.dir().join(path)).at("read", path)?;
+            crate::text::write_atomically(&copy, contents).at("write", &copy)?;
+        }
+        if !tree.is_checkout() {
+            tree.fold_into_files(&self.head())?;
+        }
+        self.undo(&state.forbidden)
+    }
+
+    /// In the user's checkout, whatever is uncommitted and was not left by this task is someone else's.
+    fn foreign_files(&self, state: &TaskRecord) -> Result<Vec<PathBuf>, Error> {
+        if !self.bench.tree.is_checkout() {
+            return Ok(Vec::new());
+        }
+        let last = self.record.agents_of(state.number).next_back();
+        if let Some(unjudged) = last.filter(|run| matches!(run.verdict, Some(Verdict::Interrupted | Verdict::Asked))) {
+            return Ok(unjudged.foreign.clone());
+        }
+        let checkout = Snapshot::take(&self.bench.station.repo)?;
+        Ok(checkout.dirty().map(PathBuf::from).filter(|path| !state.touched.contains(path)).collect())
+    }
+}

@@ -1,0 +1,122 @@
+//! A machine's means of working, and a tree that is fitted out for agents and checks.
+
+use std::path::Path;
+use std::time::Duration;
+
+use crate::error::Error;
+use crate::event::{Branch, Commit};
+use crate::harness::Harness;
+use crate::process::StopFlag;
+use crate::project::{Project, Settings};
+use crate::spawn::{Handle, LaunchRequest, Launches};
+use crate::verify::Site;
+use crate::workspace::provision::{Provision, Provisioned};
+use crate::workspace::{Repo, Supply, Tree};
+
+/// What one machine brings to every job.
+#[derive(Debug, Clone)]
+pub(crate) struct Station {
+    pub repo: Repo,
+    pub launches: Launches,
+    /// Its name, in a run that has several machines.
+    pub worker: Option<String>,
+    provision: Provision,
+}
+
+pub(crate) struct Bench<'a> {
+    pub station: &'a Station,
+    pub tree: Tree,
+    pub supply: Supply,
+    pub provisioned: Provisioned,
+    pub stop: &'a StopFlag,
+}
+
+impl Station {
+    pub(crate) fn new(project: &Project, repo: Repo) -> Result<Self, Error> {
+        Ok(Self { launches: launches(&repo), provision: Provision::detect(project)?, repo, worker: None })
+    }
+
+    /// Nothing is installed or supplied yet.
+    pub(crate) fn bench<'a>(&'a self, tree: Tree, stop: &'a StopFlag) -> Bench<'a> {
+        Bench { station: self, supply: Supply::of(&tree), tree, provisioned: Provisioned::default(), stop }
+    }
+
+    /// Runs `inspect` in a worktree at `commit`, of which nothing is kept. `label` must be the caller's own.
+    pub(crate) fn inspect<T>(
+        &self,
+        label: &str,
+        commit: &Commit,
+        stop: &StopFlag,
+        inspect: impl FnOnce(&mut Bench) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let (pool, branch) = (self.repo.pool(), Branch::for_work("scratch", label));
+        let left_over = pool.find(&branch).is_some();
+        let mut bench = self.bench(pool.lease(&branch, commit)?, stop);
+        if left_over {
+            bench.tree.clear_stale_locks();
+            bench.supply.withdraw()?;
+            bench.tree.reset_to(commit)?;
+        }
+        let found = bench.provide().and_then(|_| inspect(&mut bench));
+        bench.supply = Supply::of(&bench.tree);
+        bench.tree.discard_leftovers(&|path| bench.is_fitting(path))?;
+        pool.release(&bench.tree)?;
+        found
+    }
+}
+
+/// Where this project's launches keep their files.
+pub(crate) fn launches(repo: &Repo) -> Launches {
+    Launches::new(repo.state_dir().join("launches"))
+}
+
+impl Bench<'_> {
+    /// Brings dependencies up to date, and returns what is worth a warning.
+    pub(crate) fn provide(&mut self) -> Result<Vec<String>, Error> {
+        let provision = &self.station.provision;
+        if self.tree.is_checkout() {
+            self.provisioned.env = provision.env_in_place(self.tree.dir());
+        } else {
+            self.provisioned = provision.apply(self.tree.dir(), self.stop)?;
+        }
+        self.tree.give_hooks(&self.provisioned.env);
+        Ok(std::mem::take(&mut self.provisioned.warnings))
+    }
+
+    /// Whether we put `path` there, so that it must be neither committed nor removed.
+    pub(crate) fn is_fitting(&self, path: &Path) -> bool {
+        self.supply.covers(path) || self.is_provisioned(path)
+    }
+
+    pub(crate) fn is_provisioned(&self, path: &Path) -> bool {
+        self.provisioned.paths.iter().any(|fitting| path.starts_with(fitting))
+    }
+
+    /// A launch that is not a task's, under the same limits.
+    pub(crate) fn side_request(
+        &self,
+        handle: Handle,
+        harness: Harness,
+        prompt: String,
+        settings: &Settings,
+    ) -> LaunchRequest {
+        LaunchRequest {
+            idle_timeout: Some(settings.idle_timeout),
+            time_limit: Some(settings.task_timeout),
+            sandbox: settings.sandbox,
+            repository: self.station.repo.root().to_owned(),
+            ..LaunchRequest::new(handle, harness, self.tree.dir().to_owned(), prompt)
+        }
+    }
+
+    /// Gives a launch what working in this tree takes.
+    pub(crate) fn equip(&self, request: &mut LaunchRequest) {
+        request.env.extend(self.provisioned.env.clone());
+        request.writable = self.tree.git_dirs();
+    }
+
+    pub(crate) fn site(&self, timeout: Duration) -> Site<'_> {
+        let (workdir, project_root) = (self.tree.dir(), self.station.repo.root());
+        Site { workdir, project_root, env: &self.provisioned.env, timeout, stop: self.stop, files: &[] }
+    }
+}

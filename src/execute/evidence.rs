@@ -1,0 +1,184 @@
+//! Gathering what a task really changed, and committing it once it has passed.
+
+use std::fs;
+use std::ops::ControlFlow::Break;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use jiff::Timestamp;
+
+use super::desk::{Desk, Step};
+use super::{ExecuteError, Outcome, message};
+use crate::error::Error;
+use crate::event::{Change, ChangeKind, CheckRun, PlanEvent, Work};
+use crate::plan::{FilePattern, Task};
+use crate::text;
+use crate::verify::{Review, Scope};
+use crate::workspace::{Committed, Survey};
+
+/// A summary that an agent wrote is kept up to this many characters.
+const SUMMARY_LENGTH: usize = 20_000;
+
+pub(super) struct Evidence {
+    pub review: Review,
+    /// The kept files that are still to be committed.
+    pub to_commit: Vec<PathBuf>,
+    /// The kept files that stay out of git, and are copied to the checkout instead.
+    to_bring_back: Vec<PathBuf>,
+    /// Changed repositories inside the user's checkout.
+    nested: Vec<PathBuf>,
+    /// Oddities for the record.
+    pub remarks: Vec<String>,
+}
+
+impl Desk<'_> {
+    /// Reads the diff, and drops from it what only the runner may write.
+    pub(super) fn gather(&mut self, task: &Task) -> Result<Evidence, Error> {
+        let (base, in_place) = (self.head(), self.bench.tree.is_checkout());
+        self.take_summary()?;
+        let survey = self.survey(task)?;
+        let mut remarks = Vec::new();
+        match (&survey.left_for, survey.nested.first()) {
+            (Some(found), _) if in_place => {
+                let (expected, found) = (self.job.target.to_string(), found.clone());
+                return Err(ExecuteError::BranchSwitched { expected, found }.into());
+            }
+            (_, Some(folder)) if !in_place => return Err(ExecuteError::NestedRepository(folder.clone()).into()),
+            (Some(branch), _) => remarks.push(format!("the agent switched to `{branch}`, and was brought back")),
+            (None, _) => {}
+        }
+
+        let mut outside_git = self.bench.supply.changes();
+        outside_git.extend(self.ignored_outputs(task, &survey)?);
+        let created: Vec<_> =
+            self.record.changes().filter(|c| c.kind == ChangeKind::Added).map(|c| c.path.clone()).collect();
+        let write_scope = &self.job.plan.assignments[task.number as usize - 1].write_scope;
+        let scope = Scope::for_task(self.plan(), self.job.settings.scope, write_scope, &created);
+        let review = scope.review(&[&survey.changes[..], &outside_git].concat());
+        remarks.extend(review.notes.iter().cloned());
+
+        let dropped: Vec<_> = review.drop.iter().map(|change| change.path.clone()).collect();
+        let mut to_commit = survey.uncommitted;
+        // In the checkout these may be the user's own edits, so they are only left uncommitted.
+        if !in_place {
+            if dropped.iter().any(|path| survey.committed.contains(path)) {
+                self.bench.tree.fold_into_files(&base)?;
+                to_commit = survey.changes.iter().map(|change| change.path.clone()).collect();
+            }
+            self.undo(&dropped)?;
+        }
+        to_commit.retain(|path| !dropped.contains(path));
+        let to_bring_back = outside_git.into_iter().map(|change| change.path).filter(|path| !dropped.contains(path));
+        Ok(Evidence { to_bring_back: to_bring_back.collect(), review, to_commit, nested: survey.nested, remarks })
+    }
+
+    fn survey(&self, task: &Task) -> Result<Survey, Error> {
+        // A person who answers a checkpoint in their own checkout keeps their edits to themselves.
+        let agent = self.record.agents_of(task.number).next_back();
+        let is_foreign = |path: &Path| match agent {
+            Some(run) => run.foreign.iter().any(|foreign| foreign == path),
+            None => self.bench.tree.is_checkout(),
+        };
+        Ok(self.bench.tree.survey(&self.head(), &|path| self.bench.is_fitting(path) || is_foreign(path))?)
+    }
+
+    /// A summary marks a plan as finished, so one that an agent wrote cannot stay.
+    fn take_summary(&mut self) -> Result<(), Error> {
+        let path = self.plan().summary_path();
+        let file = self.bench.tree.dir().join(&path);
+        let Some(summary) = text::read(&file).ok().filter(|_| self.was_written(&file, None)) else { return Ok(()) };
+        let _ = self.emit(PlanEvent::SummaryOffered { text: summary.chars().take(SUMMARY_LENGTH).collect() })?;
+        if self.bench.tree.is_checkout() {
+            let _ = fs::remove_file(file);
+        }
+        Ok(())
+    }
+
+    /// Files that the task names and git ignores: they are in no diff, and would go with the worktree.
+    fn ignored_outputs(&self, task: &Task, survey: &Survey) -> Result<Vec<Change>, Error> {
+        let (repo, dir) = (&self.bench.station.repo, self.bench.tree.dir());
+        let mut outputs = Vec::new();
+        for path in task.files.iter().filter_map(FilePattern::literal) {
+            let unseen = path.is_relative() && !path.starts_with("..") && !self.bench.supply.covers(path);
+            if unseen
+                && !survey.changes.iter().any(|change| change.path == path)
+                && self.was_written(&dir.join(path), Some(task.number))
+                && repo.ignores(path)?
+            {
+                outputs.push(Change { path: path.to_owned(), kind: ChangeKind::Modified });
+            }
+        }
+        Ok(outputs)
+    }
+
+    /// Whether `file` was written since the plan's first agent started, or the given task's.
+    fn was_written(&self, file: &Path, task: Option<u32>) -> bool {
+        let first = self.record.agents.iter().find(|run| task.is_none() || run.task == task);
+        first.zip(written_at(file)).is_some_and(|(run, written)| written >= run.started)
+    }
+
+    /// Makes `files` what they were when the task began.
+    pub(super) fn undo(&mut self, files: &[PathBuf]) -> Result<(), Error> {
+        let (supplied, others): (Vec<_>, Vec<_>) =
+            files.iter().cloned().partition(|path| self.bench.supply.covers(path));
+        supplied.iter().try_for_each(|path| self.bench.supply.restore(path))?;
+        Ok(self.bench.tree.restore(&self.head(), &others)?)
+    }
+
+    /// Commits the work and records it as the task's. Only a commit hook can still refuse it.
+    pub(super) fn accept(
+        &mut self,
+        task: &Task,
+        evidence: Evidence,
+        checks: Vec<CheckRun>,
+        notes: Vec<String>,
+        finished: bool,
+    ) -> Step {
+        let (base, tree) = (self.head(), self.bench.tree.clone());
+        let Evidence { review, to_commit, to_bring_back, nested, mut remarks } = evidence;
+        let message = message::for_task(self.plan(), task, &self.state_of(task).agent, &review.keep);
+        nested.iter().try_for_each(|folder| tree.commit_inside(folder, &message))?;
+
+        let is_fitting = |path: &Path| self.bench.is_fitting(path);
+        let head = if to_commit.is_empty() {
+            tree.discard_leftovers(&is_fitting)?
+        } else {
+            match tree.commit(&to_commit, &message, &is_fitting, self.job.settings.check_timeout, self.bench.stop)? {
+                Committed::Made(head) => head,
+                Committed::Stopped => return Ok(Break(Outcome::Stopped)),
+                Committed::Rejected(said) => {
+                    let reason = format!("a commit hook rejected the work\n{}", text::printable(&said));
+                    let (task, touched, forbidden) = (task.number, to_commit, Vec::new());
+                    return self.emit(PlanEvent::Rejected { task, reason, checks, touched, forbidden });
+                }
+            }
+        };
+        for path in to_bring_back.iter().filter(|_| !tree.is_checkout()) {
+            if let Some(beside) = self.bench.supply.bring_back(path, self.job.plan.plan.id.as_str())? {
+                let text = format!(
+                    "`{}` differs in your checkout, so the agent's version is in `{}`",
+                    path.display(),
+                    beside.display()
+                );
+                remarks.push(text.clone());
+                self.warn(text)?;
+            }
+        }
+
+        remarks.extend(
+            review
+                .deviations
+                .iter()
+                .map(|path| format!("changed `{}`, which the plan does not declare", path.display())),
+        );
+        self.setbacks = 0;
+        let work = Work { base, head, changes: review.keep, deviations: remarks };
+        self.emit(PlanEvent::Accepted { task: task.number, work, checks, notes, finished })
+    }
+}
+
+/// When a file was last written, at the latest: the clock that stamps files lags by a few milliseconds.
+pub(crate) fn written_at(file: &Path) -> Option<Timestamp> {
+    let stamped = file.symlink_metadata().ok().filter(fs::Metadata::is_file)?.modified().ok()?;
+    (stamped + Duration::from_millis(10)).try_into().ok()
+}

@@ -1,0 +1,160 @@
+//! Taking up a plan: finding or making its tree, and putting that in the state that the record expects.
+
+use std::path::Path;
+
+use super::desk::Desk;
+use super::{ExecuteError, Host, Job, Station};
+use crate::error::Error;
+use crate::event::{Commit, Place, PlanEvent, State, Verdict};
+use crate::process::StopFlag;
+use crate::project::Isolation;
+use crate::workspace::{Merge, Repo, Snapshot, Tree};
+
+impl<'a> Desk<'a> {
+    pub(super) fn open(
+        job: &'a Job,
+        station: &'a Station,
+        host: &'a dyn Host,
+        stop: &'a StopFlag,
+    ) -> Result<Self, Error> {
+        let (repo, record) = (&station.repo, &job.record);
+        let checkout = Snapshot::take(repo)?;
+        let wants_in_place = job.settings.isolation == Isolation::None;
+        // A plan stays where its accepted work, or its running agent, is.
+        let bound = record.changes().next().is_some() || record.open_agent().is_some_and(|run| run.ended.is_none());
+        let earlier = record.place.as_ref().filter(|place| bound || place.in_place == wants_in_place);
+        let in_place = earlier.map_or(wants_in_place, |place| place.in_place);
+        if earlier.is_none() {
+            refuse_unworkable(job, repo, &checkout, in_place)?;
+        }
+
+        let (mut base, mut head) = (job.start.clone(), job.start.clone());
+        if let (Some(_), Some(old_base), Some(old_head)) = (earlier, &record.base, &record.head)
+            && (!in_place || record.open_agent().is_some())
+        {
+            (base, head) = (old_base.clone(), old_head.clone());
+        }
+        let (tree, same_lease) = if in_place {
+            (repo.checkout(job.target.clone()), earlier.is_some())
+        } else {
+            lease(job, repo, earlier, &head)?
+        };
+
+        let place = Place {
+            branch: tree.branch().clone(),
+            dir: tree.dir().to_owned(),
+            in_place,
+            worker: station.worker.clone(),
+        };
+        let bench = station.bench(tree, stop);
+        let mut desk = Self { job, host, record: record.clone(), bench, checkout, setbacks: 0 };
+        let _ = desk.emit(PlanEvent::Started { place, base, head, same_lease })?;
+        if earlier.is_some() && !in_place && record.open_agent().is_none_or(|run| run.ended.is_some()) {
+            desk.recover()?;
+        }
+        if desk.record.current_task().is_some() || job.conflicts || record.open_agent().is_some() {
+            desk.supply()?;
+            desk.provide()?;
+        }
+        Ok(desk)
+    }
+
+    pub(super) fn supply(&mut self) -> Result<(), Error> {
+        let plan: &Path = &self.plan().path;
+        let private = !self.job.commit_docs || self.checkout.is_untracked(plan);
+        Ok(self.bench.supply.refresh(&self.checkout, private, &[plan])?)
+    }
+
+    /// Undoes what stopping did to the worktree, and takes in what a person did to it since.
+    fn recover(&mut self) -> Result<(), Error> {
+        let (job, tree) = (self.job, self.bench.tree.clone());
+        tree.clear_stale_locks();
+        if self.record.current_task().is_none() {
+            return self.recover_finished();
+        }
+        // Someone merged the run into this branch: the user, or a runner that died before recording it.
+        let tip = tree.head()?;
+        if let Some(base) = self.newer_base(&tip)? {
+            let _ = self.emit(PlanEvent::CaughtUp { base, head: tip })?;
+        }
+        let interrupted = job.record.agents.last().is_some_and(|run| run.verdict == Some(Verdict::Interrupted));
+        if interrupted || job.record.state == State::Running || self.record.base.as_ref() == Some(&job.start) {
+            return Ok(tree.unshelve(&self.head())?);
+        }
+        self.catch_up()
+    }
+
+    /// A plan that stopped for a person may need what they have committed since.
+    fn catch_up(&mut self) -> Result<(), Error> {
+        let tree = self.bench.tree.clone();
+        tree.fold_into_files(&self.head())?;
+        if !self.bench.supply.changes().is_empty() {
+            return Ok(());
+        }
+        self.bench.supply.withdraw()?;
+        match tree.merge(&self.job.start, &self.merge_message()) {
+            Ok(Merge::Clean(head)) => self.emit(PlanEvent::CaughtUp { base: self.job.start.clone(), head }).map(drop),
+            // It is only a courtesy; a real conflict is dealt with when the plan lands.
+            Ok(Merge::Conflict(_)) | Err(_) => Ok(tree.abort_merge()?),
+        }
+    }
+
+    /// All tasks are committed, and landing was cut short or failed.
+    fn recover_finished(&mut self) -> Result<(), Error> {
+        let tree = self.bench.tree.clone();
+        if self.record.open_agent().is_some() {
+            return Ok(());
+        }
+        self.bench.supply.withdraw()?;
+        if self.job.record.state != State::Failed {
+            return Ok(tree.reset_to(&self.head())?);
+        }
+        // The user was invited to resolve a conflict here.
+        self.provide()?;
+        if !tree.uncommitted(&|path| self.bench.is_fitting(path))?.is_empty() {
+            return Err(ExecuteError::UnfinishedEdits(tree.dir().to_owned()).into());
+        }
+        let head = tree.head()?;
+        if head != self.head() {
+            let base = self.newer_base(&head)?.or(self.record.base.clone()).unwrap_or_else(|| head.clone());
+            let _ = self.emit(PlanEvent::CaughtUp { base, head })?;
+        }
+        Ok(())
+    }
+
+    /// The latest commit of the run in `tip`, if the record does not know that it is there.
+    pub(super) fn newer_base(&self, tip: &Commit) -> Result<Option<Commit>, Error> {
+        let repo = &self.bench.station.repo;
+        let shared = repo.merge_base(tip, &self.job.start)?;
+        let known = repo.merge_base(&self.head(), &self.job.start)?;
+        Ok(shared.filter(|shared| Some(shared) != known.as_ref()))
+    }
+}
+
+/// Also says whether this is still the lease under which the plan worked before.
+fn lease(job: &Job, repo: &Repo, earlier: Option<&Place>, head: &Commit) -> Result<(Tree, bool), Error> {
+    let (pool, branch) = (repo.pool(), earlier.map_or(&job.branch, |place| &place.branch));
+    Ok(match (pool.find(branch), earlier) {
+        (Some(tree), Some(_)) => (tree, true),
+        // A runner died between taking the lease and recording it, so no agent has been here.
+        (Some(tree), None) => tree.reset_to(head).map(|()| (tree, false))?,
+        (None, Some(_)) => {
+            let kept = repo.tip(branch)?.map(|tip| tip.commit);
+            (pool.lease(branch, kept.as_ref().unwrap_or(head))?, false)
+        }
+        (None, None) => (pool.lease(branch, head)?, false),
+    })
+}
+
+/// Refuses, before any agent is paid, a plan whose work could not be kept apart or kept at all.
+fn refuse_unworkable(job: &Job, repo: &Repo, checkout: &Snapshot, in_place: bool) -> Result<(), ExecuteError> {
+    let files = job.plan.plan.files();
+    if in_place {
+        let dirty = checkout.dirty().filter(|path| !path.starts_with(crate::project::PLANNING));
+        let in_the_way: Vec<_> =
+            dirty.filter(|path| files.iter().any(|file| file.matches(path))).map(Path::to_owned).collect();
+        return if in_the_way.is_empty() { Ok(()) } else { Err(ExecuteError::DirtyFiles(in_the_way)) };
+    }
+    let nested = files.iter().find_map(|file| repo.nested_repository_of(Path::new(file.as_str())));
+    nested.map_or(Ok(()), |folder| Err(ExecuteError::NestedRepository(folder.to_owned())))
+}

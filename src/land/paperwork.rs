@@ -1,0 +1,84 @@
+//! The planning files that land with a plan or a phase: its summary or verification, and the tracking files.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use super::{Landing, Offer, Queue};
+use crate::error::{At, Error};
+use crate::event::Commit;
+use crate::process::StopFlag;
+use crate::text;
+use crate::tracking::{TrackingFile, Update};
+use crate::workspace::{Committed, Snapshot, Tree};
+
+pub(crate) struct Paperwork<'a> {
+    pub path: PathBuf,
+    pub contents: String,
+    pub update: Update<'a>,
+    pub message: String,
+    /// The papers go into git only if this plan is there.
+    pub plan: &'a Path,
+    pub commit_docs: bool,
+    /// What the tree holds that is not work.
+    pub is_fitting: &'a dyn Fn(&Path) -> bool,
+    pub hook_limit: Duration,
+}
+
+impl Queue<'_> {
+    /// Lands work with one more commit for its papers. Those that the checkout holds outside git, or with
+    /// uncommitted edits, are edited there instead. Also returns a hook's objection to that commit, if any.
+    pub(crate) fn land_with(&self, offer: &Offer, papers: &Paperwork) -> Result<(Landing, Option<String>), Error> {
+        let checkout = Snapshot::take(self.repo)?;
+        let in_git = papers.commit_docs && !checkout.is_untracked(papers.plan);
+        let for_git = |path: &Path| in_git && !checkout.is_loose(path);
+
+        let mut objection = None;
+        let landing = self.land(offer, |tree, merged| {
+            Ok::<_, Error>(papers.commit(tree, &merged, &for_git)?.unwrap_or_else(|said| {
+                objection = Some(said);
+                merged
+            }))
+        })?;
+        if matches!(landing, Landing::Landed { .. }) {
+            let _one_writer = self.repo.lock("tracking")?;
+            papers.write(self.repo.root(), &|path| objection.is_some() || !for_git(path))?;
+        }
+        Ok((landing, objection))
+    }
+}
+
+impl Paperwork<'_> {
+    fn commit(
+        &self,
+        tree: &Tree,
+        merged: &Commit,
+        wanted: &dyn Fn(&Path) -> bool,
+    ) -> Result<Result<Commit, String>, Error> {
+        let files = self.write(tree.dir(), wanted)?;
+        if files.is_empty() {
+            return Ok(Ok(merged.clone()));
+        }
+        // A landing that has begun is finished, even if the run is being stopped.
+        Ok(match tree.commit(&files, &self.message, self.is_fitting, self.hook_limit, &StopFlag::default())? {
+            Committed::Made(commit) => Ok(commit),
+            Committed::Rejected(said) => tree.restore(merged, &files).map(|()| Err(said))?,
+            Committed::Stopped => unreachable!("nobody holds the flag"),
+        })
+    }
+
+    /// Returns the files that changed. The document comes last, because it is the mark that all is done.
+    fn write(&self, root: &Path, wanted: &dyn Fn(&Path) -> bool) -> Result<Vec<PathBuf>, Error> {
+        let mut changed = Vec::new();
+        for file in TrackingFile::ALL {
+            if wanted(&file.path()) && self.update.apply(file, &root.join(file.path()))? {
+                changed.push(file.path());
+            }
+        }
+        if wanted(&self.path) {
+            let path = root.join(&self.path);
+            text::write_atomically(&path, &self.contents).at("write", &path)?;
+            changed.push(self.path.clone());
+        }
+        Ok(changed)
+    }
+}

@@ -1,0 +1,153 @@
+//! Carrying one plan from wherever it stands to the user's branch.
+
+use jiff::Timestamp;
+use sha2::{Digest, Sha256};
+
+use super::runner::Runner;
+use super::summary;
+use crate::error::Error;
+use crate::event::{Branch, Failure, PlanEvent, PlanRecord, Verdict};
+use crate::execute::{self, Host, Job, Outcome, Permit};
+use crate::land::{Landing, Offer, Paperwork, Queue};
+use crate::project::ModelChoice;
+use crate::schedule::{Input, PlanIndex};
+use crate::text;
+use crate::tracking::Update;
+
+/// Records a job's events in the store as they happen.
+struct PlanHost<'a> {
+    runner: &'a Runner,
+    index: PlanIndex,
+}
+
+impl Host for PlanHost<'_> {
+    fn record(&self, event: PlanEvent) -> Result<(), Error> {
+        self.runner.record_plan(self.index, event)
+    }
+
+    fn permit(&self, harness: &str) -> Permit {
+        self.runner.permit(harness)
+    }
+}
+
+impl Runner {
+    /// An error inside the plan fails that plan alone; only a broken store is returned.
+    pub(super) fn carry(&self, index: PlanIndex) -> Result<Input, Error> {
+        match self.carry_until_settled(index) {
+            Err(_) if self.live.stop.is_raised() => self.suspend(index),
+            Err(error) => self.fail(index, error.to_string()),
+            settled => settled,
+        }
+    }
+
+    fn carry_until_settled(&self, index: PlanIndex) -> Result<Input, Error> {
+        let mut conflicts = false;
+        loop {
+            let job = self.job(index, conflicts)?;
+            if self.live.stop.is_raised() || (job.record.place.is_none() && self.pauses_for_budget()) {
+                return self.suspend(index);
+            }
+            match execute::execute(&job, &self.station, &PlanHost { runner: self, index }, &self.live.stop)? {
+                Outcome::Finished => {
+                    let record = self.plan_record(index)?;
+                    let Landing::Conflict { files, .. } = self.land(index, &record)? else {
+                        return Ok(Input::Landed(index));
+                    };
+                    let tried = record
+                        .agents
+                        .last()
+                        .is_some_and(|run| run.task.is_none() && run.verdict == Some(Verdict::Rejected));
+                    if tried || job.resolver()?.is_none() {
+                        let files = text::list(files.iter().map(|file| file.display()));
+                        return self.fail(index, format!("it conflicts with work that landed first, in {files}"));
+                    }
+                    conflicts = true;
+                }
+                Outcome::Waiting => return Ok(Input::Waiting(index)),
+                Outcome::Failed => return Ok(Input::Failed(index)),
+                Outcome::Stopped => return self.suspend(index),
+                Outcome::Withheld { .. } if self.pauses_for_budget() => return self.suspend(index),
+                Outcome::Withheld { harness } => self.wait_for(&harness),
+                Outcome::Limited { harness, resets_at } => self.note_limit(&harness, resets_at)?,
+                Outcome::LoginFailed { harness, message } => {
+                    return self.fail(index, self.halt_for_login(&harness, &message));
+                }
+            }
+        }
+    }
+
+    fn job(&self, index: PlanIndex, conflicts: bool) -> Result<Job, Error> {
+        let (mut plan, target) = (self.schedule[index].clone(), self.target());
+        for assignment in &mut plan.assignments {
+            if let Some(fallback) = self.fallback_for(assignment.harness.name())? {
+                // A model's own name means nothing to another harness.
+                let class = assignment.model_choice.as_ref().filter(|choice| matches!(choice, ModelChoice::Class(_)));
+                assignment.model = class.and_then(|class| fallback.model(class));
+                assignment.harness = fallback;
+            }
+        }
+        let broken = self.phase_record(plan.phase)?.broken;
+        let unique = Sha256::digest(format!("{} {}", self.run.id, plan.plan.path.display()));
+        Ok(Job {
+            record: self.plan_record(index)?,
+            branch: Branch::for_work("plan", &format!("{}-{unique:.4x}", plan.plan.id)),
+            start: Queue { repo: &self.station.repo, target: &target }.start_point()?,
+            known_failures: broken
+                .iter()
+                .map(|check| format!("`{}`: {}", check.command, text::last_lines(&check.detail, 15)))
+                .collect(),
+            commit_docs: self.commit_docs,
+            settings: self.project.settings.clone(),
+            templates: self.templates.clone(),
+            plan,
+            target,
+            conflicts,
+        })
+    }
+
+    fn land(&self, index: PlanIndex, record: &PlanRecord) -> Result<Landing, Error> {
+        let (repo, target, now) = (&self.station.repo, self.target(), Timestamp::now());
+        let (plan, phase) = (&self.schedule[index].plan, &self.schedule[self.schedule[index].phase].phase);
+        let (Some(place), Some(base), Some(head)) = (&record.place, &record.base, &record.head) else {
+            unreachable!("a finished plan has been started");
+        };
+        let tree =
+            if place.in_place { repo.checkout(target.clone()) } else { repo.pool().lease(&place.branch, head)? };
+        let mut bench = self.station.bench(tree, &self.live.stop);
+        bench.provide()?;
+
+        let landed = self.state().landed.clone();
+        let papers = Paperwork {
+            path: plan.summary_path(),
+            contents: summary::of(plan, phase, record, now).render(),
+            update: Update::plan_finished(&self.project, phase, plan, &landed, now),
+            message: format!("docs({}): complete {} plan", plan.id, text::one_line(&plan.title, 45)),
+            plan: &plan.path,
+            commit_docs: self.commit_docs,
+            is_fitting: &|path| bench.is_provisioned(path),
+            hook_limit: self.project.settings.check_timeout,
+        };
+        let message = format!("Merge plan {}: {}", plan.id, text::one_line(&plan.title, 55));
+        let offer = Offer { tree: &bench.tree, base, head, message: &message };
+        let (landing, objection) = Queue { repo, target: &target }.land_with(&offer, &papers)?;
+        if let Some(said) = objection {
+            let text = format!("a commit hook rejected the summary, so it is uncommitted in your checkout: {said}");
+            self.record_plan(index, PlanEvent::Warning { text })?;
+        }
+        if let Landing::Landed { commit, .. } = &landing {
+            self.state().landed.push(plan.path.clone());
+            self.record_plan(index, PlanEvent::Landed { commit: commit.clone() })?;
+            repo.pool().release(&bench.tree)?;
+        }
+        Ok(landing)
+    }
+
+    fn suspend(&self, index: PlanIndex) -> Result<Input, Error> {
+        self.record_plan(index, PlanEvent::Suspended).map(|()| Input::Waiting(index))
+    }
+
+    fn fail(&self, index: PlanIndex, reason: String) -> Result<Input, Error> {
+        let failure = Failure { reason, exhausted: false };
+        self.record_plan(index, PlanEvent::Failed { failure }).map(|()| Input::Failed(index))
+    }
+}

@@ -1,0 +1,76 @@
+//! Removing what runs have left behind, once its content is safe on a branch.
+
+use std::collections::HashSet;
+
+use serde::Serialize;
+
+use super::control::stop_agents;
+use super::{RunLock, Runs};
+use crate::error::Error;
+use crate::event::{Branch, ChangeKind, PlanEvent, RunState};
+use crate::execute::{self, Station};
+use crate::land::Queue;
+use crate::process::StopFlag;
+use crate::project::Project;
+
+#[derive(Debug, Default, Serialize)]
+pub(crate) struct Cleaned {
+    pub worktrees_removed: usize,
+    pub branches_removed: usize,
+    /// Branches that hold work which has not landed.
+    pub branches_kept: Vec<Branch>,
+    /// Worktrees that hold something which no branch can keep.
+    pub worktrees_kept: Vec<std::path::PathBuf>,
+}
+
+impl Runs {
+    /// With `logs`, also deletes the agents' logs of runs that are done.
+    pub(crate) fn clean(&self, project: &Project, logs: bool) -> Result<Cleaned, Error> {
+        let _lock = RunLock::try_take(&self.repo, &self.store)??;
+        let (launches, pool, stop) = (execute::launches(&self.repo), self.repo.pool(), StopFlag::default());
+        let station = Station::new(project, self.repo.clone())?;
+        let (mut targets, mut spent_logs, mut holders) = (Vec::new(), HashSet::new(), Vec::new());
+        for run in self.store.runs()? {
+            let stored = self.store.with_parts(run)?;
+            stop_agents(&launches, &stored);
+            if stored.run.state == RunState::Done {
+                spent_logs.extend(stored.agents().map(|agent| agent.handle.clone()));
+            }
+            let places =
+                stored.plans.iter().enumerate().filter_map(|(index, plan)| Some((index, plan.place.as_ref()?)));
+            holders.extend(places.map(|(index, place)| (place.branch.clone(), stored.run.id.clone(), index)));
+            if !targets.contains(&stored.run.target) && self.repo.tip(&stored.run.target)?.is_some() {
+                targets.push(stored.run.target);
+            }
+        }
+
+        let mut cleaned = Cleaned::default();
+        for tree in pool.leased().into_iter().filter(|tree| matches!(tree.branch().kind(), Some("plan" | "scratch"))) {
+            let mut bench = station.bench(tree, &stop);
+            bench.tree.clear_stale_locks();
+            if bench.tree.branch().kind() == Some("plan") {
+                // Even a failed set-up says nothing against keeping the work.
+                let _ = bench.provide();
+                if bench.tree.has_nested_work()? || bench.supply.changes().iter().any(|c| c.kind == ChangeKind::Added) {
+                    cleaned.worktrees_kept.push(bench.tree.dir().to_owned());
+                    continue;
+                }
+                bench.tree.shelve(&|path| bench.is_fitting(path))?;
+            }
+            pool.release(&bench.tree)?;
+            for (_, run, index) in holders.iter().filter(|(branch, ..)| branch == bench.tree.branch()) {
+                self.store.append_if(run, *index, PlanEvent::Cleaned, |plan| plan.landed.is_none())?;
+            }
+        }
+        cleaned.worktrees_removed = pool.remove_free()?;
+        for target in &targets {
+            cleaned.branches_removed += Queue { repo: &self.repo, target }.tidy()?;
+        }
+        let left = self.repo.list_branches(&["refs/heads/planwave/"])?;
+        cleaned.branches_kept = left.into_iter().map(|(branch, _)| branch).collect();
+        if logs {
+            launches.prune(|handle| !spent_logs.contains(handle.as_str()));
+        }
+        Ok(cleaned)
+    }
+}

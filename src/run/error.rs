@@ -1,0 +1,85 @@
+//! Why a run cannot be started or steered.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use crate::diagnostic::Diagnostic;
+use crate::error::{ErrorKind, Fault};
+use crate::event::{RunId, RunRecord, State};
+use crate::land::Held;
+use crate::plan::PlanId;
+use crate::text::{self, Count};
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum RunError {
+    #[error("{0}")]
+    Invalid(&'static str),
+    #[error("`{}` has no plans", .0.display())]
+    NoPlans(PathBuf),
+    #[error("the phase has no wave `{wave}`")]
+    NoSuchWave { wave: u32, waves: BTreeSet<u32> },
+    #[error("the plans have {}, the first at {}:{}: {}", Count(.0.len(), "error"), .0[0].path.display(), .0[0].line, .0[0].message)]
+    InvalidPlans(Vec<Diagnostic>),
+    #[error("another runner is active in this project{}", holder(.0.as_deref()))]
+    Busy(Option<Box<RunRecord>>),
+    #[error("{0}")]
+    Undelivered(Held),
+    #[error("could not start the runner")]
+    Runner(#[source] std::io::Error),
+    #[error("planwave met a fault of its own: {0}")]
+    Bug(String),
+    #[error("this project has had no run yet")]
+    NoRun,
+    #[error("there is no run `{0}`")]
+    UnknownRun(RunId),
+    #[error("the run has no plan `{asked}`")]
+    UnknownPlan { asked: String, known: Vec<PlanId> },
+    #[error("plan `{plan}` has no task `{task}`")]
+    UnknownTask { plan: PlanId, task: u32 },
+    #[error("plan `{plan}` is {state}, and is not waiting for an answer")]
+    NotWaiting { plan: PlanId, state: State },
+    #[error("{}", if .0.is_empty() { "no plan is waiting for an answer" } else { "several plans are waiting for an answer" })]
+    WhichPlan(Vec<PlanId>),
+    #[error("plan `{plan}` is {state}, and has no rejected work to accept")]
+    NothingToAccept { plan: PlanId, state: State },
+}
+
+fn holder(run: Option<&RunRecord>) -> String {
+    let describe = |run: &RunRecord| format!(": process {} runs `{}` (run {})", run.owner.pid, run.command(), run.id);
+    run.map(describe).unwrap_or_default()
+}
+
+impl Fault for RunError {
+    fn class(&self) -> (ErrorKind, &'static str) {
+        match self {
+            Self::Invalid(_) => (ErrorKind::Usage, "validation_error"),
+            Self::NoPlans(_) => (ErrorKind::Usage, "no_plans"),
+            Self::NoSuchWave { .. } => (ErrorKind::Usage, "no_such_wave"),
+            Self::InvalidPlans(_) => (ErrorKind::InvalidPlans, "invalid_plans"),
+            Self::Busy(_) => (ErrorKind::Conflict, "runner_active"),
+            Self::Undelivered(_) => (ErrorKind::Conflict, "undelivered_work"),
+            Self::Runner(_) => (ErrorKind::Failed, "spawn_error"),
+            Self::Bug(_) => (ErrorKind::Failed, "internal_error"),
+            Self::NoRun | Self::UnknownRun(_) | Self::UnknownPlan { .. } | Self::UnknownTask { .. } => {
+                (ErrorKind::NotFound, "not_found")
+            }
+            Self::NotWaiting { .. } | Self::WhichPlan(_) => (ErrorKind::Conflict, "not_waiting"),
+            Self::NothingToAccept { .. } => (ErrorKind::Conflict, "nothing_to_accept"),
+        }
+    }
+
+    fn help(&self) -> Option<String> {
+        Some(match self {
+            Self::NoPlans(_) => "plan the phase in GSD first".into(),
+            Self::NoSuchWave { waves, .. } => format!("its waves are {}", text::list(waves)),
+            Self::InvalidPlans(_) => "nothing was started; `planwave validate` shows them all".into(),
+            Self::Busy(_) => "watch it with `planwave logs --follow`, or stop it with `planwave cancel`".into(),
+            Self::NoRun => "start one with `planwave execute-phase PHASE`".into(),
+            Self::UnknownPlan { known, .. } => format!("its plans are {}", text::list(known.iter().take(30))),
+            Self::WhichPlan(waiting) if !waiting.is_empty() => format!("name one of {}", text::list(waiting)),
+            Self::NothingToAccept { state: State::Waiting, plan } => format!("use `planwave answer {plan} TEXT`"),
+            Self::NotWaiting { .. } | Self::NothingToAccept { .. } => "`planwave status` shows what is needed".into(),
+            _ => return None,
+        })
+    }
+}

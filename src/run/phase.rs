@@ -1,0 +1,175 @@
+//! A phase's own steps: opening it, checking the merged result after a wave, and closing it.
+
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+
+use super::runner::Runner;
+use super::{RunError, verifier};
+use crate::error::Error;
+use crate::event::{Branch, CheckResult, CheckRun, Commit, PhaseEvent, PhaseState, RunEvent};
+use crate::execute::Bench;
+use crate::land::{Offer, Paperwork, Queue};
+use crate::project::Isolation;
+use crate::schedule::{PhaseIndex, ScheduledPlan};
+use crate::tracking::{Update, Verification};
+use crate::verify::{self, Finding, ProjectCommand, must_haves};
+
+impl Runner {
+    /// Called before a phase's first plan starts.
+    pub(super) fn open_phase(&self, index: PhaseIndex) -> Result<(), Error> {
+        let (repo, target) = (&self.station.repo, self.target());
+        let queue = Queue { repo, target: &target };
+        let base = queue.start_point()?;
+        let branch = self.project.gsd.branch_for(&self.project, &self.schedule[index].phase).map(Branch::named);
+        if let Some(branch) = branch.filter(|branch| *branch != target) {
+            // The new branch starts from the checkout, which must have the last phase's work.
+            if let Some(held) = queue.deliver()? {
+                return Err(RunError::Undelivered(held).into());
+            }
+            queue.tidy()?;
+            repo.switch(&branch)?;
+            self.state().target = branch.clone();
+            self.record_run(RunEvent::Switched { target: branch })?;
+        }
+        if self.phase_record(index)?.base.is_none() {
+            self.record_phase(index, PhaseEvent::Opened { base })?;
+        }
+        Ok(())
+    }
+
+    /// A plan may leave the build broken for a later one to mend, so this only tells later agents.
+    pub(super) fn check_wave(&self, index: PhaseIndex, wave: u32) -> Result<(), Error> {
+        // Until the checkout has the wave's work, only the merged tree can tell whether there is anything to run.
+        let all_delivered =
+            self.station.repo.head()? == Queue { repo: &self.station.repo, target: &self.target() }.start_point()?;
+        if all_delivered && verify::project_commands(&self.project.settings, &self.project.root).is_empty() {
+            return Ok(());
+        }
+        let checks = self.on_merged(index, |bench, tip| self.run_project_commands(index, bench, tip))?;
+        if self.live.stop.is_raised() {
+            return Ok(());
+        }
+        let broken = checks.into_iter().filter(|(run, old)| run.result == CheckResult::Failed && !old);
+        self.record_phase(index, PhaseEvent::WaveChecked { wave, broken: broken.map(|(run, _)| run).collect() })
+    }
+
+    /// Says whether later phases may go on.
+    pub(super) fn close_phase(&self, index: PhaseIndex) -> Result<bool, Error> {
+        if self.phase_record(index)?.state != PhaseState::Passed {
+            self.on_merged(index, |bench, tip| self.verify_phase(index, bench, tip))?;
+        }
+        Ok(self.phase_record(index)?.state == PhaseState::Passed)
+    }
+
+    fn verify_phase(&self, index: PhaseIndex, bench: &mut Bench, tip: &Commit) -> Result<(), Error> {
+        let phase = &self.schedule[index].phase;
+        let plans: Vec<_> = self.plans_to_verify(index).map(|scheduled| &scheduled.plan).collect();
+        let mut findings = self.check_must_haves(index, bench)?;
+        let project_checks = self.run_project_commands(index, bench, tip)?;
+        let Some(truths) = verifier::judge(self, index, bench, &mut findings)? else { return Ok(()) };
+        if self.live.stop.is_raised() {
+            return Ok(());
+        }
+
+        let (tasks, now) = (plans.iter().flat_map(|plan| &plan.tasks), Timestamp::now());
+        let human_checks = tasks.flat_map(|task| task.human_checks.clone()).collect();
+        let verification = Verification { phase, at: now, project_checks, findings, truths, human_checks };
+        let requirements: Vec<_> = plans.iter().flat_map(|plan| plan.requirements.clone()).collect();
+        let landed = self.state().landed.clone();
+        let papers = Paperwork {
+            path: verification.path(),
+            contents: verification.render(),
+            update: Update::phase_closed(&self.project, phase, &requirements, verification.status(), &landed, now),
+            message: format!("docs(phase-{}): verify the phase", phase.number),
+            plan: &phase.plans[0],
+            commit_docs: self.commit_docs,
+            is_fitting: &|path| bench.is_provisioned(path),
+            hook_limit: self.project.settings.check_timeout,
+        };
+        bench.tree.discard_leftovers(&|path| bench.is_fitting(path))?;
+        let offer = Offer { tree: &bench.tree, base: tip, head: tip, message: &papers.message };
+        if let (_, Some(said)) =
+            (Queue { repo: &self.station.repo, target: &self.target() }).land_with(&offer, &papers)?
+        {
+            self.warn(format!(
+                "a commit hook rejected the verification, so it is uncommitted in your checkout: {said}"
+            ))?;
+        }
+        let unconfirmed = verification.for_a_person().into_iter().map(str::to_owned).collect();
+        self.record_phase(
+            index,
+            PhaseEvent::Closed { gaps: verification.gaps(), unconfirmed, report: papers.path.clone() },
+        )
+    }
+
+    pub(super) fn plans_to_verify(&self, index: PhaseIndex) -> impl Iterator<Item = &ScheduledPlan> {
+        self.schedule.plans[self.schedule[index].plans.clone()].iter().filter(|plan| !plan.standing.is_superseded())
+    }
+
+    fn check_must_haves(&self, index: PhaseIndex, bench: &Bench) -> Result<Vec<Finding>, Error> {
+        let mut findings = Vec::new();
+        for plan in self.schedule.plans_of(index).filter(|&plan| !self.schedule[plan].standing.is_superseded()) {
+            let record = self.plan_record(plan)?;
+            let changed: Option<Vec<PathBuf>> =
+                record.landed.as_ref().map(|_| record.changes().map(|c| c.path.clone()).collect());
+            let dirs = [bench.tree.dir(), &self.project.root];
+            findings.extend(must_haves::check(&self.schedule[plan].plan, &dirs, changed.as_deref()));
+        }
+        Ok(findings)
+    }
+
+    fn on_merged<T>(
+        &self,
+        index: PhaseIndex,
+        work: impl FnOnce(&mut Bench, &Commit) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let (repo, target, stop) = (&self.station.repo, self.target(), &self.live.stop);
+        let tip = Queue { repo, target: &target }.start_point()?;
+        if self.project.settings.isolation == Isolation::None {
+            let mut bench = self.station.bench(repo.checkout(target), stop);
+            return bench.provide().and_then(|_| work(&mut bench, &tip));
+        }
+        self.station
+            .inspect(&format!("phase-{}", self.schedule[index].phase.number), &tip, stop, |bench| work(bench, &tip))
+    }
+
+    /// Each result comes with whether its failure is older than the phase.
+    fn run_project_commands(
+        &self,
+        index: PhaseIndex,
+        bench: &Bench,
+        tip: &Commit,
+    ) -> Result<Vec<(CheckRun, bool)>, Error> {
+        let settings = &self.project.settings;
+        let mut results = Vec::new();
+        for command in verify::project_commands(settings, bench.tree.dir()) {
+            self.record_phase(index, PhaseEvent::Checking { command: command.command.clone() })?;
+            let after = command.run(&bench.site(settings.check_timeout));
+            let old = after.result == CheckResult::Failed
+                && self.baseline(index, &command, tip)?.is_none_or(|before| !verify::is_new_failure(&before, &after));
+            results.push((after, old));
+        }
+        Ok(results)
+    }
+
+    /// How `command` did before the phase. It is only run once something fails. `None` if nothing has changed.
+    fn baseline(&self, index: PhaseIndex, command: &ProjectCommand, tip: &Commit) -> Result<Option<CheckRun>, Error> {
+        let record = self.phase_record(index)?;
+        let Some(base) = record.base.filter(|base| base != tip) else { return Ok(None) };
+        if let Some(known) = record.baseline.into_iter().find(|check| check.command == command.command) {
+            return Ok(Some(known));
+        }
+        let (label, settings) = (format!("before-{}", record.number), &self.project.settings);
+        let check = self.station.inspect(&label, &base, &self.live.stop, |bench| {
+            // A suite that the phase itself brought in cannot have failed before it.
+            let existed = verify::project_commands(settings, bench.tree.dir()).contains(command);
+            let absent = CheckRun::not_checked(&command.command);
+            Ok(if existed { command.run(&bench.site(settings.check_timeout)) } else { absent })
+        })?;
+        if !self.live.stop.is_raised() {
+            self.record_phase(index, PhaseEvent::BaselineTaken { check: check.clone() })?;
+        }
+        Ok(Some(check))
+    }
+}

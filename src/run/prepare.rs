@@ -1,0 +1,168 @@
+//! Everything that is checked and recorded before the first agent starts.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use jiff::Timestamp;
+
+use super::runner::{Live, Runner};
+use super::{RunError, RunLock, RunRequest, resume};
+use crate::diagnostic::Diagnostic;
+use crate::error::Error;
+use crate::event::{Branch, Event, RunEvent, RunId, RunRecord, RunState};
+use crate::execute::Station;
+use crate::harness::Harness;
+use crate::land::Queue;
+use crate::process::ProcessId;
+use crate::project::{Isolation, PLANNING, Project};
+use crate::prompt::Templates;
+use crate::schedule::{Schedule, ScheduledPhase, Standing};
+use crate::spawn::Launches;
+use crate::store::{Store, StoredRun};
+use crate::tracking::{Status, verification_status};
+use crate::workspace::Repo;
+
+/// A project whose runner lock is held, with its plans read.
+pub(crate) struct Prepared {
+    pub project: Project,
+    pub schedule: Schedule,
+    request: RunRequest,
+    repo: Repo,
+    store: Store,
+    lock: RunLock,
+    target: Branch,
+    /// The unfinished run that this one continues.
+    earlier: Option<RunRecord>,
+    /// Set if our parent has recorded the run as started: the id of the last entry before that.
+    adopted_after: Option<i64>,
+}
+
+impl Prepared {
+    /// `Ok(Err(RunError::Busy(_)))` if another runner is active.
+    pub(crate) fn new(project: Project, request: RunRequest) -> Result<Result<Self, RunError>, Error> {
+        Self::under(project, request, None)
+    }
+
+    /// Takes over the run, and the lock, of the process that detached this one.
+    pub(crate) fn adopt(project: Project, request: RunRequest, after: i64) -> Result<Self, Error> {
+        Ok(Self { adopted_after: Some(after), ..Self::under(project, request, Some(RunLock::inherit()?))?? })
+    }
+
+    fn under(project: Project, request: RunRequest, lock: Option<RunLock>) -> Result<Result<Self, RunError>, Error> {
+        let project = request.applied_to(project)?;
+        let phase = project.phase(&request.phase)?;
+        let repo = Repo::open(&project)?;
+        let store = Store::open(&repo)?;
+        let lock = match lock.map_or_else(|| RunLock::try_take(&repo, &store), |lock| Ok(Ok(lock)))? {
+            Ok(lock) => lock,
+            Err(busy) => return Ok(Err(busy)),
+        };
+        let repo = repo.take_over()?;
+
+        let earlier =
+            store.runs()?.into_iter().find(|run| run.phase == phase.dir).filter(|run| run.state != RunState::Done);
+        let in_place = project.settings.isolation == Isolation::None;
+        let target = match &earlier {
+            Some(run) if !in_place && repo.tip(&run.target)?.is_some() => run.target.clone(),
+            _ => repo.current_branch()?,
+        };
+        // What an earlier run could not deliver includes summaries, which say what is left to do.
+        let held = Queue { repo: &repo, target: &target }.deliver()?;
+        if let Some(held) = held.filter(|_| in_place) {
+            return Err(RunError::Undelivered(held).into());
+        }
+        let schedule = request.schedule(&project)?;
+        Ok(Ok(Self { project, schedule, request, repo, store, lock, target, earlier, adopted_after: None }))
+    }
+
+    /// Checks the set-up and records the run as started.
+    pub(crate) fn begin(mut self) -> Result<Runner, Error> {
+        self.refuse_errors()?;
+        self.repo.require_identity()?;
+        let warnings = if self.adopted_after.is_none() { self.check_harnesses()? } else { Vec::new() };
+        let templates = Templates::load(&self.project)?;
+        let station = Station::new(&self.project, self.repo.clone())?;
+        self.enter_first_branch()?;
+
+        let now = Timestamp::now();
+        let run = RunRecord {
+            id: self.earlier.as_ref().map_or_else(RunId::generate, |run| run.id.clone()),
+            phase: self.schedule.phases[0].phase.dir.clone(),
+            arguments: self.request.arguments(),
+            target: self.target.clone(),
+            state: RunState::Running,
+            owner: ProcessId::current(),
+            budget_usd: self.project.settings.budget,
+            started: self.earlier.as_ref().map_or(now, |run| run.started),
+            finished: None,
+            remarks: Vec::new(),
+        };
+        let first_after = self.record_start(&run)?;
+        let commit_docs =
+            self.project.gsd.commit_docs && !self.repo.ignores(&Path::new(PLANNING).join("SUMMARY.md"))?;
+        let Self { project, schedule, request, store, lock, .. } = self;
+        let live = Live::new(run.target.clone(), first_after);
+        let runner = Runner { project, schedule, request, templates, station, store, lock, run, commit_docs, live };
+        warnings.into_iter().try_for_each(|warning| runner.warn(warning))?;
+        Ok(runner)
+    }
+
+    /// Returns the id of the last entry from before.
+    fn record_start(&mut self, run: &RunRecord) -> Result<i64, Error> {
+        // An answer must not arrive between reading the records and writing them back.
+        let _records = self.repo.lock(resume::RECORDS_LOCK)?;
+        let past =
+            resume::Past { store: &self.store, repo: &self.repo, target: &self.target, retry: self.request.retry };
+        let plans = past.plans(&mut self.schedule)?;
+        if let Some(after) = self.adopted_after {
+            return Ok(after);
+        }
+        self.store.put_run(&StoredRun { run: run.clone(), phases: past.phases(&self.schedule)?, plans })?;
+        let event = RunEvent::Started { resumed: self.earlier.is_some(), target: self.target.clone() };
+        Ok(self.store.append(&run.id, Event::Run { event })?.id - 1)
+    }
+
+    fn refuse_errors(&self) -> Result<(), RunError> {
+        let errors: Vec<Diagnostic> =
+            self.schedule.diagnostics.iter().filter(|found| found.is_error()).cloned().collect();
+        if errors.is_empty() { Ok(()) } else { Err(RunError::InvalidPlans(errors)) }
+    }
+
+    /// Every harness that may be needed must be there now, not at three in the morning.
+    fn check_harnesses(&self) -> Result<Vec<String>, Error> {
+        let settings = &self.project.settings;
+        let mut needed = BTreeMap::new();
+        for name in
+            [&settings.fallback_harness, &settings.verifier_harness, &settings.conflict_harness].into_iter().flatten()
+        {
+            needed.insert(name.as_str(), Harness::named(name, settings)?);
+        }
+        // Workers bring their own.
+        let local = self
+            .schedule
+            .plans
+            .iter()
+            .filter(|plan| plan.standing == Standing::Todo && self.request.temporal.is_none());
+        for assignment in local.flat_map(|plan| &plan.assignments) {
+            needed.entry(assignment.harness.name()).or_insert_with(|| assignment.harness.clone());
+        }
+        needed.values().try_for_each(|harness| Launches::check(harness, settings.backend, settings.sandbox))?;
+        Ok(needed.values().flat_map(Harness::warnings).collect())
+    }
+
+    /// Under GSD's `branching_strategy`, the branch of the first open phase may hold summaries of its own.
+    fn enter_first_branch(&mut self) -> Result<(), Error> {
+        let is_open = |scheduled: &&ScheduledPhase| {
+            self.schedule.plans[scheduled.plans.clone()].iter().any(|plan| !plan.standing.is_finished())
+                || verification_status(&self.project.root, &scheduled.phase)
+                    .is_none_or(|status| status == Status::GapsFound)
+        };
+        let first_open = self.schedule.phases.iter().find(is_open);
+        let branch = first_open.and_then(|scheduled| self.project.gsd.branch_for(&self.project, &scheduled.phase));
+        let Some(branch) = branch.map(Branch::named).filter(|branch| *branch != self.target) else { return Ok(()) };
+        self.repo.switch(&branch)?;
+        self.target = branch;
+        self.schedule = self.request.schedule(&self.project)?;
+        Ok(self.refuse_errors()?)
+    }
+}

@@ -1,0 +1,182 @@
+//! Matching the plans on disk with what earlier runs recorded about them.
+
+use jiff::{SignedDuration, Timestamp};
+use sha2::{Digest, Sha256};
+
+use crate::error::Error;
+use crate::event::{
+    AgentRun, Branch, CheckRun, Failure, PhaseRecord, PhaseState, PlanEvent, PlanRecord, State, TaskRecord, Verdict,
+};
+use crate::execute::written_at;
+use crate::land::Queue;
+use crate::plan::{Plan, Task};
+use crate::schedule::{Assignment, Schedule, ScheduledPlan, Standing};
+use crate::store::Store;
+use crate::tracking::{Status, verification_status};
+use crate::workspace::Repo;
+
+pub(super) const RECORDS_LOCK: &str = "records";
+
+/// Covers the imprecision of file times.
+const GRACE: SignedDuration = SignedDuration::from_millis(20);
+
+pub(super) struct Past<'a> {
+    pub store: &'a Store,
+    pub repo: &'a Repo,
+    pub target: &'a Branch,
+    pub retry: bool,
+}
+
+impl Past<'_> {
+    /// One record for each plan. Where the store knows better than the summaries, the standing is corrected.
+    pub(super) fn plans(&self, schedule: &mut Schedule) -> Result<Vec<PlanRecord>, Error> {
+        let mut records = Vec::new();
+        for scheduled in &mut schedule.plans {
+            let phase = schedule.phases[scheduled.phase.0].phase.number.to_string();
+            let mut earlier = self.store.latest_part::<PlanRecord>(&scheduled.plan.path)?;
+            if scheduled.standing == Standing::Halted && self.retry {
+                (scheduled.standing, earlier) = (Standing::Todo, earlier.filter(|record| record.landed.is_none()));
+            }
+            let earlier = earlier.map(|record| self.reconcile(scheduled, record)).transpose()?.flatten();
+            records.push(self.record(scheduled, phase, earlier));
+        }
+        Ok(records)
+    }
+
+    pub(super) fn phases(&self, schedule: &Schedule) -> Result<Vec<PhaseRecord>, Error> {
+        let mut records = Vec::new();
+        for scheduled in &schedule.phases {
+            let phase = &scheduled.phase;
+            let earlier = self.store.latest_part::<PhaseRecord>(&phase.dir)?;
+            let finished = schedule.plans[scheduled.plans.clone()].iter().all(|plan| plan.standing.is_finished());
+            let cut_short =
+                earlier.as_ref().is_some_and(|record| record.state == PhaseState::Open && record.base.is_some());
+            let verified = match verification_status(self.repo.root(), phase) {
+                Some(status) => status != Status::GapsFound,
+                // The report may be waiting on the run branch.
+                None => earlier.as_ref().is_some_and(|record| record.state == PhaseState::Passed),
+            };
+            let fresh =
+                PhaseRecord { number: phase.number.to_string(), dir: phase.dir.clone(), ..PhaseRecord::default() };
+            records.push(match earlier {
+                earlier if finished && verified && !cut_short => {
+                    PhaseRecord { state: PhaseState::Passed, gaps: Vec::new(), ..earlier.unwrap_or(fresh) }
+                }
+                // Closing gaps is still the same phase, measured from the same base.
+                Some(record) if record.state != PhaseState::Passed => {
+                    PhaseRecord { state: PhaseState::Open, gaps: Vec::new(), ..record }
+                }
+                _ => fresh,
+            });
+        }
+        Ok(records)
+    }
+
+    /// `None` if the record no longer applies.
+    fn reconcile(&self, scheduled: &mut ScheduledPlan, mut record: PlanRecord) -> Result<Option<PlanRecord>, Error> {
+        let plan = &scheduled.plan;
+        let Some(head) = record.head.clone() else { return Ok(None) };
+        if scheduled.standing == Standing::Done && record.landed.is_some() {
+            self.release(&record)?;
+            return Ok(Some(record));
+        }
+        if record.current_task().is_some() && record.landed.is_none() {
+            if scheduled.standing == Standing::Done && self.summary_is_an_agents(plan, &record) {
+                scheduled.standing = Standing::Todo;
+            }
+            return Ok(Some(record).filter(|_| scheduled.standing != Standing::Done));
+        }
+
+        let tip = Queue { repo: self.repo, target: self.target }.start_point()?;
+        let work = record.landed.clone().unwrap_or(head);
+        let awaits_delivery =
+            self.repo.has_file(&tip, &plan.summary_path())? && !self.repo.contains(&self.repo.head()?, &work)?;
+        if self.repo.contains(&tip, &work)? && (scheduled.standing == Standing::Done || awaits_delivery) {
+            // It landed, though the runner may have died before recording that.
+            scheduled.standing = Standing::Done;
+            record.apply(record.finished.unwrap_or_else(Timestamp::now), &PlanEvent::Landed { commit: work });
+            self.release(&record)?;
+            return Ok(Some(record));
+        }
+        // Removing a summary, or resetting the branch, is how a user asks for a plan again.
+        Ok(Some(record).filter(|record| record.landed.is_none() && scheduled.standing != Standing::Done))
+    }
+
+    fn release(&self, record: &PlanRecord) -> Result<(), Error> {
+        let pool = self.repo.pool();
+        let lease = record.place.as_ref().filter(|place| !place.in_place).and_then(|place| pool.find(&place.branch));
+        Ok(lease.map_or(Ok(()), |tree| pool.release(&tree))?)
+    }
+
+    /// An agent that writes the summary in the checkout does not thereby finish the plan.
+    fn summary_is_an_agents(&self, plan: &Plan, record: &PlanRecord) -> bool {
+        let Some(at) = written_at(&self.repo.root().join(plan.summary_path())) else { return false };
+        let in_place = record.place.as_ref().is_some_and(|place| place.in_place);
+        let was_running = |run: &AgentRun| run.started <= at && run.ended.map_or(in_place, |ended| at <= ended + GRACE);
+        record.agents.iter().any(was_running)
+    }
+
+    fn record(&self, scheduled: &ScheduledPlan, phase: String, earlier: Option<PlanRecord>) -> PlanRecord {
+        let plan = &scheduled.plan;
+        let mut record = earlier.unwrap_or_else(|| PlanRecord::new(plan));
+        (record.phase, record.wave, record.depends_on) = (phase, scheduled.wave, scheduled.depends_on.clone());
+        if record.landed.is_some() {
+            return record;
+        }
+        let changed = record.digest != plan.digest;
+        let old_tasks = std::mem::take(&mut record.tasks);
+        let tasks = plan.tasks.iter().zip(&scheduled.assignments);
+        record.tasks = tasks.map(|(task, assignment)| carry_over(task, assignment, &old_tasks)).collect();
+        (record.title, record.digest, record.blocked_by) = (plan.title.clone(), plan.digest.clone(), None);
+        if changed || self.retry {
+            reopen(&mut record, changed);
+        }
+
+        let state = match scheduled.standing {
+            Standing::Done => State::Done,
+            Standing::Superseded | Standing::FilteredOut => State::Skipped,
+            Standing::Halted => {
+                record.failure = Some(Failure { reason: "its summary says `status: halted`".into(), exhausted: true });
+                State::Failed
+            }
+            Standing::Todo if record.failure.is_some() => State::Failed,
+            Standing::Todo if record.question.is_some() => State::Waiting,
+            Standing::Todo if record.state == State::Running => State::Running,
+            Standing::Todo => State::Pending,
+        };
+        record.enter(state);
+        record
+    }
+}
+
+/// A finished task is known by its text, or by its place and name, so that editing a plan repeats nothing.
+fn carry_over(task: &Task, assignment: &Assignment, old_tasks: &[TaskRecord]) -> TaskRecord {
+    let digest = format!("{:.16x}", Sha256::digest(&task.text));
+    let same_place = old_tasks.iter().find(|old| old.number == task.number && old.name == task.name);
+    let moved = || old_tasks.iter().find(|old| old.digest == digest);
+    let mut record = same_place.or_else(moved).cloned().unwrap_or_default();
+    if record.state != State::Done && record.digest != digest {
+        record.checks = task.checks.iter().map(|check| CheckRun::not_checked(&check.command)).collect();
+    }
+    if record.state != State::Done {
+        (record.agent, record.harness) = (assignment.agent.name.clone(), assignment.harness.name().to_owned());
+        record.model = assignment.model.clone();
+    }
+    TaskRecord { number: task.number, type_name: task.type_name.clone(), name: task.name.clone(), digest, ..record }
+}
+
+/// Gives a plan that failed a new set of attempts. The work so far, and the last error, are kept.
+fn reopen(record: &mut PlanRecord, plan_changed: bool) {
+    if plan_changed {
+        record.question = None;
+    }
+    if record.failure.as_ref().is_some_and(|failure| failure.exhausted) {
+        record.failure = None;
+    } else if !plan_changed && record.failure.is_none() {
+        return;
+    }
+    record.tasks.iter_mut().filter(|task| task.state != State::Done).for_each(|task| task.attempts = 0);
+    if let Some(resolver) = record.agents.last_mut().filter(|run| run.task.is_none() && run.verdict.is_some()) {
+        resolver.verdict = Some(Verdict::Interrupted);
+    }
+}
