@@ -4,7 +4,7 @@ use std::io;
 use std::path::PathBuf;
 
 use super::PhaseNumber;
-use crate::error::{ErrorKind, Fault};
+use crate::error::{ErrorKind, Fault, FileError};
 use crate::text;
 
 #[derive(Debug, thiserror::Error)]
@@ -31,6 +31,10 @@ pub(crate) enum ProjectError {
     OutsideProject { spec: String, root: PathBuf },
     #[error("phase `{last}` comes before phase `{first}`")]
     Backwards { first: PhaseNumber, last: PhaseNumber },
+    #[error("`.mcp.json` cannot be extended: {0}")]
+    BadMcpConfig(String),
+    #[error(transparent)]
+    File(#[from] FileError),
 }
 
 impl Fault for ProjectError {
@@ -41,6 +45,8 @@ impl Fault for ProjectError {
                 (ErrorKind::Usage, "invalid_settings")
             }
             Self::NoSuchPhase { .. } | Self::Unplanned(_) => (ErrorKind::NotFound, "phase_not_found"),
+            Self::BadMcpConfig(_) => (ErrorKind::Usage, "invalid_mcp_config"),
+            Self::File(error) => error.class(),
             Self::AmbiguousPhase { .. } => (ErrorKind::Usage, "phase_ambiguous"),
             Self::NotAFolder(_) | Self::OutsideProject { .. } | Self::Backwards { .. } => {
                 (ErrorKind::Usage, "invalid_phase")
@@ -50,7 +56,8 @@ impl Fault for ProjectError {
 
     fn help(&self) -> Option<String> {
         Some(match self {
-            Self::NoFolder(_) | Self::UnreadableSettings { .. } | Self::BadSetting { .. } => return None,
+            Self::NoFolder(_) | Self::UnreadableSettings { .. } | Self::BadSetting { .. } | Self::File(_) => return None,
+ Self::BadMcpConfig(_) => "correct it and run this again; nothing was changed".into(),
             Self::BadVariable { name, .. } => format!("correct or unset `{name}`"),
             Self::NoPlanning(_) => {
                 "run this in a project that GSD planned, name one with `-C DIR`, or try `planwave demo`".into()

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt::{self, Display};
 
+use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::plan::frontmatter;
@@ -82,10 +83,14 @@ impl Fields {
     }
 
     /// Replaces or adds a key; `None` removes it.
-    pub(crate) fn set(&mut self, key: &str, value: Option<&str>) {
+    pub(crate) fn set(&mut self, key: &str, value: Option<impl Serialize>) {
         let entry = value.and_then(|value| serde_yaml::to_string(&BTreeMap::from([(key, value)])).ok());
         let place = self.position(key).map_or(self.entries.len()..self.entries.len(), |index| index..index + 1);
         self.entries.splice(place, entry.map(|entry| entry.trim_end().to_owned()));
+    }
+
+    pub(crate) fn has(&self, key: &str) -> bool {
+        self.position(key).is_some()
     }
 
     fn position(&self, key: &str) -> Option<usize> {
@@ -97,7 +102,8 @@ impl Fields {
         Some(self.entries[self.position(key)?].split_once(':')?.1)
     }
 
-    fn yaml<T: DeserializeOwned>(&self, key: &str) -> Option<T> {
+    /// `None` if the key is absent, or its value is not valid YAML of this type.
+    pub(crate) fn yaml<T: DeserializeOwned>(&self, key: &str) -> Option<T> {
         let mut entry: BTreeMap<String, T> = serde_yaml::from_str(&format!("value: {}\n", self.value(key)?)).ok()?;
         entry.remove("value")
     }
@@ -154,7 +160,7 @@ mod tests {
         let mut fields = Fields::parse("title: Fix #12\nlabels:\n  - a # why\nassignee: kai\n");
         assert_eq!(fields.sentence("title").unwrap(), "Fix #12");
         fields.set("title", Some("a: b"));
-        fields.set("assignee", None);
+        fields.set("assignee", None::<&str>);
         assert_eq!(fields.to_string(), "---\ntitle: 'a: b'\nlabels:\n  - a # why\n---\n");
     }
 }

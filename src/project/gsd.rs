@@ -49,7 +49,7 @@ impl GsdConfig {
             Branching::Milestone(template) => (template, None),
         };
         let (version, name) = milestone(project);
-        let slug = Some(text_slug(&slug.unwrap_or(name))).filter(|slug| !slug.is_empty());
+        let slug = Some(slug_of(&slug.unwrap_or(name))).filter(|slug| !slug.is_empty());
         let branch = template.replace("{phase}", phase.number.as_str()).replace("{milestone}", &version);
         Some(branch.replace("{slug}", slug.as_deref().unwrap_or("phase")))
     }
@@ -164,7 +164,8 @@ fn milestone(project: &Project) -> (String, String) {
     stated.or_else(|| project.roadmap().milestone).unwrap_or_else(|| ("v1.0".into(), "milestone".into()))
 }
 
-fn text_slug(text: &str) -> String {
+/// Lowercase ASCII words between hyphens.
+pub(crate) fn slug_of(text: &str) -> String {
     let words: Vec<_> = text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
     words.join("-").to_lowercase()
 }
