@@ -11,6 +11,8 @@ mod phase;
 mod roadmap;
 mod settings;
 mod summary;
+#[cfg(test)]
+mod tests;
 mod through;
 
 pub(crate) use discover::{PLANNING, Project, SETTINGS_FILE};
