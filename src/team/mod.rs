@@ -1,1 +1,27 @@
-//! The `team` module.
+//! Agents that work outside a plan: the architect, a ticket's agent and team members.
+//!
+//! Each is a launch of the spawn core with a record in the store. Whoever holds a session's lock may change its
+//! record. Runtime state is read from the launch each time, and is never a ticket's status. See `docs/team.md`.
+
+mod control;
+mod draft;
+mod error;
+mod harvest;
+mod launch;
+mod ledger;
+mod lookup;
+mod record;
+mod settle;
+mod spawn;
+mod start;
+mod ticket;
+mod work_item;
+
+pub(crate) use control::SessionHealth;
+pub(crate) use error::TeamError;
+pub(crate) use launch::{AgentTemplate, LaunchOptions, MemberLaunch, TeammateLaunch, agent_templates};
+pub(crate) use ledger::Team;
+pub(crate) use lookup::SessionFilter;
+pub(crate) use record::{Session, SessionKind, SessionWork};
+pub(crate) use spawn::{SpawnOptions, Spawned, Standing};
+pub(crate) use ticket::{NewTicket, Ticket, TicketChanges, TicketStatus, Tickets};

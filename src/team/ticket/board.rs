@@ -124,7 +124,17 @@ impl Tickets {
 
     pub(crate) fn move_to(&self, id: &str, status: TicketStatus) -> Result<Ticket, TeamError> {
         let _lock = self.lock()?;
+        self.relocate(self.find(id)?, status)
+    }
+
+    /// Moves a ticket unless someone has already moved it out of `from`.
+    pub(in crate::team) fn advance(&self, id: &str, from: TicketStatus, to: TicketStatus) -> Result<Ticket, TeamError> {
+        let _lock = self.lock()?;
         let ticket = self.find(id)?;
+        if ticket.status == from { self.relocate(ticket, to) } else { Ok(ticket) }
+    }
+
+    fn relocate(&self, ticket: Ticket, status: TicketStatus) -> Result<Ticket, TeamError> {
         if ticket.status == status {
             return Ok(ticket);
         }
@@ -209,6 +219,12 @@ impl Tickets {
         folder.lock().at("lock", &path)?;
         Ok(Some(folder))
     }
+}
+
+/// The folder of all tickets, which a sandbox can open to an agent only if it exists.
+pub(in crate::team) fn ensure_folder(root: &Path) -> Result<PathBuf, FileError> {
+    let folder = root.join(FOLDER);
+    fs::create_dir_all(&folder).at("create", &folder).map(|()| folder)
 }
 
 fn folder(status: TicketStatus) -> PathBuf {

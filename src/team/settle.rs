@@ -1,0 +1,148 @@
+//! Brings a record up to date with its launch. A session is not over until its work has found its place.
+
+use super::harvest::Harvested;
+use super::record::Record;
+use super::ticket::now;
+use super::{Session, SessionKind, SessionWork, Team, TicketStatus};
+use crate::error::Error;
+use crate::spawn::{Ending, Handle, Outcome, ReportStatus, RuntimeState, SessionState};
+use crate::text;
+
+impl Team {
+    /// Run by the supervisor when an agent has ended, and harmless at any other time.
+    pub(crate) fn settle(&self, handle: &Handle) -> Result<(), Error> {
+        self.settled(handle).map(drop)
+    }
+
+    /// The subject's latest session, once any start or landing that is under way has finished.
+    pub(super) fn latest(&self, subject: &str) -> Result<Option<Record>, Error> {
+        let last: Option<Record> = self.store.latest_session(subject)?;
+        last.map(|record| self.settled(record.handle())).transpose()
+    }
+
+    /// The record as it stands, without waiting for anyone who is working on it.
+    pub(super) fn current(&self, record: Record) -> Result<Record, Error> {
+        let is_open = record.session.state == SessionState::Active;
+        match is_open.then(|| self.try_lock(record.handle())).flatten() {
+            Some(_lock) => self.catch_up(self.store.session(record.handle().as_str())?.unwrap_or(record)),
+            None => Ok(record),
+        }
+    }
+
+    fn settled(&self, handle: &Handle) -> Result<Record, Error> {
+        let _lock = self.lock(handle)?;
+        self.catch_up(self.record(handle)?)
+    }
+
+    /// The caller holds the session's lock.
+    pub(super) fn catch_up(&self, mut record: Record) -> Result<Record, Error> {
+        if record.session.state != SessionState::Active {
+            return Ok(record);
+        }
+        let Some(launch) = self.launches.open(record.handle()) else {
+            return self.without_launch(record);
+        };
+        let outcome = launch.outcome();
+        let session = &mut record.session;
+        session.observe(&launch);
+        record.harness_session = launch.session();
+        match outcome {
+            None if session.pid.is_some() && session.runtime_state != RuntimeState::Running => {
+                session.runtime_state = RuntimeState::Running;
+                self.save(&mut record)?;
+            }
+            None => {}
+            Some(outcome) => {
+                session.take_in(&outcome);
+                if outcome.ending == Ending::Lost && record.conclusion.is_none() {
+                    (session.state, session.runtime_state) = (SessionState::Orphaned, RuntimeState::Failed);
+                    self.save(&mut record)?;
+                } else {
+                    let finished = record.conclusion.is_some() || finished_by_itself(&outcome);
+                    self.end(&mut record, finished)?;
+                }
+            }
+        }
+        Ok(record)
+    }
+
+    /// Its starter was killed half-way, or its launch was cleaned away before anyone looked.
+    fn without_launch(&self, mut record: Record) -> Result<Record, Error> {
+        let session = &mut record.session;
+        if session.runtime_state == RuntimeState::Queued && session.resumed_from.is_none() {
+            session.failure_reason = Some("its start was interrupted".into());
+            record.place.take().map_or(Ok(()), |place| self.give_back_unused(&place))?;
+            self.end(&mut record, false)?;
+        } else {
+            session.failure_reason = Some(Ending::Lost.to_string());
+            (session.state, session.runtime_state) = (SessionState::Orphaned, RuntimeState::Failed);
+            self.save(&mut record)?;
+        }
+        Ok(record)
+    }
+
+    /// Closes a session whose agent is gone. Only `finished` work lands.
+    pub(super) fn end(&self, record: &mut Record, finished: bool) -> Result<(), Error> {
+        if let Some(place) = &record.place {
+            let Harvested { work, obstacle } = self.harvest(record, place, finished).unwrap_or_else(|error| Harvested {
+                work: SessionWork::default(),
+                obstacle: Some(format!("{error}; its work is still in its worktree, on `{}`", place.branch)),
+            });
+            let session = &mut record.session;
+            session.failure_reason = obstacle.or(session.failure_reason.take());
+            session.work = Some(work);
+        }
+        if let Err(error) = self.close_ticket(record) {
+            record.session.warnings.push(error.to_string());
+        }
+        let session = &mut record.session;
+        session.result = record.conclusion.clone().filter(|summary| !summary.is_empty()).or(session.result.take());
+        session.state = SessionState::Ended;
+        session.runtime_state = if session.failure_reason.is_some() { RuntimeState::Failed } else { RuntimeState::Stopped };
+        session.stopped_at = Some(now());
+        self.save(record)
+    }
+
+    /// Only concluding moves a ticket: to `done`, or to `review` if some of the work needs a person.
+    fn close_ticket(&self, record: &Record) -> Result<(), Error> {
+        let session = &record.session;
+        let (SessionKind::Ticket, Some(id), Some(summary)) = (session.kind, &session.workitem_id, &record.conclusion)
+        else {
+            return Ok(());
+        };
+        let work = session.work.clone().unwrap_or_default();
+        let kept = work.kept_on.map(|branch| format!("Work that did not land is on `{branch}`."));
+        let left: Vec<_> = session.failure_reason.iter().cloned().chain(kept).chain(work.held).collect();
+        let remarks = format!("{summary}\n\n{}", left.join("\n"));
+        let tickets = self.tickets();
+        let status = if left.is_empty() { TicketStatus::Done } else { TicketStatus::Review };
+        // The agent may have sent it to review itself.
+        tickets.advance(id, TicketStatus::Progress, status)?;
+        if !remarks.trim().is_empty() {
+            tickets.comment(id, &session.team_member_slug, &remarks)?;
+        }
+        Ok(())
+    }
+}
+
+impl Session {
+    pub(super) fn take_in(&mut self, outcome: &Outcome) {
+        let notes = outcome.report.as_ref().map(|report| report.notes.as_str());
+        let words = [Some(outcome.final_message.as_str()), notes].into_iter().flatten().find(|text| !text.trim().is_empty());
+        self.result = words.map(|text| text::printable(text.trim()));
+        self.usage = outcome.usage;
+        self.failure_reason = outcome.failure_reason();
+        self.stop_reason.get_or_insert_with(|| match notes.filter(|_| asks_a_question(outcome)) {
+            Some(question) => format!("asked a question: {}", text::one_line(question, 400)),
+            None => outcome.ending.to_string(),
+        });
+    }
+}
+
+fn finished_by_itself(outcome: &Outcome) -> bool {
+    outcome.ending != Ending::Stopped && outcome.failure_reason().is_none() && !asks_a_question(outcome)
+}
+
+fn asks_a_question(outcome: &Outcome) -> bool {
+    outcome.report.as_ref().is_some_and(|report| report.status == ReportStatus::Question)
+}

@@ -1,0 +1,136 @@
+//! Takes a queued record to a running agent, or leaves nothing behind.
+
+use std::thread;
+use std::time::Duration;
+
+use super::record::{Place, Record};
+use super::ticket::{self, now};
+use super::{SessionKind, Team};
+use crate::error::Error;
+use crate::execute::Station;
+use crate::harness::Harness;
+use crate::process::StopFlag;
+use crate::project::{Backend, PLANNING};
+use crate::spawn::{Handle, LaunchRequest, RuntimeState, SessionState};
+use crate::workspace::Snapshot;
+
+const STOP_POLL: Duration = Duration::from_millis(100);
+
+impl Team {
+    /// Starts a session while the caller waits. After a failure, the session has never existed.
+    pub(super) fn start_now(&self, mut record: Record) -> Result<Record, Error> {
+        let _lock = self.lock(record.handle())?;
+        self.save(&mut record)?;
+        self.start(&mut record).inspect_err(|_| _ = self.forget(record.handle()))?;
+        Ok(record)
+    }
+
+    /// Starts what [`Self::launch`] queued, in the process that inherited its lock. Nobody is waiting for an error,
+    /// so it goes into the record.
+    pub(crate) fn start_queued(&self, handle: &Handle) -> Result<(), Error> {
+        let mut record = self.record(handle)?;
+        if record.session.runtime_state != RuntimeState::Queued {
+            return Ok(());
+        }
+        let Err(error) = self.start(&mut record) else { return Ok(()) };
+        let session = &mut record.session;
+        (session.state, session.stopped_at, session.workdir) = (SessionState::Ended, Some(now()), None);
+        if self.stop_request(handle).exists() {
+            (session.runtime_state, session.stop_reason) = (RuntimeState::Stopped, Some("was stopped".into()));
+        } else {
+            (session.runtime_state, session.failure_reason) = (RuntimeState::Failed, Some(error.to_string()));
+        }
+        self.save(&mut record)
+    }
+
+    fn start(&self, record: &mut Record) -> Result<(), Error> {
+        let started = self.prepare_and_start(record);
+        // A resumed session's worktree holds the work of the one before.
+        if let (Err(_), Some(place), None) = (&started, &record.place, &record.session.resumed_from) {
+            let _ = self.give_back_unused(place);
+        }
+        started
+    }
+
+    fn prepare_and_start(&self, record: &mut Record) -> Result<(), Error> {
+        let mut request = self.request(record)?;
+        if let Some(place) = &mut record.place {
+            let warnings = self.unless_stopped(&request.handle.clone(), |stop| self.fit_out(place, &mut request, stop))?;
+            record.session.warnings.extend(warnings);
+        }
+        if record.mcp.is_some() && request.sandbox {
+            request.writable.extend([self.repo.common_dir().to_owned(), ticket::ensure_folder(&self.project.root)?]);
+        }
+        record.session.workdir = Some(request.workdir.clone());
+        record.session.runtime_state = RuntimeState::Starting;
+        self.save(record)?;
+
+        let launch = self.launches.start(&request)?;
+        record.session.observe(&launch);
+        if record.session.pid.is_some() {
+            record.session.runtime_state = RuntimeState::Running;
+        }
+        self.save(record).inspect_err(|_| drop(launch.stop(true)))
+    }
+
+    fn request(&self, record: &Record) -> Result<LaunchRequest, Error> {
+        let (session, settings, root) = (&record.session, &self.project.settings, &self.project.root);
+        let handle = record.handle();
+        let unattended = session.backend == Backend::Headless;
+        let mcp = record.mcp.as_ref().map(|args| {
+            let mut server = self.planwave(&[]).args(args);
+            // Some harnesses give a server none of their own environment.
+            server.env.insert("PLANWAVE_SESSION".into(), handle.to_string());
+            server
+        });
+        let member = ("PLANWAVE_AGENT".to_owned(), session.team_member_slug.clone());
+        let item = ("PLANWAVE_TICKET".to_owned(), session.workitem_id.clone().unwrap_or_default());
+        Ok(LaunchRequest {
+            title: if session.kind == SessionKind::Member { &session.team_member_slug } else { &session.title }.clone(),
+            backend: session.backend,
+            role: record.role.clone(),
+            model: session.model.clone(),
+            effort: session.effort,
+            read_only: session.kind == SessionKind::Architect,
+            mcp,
+            resume: record.resume.clone(),
+            env: [member, item].into(),
+            idle_timeout: unattended.then_some(settings.idle_timeout),
+            time_limit: unattended.then_some(settings.task_timeout),
+            budget_usd: settings.budget,
+            sandbox: settings.sandbox,
+            conversation: !unattended,
+            on_exit: Some(self.planwave(&["session", "settle", handle.as_str()])),
+            ..LaunchRequest::new(handle.clone(), Harness::named(&session.harness, settings)?, root, &record.prompt)
+        })
+    }
+
+    /// Leases the worktree, makes it ready to build, and moves the request into it. Returns warnings.
+    fn fit_out(&self, place: &mut Place, request: &mut LaunchRequest, stop: &StopFlag) -> Result<Vec<String>, Error> {
+        let station = Station::new(&self.project, self.repo.clone())?;
+        let mut bench = station.bench(self.repo.pool().lease(&place.branch, &place.base)?, stop);
+        let private = !self.project.gsd.commit_docs || self.repo.ignores(&std::path::Path::new(PLANNING).join(""))?;
+        bench.supply.refresh(&Snapshot::take(&self.repo)?, private, &[])?;
+        let warnings = bench.provide()?;
+        place.fittings.clone_from(&bench.provisioned.paths);
+        bench.equip(request);
+        bench.tree.dir().clone_into(&mut request.workdir);
+        Ok(warnings)
+    }
+
+    /// Runs `work` with a flag that rises when somebody wants the session stopped.
+    fn unless_stopped<T>(&self, handle: &Handle, work: impl FnOnce(&StopFlag) -> T) -> T {
+        let (stop, request) = (StopFlag::default(), self.stop_request(handle));
+        thread::scope(|scope| {
+            scope.spawn(|| {
+                while !stop.is_raised() && !request.exists() {
+                    stop.sleep(STOP_POLL);
+                }
+                stop.raise();
+            });
+            let result = work(&stop);
+            stop.raise();
+            result
+        })
+    }
+}
