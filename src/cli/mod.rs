@@ -18,6 +18,7 @@ mod progress;
 mod report;
 mod serve;
 mod session;
+mod session_view;
 mod steer;
 mod supervise;
 mod table;

@@ -1,0 +1,150 @@
+//! What lands, when, and where the rest goes.
+
+use serde_json::{Value, json};
+
+use super::{LINGERING, assert_tidy, json, launch, new_ticket, once, orphan, text};
+use crate::support::{Sandbox, wait_until};
+
+const SPRAWLING: &str = "mkdir -p src context; echo in > src/a.rs; echo out > secret.txt; echo mine > context/x.md; rm README.md";
+
+fn finished(sandbox: &Sandbox, flags: &[&str]) -> Value {
+    once(sandbox, &launch(sandbox, flags), "ended")
+}
+
+fn kept(sandbox: &Sandbox, record: &Value, path: &str) -> String {
+    sandbox.git(&["show", &format!("{}:{path}", text(&record["work"]["kept_on"]))])
+}
+
+#[test]
+fn work_lands_with_no_further_command_on_either_backend() {
+    for backend in ["headless", "tmux"] {
+        let sandbox = Sandbox::new().agent("await go; echo done > a.txt");
+        let handle = launch(&sandbox, &["--backend", backend]);
+        sandbox.release("go");
+        wait_until("the work lands", || sandbox.has("a.txt"));
+        assert_eq!(once(&sandbox, &handle, "ended")["runtime_state"], "stopped");
+        assert_eq!(sandbox.git(&["log", "-1", "--format=%s"]), "chore(implementer): Write it");
+        assert_eq!(sandbox.git(&["status", "--porcelain"]), "");
+        assert_tidy(&sandbox);
+    }
+}
+
+#[test]
+fn only_what_is_in_scope_lands_even_if_the_agent_commits() {
+    for (backend, commit) in [("headless", ""), ("tmux", ""), ("headless", "git add -A; git commit -qm all")] {
+        let sandbox = Sandbox::new().agent(&format!("{SPRAWLING}; {commit}"));
+        let record = finished(&sandbox, &["--backend", backend, "--write-scope", "src/**", "context/"]);
+        assert_eq!(record["work"]["landed"], json!(["src/a.rs"]));
+        assert_eq!(sandbox.git(&["ls-files"]), "README.md\nsrc/a.rs");
+        assert_eq!(sandbox.git(&["log", "--format=%h", "--", "secret.txt", "context"]), "");
+        assert_eq!([kept(&sandbox, &record, "secret.txt"), kept(&sandbox, &record, "context/x.md")], ["out", "mine"]);
+        sandbox.run(&["session", "show", "implementer"]).says("`secret.txt` is outside the write scope").says("planwave/kept/");
+        assert_tidy(&sandbox);
+    }
+}
+
+#[test]
+fn context_is_closed_unless_opened() {
+    let sandbox = Sandbox::new().agent(SPRAWLING);
+    assert_eq!(finished(&sandbox, &[])["work"]["not_landed"], json!(["context/x.md"]));
+    let sandbox = sandbox.agent("mkdir -p context; echo mine > context/x.md");
+    assert_eq!(finished(&sandbox, &["--can-write-context"])["work"]["kept_on"], Value::Null);
+    assert!(sandbox.has("context/x.md"));
+}
+
+#[test]
+fn an_agents_own_commits_stand_unless_they_carry_a_refused_file() {
+    let sandbox = Sandbox::new().agent("echo 1 > a; git add a; git commit -qm Mine; echo 2 > b");
+    finished(&sandbox, &[]);
+    assert_eq!(sandbox.git(&["log", "-2", "--format=%s"]), "chore(implementer): Write it\nMine");
+
+    let sandbox = sandbox.agent("echo 2 > a; echo x > key; git add -A; git commit -qm Leak; git rm -q key; git commit -qm Hide");
+    finished(&sandbox, &["--write-scope", "a"]);
+    assert_eq!((sandbox.read("a"), sandbox.git(&["log", "--format=%s", "--", "key"])), ("2\n".into(), String::new()));
+}
+
+#[test]
+fn unfinished_work_is_kept_and_does_not_land() {
+    for (ending, state) in [("exit 3", "failed"), ("report question 'Which one?'", "stopped")] {
+        let sandbox = Sandbox::new().agent(&format!("echo half > a.txt; {ending}"));
+        let record = finished(&sandbox, &[]);
+        assert_eq!((text(&record["runtime_state"]), kept(&sandbox, &record, "a.txt").as_str()), (state, "half"));
+        assert!(!sandbox.has("a.txt"));
+        assert_tidy(&sandbox);
+    }
+}
+
+#[test]
+fn a_conflict_or_a_refusing_hook_fails_the_session_and_loses_nothing() {
+    let sandbox = Sandbox::new().agent("echo theirs > README.md; touch \"$OUT/wrote\"; await go");
+    let handle = launch(&sandbox, &[]);
+    sandbox.await_mark("wrote");
+    let sandbox = sandbox.file("README.md", "ours\n").commit();
+    sandbox.release("go");
+    let conflicted = once(&sandbox, &handle, "ended");
+    let sandbox = sandbox.script(".git/hooks/pre-commit", "echo not today; exit 1");
+    for (record, reason) in [(conflicted, "conflicts with `main` in `README.md`"), (finished(&sandbox, &[]), "not today")] {
+        assert!(record["runtime_state"] == "failed" && text(&record["failure_reason"]).contains(reason), "{record:#}");
+        assert_eq!(kept(&sandbox, &record, "README.md"), "theirs");
+    }
+    assert_eq!(sandbox.read("README.md"), "ours\n");
+    assert_tidy(&sandbox);
+}
+
+#[test]
+fn work_waits_while_the_users_edits_are_in_the_way() {
+    let sandbox = Sandbox::new().agent("echo theirs > README.md").file("README.md", "unsaved\n");
+    assert!(text(&finished(&sandbox, &[])["work"]["held"]).contains("README.md"));
+    sandbox.run(&["session", "conclude", "implementer"]).exits(3);
+    assert_eq!(sandbox.read("README.md"), "unsaved\n");
+    sandbox.git(&["restore", "README.md"]);
+    sandbox.run(&["session", "conclude", "implementer"]).exits(0);
+    assert_eq!(sandbox.read("README.md"), "theirs\n");
+}
+
+#[test]
+fn several_members_land_side_by_side() {
+    let sandbox = Sandbox::new().agent("touch \"$PLANWAVE_SESSION\"; await go");
+    let handles = [(); 4].map(|()| launch(&sandbox, &[]));
+    sandbox.release("go");
+    for handle in &handles {
+        assert_eq!(once(&sandbox, handle, "ended")["runtime_state"], "stopped");
+    }
+    assert!(handles.iter().all(|handle| sandbox.has(handle)));
+    assert_tidy(&sandbox);
+}
+
+#[test]
+fn an_ignored_planning_folder_is_supplied_and_brought_back() {
+    let sandbox = Sandbox::new().file(".gitignore", ".planning/\n").commit().file(".planning/STATE.md", "state\n");
+    let sandbox = sandbox.agent("cp .planning/STATE.md .planning/notes.md; echo edited > .planning/STATE.md");
+    let record = finished(&sandbox, &[]);
+    assert_eq!([sandbox.read(".planning/notes.md"), sandbox.read(".planning/STATE.md")], ["state\n"; 2]);
+    assert_eq!(record["work"]["not_landed"], json!([".planning/STATE.md"]));
+    assert_eq!(sandbox.git(&["ls-files", ".planning"]), "");
+}
+
+#[test]
+fn an_interactive_agent_concludes_with_the_command_in_its_prompt() {
+    let script = "echo x > a.txt; echo y > planwave.toml; \
+                  eval \"$(sed -n 's/.*run: \\(.*\\) TEXT$/\\1/p' \"$PLANWAVE_PROMPT_FILE\") Finished.\"; await never";
+    let sandbox = Sandbox::new().agent(script);
+    let id = new_ticket(&sandbox, "Conclude");
+    let handle = json(&sandbox, &["ticket", "spawn", &id])["session_id"].take();
+    wait_until("the work lands", || sandbox.has("a.txt"));
+    let record = once(&sandbox, text(&handle), "ended");
+    assert_eq!([text(&record["stop_reason"]), text(&record["result"])], ["concluded", "Finished."]);
+    // Something was held back, so a person should look.
+    assert_eq!(json(&sandbox, &["ticket", "show", &id])["status"], "review");
+}
+
+#[test]
+fn a_closed_window_lands_nothing_until_someone_concludes() {
+    let sandbox = Sandbox::new().agent(LINGERING);
+    let handle = launch(&sandbox, &["--backend", "tmux"]);
+    orphan(&sandbox, &handle);
+    assert!(!sandbox.has("notes.txt"));
+    sandbox.run(&["doctor"]).says("is orphaned");
+    assert_eq!(json(&sandbox, &["session", "conclude", &handle])["runtime_state"], "stopped");
+    assert!(sandbox.has("notes.txt"));
+}
