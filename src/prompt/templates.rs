@@ -18,6 +18,9 @@ const BUILT_IN: &[(&str, &str)] = &[
     ("task", include_str!("../../templates/task.md")),
     ("verifier", include_str!("../../templates/verifier.md")),
     ("conflict", include_str!("../../templates/conflict.md")),
+    ("architect", include_str!("../../templates/architect.md")),
+    ("ticket-agent", include_str!("../../templates/ticket-agent.md")),
+    ("member", include_str!("../../templates/member.md")),
 ];
 
 #[derive(Debug, thiserror::Error)]

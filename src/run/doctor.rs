@@ -7,7 +7,7 @@ use crate::harness::{self, Harness};
 use crate::project::{Backend, Project};
 use crate::prompt::Templates;
 use crate::roster::{ROSTER_FILE, Roster};
-use crate::spawn::{Launches, SessionState};
+use crate::spawn::{Launches, SessionState, SpawnError};
 use crate::team::{SessionFilter, SessionKind, Team};
 use crate::text::{self, Count};
 use crate::workspace::provision::Provision;
@@ -136,12 +136,13 @@ fn harnesses(project: &Project) -> Vec<Finding> {
 
 fn backends(project: &Project) -> Vec<Finding> {
     let settings = &project.settings;
-    let tmux = match Launches::check_backend(Backend::Tmux, false) {
-        Ok(()) => Finding::ok("tmux", "installed"),
-        Err(error) if settings.backend == Backend::Tmux => Finding::of("tmux", Status::Failed, error),
+    let tmux = match which::which("tmux") {
+        Ok(path) => Finding::ok("tmux", path.display().to_string()),
+        Err(_) if settings.backend == Backend::Tmux => Finding::of("tmux", Status::Failed, SpawnError::TmuxMissing),
         Err(_) => Finding::warning("tmux", "not installed", "install it to use the architect, tickets or `--backend tmux`"),
     };
-    let sandbox = settings.sandbox.then(|| match Launches::check_backend(Backend::Headless, true) {
+    let harness = Harness::default_for(settings).ok().filter(|harness| settings.sandbox && harness.locate().is_ok());
+    let sandbox = harness.map(|harness| match Launches::check(&harness, Backend::Headless, true) {
         Ok(()) => Finding::ok("sandbox", "bubblewrap works"),
         Err(error) => Finding::of("sandbox", Status::Failed, error),
     });
