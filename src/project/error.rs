@@ -56,8 +56,10 @@ impl Fault for ProjectError {
 
     fn help(&self) -> Option<String> {
         Some(match self {
-            Self::NoFolder(_) | Self::UnreadableSettings { .. } | Self::BadSetting { .. } | Self::File(_) => return None,
- Self::BadMcpConfig(_) => "correct it and run this again; nothing was changed".into(),
+            Self::NoFolder(_) | Self::UnreadableSettings { .. } | Self::BadSetting { .. } | Self::File(_) => {
+                return None;
+            }
+            Self::BadMcpConfig(_) => "correct it and run this again; nothing was changed".into(),
             Self::BadVariable { name, .. } => format!("correct or unset `{name}`"),
             Self::NoPlanning(_) => {
                 "run this in a project that GSD planned, name one with `-C DIR`, or try `planwave demo`".into()

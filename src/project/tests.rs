@@ -36,7 +36,9 @@ fn a_phase_is_found_however_it_is_named() {
         "milestones/v1.0-phases/07-archived/07-01-PLAN.md",
     ]);
     let absolute = project.planning().join("phases/07-desktop").display().to_string();
-    for spec in ["7", "07", "Phase 7", "07-desktop", "07-desktop/", "desktop", "./.planning/phases/07-desktop/", &absolute] {
+    for spec in
+        ["7", "07", "Phase 7", "07-desktop", "07-desktop/", "desktop", "./.planning/phases/07-desktop/", &absolute]
+    {
         let phase = project.phase(spec).unwrap();
         let dir = Path::new(".planning/phases/07-desktop");
         assert_eq!(phase.plans, [dir.join("07-01-PLAN.md"), dir.join("07-02-PLAN.md")], "{spec}");
@@ -104,13 +106,17 @@ fn gsd_chooses_models_by_override_then_stage_then_profile() {
 #[test]
 fn gsd_names_branches_from_its_templates() {
     let branch = |git: &str, other: &str| {
-        let (_folder, project) = project(&[&format!("config.json={{\"git\": {git}}}"), "phases/03-Log_in/PLAN.md", other]);
+        let (_folder, project) =
+            project(&[&format!("config.json={{\"git\": {git}}}"), "phases/03-Log_in/PLAN.md", other]);
         project.gsd.branch_for(&project, &project.phase("3").unwrap())
     };
     let milestone = r#"{"branching_strategy": "milestone"}"#;
     assert_eq!(branch(r#"{"branching_strategy": "none"}"#, "x"), None);
     assert_eq!(branch(r#"{"branching_strategy": "phase"}"#, "x").unwrap(), "gsd/phase-03-log-in");
-    assert_eq!(branch(r#"{"branching_strategy": "phase", "phase_branch_template": "p/{phase}"}"#, "x").unwrap(), "p/03");
+    assert_eq!(
+        branch(r#"{"branching_strategy": "phase", "phase_branch_template": "p/{phase}"}"#, "x").unwrap(),
+        "p/03"
+    );
     let state = "STATE.md=---\nmilestone: v1.3\nmilestone_name: Tea & Cake\n---\n";
     assert_eq!(branch(milestone, state).unwrap(), "gsd/v1.3-tea-cake");
     let roadmap = "ROADMAP.md=### ✅ v1.0 MVP\n### 🚧 v1.1 Security (In Progress)\n";

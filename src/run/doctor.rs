@@ -54,14 +54,25 @@ pub(crate) fn examine(project: Result<&Project, &Error>) -> Vec<Finding> {
         Ok(project) => project,
         Err(error) => {
             let finding = Finding::of("settings", Status::Failed, error.clone());
-            return vec![Finding { remedy: finding.remedy.or(Some("correct it, and run this again".into())), ..finding }];
+            return vec![Finding {
+                remedy: finding.remedy.or(Some("correct it, and run this again".into())),
+                ..finding
+            }];
         }
     };
     let (git, repo) = git(project);
     let leftovers = repo.map(|repo| {
         leftovers(project, &repo).unwrap_or_else(|error| vec![Finding::of("leftovers", Status::Failed, error)])
     });
-    [vec![phases(project)], settings(project), git, harnesses(project), backends(project), leftovers.unwrap_or_default()].concat()
+    [
+        vec![phases(project)],
+        settings(project),
+        git,
+        harnesses(project),
+        backends(project),
+        leftovers.unwrap_or_default(),
+    ]
+    .concat()
 }
 
 fn phases(project: &Project) -> Finding {
@@ -72,7 +83,9 @@ fn phases(project: &Project) -> Finding {
             format!("no plans in `{root}/.planning/phases`"),
             "plan a phase with `/gsd:plan-phase`, or try `planwave demo`",
         ),
-        plans => Finding::ok("project", format!("{root}: {} in {}", Count(plans, "plan"), Count(phases.len(), "phase"))),
+        plans => {
+            Finding::ok("project", format!("{root}: {} in {}", Count(plans, "plan"), Count(phases.len(), "phase")))
+        }
     }
 }
 
@@ -110,14 +123,16 @@ fn git(project: &Project) -> (Vec<Finding>, Option<Repo>) {
     };
     let branch = repo.current_branch().map(|branch| Finding::ok("git", format!("{version}, on branch `{branch}`")));
     let identity = repo.require_identity().map(|()| Finding::ok("identity", "git knows who is committing"));
-    let findings = vec![branch.unwrap_or_else(|e| failed("git", e)), identity.unwrap_or_else(|e| failed("identity", e))];
+    let findings =
+        vec![branch.unwrap_or_else(|e| failed("git", e)), identity.unwrap_or_else(|e| failed("identity", e))];
     (findings, Some(repo))
 }
 
 fn harnesses(project: &Project) -> Vec<Finding> {
     let settings = &project.settings;
     let default = Harness::default_for(settings).and_then(|harness| harness.locate());
-    let mut findings: Vec<_> = default.err().map(|error| Finding::of("harness", Status::Failed, error)).into_iter().collect();
+    let mut findings: Vec<_> =
+        default.err().map(|error| Finding::of("harness", Status::Failed, error)).into_iter().collect();
     for found in harness::survey(settings).into_iter().filter(|found| found.installed) {
         let words = [Some(found.name.as_str()), found.version.as_deref(), found.default.then_some("(the default)")];
         findings.push(Finding::ok("harness", words.into_iter().flatten().collect::<Vec<_>>().join(" ")));
@@ -129,7 +144,8 @@ fn harnesses(project: &Project) -> Vec<Finding> {
     let for_specialists = settings.specialist.iter().map(|(_, specialist)| &specialist.harness);
     let others = [&settings.fallback_harness, &settings.verifier_harness, &settings.conflict_harness];
     let others: std::collections::BTreeSet<_> = others.into_iter().chain(for_specialists).flatten().collect();
-    let missing = others.into_iter().filter_map(|name| Harness::named(name, settings).and_then(|named| named.locate()).err());
+    let missing =
+        others.into_iter().filter_map(|name| Harness::named(name, settings).and_then(|named| named.locate()).err());
     findings.extend(missing.map(|error| Finding::of("harness", Status::Warning, error)));
     findings
 }
@@ -139,7 +155,9 @@ fn backends(project: &Project) -> Vec<Finding> {
     let tmux = match which::which("tmux") {
         Ok(path) => Finding::ok("tmux", path.display().to_string()),
         Err(_) if settings.backend == Backend::Tmux => Finding::of("tmux", Status::Failed, SpawnError::TmuxMissing),
-        Err(_) => Finding::warning("tmux", "not installed", "install it to use the architect, tickets or `--backend tmux`"),
+        Err(_) => {
+            Finding::warning("tmux", "not installed", "install it to use the architect, tickets or `--backend tmux`")
+        }
     };
     let harness = Harness::default_for(settings).ok().filter(|harness| settings.sandbox && harness.locate().is_ok());
     let sandbox = harness.map(|harness| match Launches::check(&harness, Backend::Headless, true) {
@@ -166,10 +184,15 @@ fn leftovers(project: &Project, repo: &Repo) -> Result<Vec<Finding>, Error> {
     }
     if repo.head().is_ok() {
         let unmerged = repo.list_branches(&["--no-merged", "HEAD", "refs/heads/planwave/"])?;
-        let idle: Vec<_> = unmerged.iter().filter(|(_, tip)| tip.checked_out_in.is_none()).map(|(name, _)| name).collect();
+        let idle: Vec<_> =
+            unmerged.iter().filter(|(_, tip)| tip.checked_out_in.is_none()).map(|(name, _)| name).collect();
         if !idle.is_empty() {
             let detail = format!("work that this branch lacks is on {}", text::list(idle));
-            findings.push(Finding::warning("leftovers", detail, "`git merge` what you want, and `git branch -D` the rest"));
+            findings.push(Finding::warning(
+                "leftovers",
+                detail,
+                "`git merge` what you want, and `git branch -D` the rest",
+            ));
         }
     }
     Ok(or_ok(findings, "leftovers", "none"))

@@ -106,7 +106,8 @@ impl Team {
         let lock = self.lock(&handle)?;
         let mut record = self.record(&handle)?;
         if record.session.state == SessionState::Ended {
-            let (Some(place), Some(work)) = (&record.place, record.session.work.as_mut().filter(|work| work.held.is_some()))
+            let (Some(place), Some(work)) =
+                (&record.place, record.session.work.as_mut().filter(|work| work.held.is_some()))
             else {
                 return record.conclusion.map(|_| record.session).ok_or_else(|| TeamError::Ended(handle).into());
             };

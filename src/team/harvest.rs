@@ -166,7 +166,13 @@ impl Harvest<'_> {
     }
 
     /// The agent's own commits stand, unless they would carry a refused file into history.
-    fn commit(&self, survey: &Survey, wanted: &[PathBuf], refused: &[PathBuf], message: &str) -> Result<Committed, Error> {
+    fn commit(
+        &self,
+        survey: &Survey,
+        wanted: &[PathBuf],
+        refused: &[PathBuf],
+        message: &str,
+    ) -> Result<Committed, Error> {
         let (tree, base) = (&self.bench.tree, &self.place.base);
         let skip = |path: &Path| self.bench.is_fitting(path);
         let own_commits_stand = refused.is_empty() && survey.committed.iter().all(|path| wanted.contains(path));

@@ -72,7 +72,8 @@ impl Team {
         if let Some(session) = named.into_iter().min_by_key(|session| session.state != SessionState::Active) {
             return Ok(session);
         }
-        others.retain(|session| reference.len() >= SHORTEST_PART && session.runtime_handle.as_str().ends_with(reference));
+        others
+            .retain(|session| reference.len() >= SHORTEST_PART && session.runtime_handle.as_str().ends_with(reference));
         match others.len() {
             0 => Err(TeamError::NoSession(reference.into()).into()),
             1 => Ok(others.remove(0)),

@@ -121,7 +121,13 @@ pub(super) struct Place {
 
 impl Session {
     /// A queued session with no rights and no task.
-    pub(super) fn new(runtime_handle: Handle, kind: SessionKind, member: &str, harness: &str, backend: Backend) -> Self {
+    pub(super) fn new(
+        runtime_handle: Handle,
+        kind: SessionKind,
+        member: &str,
+        harness: &str,
+        backend: Backend,
+    ) -> Self {
         Self {
             runtime_handle,
             kind,

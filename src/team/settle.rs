@@ -84,10 +84,11 @@ impl Team {
     /// Closes a session whose agent is gone. Only `finished` work lands.
     pub(super) fn end(&self, record: &mut Record, finished: bool) -> Result<(), Error> {
         if let Some(place) = &record.place {
-            let Harvested { work, obstacle } = self.harvest(record, place, finished).unwrap_or_else(|error| Harvested {
-                work: SessionWork::default(),
-                obstacle: Some(format!("{error}; its work is still in its worktree, on `{}`", place.branch)),
-            });
+            let Harvested { work, obstacle } =
+                self.harvest(record, place, finished).unwrap_or_else(|error| Harvested {
+                    work: SessionWork::default(),
+                    obstacle: Some(format!("{error}; its work is still in its worktree, on `{}`", place.branch)),
+                });
             let session = &mut record.session;
             session.failure_reason = obstacle.or(session.failure_reason.take());
             session.work = Some(work);
@@ -98,7 +99,8 @@ impl Team {
         let session = &mut record.session;
         session.result = record.conclusion.clone().filter(|summary| !summary.is_empty()).or(session.result.take());
         session.state = SessionState::Ended;
-        session.runtime_state = if session.failure_reason.is_some() { RuntimeState::Failed } else { RuntimeState::Stopped };
+        session.runtime_state =
+            if session.failure_reason.is_some() { RuntimeState::Failed } else { RuntimeState::Stopped };
         session.stopped_at = Some(now());
         self.save(record)
     }
@@ -128,7 +130,8 @@ impl Team {
 impl Session {
     pub(super) fn take_in(&mut self, outcome: &Outcome) {
         let notes = outcome.report.as_ref().map(|report| report.notes.as_str());
-        let words = [Some(outcome.final_message.as_str()), notes].into_iter().flatten().find(|text| !text.trim().is_empty());
+        let words =
+            [Some(outcome.final_message.as_str()), notes].into_iter().flatten().find(|text| !text.trim().is_empty());
         self.result = words.map(|text| text::printable(text.trim()));
         self.usage = outcome.usage;
         self.failure_reason = outcome.failure_reason();

@@ -58,7 +58,8 @@ impl Team {
     pub(crate) fn spawn_architect(&self, options: &SpawnOptions) -> Result<Spawned, Error> {
         self.spawn(ARCHITECT, options, |options| {
             let mut record = self.draft(SessionKind::Architect, ARCHITECT.into(), None, options)?;
-            record.prompt = Templates::load(&self.project)?.render("architect", &json!({"project": self.project.name()}))?;
+            record.prompt =
+                Templates::load(&self.project)?.render("architect", &json!({"project": self.project.name()}))?;
             record.mcp = Some(vec!["mcp".into(), "--role".into(), ARCHITECT.into()]);
             Ok(record)
         })
@@ -83,7 +84,9 @@ impl Team {
         })?;
         // Moved last, so that a failed spawn has nothing to move back.
         let moved = tickets.advance(id, TicketStatus::Backlog, TicketStatus::Progress).inspect_err(|_| {
-            let _ = spawned.created.then(|| self.stop(spawned.session_id.as_str(), true, Some("its ticket could not be moved")));
+            let _ = spawned
+                .created
+                .then(|| self.stop(spawned.session_id.as_str(), true, Some("its ticket could not be moved")));
         })?;
         Ok(Spawned { ticket: Some(moved), ..spawned })
     }
@@ -123,7 +126,10 @@ impl Team {
             }
             (Decision::Resume, Some(orphan)) => self.succeed(&orphan, true, |orphan| {
                 let Session { harness, backend, .. } = orphan.session.clone();
-                self.resuming(orphan, draft(&LaunchOptions { harness: Some(harness), backend: Some(backend), ..fresh })?)
+                self.resuming(
+                    orphan,
+                    draft(&LaunchOptions { harness: Some(harness), backend: Some(backend), ..fresh })?,
+                )
             })?,
             (Decision::Replace, Some(orphan)) => self.succeed(&orphan, false, |_| draft(&fresh))?,
             _ => self.start_now(draft(&fresh)?)?,

@@ -55,7 +55,8 @@ impl Team {
     fn prepare_and_start(&self, record: &mut Record) -> Result<(), Error> {
         let mut request = self.request(record)?;
         if let Some(place) = &mut record.place {
-            let warnings = self.unless_stopped(&request.handle.clone(), |stop| self.fit_out(place, &mut request, stop))?;
+            let warnings =
+                self.unless_stopped(&request.handle.clone(), |stop| self.fit_out(place, &mut request, stop))?;
             record.session.warnings.extend(warnings);
         }
         if record.mcp.is_some() && request.sandbox {

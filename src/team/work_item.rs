@@ -61,7 +61,15 @@ fn from_processkit(root: &Path, wanted: &str) -> Option<WorkItem> {
             return None;
         }
         let title = fields.sentence("title").unwrap_or_else(|| id.clone());
-        let body = format!("{}\n\n{}", fields.sentence("description").unwrap_or_default(), body.trim()).trim().to_owned();
-        Some(WorkItem { id, slug: slug_of(&title), title, body, comments: Vec::new(), assignee: fields.text("assignee") })
+        let body =
+            format!("{}\n\n{}", fields.sentence("description").unwrap_or_default(), body.trim()).trim().to_owned();
+        Some(WorkItem {
+            id,
+            slug: slug_of(&title),
+            title,
+            body,
+            comments: Vec::new(),
+            assignee: fields.text("assignee"),
+        })
     })
 }

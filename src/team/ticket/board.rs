@@ -164,7 +164,9 @@ impl Tickets {
             ticket.fields.set("type", Some(text::one_line(&kind, LONGEST_TITLE)));
         }
         if let Some(assignee) = changes.assignee {
-            ticket.fields.set("assignee", Some(text::one_line(&assignee, LONGEST_TITLE)).filter(|name| !name.is_empty()));
+            ticket
+                .fields
+                .set("assignee", Some(text::one_line(&assignee, LONGEST_TITLE)).filter(|name| !name.is_empty()));
         }
         if let Some(body) = changes.body {
             body.trim_end().clone_into(&mut ticket.body);
@@ -236,6 +238,8 @@ fn checked_title(title: &str) -> Result<String, TeamError> {
     match title.chars().count() {
         0 => Err(TeamError::Invalid("a ticket needs a title".into())),
         1..=LONGEST_TITLE => Ok(title),
-        _ => Err(TeamError::Invalid(format!("a title has at most {LONGEST_TITLE} characters; put the rest in the body"))),
+        _ => {
+            Err(TeamError::Invalid(format!("a title has at most {LONGEST_TITLE} characters; put the rest in the body")))
+        }
     }
 }

@@ -16,7 +16,9 @@ use crate::team::TeamError;
 use crate::text;
 
 /// The folder that a ticket lies in.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::Display, ValueEnum, JsonSchema, ToSchema)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::Display, ValueEnum, JsonSchema, ToSchema,
+)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub(crate) enum TicketStatus {

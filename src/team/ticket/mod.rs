@@ -3,7 +3,7 @@
 mod board;
 mod file;
 
-pub(crate) use board::{NewTicket, TicketChanges, Tickets};
-pub(crate) use file::{Comment, Ticket, TicketStatus};
 pub(super) use board::ensure_folder;
+pub(crate) use board::{NewTicket, TicketChanges, Tickets};
 pub(super) use file::now;
+pub(crate) use file::{Comment, Ticket, TicketStatus};

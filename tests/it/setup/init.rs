@@ -50,6 +50,9 @@ fn a_broken_mcp_config_is_left_alone() {
 fn completions_work_in_bash() {
     let sandbox = Sandbox::bare();
     let script = sandbox.run(&["completions", "bash"]).exits(0).stdout;
-    sandbox.write("complete.sh", script + "COMP_WORDS=(planwave exe); COMP_CWORD=1; _planwave planwave exe; echo $COMPREPLY");
+    sandbox.write(
+        "complete.sh",
+        script + "COMP_WORDS=(planwave exe); COMP_CWORD=1; _planwave planwave exe; echo $COMPREPLY",
+    );
     assert_eq!(sandbox.program("bash").arg("complete.sh").output().unwrap().stdout, b"execute-phase\n");
 }

@@ -40,7 +40,10 @@ fn enumerate_finds_the_project_the_user_and_enabled_plugins() {
     let roster = sandbox.read(".planning/available_agents.md");
     assert!(roster.starts_with("# Available Specialists\n"));
     let entries: Vec<_> = roster.lines().filter(|line| line.starts_with("- ")).collect();
-    assert_eq!(entries, ["- **db**: Knows db", "- **lang:python-pro**: Knows python-pro", "- **plain**: Specialist agent"]);
+    assert_eq!(
+        entries,
+        ["- **db**: Knows db", "- **lang:python-pro**: Knows python-pro", "- **plain**: Specialist agent"]
+    );
     assert_eq!(listed(&sandbox, "lang:python-pro")["source"], "plugin");
 
     sandbox.run(&["agents", "enumerate", "--output", "docs/team.md"]).exits(0);

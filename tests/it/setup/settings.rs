@@ -13,7 +13,8 @@ fn effective(sandbox: &Sandbox, flags: &[&str]) -> Value {
 
 #[test]
 fn each_layer_outranks_those_below_it() {
-    let gsd = r#"{"parallelization": {"enabled": true, "max_concurrent_agents": 7}, "workflow": {"use_worktrees": false}}"#;
+    let gsd =
+        r#"{"parallelization": {"enabled": true, "max_concurrent_agents": 7}, "workflow": {"use_worktrees": false}}"#;
     let sandbox = Sandbox::bare().file(".planning/config.json", gsd);
     assert_eq!(effective(&sandbox, &[])["jobs"], 7);
     sandbox.write(USER_FILE, "jobs = 6\n[harness.codex]\nargs = [\"a\"]\nprovider = \"mine\"\n");
@@ -21,7 +22,10 @@ fn each_layer_outranks_those_below_it() {
     sandbox.write("planwave.toml", "jobs = 5\n[harness.codex]\nargs = [\"b\"]\n");
     let settings = effective(&sandbox, &[]);
     let codex = &settings["harness"]["codex"];
-    assert_eq!(json!([settings["jobs"], settings["isolation"], codex["args"], codex["provider"]]), json!([5, "none", ["b"], "mine"]));
+    assert_eq!(
+        json!([settings["jobs"], settings["isolation"], codex["args"], codex["provider"]]),
+        json!([5, "none", ["b"], "mine"])
+    );
     sandbox.write("other.toml", "jobs = 3\n");
     assert_eq!(effective(&sandbox, &["--config", "other.toml"])["jobs"], 3);
     assert_eq!(effective(&sandbox.env("PLANWAVE_JOBS", "2"), &["--config", "other.toml"])["jobs"], 2);
@@ -37,11 +41,28 @@ fn the_project_is_found_from_a_folder_inside_it() {
 
 #[test]
 fn variables_take_every_kind_of_value() {
-    let variables = [("SANDBOX", "1"), ("GIT_HOOKS", "No"), ("BUDGET", "2.5"), ("IDLE_TIMEOUT", "90s"), ("REMOTE", "7"), ("JOBS", "")];
-    let sandbox = variables.iter().fold(Sandbox::bare(), |sandbox, (name, value)| sandbox.env(&format!("PLANWAVE_{name}"), value));
+    let variables = [
+        ("SANDBOX", "1"),
+        ("GIT_HOOKS", "No"),
+        ("BUDGET", "2.5"),
+        ("IDLE_TIMEOUT", "90s"),
+        ("REMOTE", "7"),
+        ("JOBS", ""),
+    ];
+    let sandbox = variables
+        .iter()
+        .fold(Sandbox::bare(), |sandbox, (name, value)| sandbox.env(&format!("PLANWAVE_{name}"), value));
     let settings = effective(&sandbox, &[]);
-    assert_eq!(json!(variables.map(|(name, _)| &settings[name.to_lowercase()])), json!([true, false, 2.5, "1m 30s", "7", 4]));
-    sandbox.env("PLANWAVE_SCOPE", "loose").run(&["agents", "list"]).exits(2).says("`PLANWAVE_SCOPE` is `loose`").says("`strict`");
+    assert_eq!(
+        json!(variables.map(|(name, _)| &settings[name.to_lowercase()])),
+        json!([true, false, 2.5, "1m 30s", "7", 4])
+    );
+    sandbox
+        .env("PLANWAVE_SCOPE", "loose")
+        .run(&["agents", "list"])
+        .exits(2)
+        .says("`PLANWAVE_SCOPE` is `loose`")
+        .says("`strict`");
 }
 
 #[test]
@@ -52,7 +73,10 @@ fn saved_forms_read_alike() {
         sandbox.write("planwave.toml", ours);
         sandbox.write(".planning/config.json", gsd);
         let settings = effective(&sandbox, &[]);
-        assert_eq!(json!([settings["jobs"], settings["auto"], settings["specialist"]["zeta"]["files"]]), json!([2, true, ["*.é"]]));
+        assert_eq!(
+            json!([settings["jobs"], settings["auto"], settings["specialist"]["zeta"]["files"]]),
+            json!([2, true, ["*.é"]])
+        );
         assert_eq!(settings["specialist"].as_object().unwrap().keys().collect::<Vec<_>>(), ["zeta", "alpha"]);
     }
 }
@@ -101,7 +125,8 @@ fn the_reference_lists_exactly_the_real_settings_and_defaults() {
         cells.map(|(key, rest)| (key, rest.split(" | ").next().unwrap())).collect::<Vec<_>>()
     };
     let mut real = effective(&Sandbox::bare().settings("[harness.x]\n[specialist.x]\n"), &[]);
-    let [harness, specialist] = ["harness", "specialist"].map(|table| real.as_object_mut().unwrap().remove(table).unwrap());
+    let [harness, specialist] =
+        ["harness", "specialist"].map(|table| real.as_object_mut().unwrap().remove(table).unwrap());
     for (heading, real) in [("Keys", &real), ("Harnesses", &harness["x"]), ("Specialists", &specialist["x"])] {
         let documented: BTreeSet<_> = rows(heading).into_iter().map(|(key, _)| key).collect();
         assert_eq!(documented, real.as_object().unwrap().keys().map(String::as_str).collect());

@@ -62,7 +62,8 @@ fn a_ticket_follows_the_table() {
 
 #[test]
 fn each_gets_its_prompt_its_window_and_its_own_tools() {
-    let sandbox = Sandbox::new().agent("cp \"$PLANWAVE_MCP_CONFIG\" \"$OUT/mcp\"; touch \"$OUT/$PLANWAVE_SESSION\"; await go");
+    let sandbox =
+        Sandbox::new().agent("cp \"$PLANWAVE_MCP_CONFIG\" \"$OUT/mcp\"; touch \"$OUT/$PLANWAVE_SESSION\"; await go");
     let id = new_ticket(&sandbox, "Add a very long login page");
     let root = sandbox.root.to_str().unwrap();
     let cases = [

@@ -28,6 +28,7 @@ fn the_app_runs_unconfined_in_the_checkout_until_it_is_stopped() {
 
 #[test]
 fn a_wrong_app_path_is_an_error_with_no_fallback() {
-    let sandbox = Sandbox::new().script("../bin/opencode-desktop", "true").env("OPENCODE_DESKTOP_BINARY", "/no/such/app");
+    let sandbox =
+        Sandbox::new().script("../bin/opencode-desktop", "true").env("OPENCODE_DESKTOP_BINARY", "/no/such/app");
     sandbox.run(LAUNCH).exits(2).says("`OPENCODE_DESKTOP_BINARY`");
 }

@@ -5,7 +5,8 @@ use serde_json::{Value, json};
 use super::{LINGERING, assert_tidy, json, launch, new_ticket, once, orphan, text};
 use crate::support::{Sandbox, wait_until};
 
-const SPRAWLING: &str = "mkdir -p src context; echo in > src/a.rs; echo out > secret.txt; echo mine > context/x.md; rm README.md";
+const SPRAWLING: &str =
+    "mkdir -p src context; echo in > src/a.rs; echo out > secret.txt; echo mine > context/x.md; rm README.md";
 
 fn finished(sandbox: &Sandbox, flags: &[&str]) -> Value {
     once(sandbox, &launch(sandbox, flags), "ended")
@@ -38,7 +39,10 @@ fn only_what_is_in_scope_lands_even_if_the_agent_commits() {
         assert_eq!(sandbox.git(&["ls-files"]), "README.md\nsrc/a.rs");
         assert_eq!(sandbox.git(&["log", "--format=%h", "--", "secret.txt", "context"]), "");
         assert_eq!([kept(&sandbox, &record, "secret.txt"), kept(&sandbox, &record, "context/x.md")], ["out", "mine"]);
-        sandbox.run(&["session", "show", "implementer"]).says("`secret.txt` is outside the write scope").says("planwave/kept/");
+        sandbox
+            .run(&["session", "show", "implementer"])
+            .says("`secret.txt` is outside the write scope")
+            .says("planwave/kept/");
         assert_tidy(&sandbox);
     }
 }
@@ -58,7 +62,8 @@ fn an_agents_own_commits_stand_unless_they_carry_a_refused_file() {
     finished(&sandbox, &[]);
     assert_eq!(sandbox.git(&["log", "-2", "--format=%s"]), "chore(implementer): Write it\nMine");
 
-    let sandbox = sandbox.agent("echo 2 > a; echo x > key; git add -A; git commit -qm Leak; git rm -q key; git commit -qm Hide");
+    let sandbox =
+        sandbox.agent("echo 2 > a; echo x > key; git add -A; git commit -qm Leak; git rm -q key; git commit -qm Hide");
     finished(&sandbox, &["--write-scope", "a"]);
     assert_eq!((sandbox.read("a"), sandbox.git(&["log", "--format=%s", "--", "key"])), ("2\n".into(), String::new()));
 }
@@ -83,7 +88,9 @@ fn a_conflict_or_a_refusing_hook_fails_the_session_and_loses_nothing() {
     sandbox.release("go");
     let conflicted = once(&sandbox, &handle, "ended");
     let sandbox = sandbox.script(".git/hooks/pre-commit", "echo not today; exit 1");
-    for (record, reason) in [(conflicted, "conflicts with `main` in `README.md`"), (finished(&sandbox, &[]), "not today")] {
+    for (record, reason) in
+        [(conflicted, "conflicts with `main` in `README.md`"), (finished(&sandbox, &[]), "not today")]
+    {
         assert!(record["runtime_state"] == "failed" && text(&record["failure_reason"]).contains(reason), "{record:#}");
         assert_eq!(kept(&sandbox, &record, "README.md"), "theirs");
     }

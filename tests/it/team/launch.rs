@@ -17,7 +17,8 @@ fn with_cora() -> Sandbox {
 
 #[test]
 fn the_record_comes_at_once_and_its_state_follows_the_agent() {
-    let sandbox = with_cora().agent(LINGERING).env("PLANWAVE_SETUP", "until [ -e \"$OUT/ready\" ]; do sleep 0.02; done");
+    let sandbox =
+        with_cora().agent(LINGERING).env("PLANWAVE_SETUP", "until [ -e \"$OUT/ready\" ]; do sleep 0.02; done");
     let record = json(&sandbox, &["launch", "TEAMMEMBER-cora", "--task", "Plan", "--write-scope", "notes.txt"]);
     let expected = json!({
         "team_member_id": "TEAMMEMBER-cora", "harness": "script", "provider": "acme", "model": "big-1", "effort": "high",
@@ -43,7 +44,10 @@ fn the_record_comes_at_once_and_its_state_follows_the_agent() {
 fn a_start_that_fails_or_is_stopped_gives_its_worktree_back() {
     let sandbox = Sandbox::new().settings("setup = 'echo no network; exit 1'");
     let failed = once(&sandbox, &launch(&sandbox, &[]), "ended");
-    assert!(failed["runtime_state"] == "failed" && text(&failed["failure_reason"]).contains("no network"), "{failed:#}");
+    assert!(
+        failed["runtime_state"] == "failed" && text(&failed["failure_reason"]).contains("no network"),
+        "{failed:#}"
+    );
 
     let sandbox = sandbox.settings("setup = 'sleep 600'");
     assert_eq!(json(&sandbox, &["session", "stop", &launch(&sandbox, &[])])["runtime_state"], "stopped");
@@ -107,7 +111,8 @@ fn a_task_arrives_intact_and_mcp_only_when_granted() {
     let task = "-- it's \"$(touch pwned)\" `id` {{ x }}\nsecond line; \\";
     for (backend, grant) in [("headless", None), ("tmux", Some("--can-use-mcp"))] {
         let sandbox = Sandbox::new().agent("cat \"${PLANWAVE_MCP_CONFIG:-/dev/null}\" > \"$OUT/mcp\"");
-        let args: Vec<_> = ["launch", "tester", "--task", task, "--backend", backend].into_iter().chain(grant).collect();
+        let args: Vec<_> =
+            ["launch", "tester", "--task", task, "--backend", backend].into_iter().chain(grant).collect();
         let record = once(&sandbox, text(&json(&sandbox, &args)["runtime_handle"]), "ended");
         assert!(sandbox.prompt("--").contains(task));
         assert_eq!(record["work"]["landed"], json!([]));
@@ -127,7 +132,8 @@ fn the_log_can_be_followed_to_the_end() {
 
 #[test]
 fn a_plans_task_is_a_session_too() {
-    let sandbox = Sandbox::new().plan(PlanFile::new("01-01").task()).agent("touch \"$OUT/started\"; await go; work").commit();
+    let sandbox =
+        Sandbox::new().plan(PlanFile::new("01-01").task()).agent("touch \"$OUT/started\"; await go; work").commit();
     let run = sandbox.start(&["execute-phase", "1"]);
     sandbox.await_mark("started");
     let listed = json(&sandbox, &["session", "list", "--active"])["sessions"][0].take();

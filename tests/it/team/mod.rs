@@ -54,7 +54,10 @@ fn tmux(sandbox: &Sandbox, args: &[&str]) -> String {
 fn orphan(sandbox: &Sandbox, handle: &str) {
     sandbox.await_mark(handle);
     let record = json(sandbox, &["session", "show", handle]);
-    tmux(sandbox, &["kill-window", "-t", &format!("{}:{}", text(&record["tmux_session"]), text(&record["tmux_window"]))]);
+    tmux(
+        sandbox,
+        &["kill-window", "-t", &format!("{}:{}", text(&record["tmux_session"]), text(&record["tmux_window"]))],
+    );
     once(sandbox, handle, "orphaned");
 }
 

@@ -13,7 +13,10 @@ fn a_ticket_is_a_file_in_the_folder_of_its_status() {
     assert!(file.starts_with(&format!("---\nid: {id}\n")) && file.ends_with("---\nThe details.\n"), "{file}");
 
     json(&sandbox, &["ticket", "move", &id[..4], "review"]);
-    assert!(sandbox.has(format!(".planning/tickets/review/{name}")) && !sandbox.has(format!(".planning/tickets/backlog/{name}")));
+    assert!(
+        sandbox.has(format!(".planning/tickets/review/{name}"))
+            && !sandbox.has(format!(".planning/tickets/backlog/{name}"))
+    );
     assert_eq!(json(&sandbox, &["ticket", "list", "--status", "backlog"])["tickets"], json!([]));
     sandbox.run(&["ticket", "list"]).exits(0).says("review").says("Add a ../login: page");
     json(&sandbox, &["ticket", "delete", &id]);
@@ -30,7 +33,8 @@ fn any_text_comes_back_as_it_was_written() {
         json(&sandbox, &["ticket", "comment", text(&id), awkward]);
         json(&sandbox, &["ticket", "comment", text(&id), "one\n---\n\ntwo: x"]);
         let ticket = json(&sandbox, &["ticket", "show", text(&id)]);
-        let read = json!([ticket["title"], ticket["body"], ticket["comments"][0]["text"], ticket["comments"][1]["text"]]);
+        let read =
+            json!([ticket["title"], ticket["body"], ticket["comments"][0]["text"], ticket["comments"][1]["text"]]);
         assert_eq!(read, json!([title, awkward, awkward, "one\n---\n\ntwo: x"]));
     }
 }
@@ -39,7 +43,9 @@ fn any_text_comes_back_as_it_was_written() {
 fn a_typed_ticket_is_read_and_keeps_its_own_keys() {
     let sandbox = Sandbox::bare().file(".planning/tickets/done/bare.md", "# Only a heading\n");
     assert_eq!(json(&sandbox, &["ticket", "show", "bare"])["title"], "Only a heading");
-    for form in saved_forms("---\nid: 012\ntitle: Fix: crash #12\ncreated: 2026-01-23\nlabels: [a, b] # mine\n---\nBody\n") {
+    for form in
+        saved_forms("---\nid: 012\ntitle: Fix: crash #12\ncreated: 2026-01-23\nlabels: [a, b] # mine\n---\nBody\n")
+    {
         sandbox.write(".planning/tickets/backlog/crash.md", form);
         let ticket = json(&sandbox, &["ticket", "update", "012", "--assignee", "kai"]);
         let read = json!([ticket["title"], ticket["created"], ticket["body"], ticket["assignee"]]);
