@@ -8,7 +8,7 @@ use super::{dry_run, report};
 use crate::error::Error;
 use crate::event::RunState;
 use crate::project::Project;
-use crate::run::{ADOPT_FLAG, Prepared, RunRequest, RunView, preview};
+use crate::run::{ADOPT_FLAG, Prepared, RunRequest, RunView};
 
 /// Run a phase's plans, wave by wave; run it again to continue where it stopped
 #[derive(clap::Args)]
@@ -34,9 +34,7 @@ pub(super) struct Args {
 impl Args {
     pub(super) fn run(self, context: &Context) -> Result<Exit, Error> {
         if self.dry_run {
-            let project = self.request.applied_to(context.project_unreported()?)?;
-            let schedule = self.request.schedule(&project)?;
-            return Ok(dry_run::show(context, &preview::dry_run(&project, &schedule)?));
+            return Ok(dry_run::show(context, &self.request.dry_run(context.project_unreported()?)?));
         }
         let prepared = match self.adopt_after {
             Some(after) => Prepared::adopt(context.project()?, self.request, after)?,

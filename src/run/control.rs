@@ -35,6 +35,13 @@ pub(crate) struct Recorded {
     pub command: String,
 }
 
+/// What one agent printed.
+#[derive(Debug, Clone, Serialize, utoipa::ToSchema)]
+pub(crate) struct AgentLog {
+    pub title: String,
+    pub log: String,
+}
+
 impl Runs {
     pub(crate) fn open(project: &Project) -> Result<Self, Error> {
         let repo = Repo::open(project)?;
@@ -120,6 +127,18 @@ impl Runs {
         Ok(titled.collect())
     }
 
+    /// What [`Self::launches`] printed: of each, at most the last `limit` bytes.
+    pub(crate) fn logs(
+        &self,
+        run: Option<&RunId>,
+        plan: &str,
+        task: Option<u32>,
+        limit: u64,
+    ) -> Result<Vec<AgentLog>, Error> {
+        let launches = self.launches(run, plan, task)?.into_iter();
+        Ok(launches.map(|(title, launch)| AgentLog { title, log: launch.transcript_tail(limit) }).collect())
+    }
+
     /// The patch of a task: what it committed, or else what was kept when its plan stopped.
     pub(crate) fn diff(&self, run: Option<&RunId>, plan: &str, task: u32) -> Result<String, Error> {
         let record = self.plan(run, plan, Some(task))?;
@@ -189,7 +208,7 @@ impl Runs {
         Ok(self.store.with_parts(self.record(run)?)?)
     }
 
-    fn record(&self, run: Option<&RunId>) -> Result<RunRecord, Error> {
+    pub(super) fn record(&self, run: Option<&RunId>) -> Result<RunRecord, Error> {
         Ok(match run {
             Some(id) => self.store.run(id)?.ok_or_else(|| RunError::UnknownRun(id.clone()))?,
             None => self.store.latest_run()?.ok_or(RunError::NoRun)?,

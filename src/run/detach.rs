@@ -3,9 +3,12 @@
 use std::fs::File;
 use std::process::Command;
 
+use serde::Deserialize;
+
 use super::runner::Runner;
 use super::{Prepared, RunError, RunRequest, RunView, Runs};
 use crate::error::{At, Error};
+use crate::event::{RunId, RunState};
 use crate::process::{self, ProcessId};
 use crate::project::Project;
 
@@ -14,7 +17,7 @@ pub(crate) const ADOPT_FLAG: &str = "adopt-after";
 
 pub(crate) enum Started {
     New(RunView),
-    /// The same phase was already running.
+    /// The same phase was already running, or the run to continue is done.
     Already(RunView),
 }
 
@@ -28,6 +31,30 @@ pub(crate) fn start(project: Project, request: RunRequest) -> Result<Started, Er
         }
         Err(busy) => Err(busy.into()),
     }
+}
+
+/// What may differ when a run goes on.
+#[derive(Debug, Default, Deserialize, schemars::JsonSchema, utoipa::ToSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Continuation {
+    /// Give failed tasks a new set of attempts
+    pub retry: bool,
+    /// A new budget, in US dollars
+    pub budget: Option<f64>,
+}
+
+/// [`start`] with the options that a run was last given, as if its `command` were typed again.
+pub(crate) fn start_again(project: Project, run: Option<&RunId>, changes: &Continuation) -> Result<Started, Error> {
+    let runs = Runs::open(&project)?;
+    let record = runs.record(run)?;
+    if record.state == RunState::Done {
+        return runs.view(Some(&record.id)).map(Started::Already);
+    }
+    let request = RunRequest::from_arguments(&record.arguments)?;
+    // The phase as typed may be a path from another folder.
+    let named_here = project.phase(&request.phase).is_ok_and(|phase| phase.dir == record.phase);
+    let phase = if named_here { request.phase } else { record.phase.display().to_string() };
+    start(project, RunRequest { phase, retry: changes.retry, budget: changes.budget.or(request.budget), ..request })
 }
 
 impl Runner {

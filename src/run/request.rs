@@ -1,21 +1,28 @@
 //! What a user asks of a run. The CLI, HTTP and MCP all fill in this one type.
 
-use clap::ValueEnum;
+use clap::{Args, FromArgMatches, ValueEnum};
+use serde::de::{self, Deserializer};
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::RunError;
+use super::preview::{self, DryRun};
 use crate::error::Error;
 use crate::project::{Backend, Isolation, ModelChoice, Order, PhaseEntry, Project};
 use crate::roster::Roster;
 use crate::schedule::{Schedule, Selection};
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize, clap::Args, schemars::JsonSchema, utoipa::ToSchema)]
+const EXPECTED_PHASE: &str = "expected a phase, such as \"7\"";
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize, Args, schemars::JsonSchema, utoipa::ToSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct RunRequest {
     /// A number such as 7, 07 or 2.1, a folder name or a path
+    #[serde(deserialize_with = "phase_spec")]
     pub phase: String,
     /// Go on through later phases, up to and including this one
     #[arg(long, value_name = "PHASE")]
+    #[serde(default, deserialize_with = "optional_phase_spec")]
     pub through: Option<String>,
     /// Run only this wave
     #[arg(long, value_name = "N", conflicts_with = "through")]
@@ -106,6 +113,19 @@ impl RunRequest {
         }
     }
 
+    /// What `execute-phase --dry-run` shows.
+    pub(crate) fn dry_run(&self, project: Project) -> Result<DryRun, Error> {
+        let project = self.applied_to(project)?;
+        preview::dry_run(&project, &self.schedule(&project)?)
+    }
+
+    /// The reverse of [`Self::arguments`].
+    pub(super) fn from_arguments(arguments: &[String]) -> Result<Self, RunError> {
+        let parser = Self::augment_args(clap::Command::new("execute-phase").no_binary_name(true));
+        let request = parser.try_get_matches_from(arguments).and_then(|matches| Self::from_arg_matches(&matches));
+        request.map_err(|_| RunError::Invalid("the run's options cannot be read; start its phase again instead"))
+    }
+
     /// The arguments of `execute-phase` that ask for the same, `--retry` apart.
     pub(crate) fn arguments(&self) -> Vec<String> {
         fn name(value: impl ValueEnum) -> Option<String> {
@@ -128,4 +148,18 @@ impl RunRequest {
         let switches = switches.into_iter().filter(|(_, on)| *on).map(|(flag, _)| flag.to_owned());
         std::iter::once(self.phase.clone()).chain(values).chain(switches).collect()
     }
+}
+
+/// Scripts and models write `7` as readily as `"7"`.
+pub(crate) fn optional_phase_spec<'de, D: Deserializer<'de>>(input: D) -> Result<Option<String>, D::Error> {
+    match Value::deserialize(input)? {
+        Value::Null => Ok(None),
+        Value::String(spec) => Ok(Some(spec)),
+        Value::Number(number) => Ok(Some(number.to_string())),
+        _ => Err(de::Error::custom(EXPECTED_PHASE)),
+    }
+}
+
+fn phase_spec<'de, D: Deserializer<'de>>(input: D) -> Result<String, D::Error> {
+    optional_phase_spec(input)?.ok_or_else(|| de::Error::custom(EXPECTED_PHASE))
 }

@@ -221,4 +221,19 @@ impl Launch {
         bytes.truncate(bytes.iter().rposition(|&byte| byte == b'\n').map_or(bytes.len(), |end| end + 1));
         (text::printable(&String::from_utf8_lossy(&bytes)), offset + bytes.len() as u64)
     }
+
+    /// The whole transcript or, if it is longer than `limit` bytes, its end after a line that says so.
+    pub(crate) fn transcript_tail(&self, limit: u64) -> String {
+        let length = self.folder.log().metadata().map_or(0, |log| log.len());
+        let mut offset = length.saturating_sub(limit);
+        let mut tail = if offset > 0 { format!("[{offset} earlier bytes are left out]\n") } else { String::new() };
+        while offset < length
+            && let (lines, next) = self.transcript(offset)
+            && next != offset
+        {
+            tail += &lines;
+            offset = next;
+        }
+        tail
+    }
 }

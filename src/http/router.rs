@@ -1,0 +1,44 @@
+//! Which routes there are, and which guards stand before each.
+
+use axum::middleware::{from_fn, from_fn_with_state, map_response};
+use axum::{Extension, Json, Router};
+use serde::Serialize;
+use utoipa::ToSchema;
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
+
+use super::guard::{self, OwnNames};
+use super::{Token, dashboard, error, events, openapi, runs};
+use crate::run::Served;
+
+pub(super) fn app(project: Served, token: Token, names: OwnNames) -> Router {
+    let (open, open_paths) = OpenApiRouter::new().routes(routes!(get_health)).split_for_parts();
+    let (api, api_paths) =
+        OpenApiRouter::new().merge(runs::routes()).merge(events::routes()).merge(openapi::routes()).split_for_parts();
+
+    // A request meets the last layer first.
+    let api = api
+        .fallback(error::no_route)
+        .layer(Extension(openapi::Document::new(api_paths.merge_from(open_paths))))
+        .layer(from_fn(guard::limit_body))
+        .layer(from_fn_with_state(token, guard::require_token))
+        .with_state(project);
+    api.merge(open)
+        .merge(dashboard::routes())
+        .layer(map_response(error::as_json))
+        .layer(from_fn_with_state(names, guard::refuse_foreign))
+        .layer(map_response(guard::protect))
+}
+
+#[derive(Serialize, ToSchema)]
+struct ServerHealth {
+    /// Always `ok`.
+    status: &'static str,
+    version: &'static str,
+}
+
+/// Say that the server is up
+#[utoipa::path(get, path = "/health", tag = "server", security(()), responses((status = 200, body = ServerHealth)))]
+async fn get_health() -> Json<ServerHealth> {
+    Json(ServerHealth { status: "ok", version: env!("CARGO_PKG_VERSION") })
+}

@@ -1,0 +1,70 @@
+//! What there is to run in a project, and who could do it.
+
+use std::path::PathBuf;
+
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use crate::plan;
+use crate::project::{Phase, Project, SummaryStatus};
+use crate::roster::Roster;
+
+#[derive(Debug, Serialize, ToSchema)]
+pub(crate) struct Overview {
+    name: String,
+    #[schema(value_type = String)]
+    root: PathBuf,
+    phases: Vec<PhaseOverview>,
+    members: Vec<Member>,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+struct PhaseOverview {
+    /// Its number.
+    phase: String,
+    name: String,
+    #[schema(value_type = String)]
+    path: PathBuf,
+    /// How many plans it has.
+    plans: usize,
+    /// How many of them need no more work.
+    done: usize,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+struct Member {
+    name: String,
+    description: String,
+}
+
+impl Overview {
+    pub(crate) fn of(project: &Project) -> Self {
+        let roster = Roster::load(project);
+        let members = roster.members().into_iter().filter(|agent| agent.unavailable.is_none());
+        Self {
+            name: project.name(),
+            root: project.root.clone(),
+            phases: project.phases().into_iter().map(|phase| PhaseOverview::of(project, phase)).collect(),
+            members: members
+                .map(|agent| Member { name: agent.name.clone(), description: agent.description.clone() })
+                .collect(),
+        }
+    }
+}
+
+impl PhaseOverview {
+    fn of(project: &Project, phase: Phase) -> Self {
+        let is_finished = |path: &&PathBuf| {
+            let plan = plan::read(&project.root, path).0;
+            let summary = project.summary_status(&plan.summary_path());
+            plan.superseded || summary.is_some_and(|status| status != SummaryStatus::Halted)
+        };
+        Self {
+            phase: phase.number.to_string(),
+            plans: phase.plans.len(),
+            done: phase.plans.iter().filter(is_finished).count(),
+            name: phase.slug,
+            path: phase.dir,
+        }
+    }
+}
