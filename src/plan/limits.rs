@@ -13,6 +13,7 @@ pub(super) const FRONTMATTER_BYTES: Limit = Limit { most: 128 << 10, unit: "byte
 /// This bounds nesting, in which the YAML parser is quadratic.
 pub(super) const FRONTMATTER_BRACKETS: Limit = Limit { most: 1_000, unit: "opening brackets in its frontmatter" };
 pub(super) const MARKS: Limit = Limit { most: 50_000, unit: "tags and code fences" };
+pub(super) const CHECK_BYTES: Limit = Limit { most: 512 << 10, unit: "bytes of checks and criteria" };
 pub(super) const TASKS: Limit = Limit { most: 2_000, unit: "tasks" };
 
 impl Limit {

@@ -49,12 +49,12 @@ impl Plan {
     pub(crate) fn files(&self) -> Vec<&FilePattern> {
         let mut seen = HashSet::new();
         let of_tasks = self.tasks.iter().flat_map(|task| &task.files);
-        self.files_modified.iter().chain(of_tasks).filter(|file| seen.insert(*file)).collect()
+        self.files_modified.iter().chain(of_tasks).filter(|file| seen.insert(file.as_str())).collect()
     }
 
     /// Whether the plan names a file: by pattern, by path, by base name or by a folder that holds it.
     pub(crate) fn mentions(&self, path: &Path) -> bool {
-        let named = |name: &str| self.followers_of(name).any(|rest| ends_word(rest));
+        let named = |name: &str| self.followers_of(name).any(ends_word);
         // A folder counts only where it is the whole path, or `src/a.rs` would mention all of `src`.
         // One plain word such as `docs` needs its slash to be told from prose.
         let folder_named = |folder: &str| {

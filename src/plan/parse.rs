@@ -20,7 +20,9 @@ const MOST_DIAGNOSTICS: usize = 100;
 pub(crate) fn read(root: &Path, path: &Path) -> (Plan, Vec<Diagnostic>) {
     let file = Location::file(path);
     let refusal = match read_bounded(&root.join(path)) {
-        Ok(bytes) if bytes.len() <= limits::BYTES.most => return parse(path, &text::decode(&bytes)),
+        Ok(bytes) if bytes.len() <= limits::BYTES.most => {
+            return parse(path, &text::decode(&bytes).replace('\r', "\n"));
+        }
         Ok(_) => limits::BYTES.refusal(&file),
         Err(error) => Diagnostic::error("plan-unreadable", &file, format!("the plan cannot be read: {error}")),
     };
@@ -65,7 +67,7 @@ fn refusal(source: &Source) -> Option<Diagnostic> {
     }
     // Both sides of a conflict would run.
     let conflict = source.text.find("\n<<<<<<< ").filter(|&at| source.text[at..].contains("\n>>>>>>> "));
-    let conflict = conflict.filter(|&at| source.text[..at].matches("```").count() % 2 == 0)?;
+    let conflict = conflict.filter(|&at| source.text[..at].matches("```").count().is_multiple_of(2))?;
     let location = source.locate(conflict + 1..conflict + 8);
     Some(
         Diagnostic::error("merge-conflict", &location, "the plan has an unresolved merge conflict")

@@ -5,8 +5,8 @@ use std::ops::RangeInclusive;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Check, FilePattern};
-use crate::diagnostic::{Located, Location};
+use super::{Check, FilePattern, Located};
+use crate::diagnostic::Location;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Task {

@@ -53,14 +53,13 @@ pub(super) enum Expectation {
     AtLeast(u32),
 }
 
-/// `line` is the whole item that holds the mention.
-pub(super) fn read(mention: &Mention, line: &Wording, script: &Script) -> Result<Expectation, Doubt> {
+pub(super) fn read(mention: &Mention, script: &Script) -> Result<Expectation, Doubt> {
     let after_text = first_sentence(&mention.after);
     let before_text = mention.before.rsplit(". ").next().unwrap_or_default();
     let (before, after) = (words(before_text), words(after_text));
     let joins_choice =
         before.as_str().ends_with(" or ") || after.as_str().starts_with(" or ") || after.as_str().ends_with(" or ");
-    if before.is_conditional() || after.is_conditional() || joins_choice || line.allows_failures() {
+    if before.is_conditional() || after.is_conditional() || joins_choice {
         return Err(Doubt::Hedged);
     }
     if before.has(&["not", "t", "never", "before", "after", "when", "with"]) || before.expects_failure() {
@@ -77,7 +76,7 @@ pub(super) fn read(mention: &Mention, line: &Wording, script: &Script) -> Result
     let is_sole = script.sole_pipeline().is_some() && !last.negated;
     let lists = reading.call.as_ref().is_some_and(|call| matches!(call.program, "find" | "gofmt"));
     let searches = reading.role() == Role::Searches && !last.negated;
-    if (searches || lists) && NOTHING.is_match(after.as_str()) {
+    if (searches || lists) && after.has(&["no", "zero", "0", "nothing", "empty"]) && NOTHING.is_match(after.as_str()) {
         let is_qualified = after.has(&["or", "only", "but", "in", "for", "that", "which"]);
         return if is_sole && !is_qualified && !reading.counts {
             Ok(Expectation::Nothing)
@@ -85,7 +84,9 @@ pub(super) fn read(mention: &Mention, line: &Wording, script: &Script) -> Result
             Err(Doubt::Unclear)
         };
     }
-    if let Some(count) = at_least(after_text).filter(|_| searches || reading.counts) {
+    if (searches || reading.counts)
+        && let Some(count) = at_least(after_text)
+    {
         return if is_sole && !before.negates() { Ok(Expectation::AtLeast(count)) } else { Err(Doubt::Unclear) };
     }
     let says_success = after.has(SUCCESS) && !after.expects_failure();

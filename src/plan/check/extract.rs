@@ -12,7 +12,7 @@ use super::shell::{self, Script};
 use super::wording::{self, Wording};
 use super::{hazard, script};
 
-/// Three times the longest real `<verify>`. It bounds the work that one text can cause.
+/// Far beyond any real `<verify>`; it bounds the work that one text can cause.
 const LONGEST: usize = 16 << 10;
 
 /// What a task says about how to check it.
@@ -149,10 +149,13 @@ impl<'a> Context<'a> {
                     ));
                 }
                 Item::Line { text, mentions } => {
-                    let line = Wording::of(text);
+                    let allows_failures = !mentions.is_empty() && Wording::of(text).allows_failures();
                     for mention in mentions {
-                        let gate =
-                            if has_moved { Err(Doubt::Unclear) } else { self.mentioned(mention, &line, excused) };
+                        let gate = if has_moved {
+                            Err(Doubt::Unclear)
+                        } else {
+                            self.mentioned(mention, allows_failures, excused)
+                        };
                         has_moved |= mention.command.starts_with("cd ") && !mention.command.contains(['&', ';', '\n']);
                         checks.extend(Check::all(&mention.command, gate));
                     }
@@ -168,7 +171,8 @@ impl<'a> Context<'a> {
         checks
     }
 
-    fn mentioned(&self, mention: &Mention, line: &Wording, excused: bool) -> Result<Judged, Doubt> {
+    /// `allows_failures` comes from the command's own line; `excused`, from a remark on builds and tests elsewhere.
+    fn mentioned(&self, mention: &Mention, allows_failures: bool, excused: bool) -> Result<Judged, Doubt> {
         let command = match expectation::folder(mention).filter(|_| !mention.command.starts_with("cd ")) {
             // The command may already say where it runs, as `--manifest-path app/Cargo.toml` does.
             Some(folder) if !mention.command.contains(folder.trim_end_matches('/')) => {
@@ -181,10 +185,10 @@ impl<'a> Context<'a> {
             return Err(Doubt::Placeholder);
         }
         self.admit(&script)?;
-        if excused && has_role(&script, &[Role::Tests, Role::Builds]) {
+        if allows_failures || (excused && has_role(&script, &[Role::Tests, Role::Builds])) {
             return Err(Doubt::Hedged);
         }
-        match expectation::read(mention, line, &script)? {
+        match expectation::read(mention, &script)? {
             Expectation::Success if !script.comments.is_empty() => self.as_script(&command, Setting::Declared),
             Expectation::Success => {
                 script::gate(&script, if mention.after.trim().is_empty() { &self.unwanted } else { &[] })

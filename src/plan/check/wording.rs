@@ -1,15 +1,26 @@
 //! Looks for phrases in prose, as whole words and in any case.
 
-use std::sync::LazyLock;
-
 use regex::Regex;
 
-/// "No errors" and its kin, whose negation and whose mention of failure both mean success.
-static NO_FAILURES: LazyLock<Regex> = LazyLock::new(|| {
-    let failure = "(errors?|failures?|failed|failing|warnings?|regressions?|issues|crash(es|ing)?|throwing)";
-    pattern(&format!(" (no|zero|0|without|not|never)( [a-z0-9]+){{0,3}}? {failure}( (or|and) {failure})? "))
-});
-
+/// "No errors" and its kin are one of these, a few words, and one of [`MISHAPS`]. They mean success.
+const DENIALS: &[&str] = &["no", "zero", "0", "without", "not", "never"];
+const MISHAPS: &[&str] = &[
+    "error",
+    "errors",
+    "failure",
+    "failures",
+    "failed",
+    "failing",
+    "warning",
+    "warnings",
+    "regression",
+    "regressions",
+    "issues",
+    "crash",
+    "crashes",
+    "crashing",
+    "throwing",
+];
 const NEGATIONS: &[&str] = &[
     "no",
     "not",
@@ -186,12 +197,19 @@ impl Wording {
         if !self.has(phrases) {
             return false;
         }
-        // Twice, because neighbouring matches share a space.
-        let rest = NO_FAILURES.replace_all(&NO_FAILURES.replace_all(&self.0, " "), " ").into_owned();
-        Self(
-            rest.replace(" exits 0 ", " ").replace(" exit 0 ", " ").replace(" code 0 ", " ").replace(" status 0 ", " "),
-        )
-        .has(phrases)
+        let words: Vec<&str> = self.0.split(' ').collect();
+        let (mut kept, mut index) = (Vec::new(), 0);
+        while let Some(&word) = words.get(index) {
+            let mishap = words[index + 1..].iter().take(4).rposition(|word| MISHAPS.contains(word));
+            let is_status = word == "0" && matches!(kept.last(), Some(&("exit" | "exits" | "code" | "status")));
+            match mishap.filter(|_| DENIALS.contains(&word)) {
+                Some(distance) => index += distance + 1,
+                None if is_status => {}
+                None => kept.push(word),
+            }
+            index += 1;
+        }
+        Self(kept.join(" ")).has(phrases)
     }
 }
 

@@ -12,6 +12,9 @@ use crate::plan::{FilePattern, Task, TaskKind, file_list};
 use crate::text;
 
 const NAME_WIDTH: usize = 400;
+/// The parts that checks are found in, which cost the most to read.
+const EVIDENCE: &[&str] =
+    &["verify", "verification", "automated", "acceptance_criteria", "acceptance-criteria", "done"];
 const HUMAN_CHECKS: &[&str] = &["human-check", "human_check", "manual", "human"];
 
 pub(in crate::plan) fn read_all(
@@ -32,8 +35,12 @@ pub(in crate::plan) fn read_all(
         let message = "this task is inside a code block, so it is read as an example";
         warn("task-in-code-block", span, message, "if it is meant to run, remove the fence around it");
     }
-    let read = |(element, number)| TaskReader::new(source, element).read(number, diagnostics);
-    let mut tasks: Vec<Task> = spans.tasks.iter().zip(1..).map(read).collect();
+    let readers: Vec<_> =
+        spans.tasks.iter().map(|element| TaskReader { source, element, children: element.children() }).collect();
+    limits::CHECK_BYTES
+        .admit(readers.iter().flat_map(|reader| reader.named(EVIDENCE)).map(|part| part.inner.len()).sum())?;
+    let mut tasks: Vec<Task> =
+        readers.iter().zip(1..).map(|(reader, number)| reader.read(number, diagnostics)).collect();
     specialist::assign_listed(&mut tasks, listed, diagnostics);
     Ok(tasks)
 }
@@ -45,10 +52,6 @@ pub(super) struct TaskReader<'a> {
 }
 
 impl<'a> TaskReader<'a> {
-    fn new(source: &'a Source<'a>, element: &'a Element<'a>) -> Self {
-        Self { source, element, children: element.children() }
-    }
-
     fn read(&self, number: u32, diagnostics: &mut Vec<Diagnostic>) -> Task {
         let Self { source, element, .. } = self;
         self.report_unclosed(diagnostics);

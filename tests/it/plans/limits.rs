@@ -52,6 +52,8 @@ fn floods_of_tags_are_refused() {
         assert_eq!(codes_of("", &tag.repeat(100_000)), ["plan-too-large"], "{tag}");
     }
     assert_eq!(codes_of("", &TASK.repeat(2_001)), ["plan-too-large"]);
+    let checks = format!("<task><verify>{}</verify></task>\n", "ls\n".repeat(5_000));
+    assert_eq!(codes_of("", &checks.repeat(100)), ["plan-too-large"]);
 }
 
 #[test]

@@ -39,7 +39,9 @@ fn a_plan_reads_like_its_clean_twin_however_it_is_saved() {
     let windows = format!("\u{feff}{}", SAMPLE.replace('\n', "\r\n"));
     let utf16 = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
     let clean = validate(SAMPLE);
-    for saved in [windows.into_bytes(), utf16, format!("\n{SAMPLE}").into_bytes()] {
+    for saved in
+        [windows.into_bytes(), utf16, SAMPLE.replace('\n', "\r").into_bytes(), format!("\n{SAMPLE}").into_bytes()]
+    {
         assert_eq!(validate(saved), clean);
     }
 }
