@@ -1,0 +1,79 @@
+//! `--isolation none`, and the submodules that need it.
+
+use super::{RUN, assert_no_litter, project, run_with, simple, states, task_commits};
+use crate::support::PlanFile;
+
+const IN_PLACE: &[&str] = &["--isolation", "none"];
+
+#[test]
+fn work_in_the_checkout_commits_only_its_own_files() {
+    let sandbox = project([simple("01-01").task(), simple("01-02")]).agent(r#"pwd -P > "$OUT/cwd"; work"#);
+    let sandbox = sandbox.file("README.md", "staged").file("notes.txt", "untracked");
+    sandbox.git(&["add", "README.md"]);
+    run_with(&sandbox, IN_PLACE).exits(0);
+    assert_eq!(sandbox.read(sandbox.out.join("cwd")).trim(), sandbox.root.to_str().unwrap());
+    assert_eq!(task_commits(&sandbox), ["01-01/1", "01-01/2", "01-02/1"]);
+    assert_eq!(sandbox.git(&["status", "--porcelain"]), "M  README.md\n?? notes.txt");
+    assert_no_litter(&sandbox);
+}
+
+#[test]
+fn a_plan_whose_files_the_user_is_editing_is_refused() {
+    let sandbox = project([simple("01-01"), simple("01-02")]).file("01-01-1.txt", "mine");
+    assert_eq!(
+        states(&run_with(&sandbox, IN_PLACE).exits(1).says("uncommitted changes to `01-01-1.txt`").json()),
+        "failed done"
+    );
+    assert_eq!(sandbox.read("01-01-1.txt"), "mine");
+}
+
+#[test]
+fn a_failed_plans_leftovers_stay_its_own() {
+    let failing = PlanFile::new("01-01").task_on("01-01-1.txt", "test -f \"$OUT/mended\"");
+    let sandbox = project([failing, simple("01-02")]).settings("max_attempts = 2").commit();
+    run_with(&sandbox, IN_PLACE).exits(1);
+    assert_eq!(sandbox.git(&["status", "--porcelain"]), "?? 01-01-1.txt");
+    sandbox.release("mended");
+    run_with(&sandbox, &[IN_PLACE, &["--retry"]].concat()).exits(0);
+    assert_eq!(
+        (task_commits(&sandbox), sandbox.git(&["status", "--porcelain"])),
+        (vec!["01-02/1".into(), "01-01/1".into()], String::new())
+    );
+}
+
+#[test]
+fn a_plan_for_a_submodule_is_refused_a_worktree_and_runs_in_place() {
+    let inside = PlanFile::new("01-01").task_on("vendor/lib/new.txt", "test -f vendor/lib/new.txt");
+    let sandbox = project([inside, simple("01-02")])
+        .agent(r#"if [ "$PLANWAVE_PLAN" = 01-01 ]; then echo x > vendor/lib/new.txt; else work; fi"#);
+    let upstream = sandbox.beside("upstream");
+    sandbox.git(&["clone", "-q", ".", upstream.to_str().unwrap()]);
+    sandbox.git(&[
+        "-c",
+        "protocol.file.allow=always",
+        "submodule",
+        "add",
+        "-q",
+        upstream.to_str().unwrap(),
+        "vendor/lib",
+    ]);
+    let sandbox = sandbox.commit();
+
+    assert_eq!(states(&sandbox.run(RUN).exits(1).says("--isolation none").json()), "failed done");
+    assert_eq!(sandbox.calls(), ["01-02-1"]);
+    run_with(&sandbox, IN_PLACE).exits(0);
+    let pointer = sandbox.git(&["rev-parse", "HEAD:vendor/lib"]);
+    assert_eq!(sandbox.git(&["-C", "vendor/lib", "show", &format!("{pointer}:new.txt")]), "x");
+    assert_eq!(sandbox.git(&["status", "--porcelain"]), "");
+}
+
+#[test]
+fn a_repository_that_an_agent_makes_is_neither_pointed_to_nor_cleaned_away() {
+    let agent = "work; git init -q tool && git -C tool commit -q --allow-empty -m precious";
+    let sandbox = project([simple("01-01")]).agent(agent);
+    let run = sandbox.run(RUN).exits(1).says("`tool/`").json();
+    let folder = run["plans"][0]["folder"].as_str().unwrap();
+    sandbox.run(&["clean"]).exits(0).says(folder);
+    assert_eq!(sandbox.git(&["-C", &format!("{folder}/tool"), "log", "--format=%s"]), "precious");
+    assert_eq!(sandbox.git(&["ls-files", "tool"]), "");
+}
