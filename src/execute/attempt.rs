@@ -75,6 +75,8 @@ impl Desk<'_> {
     fn attend(&mut self, launch: &Launch, ended_unwatched: bool) -> Step {
         let stop = self.bench.stop;
         let (_, aftermath) = witness::watch(launch, stop, |agent| self.emit(PlanEvent::Agent { agent }).map(drop))?;
+        // An agent that was ended by force may have been in the middle of a git call.
+        self.bench.tree.clear_stale_locks();
         let harness = self.record.agents.last().map(|run| run.harness.clone()).unwrap_or_default();
         let abandoned = |reason: &str| PlanEvent::Abandoned { reason: reason.into() };
         match aftermath {

@@ -103,6 +103,7 @@ impl Desk<'_> {
             if unseen
                 && !survey.changes.iter().any(|change| change.path == path)
                 && self.was_written(&dir.join(path), Some(task.number))
+                && repo.nested_repository_of(path).is_none()
                 && repo.ignores(path)?
             {
                 outputs.push(Change { path: path.to_owned(), kind: ChangeKind::Modified });

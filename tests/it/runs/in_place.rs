@@ -71,7 +71,7 @@ fn a_plan_for_a_submodule_is_refused_a_worktree_and_runs_in_place() {
 fn a_repository_that_an_agent_makes_is_neither_pointed_to_nor_cleaned_away() {
     let agent = "work; git init -q tool && git -C tool commit -q --allow-empty -m precious";
     let sandbox = project([simple("01-01")]).agent(agent);
-    let run = sandbox.run(RUN).exits(1).says("`tool/`").json();
+    let run = sandbox.run(RUN).exits(1).says("`tool`").json();
     let folder = run["plans"][0]["folder"].as_str().unwrap();
     sandbox.run(&["clean"]).exits(0).says(folder);
     assert_eq!(sandbox.git(&["-C", &format!("{folder}/tool"), "log", "--format=%s"]), "precious");

@@ -1,6 +1,6 @@
 //! `.planning/` outside git: ignored, uncommitted, or kept out by `commit_docs`.
 
-use super::{RUN, assert_no_litter, project, simple, states, summary, task_commits};
+use super::{RUN, assert_no_litter, project, simple, states, summary};
 use crate::support::{PlanFile, Sandbox};
 
 const STATE: &str = "# State\n\nMy note.\n\n## Current Position\n\nPhase: 1 of 1 (work)\nPlan: 0 of 2\nStatus: Ready\n";
@@ -24,7 +24,7 @@ fn assert_kept_out_of_git(sandbox: &Sandbox) {
     let before = sandbox.git(&["log", "--all", "--format=%H", "--", ".planning"]);
     sandbox.run(RUN).exits(0);
     assert_eq!(sandbox.git(&["log", "--all", "--format=%H", "--", ".planning"]), before);
-    assert_eq!(task_commits(sandbox), ["01-01/1", "01-02/1"]);
+    assert_eq!(sandbox.git(&["ls-files", "*.txt"]), "01-01-1.txt\n01-02-1.txt");
     let text = sandbox.read(summary("01-02"));
     assert!(text.contains("Self-Check: PASSED") && text.contains("All went splendidly."), "{text}");
     assert_eq!(sandbox.read(".planning/phases/01-work/deferred-items.md"), "01-01-1\n01-02-1\n");

@@ -18,7 +18,7 @@ use super::{PlanFile, wait_until};
 const TOOLS: &[&str] = &[
     "awk", "basename", "bash", "cat", "chmod", "cp", "cut", "date", "diff", "dirname", "env", "false", "find", "git",
     "grep", "head", "kill", "ln", "ls", "mkdir", "mkfifo", "mv", "nohup", "printf", "ps", "readlink", "rm", "rmdir",
-    "sed", "seq", "setsid", "sh", "sleep", "sort", "tail", "tee", "test", "tmux", "touch", "tr", "true", "uname", "wc",
+    "sed", "seq", "setsid", "sh", "sleep", "sort", "tail", "tee", "test", "tmux", "touch", "tr", "true", "uname", "uniq", "wc",
     "xargs", "yes",
 ];
 
