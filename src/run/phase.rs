@@ -12,7 +12,7 @@ use crate::execute::Bench;
 use crate::land::{Offer, Paperwork, Queue};
 use crate::project::Isolation;
 use crate::schedule::{PhaseIndex, ScheduledPlan};
-use crate::tracking::{Update, Verification};
+use crate::tracking::{Status, TrackingFile, Update, Verification, verification_status};
 use crate::verify::{self, Finding, ProjectCommand, must_haves};
 
 impl Runner {
@@ -56,10 +56,30 @@ impl Runner {
 
     /// Says whether later phases may go on.
     pub(super) fn close_phase(&self, index: PhaseIndex) -> Result<bool, Error> {
-        if self.phase_record(index)?.state != PhaseState::Passed {
+        let record = self.phase_record(index)?;
+        let is_signed_off =
+            || verification_status(&self.project.root, &self.schedule[index].phase) == Some(Status::Passed);
+        if record.state != PhaseState::Passed {
             self.on_merged(index, |bench, tip| self.verify_phase(index, bench, tip))?;
+        } else if let Some(report) = record.report.filter(|_| !record.unconfirmed.is_empty() && is_signed_off()) {
+            self.follow_sign_off(index, report)?;
         }
         Ok(self.phase_record(index)?.state == PhaseState::Passed)
+    }
+
+    /// The user has passed the verification by hand. Its effects go beside that edit, for them to commit.
+    fn follow_sign_off(&self, index: PhaseIndex, report: PathBuf) -> Result<(), Error> {
+        let (phase, requirements) = (&self.schedule[index].phase, self.requirements(index));
+        let update = Update::phase_closed(&self.project, phase, &requirements, Status::Passed, &[], Timestamp::now());
+        let _one_writer = self.station.repo.lock("tracking")?;
+        for file in TrackingFile::ALL {
+            update.apply(file, &self.project.root.join(file.path()))?;
+        }
+        self.record_phase(index, PhaseEvent::Closed { gaps: Vec::new(), unconfirmed: Vec::new(), report })
+    }
+
+    fn requirements(&self, index: PhaseIndex) -> Vec<String> {
+        self.plans_to_verify(index).flat_map(|scheduled| scheduled.plan.requirements.clone()).collect()
     }
 
     fn verify_phase(&self, index: PhaseIndex, bench: &mut Bench, tip: &Commit) -> Result<(), Error> {
@@ -75,7 +95,7 @@ impl Runner {
         let (tasks, now) = (plans.iter().flat_map(|plan| &plan.tasks), Timestamp::now());
         let human_checks = tasks.flat_map(|task| task.human_checks.clone()).collect();
         let verification = Verification { phase, at: now, project_checks, findings, truths, human_checks };
-        let requirements: Vec<_> = plans.iter().flat_map(|plan| plan.requirements.clone()).collect();
+        let requirements = self.requirements(index);
         let landed = self.state().landed.clone();
         let papers = Paperwork {
             path: verification.path(),
