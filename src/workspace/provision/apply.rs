@@ -115,8 +115,10 @@ impl Job<'_> {
         self.marks.save()?;
         copy::remove(&to).and_then(|()| fs::create_dir_all(folder)).at("replace", &to)?;
         let from = copy::without_dots(&source.from);
-        let real = from.canonicalize().at("read", &from)?;
-        let pairs = vec![(real, to.clone()), (from.clone(), to.clone()), (checkout.to_owned(), self.top.to_owned())];
+        let mut pairs = vec![(from.clone(), to.clone()), (checkout.to_owned(), self.top.to_owned())];
+        if source.contents == Contents::Packages {
+            pairs.insert(0, (from.canonicalize().at("read", &from)?, to.clone()));
+        }
         Relocation::new(pairs).copy(&from, &to, source.contents, self.stop)?;
         python::renew_uv_stamps(&to, self.top);
         self.marks.copies.insert(source.path.clone(), Some(source.fingerprint.clone()));

@@ -105,7 +105,7 @@ fn absolute_paths_lead_into_the_worktree() {
 
 #[test]
 fn a_check_that_never_ends_is_cut_off() {
-    let sandbox = one_attempt().settings("max_attempts = 1\ncheck_timeout = \"1s\"\n").file("watch.sh", "sleep 600");
-    let ran = execute(&one_task(sandbox, "a.txt", "bash watch.sh")).exits(1).says("timed out");
+    let sandbox = one_attempt().settings("max_attempts = 1\ncheck_timeout = \"1s\"\n").file("slow.sh", "sleep 600");
+    let ran = execute(&one_task(sandbox, "a.txt", "bash slow.sh")).exits(1).says("timed out");
     assert_eq!(first_task(&ran)["checks"][0]["result"], "failed");
 }
