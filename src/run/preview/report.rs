@@ -22,7 +22,6 @@ pub(crate) struct Report {
 pub(crate) struct PlanReport {
     pub id: PlanId,
     pub path: PathBuf,
-    #[serde(skip)]
     pub title: String,
     pub wave: u32,
     pub depends_on: Vec<PlanId>,

@@ -1,0 +1,89 @@
+// Starting, continuing, cancelling and steering a run.
+
+/** @import { Plan, Run, RunRequest } from "../shapes" */
+import { call, path } from "../core/api.js";
+import { h } from "../core/dom.js";
+import { money } from "../core/format.js";
+import { go, link } from "../core/route.js";
+import { ask } from "../ui/dialog.js";
+import { actionButton, field } from "../ui/forms.js";
+import { icon } from "../ui/icons.js";
+
+export const RUN_ACTION = "run";
+
+/** @param {Run} run */
+export function controls(run) {
+  if (run.state === "done") return h("a.button", { href: link("phases") }, icon("plus"), "New run");
+  const canRetry = run.state !== "running" && run.plans.some((plan) => plan.state === "failed");
+  const canCancel = ["running", "paused", "interrupted"].includes(run.state);
+  const isAsking = run.plans.some((plan) => plan.question);
+  const look = canRetry || isAsking ? "button" : "button.primary";
+  return [
+    canCancel && h("button", { on: { click: () => askToCancel(run) } }, icon("stop"), "Cancel run"),
+    run.state !== "running" &&
+      (hasSpentBudget(run)
+        ? h(look, { on: { click: () => askForBudget(run) } }, icon("play"), "Raise budget")
+        : actionButton(look, RUN_ACTION, () => resume(run), icon("play"), "Continue")),
+    canRetry && actionButton("button.primary", RUN_ACTION, () => resume(run, { retry: true }), icon("retry"), "Retry"),
+  ];
+}
+
+/** @param {RunRequest} request */
+export async function start(request) {
+  const { run } = await call("POST", "/runs", request);
+  go(link("", { run }));
+}
+
+/**
+ * Takes the run up again with the options that it was started with.
+ * @type {(run: Run, changes?: { retry?: boolean, budget?: number }) => Promise<unknown>}
+ */
+const resume = (run, changes = {}) => call("POST", path`/runs/${run.run}/continue`, changes);
+
+/**
+ * Records an answer or an acceptance, and continues the run if no runner is there to act on it.
+ * @type {(run: Run, verb: "answer" | "accept", body: object) => Promise<void>}
+ */
+export async function steer(run, verb, body) {
+  const { live } = await call("POST", path`/runs/${run.run}/${verb}`, body);
+  if (!live) await resume(run);
+}
+
+/** @type {(run: Run, plan: Plan) => void} */
+export const askToAccept = (run, plan) =>
+  ask({
+    title: `Accept the work of ${plan.id}`,
+    content: [
+      h("p.muted", {}, "This overrules the verdict on the task and keeps its work. Your reason goes on the record."),
+      field("Reason", h("input", { name: "reason", required: true, autofocus: true })),
+    ],
+    confirm: "Accept and continue",
+    submit: ({ reason }) => steer(run, "accept", { plan: plan.id, reason }),
+  });
+
+/** @param {Run} run */
+const askToCancel = (run) =>
+  ask({
+    title: "Cancel this run?",
+    content: h("p.muted", {}, "Its agents are stopped. Their work is kept, and you can continue the run later."),
+    confirm: "Stop the agents",
+    isDangerous: true,
+    submit: () => call("DELETE", path`/runs/${run.run}`),
+  });
+
+/** @param {Run} run */
+const hasSpentBudget = (run) => run.budget_usd !== null && (run.cost_usd ?? 0) >= run.budget_usd;
+
+/** @param {Run} run */
+function askForBudget(run) {
+  const amount = { name: "budget", type: "number", min: run.cost_usd, step: "any", required: true, autofocus: true };
+  ask({
+    title: "Raise the budget",
+    content: [
+      h("p.muted", {}, `The run has cost ${money(run.cost_usd ?? 0)} of ${money(run.budget_usd)}.`),
+      field("New budget in US dollars", h("input", amount)),
+    ],
+    confirm: "Continue",
+    submit: ({ budget }) => resume(run, { budget: Number(budget) }),
+  });
+}
