@@ -10,8 +10,9 @@ use crate::run::preview::{DryRun, PhaseOutline, PlanReport, Prospect, TaskLaunch
 use crate::schedule::Standing;
 use crate::text::{self, Count};
 
-/// How much of a name or a check is shown without `-v`.
+/// How much of a name is shown, and how much of a check without `-v`.
 const WIDTH: usize = 96;
+const CHECK_WIDTH: usize = 72;
 
 /// How many ids a line names before it counts the rest.
 const MOST_IDS: usize = 12;
@@ -51,7 +52,7 @@ fn plan(plan: &PlanReport, remark: Option<String>, verbose: bool) -> Vec<String>
         Some(reason) => format!("{id} {} {}", style(format!("[{}]", short(reason))).yellow(), style(title).dim()),
         None => format!("{id} {title}"),
     }];
-    if idle.is_some() && !verbose {
+    if idle.is_some() {
         return lines;
     }
     let after = match plan.after_earlier_waves {
@@ -87,7 +88,7 @@ fn task(task: &TaskReport, verbose: bool) -> Vec<String> {
         return lines;
     }
     lines.extend(field(style("agent").dim(), &agent(&task.agent, task.launch.as_ref())));
-    let fit = |text: &str| if verbose { text.to_owned() } else { short(text) };
+    let fit = |text: &str| if verbose { text.to_owned() } else { first_command(text) };
     for check in &task.checks {
         let label = if check.gate { style("gate").green() } else { style("not checked").yellow() };
         let reason = check.why_not.iter().map(|reason| format!(" ({reason})"));
@@ -101,6 +102,16 @@ fn task(task: &TaskReport, verbose: bool) -> Vec<String> {
         lines.extend(parts.iter().flat_map(|(label, text)| field(style(label).dim(), text.as_deref().unwrap_or(""))));
     }
     lines
+}
+
+/// The first line of a check that is not a comment, and a count of the others.
+fn first_command(check: &str) -> String {
+    let mut lines = check.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));
+    let first = text::one_line(lines.next().unwrap_or(check), CHECK_WIDTH);
+    match lines.count() {
+        0 => first,
+        more => format!("{first} [+{}]", Count(more, "line")),
+    }
 }
 
 fn agent(name: &str, launch: Option<&TaskLaunch>) -> String {
@@ -138,7 +149,7 @@ fn closing(dry_run: &DryRun) -> Vec<String> {
 fn time(dry_run: &DryRun) -> String {
     let Timing { waves, eager, .. } = dry_run.forecast;
     let gain = 100 * waves.saturating_sub(eager) / waves.max(1);
-    let jobs = format!("at one step a task and up to {} at once", Count(dry_run.jobs, "plan"));
+    let jobs = format!("(one for each task, up to {} at once)", Count(dry_run.jobs, "plan"));
     match dry_run.schedule {
         Order::Waves if gain == 0 => format!("{} {jobs}; `--schedule eager` would gain nothing", Count(waves, "step")),
         Order::Waves => format!("{} {jobs}; {eager} with `--schedule eager`, {gain}% less", Count(waves, "step")),

@@ -89,6 +89,7 @@ impl TaskPrompt<'_> {
             };
             Some(GateValues { command: localise(&check.command), expectation })
         });
+        let texts = task.checks.iter().map(|check| &check.command).chain([&task.text]);
         let values = Values {
             plan: &plan.id,
             plan_path: &plan.path,
@@ -102,7 +103,7 @@ impl TaskPrompt<'_> {
             tdd: task.tdd,
             precondition: task.precondition.as_deref().map(localise),
             workdir: place.dir,
-            absolute_paths: localise(&task.text) != task.text,
+            absolute_paths: texts.into_iter().any(|text| localise(text) != *text),
             files_to_read: files_to_read(plan, task, place, history.continuing),
             files_to_write: task.files.iter().filter_map(|file| place.relative(file.as_str())).collect(),
             write_scopes: [&plan.write_scope, write_scope].into_iter().filter(|scope| !scope.is_empty()).collect(),

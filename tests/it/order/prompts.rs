@@ -57,7 +57,7 @@ fn it_lists_paths_that_exist_and_no_contents() {
 fn checks_are_shown_as_they_will_run() {
     let sandbox = project([PlanFile::new("01-01").task_on("a", "cd /Users/ann/shop &amp;&amp; npm test")]);
     let prompt = &prompts(&sandbox)[0];
-    assert!(section(prompt, "checks").contains(&format!("$ cd {} && npm test\n", sandbox.root.display())), "{prompt}");
+    assert!(section(prompt, "checks").contains(&format!("\ncd {} && npm test\n", sandbox.root.display())), "{prompt}");
     assert!(section(prompt, "task_focus").contains("absolute paths") && !prompt.contains("/Users/ann"), "{prompt}");
 }
 

@@ -49,6 +49,7 @@ fn file_patterns_route_only_tasks_that_name_nobody() {
 #[test]
 fn a_route_to_an_unlisted_specialist_is_reported_once() {
     let sandbox = with_tasks(&[("", "a.go"), ("", "b.go")]).settings("[specialist.go-pro]\nfiles = [\"*.go\"]\n");
+    let sandbox = sandbox.file(".planning/available_agents.md", "- **python-pro**: Writes Python.\n");
     let report = validate(&sandbox, 0);
     assert_eq!(of_tasks(&report, "agent"), json!(["gsd-executor", "gsd-executor"]));
     assert_eq!(column(&report["diagnostics"], "code"), json!(["specialist-unavailable"]));
@@ -76,6 +77,6 @@ fn a_specialist_can_have_its_own_harness() {
     assert_eq!(of_tasks(&report, "model")[0], "gpt-5");
     let report = dry_run(&sandbox, &["1", "--harness", "gemini"]);
     assert_eq!(of_tasks(&report, "harness"), json!(["gemini", "gemini"]));
-    assert_eq!(of_tasks(&report, "model"), json!([null, null]));
+    assert_eq!(of_tasks(&report, "model"), json!(["pro", null]));
     sandbox.run(&["execute-phase", "1", "--dry-run", "--harness", "cluade"]).exits(2).says("cluade");
 }
