@@ -22,7 +22,8 @@ use measure::Outcome;
 type Row = (&'static str, fn() -> Outcome);
 
 const ROWS: &[Row] = &[
-    ("roadmaps", roadmaps::measure),
+    ("roadmaps", roadmaps::all),
+    ("roadmaps-declared", roadmaps::with_dependencies),
     ("graph", graph::measure),
     ("chain", chain::measure),
     ("validate", validate::measure),

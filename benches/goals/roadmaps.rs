@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
@@ -10,51 +10,41 @@ use crate::corpus::{self, items};
 use crate::measure::{Figure, Goal, Outcome};
 use crate::support::Sandbox;
 
-#[derive(Default, Clone, Copy)]
-struct Lengths {
-    roadmaps: u64,
-    phases: u64,
-    gsd: u64,
-    waves: u64,
-    eager: u64,
-    critical: u64,
+/// Every project with a roadmap and current phases.
+pub(crate) fn all() -> Outcome {
+    measure(|_, _| true)
 }
 
-impl Lengths {
-    fn saving(&self) -> f64 {
-        100.0 * (1.0 - self.eager as f64 / self.gsd as f64)
-    }
-
-    fn describe(&self, name: &str) -> String {
-        let Self { roadmaps, phases, gsd, waves, eager, critical } = self;
-        format!(
-            "{name} ({roadmaps}, with {phases} phases): GSD {gsd}, our waves {waves}, eager {eager} ({:.1}% less), \
-             critical path {critical}",
-            self.saving()
-        )
-    }
+/// Only where the roadmap says what a current phase depends on. In the others, no two phases may overlap.
+pub(crate) fn with_dependencies() -> Outcome {
+    measure(|roadmap, phases| {
+        let number = |text: &str| text.split([':', ' ', '-']).next().map(|n| n.trim_start_matches('0').to_owned());
+        let current: Vec<_> = phases.iter().filter_map(|phase| number(phase.file_name()?.to_str()?)).collect();
+        let sections = roadmap.split("# Phase ").skip(1).filter(|section| section.contains("**Depends on"));
+        sections.filter_map(number).any(|phase| current.contains(&phase))
+    })
 }
 
-pub(crate) fn measure() -> Outcome {
-    let (mut all, mut declared) = (Lengths::default(), Lengths::default());
-    for project in corpus::projects()?.iter().filter(|project| !corpus::phases(project).is_empty()) {
-        let Ok(roadmap) = fs::read_to_string(project.join(".planning/ROADMAP.md")) else { continue };
-        let runs = forecasts(project, &roadmap);
-        let has_dependencies = roadmap.contains("**Depends on");
-        for lengths in [Some(&mut all), has_dependencies.then_some(&mut declared)].into_iter().flatten() {
-            lengths.roadmaps += 1;
-            for run in &runs {
-                let forecast = |name: &str| run["forecast"][name].as_u64().expect("a number");
-                lengths.phases += items(&run["phases"]).len() as u64;
-                lengths.gsd += as_gsd_would(items(&run["plans"]));
-                lengths.waves += forecast("waves");
-                lengths.eager += forecast("eager");
-                lengths.critical += forecast("critical_length");
-            }
+fn measure(counts: fn(&str, &[PathBuf]) -> bool) -> Outcome {
+    let (mut roadmaps, mut runs) = (0, Vec::new());
+    for project in corpus::projects()? {
+        let phases = corpus::phases(&project);
+        let roadmap = fs::read_to_string(project.join(".planning/ROADMAP.md")).ok();
+        if let Some(roadmap) = roadmap.filter(|roadmap| !phases.is_empty() && counts(roadmap, &phases)) {
+            roadmaps += 1;
+            runs.extend(forecasts(&project, &roadmap));
         }
     }
-    let details = vec![all.describe("all roadmaps"), declared.describe("those with `Depends on` lines")];
-    Ok(Figure { value: all.saving(), unit: "% less time than GSD's order", goal: Goal::AtLeast(20.0), details })
+    let phases: usize = runs.iter().map(|run| items(&run["phases"]).len()).sum();
+    let gsd: u64 = runs.iter().map(|run| as_gsd_would(items(&run["plans"]))).sum();
+    let [waves, eager, critical] = ["waves", "eager", "critical_length"]
+        .map(|name| runs.iter().map(|run| run["forecast"][name].as_u64().expect("a number")).sum::<u64>());
+    let saving = |time: u64| 100.0 * (1.0 - time as f64 / gsd as f64);
+    let details = vec![
+        format!("{roadmaps} roadmaps, {phases} phases: GSD {gsd}, wave by wave {waves}, eager {eager}"),
+        format!("critical path {critical} ({:.1}% less), which ignores shared files", saving(critical)),
+    ];
+    Ok(Figure { value: saving(eager), unit: "% less time than GSD's order", goal: Goal::AtLeast(20.0), details })
 }
 
 /// Dry runs of every current phase as if none had begun; more than one where an unplanned phase stops a run.
