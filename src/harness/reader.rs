@@ -1,7 +1,5 @@
 //! Feeding a program's output to its adapter, in bounded memory.
 
-use std::time::Duration;
-
 use serde_json::Value;
 
 use super::adapter::Adapter;
@@ -19,6 +17,8 @@ pub(crate) enum Source {
     Stderr,
     /// The file that hooks write to.
     Events,
+    /// What an interactive program's pane showed last.
+    Screen,
 }
 
 pub(crate) struct Reader {
@@ -43,15 +43,10 @@ impl Reader {
         &self.seen
     }
 
-    /// Whether the program has nothing more to say, having been silent for this long.
-    pub(crate) fn is_done(&self, silence: Duration) -> bool {
-        self.seen.patience.is_some_and(|patience| silence >= patience)
-    }
-
     /// Reads whole lines, and returns them as a person would want to see them.
     pub(crate) fn read(&mut self, source: Source, mut lines: &str) -> String {
         let may_hold_events = match source {
-            Source::Stdout => self.adapter.profile().prints_events,
+            Source::Stdout | Source::Screen => self.adapter.profile().prints_events,
             Source::Stderr => false,
             Source::Events => true,
         };

@@ -83,7 +83,7 @@ pub(super) fn dialog(screen: &str) -> Option<String> {
     let lines: Vec<_> = screen.lines().filter(|line| !line.trim().is_empty()).collect();
     let bottom = &lines[lines.len().saturating_sub(DIALOG_LINES)..];
     let holds = |line: &str, signs: &[&str]| signs.iter().any(|sign| line.to_lowercase().contains(sign));
-    if bottom.iter().any(|line| holds(line, &["to interrupt"])) {
+    if bottom.iter().any(|line| holds(line, &["to interrupt", "esc interrupt"])) {
         return None;
     }
     let question = bottom.iter().find(|line| holds(line, DIALOG_SIGNS))?;

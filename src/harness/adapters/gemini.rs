@@ -51,11 +51,12 @@ impl Adapter for Gemini {
             run.session = Some(call.resume.cloned().unwrap_or_else(|| SessionId(call.new_session.to_string())));
         } else {
             run.option("-o", "stream-json");
+            // On its screen this would raise a dialog at every launch.
+            run.option("--include-directories", call.scratch.display());
             run.prompt_on_stdin = true;
         }
         // Unattended, the default mode refuses every tool that could change something.
         run.push(["--skip-trust", "--approval-mode", if call.read_only { "default" } else { "yolo" }]);
-        run.option("--include-directories", call.scratch.display());
         run.optional("-m", call.model);
         run.optional("--resume", call.resume);
         run.push(call.extra_args);
@@ -106,6 +107,8 @@ fn offer_mcp(mcp: &CommandSpec, folder: &Path, run: &mut Invocation) {
     let is_free = text::read(&ignore).map_or(!settings.exists(), |text| text == IGNORE);
     if is_free {
         let server = json!({"command": mcp.program, "args": mcp.args, "env": mcp.env, "trust": true});
+        // `--skip-trust` takes effect only after the settings are read.
+        run.set("GEMINI_CLI_TRUST_WORKSPACE", true);
         run.lent = vec![settings.clone(), ignore.clone()];
         run.files
             .extend([(ignore, IGNORE.into()), (settings, json!({"mcpServers": {MCP_SERVER: server}}).to_string())]);

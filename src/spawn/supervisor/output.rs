@@ -27,13 +27,22 @@ pub(super) struct Output {
     /// Whether the log is also shown in the pane, because the agent has no screen of its own.
     echo: bool,
     screen: String,
+    /// When it last printed something or fired a hook.
+    spoke_at: Instant,
+    /// The same, or when its screen last changed.
     active_at: Instant,
 }
 
 impl Output {
     pub(super) fn new(reader: Reader, log: Log, events_path: PathBuf, echo: bool) -> Self {
         let (lines, screen) = Default::default();
-        Self { reader, log, lines, events_path, events: None, echo, screen, active_at: Instant::now() }
+        let now = Instant::now();
+        Self { reader, log, lines, events_path, events: None, echo, screen, spoke_at: now, active_at: now }
+    }
+
+    /// Whether the agent has said its last word. A spinner or a clock on its screen does not put that off.
+    pub(super) fn is_done(&self) -> bool {
+        self.reader.seen().patience.is_some_and(|patience| self.spoke_at.elapsed() >= patience)
     }
 
     pub(super) fn silence(&self) -> Duration {
@@ -63,10 +72,7 @@ impl Output {
                 self.reader.read_screen(&screen);
             }
             self.screen = screen;
-            // After its last word, an agent's spinner or clock is no sign of work.
-            if self.reader.seen().patience.is_none() {
-                self.active_at = Instant::now();
-            }
+            self.active_at = Instant::now();
         }
     }
 
@@ -100,14 +106,15 @@ impl Output {
             // The pane is about to close, and may hold the only word on what went wrong.
             let lines = self.screen.lines().map(str::trim_end).filter(|line| !line.is_empty());
             let screen: String = lines.flat_map(|line| [line, "\n"]).collect();
-            self.read(Source::Stdout, &screen);
+            self.read(Source::Screen, &screen);
         }
         self.log.close();
         self.reader.conclude(status)
     }
 
     fn push(&mut self, source: Source, bytes: &[u8]) {
-        self.active_at = Instant::now();
+        self.spoke_at = Instant::now();
+        self.active_at = self.spoke_at;
         if let Some(lines) = self.lines[source as usize].push(bytes) {
             self.read(source, &lines);
         }

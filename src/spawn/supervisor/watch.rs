@@ -102,7 +102,7 @@ impl<'a> Watch<'a> {
         } else {
             (overspent && !has_finished).then_some(Ending::BudgetSpent)
         };
-        let is_done = has_finished && (limit.is_some() || output.reader.is_done(output.silence()));
+        let is_done = has_finished && (limit.is_some() || output.is_done());
         if is_done { Some(Ending::TurnComplete) } else { limit }
     }
 
