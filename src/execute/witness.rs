@@ -1,7 +1,5 @@
 //! Following one launch, and turning what it does into events.
 
-use std::time::{Duration, Instant};
-
 use jiff::Timestamp;
 
 use crate::error::Error;
@@ -10,9 +8,6 @@ use crate::process::StopFlag;
 use crate::spawn::{Ending, Failure, FailureKind, Launch, LaunchRequest, Launches, Outcome, ReportStatus};
 use crate::text;
 
-/// A chatty agent must not flood the store.
-const PROGRESS_INTERVAL: Duration = Duration::from_millis(500);
-const ACTION_WIDTH: usize = 200;
 const NOTES_WIDTH: usize = 4000;
 
 /// What the end of a launch calls for.
@@ -54,14 +49,9 @@ pub(crate) fn watch(
     stop: &StopFlag,
     mut record: impl FnMut(AgentEvent) -> Result<(), Error>,
 ) -> Result<(String, Aftermath), Error> {
-    let mut last_recorded: Option<Instant> = None;
     let outcome = launch.wait(stop, |progress| {
-        if last_recorded.is_none_or(|at| at.elapsed() >= PROGRESS_INTERVAL) {
-            last_recorded = Some(Instant::now());
-            let action = progress.action.map(|action| text::one_line(&action, ACTION_WIDTH));
-            // Losing progress is no reason to abandon an agent; a broken store shows at its end.
-            let _ = record(AgentEvent::Active { action, usage: progress.usage });
-        }
+        // Losing progress is no reason to abandon an agent; a broken store shows at its end.
+        let _ = record(AgentEvent::Active { action: progress.action, usage: progress.usage });
     });
     let aftermath = aftermath(&outcome);
     let session_lost = matches!(outcome.failure, Some(Failure { kind: FailureKind::SessionLost, .. }));

@@ -17,7 +17,8 @@ use crate::event::Usage;
 use crate::process::{CommandSpec, GRACE, Signal, StopFlag, end_abandoned};
 use crate::text;
 
-const PROGRESS_INTERVAL: Duration = Duration::from_millis(250);
+/// Callers store each report, so a chatty agent must not bring many.
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(500);
 /// How long a supervisor gets to end its agent before it is killed itself.
 const STOP_LIMIT: Duration = Duration::from_secs(20);
 const TRANSCRIPT_PIECE: u64 = 256 * 1024;
