@@ -41,7 +41,6 @@ const PLAIN_SIGNS: &[(FailureKind, &[&str])] = &[
             "incorrect api key",
             "api key not valid",
             "please run /login",
-            "not logged in",
             "oauth token has expired",
             "account is disabled",
             "account has been disabled",
@@ -50,7 +49,21 @@ const PLAIN_SIGNS: &[(FailureKind, &[&str])] = &[
             "credit balance is too low",
         ],
     ),
-    (LIMIT, &["usage limit", "hit your limit", "hit your session limit", "hour limit reached", "weekly limit"]),
+    (
+        LIMIT,
+        &[
+            "usage limit reached",
+            "usage limit exceeded",
+            "usage_limit_reached",
+            "your usage limit",
+            "hit your limit",
+            "hit your session limit",
+            "hit your weekly limit",
+            "hour limit reached",
+            "weekly limit reached",
+            "limit will reset",
+        ],
+    ),
 ];
 
 /// Words that tell the cause once a text is known to be a program's error.
@@ -61,9 +74,21 @@ const ERROR_SIGNS: &[(FailureKind, &[&str])] = &[
     ),
     (
         FailureKind::Login,
-        &["authenticat", "unauthorized", "autherror", "auth method", "api key", "api_key", "billing_error"],
+        &[
+            "authenticat",
+            "not logged in",
+            "unauthorized",
+            "autherror",
+            "auth method",
+            "api key",
+            "api_key",
+            "billing_error",
+        ],
     ),
-    (LIMIT, &["rate limit", "rate_limit", "ratelimit", "too many requests", "quota", "resource_exhausted"]),
+    (
+        LIMIT,
+        &["usage limit", "rate limit", "rate_limit", "ratelimit", "too many requests", "quota", "resource_exhausted"],
+    ),
     (
         FailureKind::Transient,
         &[
@@ -154,7 +179,7 @@ mod tests {
 
     #[test]
     fn work_on_rate_limits_and_logins_is_neither() {
-        let output = "FAILED test_rate_limit: expected status 429, got 401 Unauthorized";
+        let output = "FAILED test_rate_limit: expected status 429, got 401 Unauthorized (not logged in; usage limit)";
         assert_eq!(Failure::from_output(output).kind, FailureKind::Other);
         assert_eq!(Failure::from_output("Invalid API key · Please run /login").kind, FailureKind::Login);
     }

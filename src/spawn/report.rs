@@ -33,7 +33,8 @@ pub(super) fn read(text: &str) -> Option<(Report, Usage)> {
     let mut starts = body.rmatch_indices('{').take(CANDIDATES);
     let object: Value = starts.find_map(|(start, _)| serde_json::from_str(&body[start..]).ok())?;
 
-    let status = object["status"].as_str()?.trim().to_lowercase().replace(['_', ' '], "-");
+    let status = object["status"].as_str().or_else(|| object["cost_usd"].is_number().then_some("done"))?;
+    let status = status.trim().to_lowercase().replace(['_', ' '], "-");
     let notes = match &object["notes"] {
         Value::Null => String::new(),
         Value::String(notes) => notes.clone(),
@@ -79,7 +80,7 @@ mod tests {
 
     #[test]
     fn usage_may_come_with_it() {
-        let (_, usage) = read(r#"{"status": "done", "cost_usd": 0.25, "input_tokens": 7}"#).unwrap();
+        let (_, usage) = read(r#"{"cost_usd": 0.25, "input_tokens": 7}"#).unwrap();
         assert_eq!(usage, Usage { input_tokens: 7, output_tokens: 0, cost_usd: Some(0.25) });
     }
 }
