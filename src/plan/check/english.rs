@@ -1,7 +1,7 @@
 //! Tells commands from sentences, many of which bash would parse.
 
 use super::catalogue::is_known;
-use super::program::{self, Call};
+use super::program::{Call, Role};
 use super::shell::{Script, Simple};
 
 /// Words that no command takes unquoted.
@@ -112,7 +112,7 @@ fn sentence_word(command: &Simple) -> Option<usize> {
         return None;
     }
     // The first operand of a search is its pattern, whatever it says.
-    let is_search = call.role() == program::Role::Searches;
+    let is_search = call.role() == Role::Searches;
     let pattern = command.words.iter().skip(1).position(|word| !word.raw.starts_with('-')).filter(|_| is_search);
     let has_operator = matches!(call.program, "test" | "[") && call.has_arg(&["=", "!=", "=="]);
     command.words.iter().enumerate().position(|(index, word)| {
@@ -138,7 +138,17 @@ fn starts_command(command: &Simple, setting: Setting) -> bool {
         "find" | "file" | "sort" | "which" | "more" | "less" | "next" | "just" | "task" | "set" | "source" => {
             plain_words < 2
         }
-        _ if is_known(first) => plain_words < 5 && !ends_sentence(command),
+        _ if is_known(first) => {
+            // `npm run tauri build` is all plain words, and so is `cat output looks right`.
+            let call = Call::of(command);
+            let most_plain = match call.role() {
+                Role::Tests | Role::Builds => 4,
+                _ if call.has_arg(&["run"]) || (setting == Setting::Declared && matches!(first, "ls" | "grep")) => 4,
+                _ if call.is_driver() || first == "grep" || setting == Setting::Declared => 2,
+                _ => 1,
+            };
+            plain_words <= if all_plain { most_plain } else { 4 } && !ends_sentence(command)
+        }
         _ if is_path => plain_words < 4 && !ends_sentence(command),
         _ if SENTENCE_STARTS.contains(&first) || first.ends_with([':', ',', '.']) => false,
         _ if !first.starts_with(|c: char| c.is_ascii_lowercase() || c == '.') || ends_sentence(command) => false,

@@ -103,9 +103,22 @@ pub(super) fn read(mention: &Mention, script: &Script) -> Result<Expectation, Do
             Ok(Expectation::Success)
         }
         Role::Prints | Role::SetsUp => Err(Doubt::OnlyPrints),
-        Role::Other if says_success || (before.is_empty() && after.is_empty()) => Ok(Expectation::Success),
+        Role::Other
+            if says_success
+                || (after.is_empty() && (before.is_empty() || before.has(SUCCESS) || is_named_check(&reading))) =>
+        {
+            Ok(Expectation::Success)
+        }
         Role::Other => Err(Doubt::Unclear),
     }
+}
+
+/// Whether a command's name says that it checks something, as `sh scripts/verify.sh` does.
+fn is_named_check(reading: &Reading) -> bool {
+    reading
+        .call
+        .as_ref()
+        .is_some_and(|call| call.is_project_wide() || call.script_says(&["check", "verify", "lint", "validate"]))
 }
 
 /// Whether the words before a command ask to run it, unlike those of "the workflow calls `npm test`".

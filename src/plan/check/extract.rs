@@ -93,6 +93,9 @@ impl<'a> Context<'a> {
             return vec![Check::doubtful(&text[..text.floor_char_boundary(200)], Doubt::TooLong)];
         }
         match self.as_script(text, setting) {
+            Err(Doubt::Prose) if setting == Setting::Declared && (text.contains("esac") || text.contains("() {")) => {
+                vec![Check::doubtful(text, Doubt::Unclear)]
+            }
             Err(Doubt::Prose) => self.in_prose(text),
             gate => Check::all(text, gate),
         }
@@ -131,6 +134,7 @@ impl<'a> Context<'a> {
         let remark = Wording::of(&remarks.join(" "));
         // "Note: the build will fail until task 3" speaks of every command.
         let excused = (remark.allows_failures() && remark.has(&["error", "errors", "fail", "failures", "warnings"]))
+            || (remark.has(&["delete", "remove"]) && remark.has(&["after verification", "afterwards"]))
             || remarks.iter().any(|remark| wants_failing_tests(remark));
         let mut checks = Vec::new();
         let mut has_moved = false;

@@ -11,6 +11,8 @@ pub(super) enum Message {
     Bad,
     /// It excuses a failure, as in `|| echo skipped`, or is just `true`.
     Excuse,
+    /// "Not found", which is bad unless the task was to remove it.
+    Absent,
     Neutral,
 }
 
@@ -59,6 +61,7 @@ pub(super) fn message(pipeline: &Pipeline) -> Option<Message> {
         }
         () if words.expects_failure() || words.has(&bad) || text.contains(['✗', '❌']) => Message::Bad,
         () if words.has(&good) || text.contains(['✓', '✅']) => Message::Good,
+        () if words.has(&["not found", "not exist", "not there", "not present", "no such"]) => Message::Absent,
         () => Message::Neutral,
     })
 }

@@ -110,11 +110,7 @@ impl<'a> Call<'a> {
             self.targets()
                 .any(|target| wanted.contains(&target) || target.split([':', '-']).any(|p| wanted.contains(&p)))
         };
-        let script = if self.is_interpreter() { self.operands().next().unwrap_or_default() } else { self.program };
-        let is_test_script = base_name(script).split(['.', '-', '_']).any(|part| matches!(part, "test" | "tests"));
-        if is_test_script && script.contains('.') && !script.contains(' ')
-            || names(&["test", "tests", "nextest", "verify"])
-            || names(TEST_RUNNERS)
+        if self.script_says(&["test", "tests"]) || names(&["test", "tests", "nextest", "verify"]) || names(TEST_RUNNERS)
         {
             Role::Tests
         } else if names(BUILD_TARGETS) || self.targets().any(|target| target.starts_with("compile")) {
@@ -124,12 +120,24 @@ impl<'a> Call<'a> {
         }
     }
 
+    /// Whether it runs a script file whose name has one of `words`.
+    pub(super) fn script_says(&self, words: &[&str]) -> bool {
+        let script = if self.is_interpreter() { self.operands().next().unwrap_or_default() } else { self.program };
+        script.contains('.')
+            && !script.contains(' ')
+            && base_name(script).split(['.', '-', '_']).any(|part| words.contains(&part))
+    }
+
     /// The scripts, targets or subcommands that a build tool is given.
     pub(super) fn targets(&self) -> impl Iterator<Item = &'a str> + '_ {
         // What follows `cargo run` or `go run` is the program's own business.
         let runs_program = matches!(self.program, "cargo" | "go" | "dotnet") && self.args.first() == Some(&"run");
         let own = self.args.iter().copied().take_while(move |&arg| arg != "--" && self.is_driver() && !runs_program);
-        own.filter(|arg| !arg.starts_with('-') && !arg.contains(['/', '.']))
+        let is_value = |previous| matches!(previous, "--filter" | "--workspace" | "--prefix" | "-w" | "-p" | "-C");
+        let with_previous = own.zip(std::iter::once("").chain(self.args.iter().copied()));
+        with_previous
+            .filter(move |&(arg, previous)| !arg.starts_with('-') && !arg.contains(['/', '.']) && !is_value(previous))
+            .map(|(arg, _)| arg)
     }
 
     /// The code after an interpreter's `-c` or `-e`.

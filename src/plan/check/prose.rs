@@ -151,7 +151,8 @@ fn is_command(code: &str, before: &str, after: &str) -> bool {
     match &first.words[..] {
         _ if code == first.text && first.words.len() < 2 => {
             let is_runner = matches!(Call::of(first).role(), program::Role::Tests | program::Role::Builds);
-            (told_to_run || has_status) && (is_runner || code == "make" || code.starts_with("./"))
+            (told_to_run || has_status)
+                && (is_runner || matches!(code, "make" | "true" | "false") || code.starts_with("./"))
         }
         [word, ..] if code == first.text && matches!(word.raw, "export" | "set" | "local" | "exit") => false,
         _ => english::is_shell(&script, if told_to_run || has_status { Setting::Declared } else { Setting::Loose }),

@@ -113,7 +113,15 @@ impl Writer<'_> {
                 return self.tested(statement, true);
             }
             (Some(Message::Good), _) | (_, Some(Message::Bad)) => true,
-            (Some(Message::Neutral), _) => return Err(Doubt::Unclear),
+            (_, Some(Message::Absent))
+                if subject
+                    .call
+                    .as_ref()
+                    .is_some_and(|call| (!is_search || call.has_flag('q')) && !self.is_unwanted(call)) =>
+            {
+                true
+            }
+            (Some(Message::Neutral), _) | (_, Some(Message::Absent)) => return Err(Doubt::Unclear),
             _ if is_search => return Err(Doubt::Unclear),
             _ => true,
         };

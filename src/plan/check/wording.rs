@@ -114,6 +114,14 @@ const ALLOWANCES: &[&str] = &[
     "aside from",
     "besides",
     "beyond",
+    "end of plan",
+    "end of the plan",
+    "after task",
+    "after plan",
+    "next task",
+    "next plan",
+    "later task",
+    "later plan",
 ];
 /// Phrases that make the sentence around a command conditional.
 const CONDITIONS: &[&str] = &[
@@ -152,7 +160,7 @@ impl Wording {
         let mut words = String::with_capacity(text.len() + 2);
         words.push(' ');
         // A file name or an identifier is one word, so that `error.rs` says nothing about errors.
-        for word in text.split(|c: char| !c.is_alphanumeric() && !matches!(c, '_' | '.' | '/')) {
+        for word in text.replace("!=", " not ").split(|c: char| !c.is_alphanumeric() && !matches!(c, '_' | '.' | '/')) {
             match word.trim_matches(['.', '/']) {
                 "" => {}
                 "e.g" => words.push_str("e g "),
