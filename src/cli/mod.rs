@@ -15,6 +15,8 @@ mod launch;
 mod mcp;
 mod output;
 mod progress;
+#[cfg(test)]
+mod reference;
 mod report;
 mod serve;
 mod session;

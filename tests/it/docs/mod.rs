@@ -1,1 +1,4 @@
-//! Tests of docs.
+//! What the README and the docs say about the product and its code.
+
+mod layers;
+mod pages;
