@@ -7,6 +7,7 @@ use clap::ColorChoice;
 use super::output::Output;
 use crate::error::Error;
 use crate::project::Project;
+use crate::workspace;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Global options")]
@@ -47,9 +48,13 @@ impl Context {
         }
     }
 
-    /// The project, after showing what was odd in its settings.
+    /// The project, after showing what was odd in its settings. Someone who went into a plan's worktree to look
+    /// at its work still means the real project.
     pub(super) fn project(&self) -> Result<Project, Error> {
-        let project = self.project_unreported()?;
+        let mut project = self.project_unreported()?;
+        if let Some(owner) = workspace::owner_of(&project.root) {
+            project = Project::discover(&owner, self.config.as_deref())?;
+        }
         for warning in &project.warnings {
             self.out.note(warning.render(console::colors_enabled_stderr()));
         }

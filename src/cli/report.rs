@@ -37,7 +37,7 @@ pub(super) fn render(run: &RunView, verbose: bool) -> String {
     for plan in &run.plans {
         let title = text::one_line(&plan.title, 50);
         lines.push(format!("  {} {:id_width$}  {title}  {}", mark(plan.state), plan.id, style(standing(plan)).dim()));
-        lines.extend(details(plan, verbose).into_iter().map(|line| format!("      {line}")));
+        lines.extend(details(plan, verbose).into_iter().map(|line| format!("      {line}").trim_end().to_owned()));
     }
     let of_phases = |pick: fn(&PhaseView) -> &Vec<String>| {
         run.phases.iter().flat_map(pick).map(|item| text::one_line(item, 2 * WIDTH)).collect::<Vec<_>>()
@@ -184,10 +184,6 @@ fn unchecked(plan: &PlanView) -> Vec<String> {
         if task.checks.is_empty() && task.attempts > 0 {
             add("it has no check".into());
         }
-        task.notes
-            .iter()
-            .filter(|note| task.attempts == 0 && note.contains("automatically"))
-            .for_each(|note| add(note.clone()));
         for check in &task.checks {
             let command = text::one_line(&check.command, 70);
             match (&check.waived, check.result) {

@@ -1,7 +1,7 @@
 //! Stopping for a person, and going on with their answer.
 
 use super::desk::{Desk, Step};
-use crate::event::{PlanEvent, QuestionKind, Reply};
+use crate::event::{CheckRun, PlanEvent, QuestionKind, Reply};
 use crate::plan::{Checkpoint, CheckpointKind, Task};
 use crate::text;
 
@@ -28,7 +28,10 @@ impl Desk<'_> {
             CheckpointKind::HumanAction => (QuestionKind::HumanAction, None),
         };
         match by_default.filter(|_| automatic) {
-            Some(note) => self.pass_checkpoint(task, note),
+            Some(note) => {
+                let unchecked = CheckRun { detail: note.clone(), ..CheckRun::not_checked(&task.type_name) };
+                self.pass_checkpoint(task, vec![unchecked], note)
+            }
             None => self.ask(task, kind, checkpoint.question.clone(), Vec::new()),
         }
     }
@@ -38,7 +41,7 @@ impl Desk<'_> {
         let note = format!("asked \"{}\", the user answered: {answer}", text::one_line(&question.text, QUESTION_WIDTH));
         match (question.kind, reply.lets_pass()) {
             (QuestionKind::Gate, true) => self.overrule(task, &answer),
-            (_, true) => self.pass_checkpoint(task, note),
+            (_, true) => self.pass_checkpoint(task, Vec::new(), note),
             (_, false) => {
                 let feedback = format!("The user was asked:\n{}\n\nThey answered:\n{answer}", question.text);
                 self.emit(PlanEvent::Redirected { task: task.number, feedback, note })
@@ -47,8 +50,8 @@ impl Desk<'_> {
     }
 
     /// Whatever the person changed in the worktree meanwhile is kept as the checkpoint's work.
-    fn pass_checkpoint(&mut self, task: &Task, note: String) -> Step {
+    fn pass_checkpoint(&mut self, task: &Task, checks: Vec<CheckRun>, note: String) -> Step {
         let evidence = self.gather(task)?;
-        self.accept(task, evidence, Vec::new(), vec![note], true)
+        self.accept(task, evidence, checks, vec![note], true)
     }
 }

@@ -149,6 +149,7 @@ impl Desk<'_> {
                 Committed::Stopped => return Ok(Break(Outcome::Stopped)),
                 Committed::Rejected(said) => {
                     let reason = format!("a commit hook rejected the work\n{}", text::printable(&said));
+                    self.log_rejection(&reason);
                     let (task, touched, forbidden) = (task.number, to_commit, Vec::new());
                     return self.emit(PlanEvent::Rejected { task, reason, checks, touched, forbidden });
                 }

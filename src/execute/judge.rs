@@ -4,11 +4,11 @@ use std::fmt::Write;
 use std::ops::ControlFlow::Break;
 use std::time::Duration;
 
-use super::Outcome;
 use super::attempt::MAX_SETBACKS;
 use super::desk::{Desk, Step};
 use super::evidence::Evidence;
 use super::gates::Judged;
+use super::{Outcome, witness};
 use crate::error::Error;
 use crate::event::{ChangeKind, CheckResult, CheckRun, Claim, PlanEvent, Question, QuestionKind, Testimony, Trouble};
 use crate::plan::Task;
@@ -90,7 +90,17 @@ impl<'a> Desk<'a> {
         };
         let forbidden = review.violations.iter().map(|violation| &violation.path).filter(may_undo).cloned().collect();
         let touched = review.keep.iter().map(|change| change.path.clone()).collect();
+        self.log_rejection(&reason);
         self.emit(PlanEvent::Rejected { task: task.number, reason, checks, touched, forbidden })
+    }
+
+    /// Whoever reads what an agent did also wants to know why that was not enough.
+    pub(super) fn log_rejection(&self, reason: &str) {
+        if let Some(launch) =
+            self.record.open_agent().and_then(|run| witness::reopen(&self.bench.station.launches, run))
+        {
+            launch.annotate(&format!("planwave rejected this attempt: {reason}"));
+        }
     }
 
     /// What the checks wrote would pass for the next attempt's work.

@@ -1,13 +1,14 @@
 //! Taking up a plan: finding or making its tree, and putting that in the state that the record expects.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::desk::Desk;
 use super::{ExecuteError, Host, Job, Station};
 use crate::error::Error;
 use crate::event::{Commit, Place, PlanEvent, State, Verdict};
 use crate::process::StopFlag;
-use crate::project::Isolation;
+use crate::project::{Isolation, PLANNING};
+use crate::text;
 use crate::workspace::{Merge, Repo, Snapshot, Tree};
 
 impl<'a> Desk<'a> {
@@ -49,6 +50,11 @@ impl<'a> Desk<'a> {
         let bench = station.bench(tree, stop);
         let mut desk = Self { job, host, record: record.clone(), bench, checkout, setbacks: 0 };
         let _ = desk.emit(PlanEvent::Started { place, base, head, same_lease })?;
+        let unseen = if earlier.is_none() { dirty_files(job, &desk.checkout) } else { Vec::new() };
+        if !unseen.is_empty() {
+            let files = text::list(unseen.iter().map(|file| file.display()));
+            desk.warn(format!("its agents do not see your uncommitted changes to {files}, which it is to edit"))?;
+        }
         if earlier.is_some() && !in_place && record.open_agent().is_none_or(|run| run.ended.is_some()) {
             desk.recover()?;
         }
@@ -148,13 +154,17 @@ fn lease(job: &Job, repo: &Repo, earlier: Option<&Place>, head: &Commit) -> Resu
 
 /// Refuses, before any agent is paid, a plan whose work could not be kept apart or kept at all.
 fn refuse_unworkable(job: &Job, repo: &Repo, checkout: &Snapshot, in_place: bool) -> Result<(), ExecuteError> {
-    let files = job.plan.plan.files();
     if in_place {
-        let dirty = checkout.dirty().filter(|path| !path.starts_with(crate::project::PLANNING));
-        let in_the_way: Vec<_> =
-            dirty.filter(|path| files.iter().any(|file| file.matches(path))).map(Path::to_owned).collect();
+        let in_the_way = dirty_files(job, checkout);
         return if in_the_way.is_empty() { Ok(()) } else { Err(ExecuteError::DirtyFiles(in_the_way)) };
     }
-    let nested = files.iter().find_map(|file| repo.nested_repository_of(Path::new(file.as_str())));
+    let nested = job.plan.plan.files().into_iter().find_map(|file| repo.nested_repository_of(Path::new(file.as_str())));
     nested.map_or(Ok(()), |folder| Err(ExecuteError::NestedRepository(folder.to_owned())))
+}
+
+/// The plan's files that have uncommitted changes in the checkout.
+fn dirty_files(job: &Job, checkout: &Snapshot) -> Vec<PathBuf> {
+    let files = job.plan.plan.files();
+    let dirty = checkout.dirty().filter(|path| !path.starts_with(PLANNING));
+    dirty.filter(|path| files.iter().any(|file| file.matches(path))).map(Path::to_owned).collect()
 }

@@ -57,7 +57,14 @@ impl Runner {
         };
         let threads = policy.jobs.saturating_add(runner.schedule.phases.len() + 4).min(4096);
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().max_blocking_threads(threads).build();
-        runtime.map_err(RunError::Runner)?.block_on(driver.run())?;
+        let runtime = runtime.map_err(RunError::Runner)?;
+        runtime.block_on(driver.run())?;
+        if !driver.work.is_empty() {
+            // Leaving in the middle of a step is as safe as being killed there.
+            runtime.shutdown_background();
+            runner.record_run(RunEvent::Finished { state: RunState::Interrupted, remarks: Vec::new() })?;
+            return runner.view();
+        }
         let view = runner.finish()?;
         runner.notify_finished(&view)?;
         driver.show_news()?;
@@ -87,7 +94,13 @@ impl Driver<'_> {
                     let outcome = outcome.map(|input| input.into_iter().for_each(|input| self.settle(input)));
                     self.halt_on(outcome);
                 }
-                _ = interrupt.recv() => self.runner.halt(RunState::Interrupted, None),
+                _ = interrupt.recv() => {
+                    if stopping {
+                        return Ok(());
+                    }
+                    self.runner.halt(RunState::Interrupted, None);
+                    self.runner.warn("stopping the agents; their work is kept. Ctrl-C again leaves at once".into())?;
+                }
                 _ = terminate.recv() => self.runner.halt(RunState::Interrupted, None),
                 _ = news.tick() => {}
             }

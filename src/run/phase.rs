@@ -107,7 +107,10 @@ impl Runner {
             is_fitting: &|path| bench.is_provisioned(path),
             hook_limit: self.project.settings.check_timeout,
         };
-        bench.tree.discard_leftovers(&|path| bench.is_fitting(path))?;
+        // Nothing that the tests or the verifier did to the tree may land, commits included.
+        if bench.tree.discard_leftovers(&|path| bench.is_fitting(path))? != *tip && !bench.tree.is_checkout() {
+            bench.tree.reset_to(tip)?;
+        }
         let offer = Offer { tree: &bench.tree, base: tip, head: tip, message: &papers.message };
         if let (_, Some(said)) =
             (Queue { repo: &self.station.repo, target: &self.target() }).land_with(&offer, &papers)?

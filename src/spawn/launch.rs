@@ -1,7 +1,7 @@
 //! A launch that has started: waiting for it, looking at it and stopping it, from any process.
 
 use std::fs::{self, File};
-use std::io::{Read, Seek, SeekFrom};
+use std::io::{Read, Seek, SeekFrom, Write};
 use std::path::PathBuf;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
@@ -211,6 +211,15 @@ impl Launch {
     /// Readable, but untrusted: [`Self::transcript`] is safe to print.
     pub(crate) fn log_path(&self) -> PathBuf {
         self.folder.log()
+    }
+
+    /// Adds to the log of a launch that has ended. The record holds the same words, so a failure loses nothing.
+    pub(crate) fn annotate(&self, remark: &str) {
+        let _ = File::options()
+            .append(true)
+            .create(true)
+            .open(self.folder.log())
+            .and_then(|mut log| writeln!(log, "\n{remark}"));
     }
 
     /// The next printable lines of the log, and the offset to go on from. At the end, the offset stays the same.

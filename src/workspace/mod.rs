@@ -19,7 +19,7 @@ pub(crate) use crate::event::{Branch, Change, ChangeKind};
 pub(crate) use commit::Committed;
 pub(crate) use error::WorkspaceError;
 pub(crate) use git::Git;
-pub(crate) use pool::Pool;
+pub(crate) use pool::{Pool, owner_of};
 pub(crate) use repo::{Repo, Tip};
 pub(crate) use snapshot::{CHECKOUT_LOCK, Snapshot};
 pub(crate) use supply::Supply;

@@ -15,6 +15,9 @@ const CLAIM: &str = "claim";
 const LEASE: &str = "lease";
 const FREE: &str = "free";
 
+/// A link, beside the slots, to the project that they serve.
+const OWNER: &str = "project";
+
 pub(crate) struct Pool<'a> {
     repo: &'a Repo,
     dir: &'a Path,
@@ -63,7 +66,9 @@ impl<'a> Pool<'a> {
         for slot in &free {
             self.remove(slot)?;
         }
-        let _ = fs::remove_dir(self.dir);
+        if [CLAIM, LEASE].iter().all(|state| self.marked(state).is_empty()) {
+            let _ = fs::remove_file(self.dir.join(OWNER)).and_then(|()| fs::remove_dir(self.dir));
+        }
         Ok(free.len())
     }
 
@@ -71,6 +76,7 @@ impl<'a> Pool<'a> {
     fn claim(&self, branch: &Branch) -> Result<(PathBuf, bool), WorkspaceError> {
         let _turn = self.repo.lock("worktrees")?;
         fs::create_dir_all(self.dir).at("create", self.dir)?;
+        let _ = std::os::unix::fs::symlink(self.repo.root(), self.dir.join(OWNER));
         // A crash, or a user who deleted the folder, leaves a marker without a sound worktree.
         for state in [CLAIM, LEASE] {
             if let Some(slot) = self.marked(state).into_iter().find(|slot| holder(slot, state).as_ref() == Some(branch))
@@ -126,6 +132,12 @@ impl<'a> Pool<'a> {
         slots.sort();
         slots
     }
+}
+
+/// The project that `root` is a leased copy of, if it is one.
+pub(crate) fn owner_of(root: &Path) -> Option<PathBuf> {
+    let slot = root.ancestors().find(|folder| folder.join(".git").exists())?;
+    fs::read_link(slot.with_file_name(OWNER)).ok().filter(|_| slot.with_extension(LEASE).exists())
 }
 
 fn holder(slot: &Path, state: &str) -> Option<Branch> {

@@ -64,9 +64,10 @@ fn what_a_person_does_during_a_checkpoint_is_kept_and_seen() {
     let plan = simple("01-01").raw_task(ACTION).task_on("01-01-3.txt", "test -f on-main.txt && test -f in-folder.txt");
     let sandbox = project([plan]);
     let run = sandbox.run(RUN).exits(3).json();
-    sandbox.write(&format!("{}/in-folder.txt", run["plans"][0]["folder"].as_str().unwrap()), "x");
+    let folder = run["plans"][0]["folder"].as_str().unwrap();
+    sandbox.write(&format!("{folder}/in-folder.txt"), "x");
     let sandbox = sandbox.file("on-main.txt", "x").commit();
-    sandbox.run(&["answer", "01-01", "done"]).exits(0);
+    sandbox.run(&["-C", folder, "answer", "01-01", "done"]).exits(0);
     sandbox.run(RUN).exits(0);
     assert!(sandbox.has("in-folder.txt"));
 }
@@ -79,7 +80,10 @@ fn auto_passes_only_ordinary_checkpoints() {
         run_with(&project([around(checkpoint)]), &["--auto"]).exits(exit);
     }
     let sandbox = project([around(DECISION)]).file(".planning/config.json", r#"{"workflow": {"auto_advance": true}}"#);
-    sandbox.run(&["execute-phase", "1"]).exits(0).says("task 2: decided automatically: lite (SQLite)");
+    sandbox
+        .run(&["execute-phase", "1"])
+        .exits(0)
+        .says("task 2: `checkpoint:decision` (decided automatically: lite (SQLite))");
     assert!(sandbox.prompt("01-01-3-1").contains("lite (SQLite)"));
 }
 

@@ -25,6 +25,7 @@ fn the_attempt_cap_holds_across_runs_and_each_retry_is_told_why() {
             && sandbox.prompt("01-01-2-3").contains("expected 4, got 5")
     );
     assert!(!sandbox.has("01-01-1.txt"));
+    sandbox.run(&["logs", "01-01", "2"]).exits(0).says("expected 4, got 5");
 }
 
 #[test]

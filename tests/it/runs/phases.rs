@@ -62,8 +62,9 @@ fn each_phase_gets_its_branch_and_main_is_left_alone() {
 fn a_verifier_judges_the_truths_only_if_gsd_asks_and_a_harness_may() {
     let plan = || simple("01-01").with("must_haves:\n  truths: [Users can log in, The logo is centred]");
     let verdicts = r#"{"verdicts": [{"id": 1, "verdict": "fails", "evidence": "no login route"}, {"id": 2, "verdict": "needs-human"}]}"#;
-    let agent =
-        format!("if [ -n \"$PLANWAVE_TASK\" ]; then work; else echo tampered > README.md; echo 'Done. {verdicts}'; fi");
+    let agent = format!(
+        "if [ -n \"$PLANWAVE_TASK\" ]; then work; else echo tampered > README.md; git commit -qam x; echo 'Done. {verdicts}'; fi"
+    );
     let asking = |settings| {
         project([plan()])
             .file(".planning/config.json", r#"{"workflow": {"verifier": true}}"#)

@@ -2,7 +2,7 @@
 
 use nix::sys::signal::Signal;
 
-use super::{RUN, assert_no_litter, is_running, project, run_with, simple, status, task_commits};
+use super::{RUN, assert_no_litter, is_running, project, run_with, simple, status, summary, task_commits};
 use crate::support::{Ran, Sandbox, wait_until};
 
 /// Does half of task 2 and waits, unless that half is already there.
@@ -123,6 +123,21 @@ fn cancel_ends_the_agents_of_a_killed_runner() {
     sandbox.run(&["cancel"]).exits(0).says("cancelled");
     assert!(!is_running(&sandbox, "pid"));
     assert_finishes_with_calls(&sandbox, &[1, 2, 2, 3]);
+}
+
+#[test]
+fn a_second_ctrl_c_does_not_wait_for_a_landing() {
+    let hook = r#"git diff --cached --name-only | grep -q SUMMARY || exit 0; touch "$OUT/landing"; test -e "$OUT/go" || sleep 600"#;
+    let sandbox = project([simple("01-01")]).script(".git/hooks/pre-commit", hook);
+    let running = sandbox.start(RUN);
+    sandbox.await_mark("landing");
+    running.signal(Signal::SIGINT);
+    wait_until("the first is noticed", || running.so_far().stderr.contains("Ctrl-C again"));
+    running.signal(Signal::SIGINT);
+    running.finish().exits(130);
+    sandbox.release("go");
+    sandbox.run(RUN).exits(0);
+    assert!(sandbox.calls().len() == 1 && sandbox.has(summary("01-01")));
 }
 
 #[test]
