@@ -75,8 +75,6 @@ enum Action {
     Start { handle: Handle },
     #[command(hide = true)]
     Settle { handle: Handle },
-    #[command(hide = true)]
-    Dismiss { handle: Handle },
 }
 
 impl Args {
@@ -112,7 +110,6 @@ impl Args {
             Action::Stop { session, force } => out.result(&team.stop(&session, force, None)?, describe),
             Action::Start { handle } => team.start_queued(&handle)?,
             Action::Settle { handle } => team.settle(&handle)?,
-            Action::Dismiss { handle } => team.dismiss(&handle),
         }
         Ok(Exit::Done)
     }

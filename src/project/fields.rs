@@ -94,7 +94,8 @@ impl Fields {
     }
 
     fn position(&self, key: &str) -> Option<usize> {
-        let is_key = |found: &str| found.replace('-', "_").eq_ignore_ascii_case(key);
+        let letters = |key: &str| key.replace(['-', '_'], "").to_lowercase();
+        let is_key = |found: &str| letters(found) == letters(key);
         self.entries.iter().position(|entry| key_of(entry).is_some_and(is_key))
     }
 

@@ -1,8 +1,6 @@
 //! What can be done to a session: ask after its health, read it, attach to it, stop it or conclude it.
 
-use std::process::Stdio;
-use std::time::Duration;
-use std::{env, fs, thread};
+use std::{env, fs};
 
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -10,11 +8,8 @@ use utoipa::ToSchema;
 use super::{Session, SessionFilter, SessionKind, Team, TeamError};
 use crate::error::{At, Error};
 use crate::process::CommandSpec;
-use crate::spawn::{Handle, Health, HealthStatus, SessionState};
+use crate::spawn::{Handle, Health, HealthStatus, Launch, SessionState};
 use crate::text;
-
-/// How long an agent that concludes its own session has to hear the reply.
-const LAST_WORDS: Duration = Duration::from_secs(1);
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
 pub(crate) struct SessionHealth {
@@ -120,17 +115,11 @@ impl Team {
         self.save(&mut record)?;
         drop(lock);
 
+        // An agent that concludes its own session cannot wait for its own end. Its supervisor has it settled.
         if env::var("PLANWAVE_SESSION").is_ok_and(|own| own == handle.as_str()) {
-            let mut helper = self.delegate("dismiss", &handle, Stdio::null())?;
-            thread::spawn(move || helper.wait());
+            self.launches.open(&handle).inspect(Launch::request_stop);
             return Ok(record.session);
         }
         self.stop(handle.as_str(), false, None)
-    }
-
-    /// Ends an agent that has concluded its own session. The supervisor then has it settled, outside any sandbox.
-    pub(crate) fn dismiss(&self, handle: &Handle) {
-        thread::sleep(LAST_WORDS);
-        self.launches.open(handle).map(|launch| launch.stop(false));
     }
 }

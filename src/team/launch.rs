@@ -159,8 +159,7 @@ impl Team {
         }
         let lock = self.lock(&handle)?;
         self.save(&mut record)?;
-        // The starter inherits the lock, so the record is never queued with nobody to start it.
-        let mut starter = self.delegate("start", &handle, lock.into()).inspect_err(|_| _ = self.forget(&handle))?;
+        let mut starter = self.spawn_starter(&handle, lock).inspect_err(|_| _ = self.forget(&handle))?;
         let (finished, wait) = mpsc::channel();
         thread::spawn(move || finished.send(starter.wait().is_ok()));
         let _ = wait.recv_timeout(PATIENCE);

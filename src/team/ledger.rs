@@ -79,12 +79,13 @@ impl Team {
         CommandSpec::new(own_executable()).args(root).args(config).args(args.iter().copied())
     }
 
-    /// Runs `planwave session STEP HANDLE` in a process that outlives this one.
-    pub(super) fn delegate(&self, step: &str, handle: &Handle, stdin: Stdio) -> Result<Child, Error> {
-        let helper = self.planwave(&["session", step, handle.as_str()]);
-        let mut command = helper.to_command();
-        command.stdin(stdin).stdout(Stdio::null()).stderr(Stdio::null());
-        Ok(spawn_detached(command).at("start", &helper.program)?)
+    /// Has a queued session started by a process that outlives this one. It inherits the session's lock, so the
+    /// record is never queued with nobody to start it.
+    pub(super) fn spawn_starter(&self, handle: &Handle, lock: File) -> Result<Child, Error> {
+        let starter = self.planwave(&["session", "start", handle.as_str()]);
+        let mut command = starter.to_command();
+        command.stdin(lock).stdout(Stdio::null()).stderr(Stdio::null());
+        Ok(spawn_detached(command).at("start", &starter.program)?)
     }
 
     fn file(&self, handle: &Handle, extension: &str) -> PathBuf {

@@ -1,10 +1,11 @@
 //! Takes a queued record to a running agent, or leaves nothing behind.
 
+use std::path::Path;
 use std::thread;
 use std::time::Duration;
 
 use super::record::{Place, Record};
-use super::ticket::{self, now};
+use super::ticket::now;
 use super::{SessionKind, Team};
 use crate::error::Error;
 use crate::execute::Station;
@@ -60,7 +61,7 @@ impl Team {
             record.session.warnings.extend(warnings);
         }
         if record.mcp.is_some() && request.sandbox {
-            request.writable.extend([self.repo.common_dir().to_owned(), ticket::ensure_folder(&self.project.root)?]);
+            request.writable.extend([self.repo.common_dir().to_owned(), self.tickets().ensure_folder()?]);
         }
         record.session.workdir = Some(request.workdir.clone());
         record.session.runtime_state = RuntimeState::Starting;
@@ -110,7 +111,7 @@ impl Team {
     fn fit_out(&self, place: &mut Place, request: &mut LaunchRequest, stop: &StopFlag) -> Result<Vec<String>, Error> {
         let station = Station::new(&self.project, self.repo.clone())?;
         let mut bench = station.bench(self.repo.pool().lease(&place.branch, &place.base)?, stop);
-        let private = !self.project.gsd.commit_docs || self.repo.ignores(&std::path::Path::new(PLANNING).join(""))?;
+        let private = !self.project.gsd.commit_docs || self.repo.ignores(&Path::new(PLANNING).join(""))?;
         bench.supply.refresh(&Snapshot::take(&self.repo)?, private, &[])?;
         let warnings = bench.provide()?;
         place.fittings.clone_from(&bench.provisioned.paths);

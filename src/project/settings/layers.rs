@@ -33,11 +33,21 @@ impl Settings {
 
         let mut settings = Self::deserialize(merged)
             .map_err(|error| ProjectError::UnreadableSettings { path: SETTINGS_FILE.into(), source: error.into() })?;
-        settings.worktree_dir = settings.worktree_dir.map(|dir| match (dir.strip_prefix("~"), env::home_dir()) {
-            (Ok(rest), Some(home)) => home.join(rest),
-            _ => root.join(dir),
-        });
+        settings.worktree_dir = settings.worktree_dir.map(|dir| absolute(root, &dir));
+        // Agents run in worktrees, where a relative program would be missing or out of date.
+        let programs = settings.harness.values_mut().filter_map(|harness| harness.command.as_mut()?.first_mut());
+        for program in programs.filter(|program| program.contains('/')) {
+            *program = absolute(root, Path::new(program)).to_string_lossy().into_owned();
+        }
         Ok(settings)
+    }
+}
+
+/// A path from the home folder if it starts with `~`, else from the project root.
+fn absolute(root: &Path, path: &Path) -> PathBuf {
+    match (path.strip_prefix("~"), env::home_dir()) {
+        (Ok(rest), Some(home)) => home.join(rest),
+        _ => root.join(path).components().collect(),
     }
 }
 

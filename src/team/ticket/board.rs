@@ -45,7 +45,7 @@ pub(crate) struct TicketChanges {
     pub assignee: Option<String>,
 }
 
-/// A project's tickets. They need no git repository.
+/// A project's tickets, which all its worktrees share. They need no git repository.
 #[derive(Debug, Clone)]
 pub(crate) struct Tickets {
     root: PathBuf,
@@ -53,7 +53,13 @@ pub(crate) struct Tickets {
 
 impl Tickets {
     pub(crate) fn of(project: &Project) -> Self {
-        Self { root: project.root.clone() }
+        Self { root: in_main_checkout(&project.root).unwrap_or_else(|| project.root.clone()) }
+    }
+
+    /// The folder of all tickets, which a sandbox can open to an agent only if it exists.
+    pub(in crate::team) fn ensure_folder(&self) -> Result<PathBuf, FileError> {
+        let folder = self.root.join(FOLDER);
+        fs::create_dir_all(&folder).at("create", &folder).map(|()| folder)
     }
 
     /// By status, then oldest first.
@@ -223,10 +229,14 @@ impl Tickets {
     }
 }
 
-/// The folder of all tickets, which a sandbox can open to an agent only if it exists.
-pub(in crate::team) fn ensure_folder(root: &Path) -> Result<PathBuf, FileError> {
-    let folder = root.join(FOLDER);
-    fs::create_dir_all(&folder).at("create", &folder).map(|()| folder)
+/// The same place in the main checkout, if `root` lies in a linked worktree.
+fn in_main_checkout(root: &Path) -> Option<PathBuf> {
+    let top = root.ancestors().find(|folder| folder.join(".git").exists())?;
+    let link = fs::read_to_string(top.join(".git")).ok()?;
+    let git_dir = top.join(link.strip_prefix("gitdir:")?.trim());
+    let common_dir = git_dir.join(fs::read_to_string(git_dir.join("commondir")).ok()?.trim()).canonicalize().ok()?;
+    let main = common_dir.parent().filter(|_| common_dir.ends_with(".git"))?;
+    Some(main.join(root.strip_prefix(top).ok()?))
 }
 
 fn folder(status: TicketStatus) -> PathBuf {

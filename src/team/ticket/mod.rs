@@ -3,7 +3,6 @@
 mod board;
 mod file;
 
-pub(super) use board::ensure_folder;
 pub(crate) use board::{NewTicket, TicketChanges, Tickets};
 pub(super) use file::now;
 pub(crate) use file::{Comment, Ticket, TicketStatus};

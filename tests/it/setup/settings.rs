@@ -66,6 +66,15 @@ fn variables_take_every_kind_of_value() {
 }
 
 #[test]
+fn a_programs_path_starts_at_the_project_root_or_at_home() {
+    let toml = "harness.a.command = \"./tools/a 'x y'\"\nharness.b.command = [\"~/b\"]\nharness.c.command = [\"sh\"]\n";
+    let sandbox = Sandbox::bare().settings(toml).file("sub/file", "");
+    let harnesses = effective(&sandbox, &["-C", "sub"])["harness"].take();
+    let expected = json!([[sandbox.root.join("tools/a"), "x y"], [sandbox.home.join("b")], ["sh"]]);
+    assert_eq!(json!(["a", "b", "c"].map(|name| &harnesses[name]["command"])), expected);
+}
+
+#[test]
 fn saved_forms_read_alike() {
     let sandbox = Sandbox::bare();
     let ours = saved_forms("jobs = 2\n[specialist.zeta]\nfiles = \"*.é\"\n[specialist.alpha]\nmodel = \"opus\"\n");

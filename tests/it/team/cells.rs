@@ -117,7 +117,8 @@ fn a_failed_spawn_leaves_nothing_behind() {
 fn resuming_keeps_the_worktree_even_through_a_failed_try() {
     let sandbox = Sandbox::new().agent(LINGERING);
     let id = new_ticket(&sandbox, "Go on");
-    orphan(&sandbox, text(&json(&sandbox, &["ticket", "spawn", &id])["session_id"]));
+    sandbox.await_mark(text(&json(&sandbox, &["ticket", "spawn", &id])["session_id"]));
+    orphan(&sandbox, &id);
 
     fs::rename(sandbox.bin.join("tmux"), sandbox.out.join("tmux")).unwrap();
     let sandbox = sandbox.script("../bin/tmux", "exit 1");
@@ -139,6 +140,7 @@ fn starting_afresh_keeps_the_old_work_on_a_branch() {
     let sandbox = Sandbox::new().agent(LINGERING);
     let id = new_ticket(&sandbox, "Again");
     let first = text(&json(&sandbox, &["ticket", "spawn", &id])["session_id"]).to_owned();
+    sandbox.await_mark(&first);
     orphan(&sandbox, &first);
     sandbox.run(&["ticket", "spawn", &id, "--mode", "fresh"]).exits(0).says("kept on `planwave/kept/");
     let branch = once(&sandbox, &first, "ended")["work"]["kept_on"].take();

@@ -149,6 +149,7 @@ fn an_interactive_agent_concludes_with_the_command_in_its_prompt() {
 fn a_closed_window_lands_nothing_until_someone_concludes() {
     let sandbox = Sandbox::new().agent(LINGERING);
     let handle = launch(&sandbox, &["--backend", "tmux"]);
+    sandbox.await_mark(&handle);
     orphan(&sandbox, &handle);
     assert!(!sandbox.has("notes.txt"));
     sandbox.run(&["doctor"]).says("is orphaned");

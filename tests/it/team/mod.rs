@@ -4,6 +4,7 @@ mod cells;
 mod desktop;
 mod landing;
 mod launch;
+mod real_claude;
 mod tickets;
 
 use serde_json::Value;
@@ -52,7 +53,6 @@ fn tmux(sandbox: &Sandbox, args: &[&str]) -> String {
 
 /// Closes a session's window, as a user would.
 fn orphan(sandbox: &Sandbox, handle: &str) {
-    sandbox.await_mark(handle);
     let record = json(sandbox, &["session", "show", handle]);
     tmux(
         sandbox,

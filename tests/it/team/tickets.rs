@@ -25,6 +25,14 @@ fn a_ticket_is_a_file_in_the_folder_of_its_status() {
 }
 
 #[test]
+fn every_worktree_sees_the_main_checkouts_tickets() {
+    let sandbox = Sandbox::new();
+    sandbox.git(&["worktree", "add", "-q", "../linked"]);
+    let ticket = json(&sandbox, &["-C", "../linked", "ticket", "create", "From afar"]);
+    assert!(sandbox.has(text(&ticket["path"])) && !sandbox.has("../linked/.planning"));
+}
+
+#[test]
 fn any_text_comes_back_as_it_was_written() {
     let sandbox = Sandbox::bare();
     let awkward = "---\nid: other\n---\n\n  # \"quoted\" 'é' \\ #12\ncomments: []\n\ttabbed";
