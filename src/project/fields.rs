@@ -23,6 +23,8 @@ impl Fields {
     }
 
     fn parse(yaml: &str) -> Self {
+        // Text pasted from a web page has no-break spaces, which YAML takes for part of a value.
+        let yaml = yaml.replace('\u{a0}', " ");
         let first_key = yaml.lines().find(|line| key_of(line.trim_start()).is_some()).unwrap_or_default();
         let indent = &first_key[..first_key.len() - first_key.trim_start().len()];
         let mut entries: Vec<String> = Vec::new();
@@ -148,6 +150,7 @@ mod tests {
             " ['**/*.{ts,js}', docs]",
             " [**/*.{ts,js}, docs]",
             " **/*.{ts,js}, docs",
+            "\n\u{a0}\u{a0}-\u{a0}'**/*.{ts,js}'\n\u{a0}\u{a0}-\u{a0}docs",
             "\n- '**/*.{ts,js}'\n- docs",
             "\n  - **/*.{ts,js}\n  - docs",
         ];

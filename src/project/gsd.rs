@@ -143,7 +143,7 @@ impl Config {
 
 /// A boolean or a number, also where it was written in quotes.
 fn scalar<T: std::str::FromStr>(value: &Value) -> Option<T> {
-    value.as_str().map_or_else(|| value.to_string(), str::to_lowercase).parse().ok()
+    value.as_str().map_or_else(|| value.to_string(), str::to_lowercase).trim_end_matches(".0").parse().ok()
 }
 
 fn unreadable(path: &Path, text: &str, error: &serde_json::Error) -> Diagnostic {

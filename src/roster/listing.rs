@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use jiff::Timestamp;
+use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 
 use super::{Agent, Roster, Source};
 use crate::error::{At, FileError};
@@ -30,14 +31,14 @@ pub(crate) fn enumerate(project: &Project, output: &Path) -> Result<Vec<Agent>, 
 
 /// The name and description in each list item, outside code fences and comments.
 pub(super) fn entries(text: &str) -> Vec<(String, String)> {
-    use pulldown_cmark::{Event, Parser, Tag};
-
+    // Text pasted from a web page has no-break spaces, after which Markdown sees no list.
+    let text = &text.replace('\u{a0}', " ");
     let mut depth = 0;
     let mut entries = Vec::new();
     for (event, range) in Parser::new(text).into_offset_iter() {
         match event {
             Event::Start(Tag::List(_)) => depth += 1,
-            Event::End(pulldown_cmark::TagEnd::List(_)) => depth -= 1,
+            Event::End(TagEnd::List(_)) => depth -= 1,
             // A nested list describes its parent, unless it names agents in bold too.
             Event::Start(Tag::Item) => entries.extend(entry(&text[range], depth > 1)),
             _ => {}
@@ -74,7 +75,7 @@ mod tests {
 
     #[test]
     fn entries_come_in_several_forms() {
-        let text = "# Agents\n\n- **a**: One: two\n* **b:** B\n- `lang:c` - C\n- **`d`** — D\n- e: E\n- lang:f\n\
+        let text = "# Agents\n\n- **a**: One: two\n* **b:** B\n- `lang:c` - C\n- **`d`** — D\n-\u{a0}e:\u{a0}E\n- lang:f\n\
                     - Use these in plans\n\n```\n- **example**: no\n```\n<!--\n- **off**: no\n-->\n1. **g**: G\n   - fast\n";
         let found: Vec<_> = entries(text).into_iter().map(|(name, about)| format!("{name}={about}")).collect();
         assert_eq!(found, ["a=One: two", "b=B", "lang:c=C", "d=D", "e=E", "lang:f=", "g=G\n   - fast"]);

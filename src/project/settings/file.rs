@@ -81,6 +81,8 @@ fn bad_setting(path: &Path, text: &str, error: &toml::de::Error) -> ProjectError
     let written = text.lines().nth(index).unwrap_or_default();
     let reason = if written.contains(['“', '”', '‘', '’']) {
         "these are typographic quotes; use straight ones".into()
+    } else if written.contains('\u{a0}') {
+        "this line has a no-break space; type an ordinary one".into()
     } else if written.starts_with("harness") && written.contains('=') && error.message().contains("expected a map") {
         "`harness` is a table; to choose a harness, set `default_harness`".into()
     } else {

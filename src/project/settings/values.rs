@@ -18,7 +18,7 @@ pub(super) fn budget<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Optio
     match Value::deserialize(deserializer)? {
         Value::Null => Ok(None),
         value => match value.as_f64().filter(|&dollars| dollars > 0.0) {
-            None => Err(Error::custom("expected US dollars as a number above 0, such as 12.50")),
+            None => Err(Error::custom("expected US dollars as an unquoted number above 0, such as 12.50")),
             dollars => Ok(dollars),
         },
     }

@@ -14,7 +14,7 @@ fn effective(sandbox: &Sandbox, flags: &[&str]) -> Value {
 #[test]
 fn each_layer_outranks_those_below_it() {
     let gsd =
-        r#"{"parallelization": {"enabled": true, "max_concurrent_agents": 7}, "workflow": {"use_worktrees": false}}"#;
+        r#"{"parallelization": {"enabled": true, "max_concurrent_agents": 7.0}, "workflow": {"use_worktrees": false}}"#;
     let sandbox = Sandbox::bare().file(".planning/config.json", gsd);
     assert_eq!(effective(&sandbox, &[])["jobs"], 7);
     sandbox.write(USER_FILE, "jobs = 6\n[harness.codex]\nargs = [\"a\"]\nprovider = \"mine\"\n");
@@ -107,6 +107,7 @@ fn a_bad_value_is_a_located_error() {
         ("budget = -1", "above 0"),
         ("scope = \"loose\"", "`report` or `strict`"),
         ("scope = “strict”", "typographic quotes"),
+        ("jobs\u{a0}= 2", "no-break space"),
         ("harness = \"codex\"", "`default_harness`"),
         ("harness.x.command = []", "a program"),
         ("harness.x.models.huge = \"m\"", "`powerful`"),
@@ -114,8 +115,8 @@ fn a_bad_value_is_a_located_error() {
     ];
     for (line, reason) in cases {
         let sandbox = Sandbox::bare().settings(&format!("remote = \"a\"\n{line}\n"));
-        let ran = sandbox.run(&["agents", "list", "--json"]).exits(2).says("planwave.toml:2").says(line).says(reason);
-        assert_eq!(ran.json()["code"], "invalid_settings");
+        let ran = sandbox.run(&["agents", "list", "--json"]).exits(2).says("planwave.toml:2").says(reason);
+        assert_eq!(ran.says(&line.replace('\u{a0}', " ")).json()["code"], "invalid_settings");
     }
 }
 

@@ -133,9 +133,24 @@ fn an_ignored_planning_folder_is_supplied_and_brought_back() {
 
 #[test]
 fn an_interactive_agent_concludes_with_the_command_in_its_prompt() {
+    concludes_by_itself(Sandbox::new());
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn an_agent_concludes_from_inside_the_sandbox_too() {
+    let bwrap = which::which("bwrap");
+    if crate::support::real::available("bubblewrap", bwrap.is_ok()) {
+        let sandbox = Sandbox::new().env("PLANWAVE_SANDBOX", "true");
+        std::os::unix::fs::symlink(bwrap.unwrap(), sandbox.bin.join("bwrap")).unwrap();
+        concludes_by_itself(sandbox);
+    }
+}
+
+fn concludes_by_itself(sandbox: Sandbox) {
     let script = "echo x > a.txt; echo y > planwave.toml; \
                   eval \"$(sed -n 's/.*run: \\(.*\\) TEXT$/\\1/p' \"$PLANWAVE_PROMPT_FILE\") Finished.\"; await never";
-    let sandbox = Sandbox::new().agent(script);
+    let sandbox = sandbox.agent(script);
     let id = new_ticket(&sandbox, "Conclude");
     let handle = json(&sandbox, &["ticket", "spawn", &id])["session_id"].take();
     wait_until("the work lands", || sandbox.has("a.txt"));
