@@ -30,7 +30,7 @@ impl Harness {
         if let Some(name) = &settings.default_harness {
             return Self::named(name, settings);
         }
-        let installed = Self::built_in(settings).find(|harness| harness.locate().is_ok());
+        let installed = Self::installed(settings).into_iter().find(|harness| !harness.is_command());
         Ok(installed.unwrap_or_else(|| Self::with_settings(adapters::BUILT_IN[0].profile().name, settings)))
     }
 

@@ -37,6 +37,10 @@ impl ProcessId {
     }
 }
 
+pub(crate) fn is_root() -> bool {
+    nix::unistd::geteuid().is_root()
+}
+
 #[cfg(test)]
 mod tests {
     use std::process::Command;

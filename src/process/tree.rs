@@ -62,7 +62,6 @@ impl Tree {
         let adopts_orphans = platform::adopt_orphans();
         let (notices, from_reaper) = io::pipe()?;
         let from_signals = from_reaper.try_clone()?;
-        #[expect(clippy::zombie_processes, reason = "the reaper waits for every child")]
         let child = command.env(MARK, sweep::mark_of(&keeper)).process_group(0).spawn()?;
         let root = Pid::from_raw(child.id().cast_signed());
 

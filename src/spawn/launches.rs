@@ -164,3 +164,41 @@ fn call_off(folder: &Folder) -> bool {
     }
     unclaimed
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::process::StopFlag;
+    use crate::project::{HarnessSettings, Settings};
+    use crate::spawn::Ending;
+
+    #[test]
+    fn a_start_that_was_cut_short_is_called_off_and_can_be_made_again_once() {
+        let scratch = tempfile::tempdir().unwrap();
+        let command = Some(["sh", "-c", "echo ran >> calls"].map(String::from).to_vec());
+        let mut settings = Settings::default();
+        settings.harness.insert("script".into(), HarnessSettings { command, ..HarnessSettings::default() });
+        let harness = Harness::named("script", &settings).unwrap();
+        let request = LaunchRequest::new(Handle::new("test"), harness, scratch.path(), "Work.");
+        let launches = Launches::new(scratch.path().join("launches"));
+        assert!(launches.open(&request.handle).is_none());
+
+        // What a starter leaves if it is killed while tmux is opening the window.
+        let folder = launches.folder(&request.handle);
+        drop(folder.begin().unwrap());
+        fs::write(folder.prompt(), "").unwrap();
+        folder.write(&Orders::draft(&request, &folder).0).unwrap();
+        assert!(launches.open(&request.handle).is_none());
+        let mut late = CommandSpec::new(own_executable()).args([SUPERVISE_COMMAND]).to_command();
+        assert!(late.arg(&folder.0).stdin(folder.occupy().unwrap()).status().unwrap().success());
+        drop(late);
+        folder.await_vacancy();
+        assert!(launches.open(&request.handle).is_none());
+
+        launches.start(&request).unwrap();
+        let reopened = launches.open(&request.handle).unwrap();
+        assert_eq!(reopened.wait(&StopFlag::default(), drop).ending, Ending::Exited(0));
+        assert!(matches!(launches.start(&request), Err(SpawnError::AlreadyStarted(_))));
+        assert_eq!(fs::read_to_string(scratch.path().join("calls")).unwrap(), "ran\n");
+    }
+}

@@ -8,11 +8,13 @@ use super::folder::Folder;
 use super::orders::Needs;
 use super::{LaunchRequest, SpawnError};
 use crate::harness::Harness;
-use crate::process::CommandSpec;
+use crate::process::{CommandSpec, is_root};
 use crate::text;
 
 /// Without capabilities, not even root can mount the closed folders writable again.
-const BASE: [&str; 8] = ["--ro-bind", "/", "/", "--dev-bind", "/dev", "/dev", "--cap-drop", "ALL"];
+const BASE: [&str; 10] = ["--ro-bind", "/", "/", "--dev-bind", "/dev", "/dev", "--proc", "/proc", "--cap-drop", "ALL"];
+/// Root needs this to make a user namespace, as Codex does for its own sandbox.
+const FOR_ROOT: [&str; 2] = ["--cap-add", "CAP_SETFCAP"];
 /// Under the home folder: what builds and package managers download.
 const CACHES: [&str; 7] =
     [".cache", ".npm", ".cargo/registry", ".cargo/git", ".gradle/caches", ".m2/repository", "go/pkg"];
@@ -63,6 +65,9 @@ pub(super) fn confine(
     mounts.sort_by_key(|(path, _)| path.components().count());
 
     let mut args = BASE.map(String::from).to_vec();
+    if is_root() {
+        args.extend(FOR_ROOT.map(String::from));
+    }
     for (path, open) in mounts {
         let path = path.display().to_string();
         args.extend([if open { "--bind" } else { "--ro-bind" }.into(), path.clone(), path]);

@@ -125,7 +125,9 @@ fn current_socket() -> Option<String> {
 
 fn run(tmux: &mut Command) -> Result<String, SpawnError> {
     let output = tmux.stdin(Stdio::null()).output().map_err(|error| SpawnError::Tmux(error.to_string()))?;
-    if output.status.success() && !(output.stdout.is_empty() && !output.stderr.is_empty()) {
+    // It exits with 0 when it cannot start a server.
+    let only_complained = output.stdout.is_empty() && !output.stderr.is_empty();
+    if output.status.success() && !only_complained {
         Ok(text::decode(&output.stdout))
     } else {
         Err(SpawnError::Tmux(text::one_line(&text::decode(&output.stderr), 300)))
