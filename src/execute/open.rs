@@ -9,7 +9,7 @@ use crate::event::{Commit, Place, PlanEvent, State, Verdict};
 use crate::process::StopFlag;
 use crate::project::{Isolation, PLANNING};
 use crate::text;
-use crate::workspace::{Merge, Repo, Snapshot, Tree};
+use crate::workspace::{Merge, Repo, Snapshot, Tree, together};
 
 impl<'a> Desk<'a> {
     pub(super) fn open(
@@ -19,15 +19,11 @@ impl<'a> Desk<'a> {
         stop: &'a StopFlag,
     ) -> Result<Self, Error> {
         let (repo, record) = (&station.repo, &job.record);
-        let checkout = Snapshot::take(repo)?;
         let wants_in_place = job.settings.isolation == Isolation::None;
         // A plan stays where its accepted work, or its running agent, is.
         let bound = record.changes().next().is_some() || record.open_agent().is_some_and(|run| run.ended.is_none());
         let earlier = record.place.as_ref().filter(|place| bound || place.in_place == wants_in_place);
         let in_place = earlier.map_or(wants_in_place, |place| place.in_place);
-        if earlier.is_none() {
-            refuse_unworkable(job, repo, &checkout, in_place)?;
-        }
 
         let (mut base, mut head) = (job.start.clone(), job.start.clone());
         if let (Some(_), Some(old_base), Some(old_head)) = (earlier, &record.base, &record.head)
@@ -35,10 +31,14 @@ impl<'a> Desk<'a> {
         {
             (base, head) = (old_base.clone(), old_head.clone());
         }
-        let (tree, same_lease) = if in_place {
-            (repo.checkout(job.target.clone()), earlier.is_some())
+        let (checkout, (tree, same_lease)) = if in_place {
+            let checkout = Snapshot::take(repo)?;
+            earlier.map_or_else(|| refuse_dirty_files(job, &checkout), |_| Ok(()))?;
+            (checkout, (repo.checkout(job.target.clone()), earlier.is_some()))
         } else {
-            lease(job, repo, earlier, &head)?
+            earlier.map_or_else(|| refuse_nested_repositories(job, repo), |_| Ok(()))?;
+            let (checkout, leased) = together(|| Snapshot::take(repo), || lease(job, repo, earlier, &head));
+            (checkout?, leased?)
         };
 
         let place = Place {
@@ -152,13 +152,16 @@ fn lease(job: &Job, repo: &Repo, earlier: Option<&Place>, head: &Commit) -> Resu
     })
 }
 
-/// Refuses, before any agent is paid, a plan whose work could not be kept apart or kept at all.
-fn refuse_unworkable(job: &Job, repo: &Repo, checkout: &Snapshot, in_place: bool) -> Result<(), ExecuteError> {
-    if in_place {
-        let in_the_way = dirty_files(job, checkout);
-        return if in_the_way.is_empty() { Ok(()) } else { Err(ExecuteError::DirtyFiles(in_the_way)) };
-    }
-    let nested = job.plan.plan.files().into_iter().find_map(|file| repo.nested_repository_of(Path::new(file.as_str())));
+/// Refuses, before any agent is paid, a plan whose work could not be kept apart from the user's.
+fn refuse_dirty_files(job: &Job, checkout: &Snapshot) -> Result<(), ExecuteError> {
+    let in_the_way = dirty_files(job, checkout);
+    if in_the_way.is_empty() { Ok(()) } else { Err(ExecuteError::DirtyFiles(in_the_way)) }
+}
+
+/// Refuses, before any agent is paid, a plan whose commits a worktree could not keep.
+fn refuse_nested_repositories(job: &Job, repo: &Repo) -> Result<(), ExecuteError> {
+    let files = job.plan.plan.files();
+    let nested = files.iter().find_map(|file| repo.nested_repository_of(Path::new(file.as_str())));
     nested.map_or(Ok(()), |folder| Err(ExecuteError::NestedRepository(folder.to_owned())))
 }
 

@@ -28,7 +28,8 @@ impl Queue<'_> {
     /// Lands work with one more commit for its papers. Those that the checkout holds outside git, or with
     /// uncommitted edits, are edited there instead. Also returns a hook's objection to that commit, if any.
     pub(crate) fn land_with(&self, offer: &Offer, papers: &Paperwork) -> Result<(Landing, Option<String>), Error> {
-        let checkout = Snapshot::take(self.repo)?;
+        // A plan in a worktree has just looked at the checkout, for stray edits.
+        let checkout = if offer.tree.is_checkout() { Snapshot::take } else { Snapshot::take_or_reuse }(self.repo)?;
         let in_git = papers.commit_docs && !checkout.is_untracked(papers.plan);
         let for_git = |path: &Path| in_git && !checkout.is_loose(path);
 

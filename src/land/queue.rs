@@ -110,12 +110,16 @@ impl Queue<'_> {
     }
 
     fn tips(&self) -> Result<Tips, WorkspaceError> {
-        let [user, run] = self.repo.tips([self.target, &self.target.run_branch()])?;
+        let run_branch = self.target.run_branch();
+        let (user, run) = match (self.repo.peek_checked_out(self.target), self.repo.peek(&run_branch)) {
+            (Some(user), Some(run)) => (Some(user), Some(run)),
+            _ => self.repo.tips([self.target, &run_branch]).map(|[user, run]| (user, run.map(|run| run.commit)))?,
+        };
         let user = user.ok_or_else(|| WorkspaceError::NoCommit(self.target.to_string()))?;
         match run {
-            Some(run) if !self.repo.contains(&user.commit, &run.commit)? => {
-                let diverged = !self.repo.contains(&run.commit, &user.commit)?;
-                Ok(Tips { user, lead: run.commit, diverged })
+            Some(run) if !self.repo.contains(&user.commit, &run)? => {
+                let diverged = !self.repo.contains(&run, &user.commit)?;
+                Ok(Tips { user, lead: run, diverged })
             }
             _ => Ok(Tips { lead: user.commit.clone(), user, diverged: false }),
         }

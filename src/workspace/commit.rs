@@ -1,10 +1,11 @@
 //! Making a commit, under the user's hooks and signing.
 
+use std::collections::HashSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::git::{complaint, is_busy, joined};
+use super::git::{complaint, is_busy, joined, together};
 use super::snapshot::Stamp;
 use super::status::FileState;
 use super::{Git, Tree, WorkspaceError};
@@ -30,6 +31,17 @@ impl Tree {
         hook_limit: Duration,
         stop: &StopFlag,
     ) -> Result<Committed, WorkspaceError> {
+        if !self.is_checkout() && !self.repo.has_commit_hooks() {
+            // Without hooks a commit dirties no other file, so the look for leftovers need not wait for it.
+            let (dirty, made) = together(
+                || self.uncommitted(&|_| false),
+                || self.try_commit(files, &["-m", message], hook_limit, stop),
+            );
+            made?;
+            let committed: HashSet<_> = files.iter().collect();
+            let is_clean = dirty.is_ok_and(|dirty| dirty.iter().all(|path| committed.contains(path) || skip(path)));
+            return if is_clean { self.head() } else { self.discard_leftovers(skip) }.map(Committed::Made);
+        }
         let stamps = || files.iter().map(|file| Stamp::of(&self.dir().join(file))).collect::<Vec<_>>();
         let before = stamps();
         let mut refusal = self.try_commit(files, &["-m", message], hook_limit, stop)?;

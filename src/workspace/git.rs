@@ -127,6 +127,14 @@ impl Git {
     }
 }
 
+/// Makes two git calls at once. Neither may depend on what the other changes.
+pub(crate) fn together<A: Send, B>(first: impl FnOnce() -> A + Send, second: impl FnOnce() -> B) -> (A, B) {
+    std::thread::scope(|scope| {
+        let (first, second) = (scope.spawn(first), second());
+        (first.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), second)
+    })
+}
+
 /// The paths in output that was asked for with `-z`.
 pub(super) fn paths(output: &[u8]) -> impl Iterator<Item = &Path> {
     output.split(|&byte| byte == 0).filter(|field| !field.is_empty()).map(|field| Path::new(OsStr::from_bytes(field)))

@@ -1,6 +1,6 @@
 //! Git and worktrees.
 //!
-//! Everything goes through the `git` program, so that the user's hooks, filters and signing apply.
+//! Every change goes through the `git` program, so that the user's hooks, filters and signing apply.
 //! Paths are relative to the project root, which need not be the top of the repository.
 
 mod commit;
@@ -8,6 +8,7 @@ mod error;
 mod git;
 mod pool;
 pub(crate) mod provision;
+mod refs;
 mod repo;
 mod snapshot;
 mod status;
@@ -18,7 +19,7 @@ mod tree;
 pub(crate) use crate::event::{Branch, Change, ChangeKind};
 pub(crate) use commit::Committed;
 pub(crate) use error::WorkspaceError;
-pub(crate) use git::Git;
+pub(crate) use git::{Git, together};
 pub(crate) use pool::{Pool, owner_of};
 pub(crate) use repo::{Repo, Tip};
 pub(crate) use snapshot::{CHECKOUT_LOCK, Snapshot};

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use sha2::{Digest, Sha256};
 
 use super::git::{complaint, paths};
+use super::snapshot::LastLook;
 use super::{Branch, Git, Pool, Tree, WorkspaceError};
 use crate::error::At;
 use crate::event::Commit;
@@ -21,11 +22,13 @@ pub(crate) struct Repo {
     root: PathBuf,
     /// From the top of the repository to the project root.
     prefix: PathBuf,
+    git_dir: PathBuf,
     common_dir: PathBuf,
     state_dir: PathBuf,
     worktrees_dir: PathBuf,
     /// `None` when the user has turned hooks off.
     hooks_dir: Option<PathBuf>,
+    pub(super) last_look: LastLook,
 }
 
 /// Where a branch stands.
@@ -68,7 +71,8 @@ impl Repo {
             Some(_) => git,
         };
         let (common_dir, worktrees_dir) = (common_dir.to_owned(), worktrees_home.join(folder));
-        Ok(Self { git, root, prefix, common_dir, state_dir, worktrees_dir, hooks_dir })
+        let (git_dir, last_look) = (git_dir.to_owned(), LastLook::default());
+        Ok(Self { git, root, prefix, git_dir, common_dir, state_dir, worktrees_dir, hooks_dir, last_look })
     }
 
     /// Waits for git calls that a killed runner left behind, and lets our successor do the same for ours.
@@ -187,7 +191,7 @@ impl Repo {
     }
 
     pub(crate) fn head(&self) -> Result<Commit, WorkspaceError> {
-        self.git.run(&["rev-parse", "HEAD"]).map(Commit::new)
+        self.peek_head(&self.git_dir).map_or_else(|| self.git.run(&["rev-parse", "HEAD"]).map(Commit::new), Ok)
     }
 
     /// Whether `commit` is `tip` or one of its ancestors. A commit that git has discarded is neither.
@@ -234,6 +238,10 @@ impl Repo {
         files.sort();
         files.dedup();
         Ok(files)
+    }
+
+    pub(super) fn git_dir(&self) -> &Path {
+        &self.git_dir
     }
 
     pub(super) fn prefix(&self) -> &Path {

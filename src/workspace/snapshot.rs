@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
@@ -12,6 +13,12 @@ use crate::event::Commit;
 
 /// Held while we move the checkout, so that no snapshot sees it half way.
 pub(crate) const CHECKOUT_LOCK: &str = "checkout";
+
+/// A snapshot this young is as good as a new one, which would be out of date as quickly.
+const STILL_FRESH: Duration = Duration::from_millis(20);
+
+/// The latest snapshot and when it was finished, shared by all copies of a [`Repo`].
+pub(super) type LastLook = Arc<Mutex<Option<(Instant, Snapshot)>>>;
 
 /// Tells cheaply whether a file was written.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -30,7 +37,7 @@ impl Stamp {
 #[derive(Debug, Clone)]
 pub(crate) struct Snapshot {
     pub head: Commit,
-    files: BTreeMap<PathBuf, (FileState, Option<Stamp>)>,
+    files: Arc<BTreeMap<PathBuf, (FileState, Option<Stamp>)>>,
 }
 
 impl Snapshot {
@@ -41,7 +48,15 @@ impl Snapshot {
             let stamp = Stamp::of(&repo.root().join(&entry.path));
             (entry.path, (entry.state, stamp))
         });
-        Ok(Self { head: status.head, files: files.collect() })
+        let snapshot = Self { head: status.head, files: Arc::new(files.collect()) };
+        *repo.last_look.lock().unwrap_or_else(PoisonError::into_inner) = Some((Instant::now(), snapshot.clone()));
+        Ok(snapshot)
+    }
+
+    /// For a caller that has not itself changed the checkout since the last snapshot.
+    pub(crate) fn take_or_reuse(repo: &Repo) -> Result<Self, WorkspaceError> {
+        let last = repo.last_look.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        last.filter(|(taken, _)| taken.elapsed() < STILL_FRESH).map_or_else(|| Self::take(repo), |(_, last)| Ok(last))
     }
 
     /// Whether the checkout's copy of `path` differs from git's, or git has none.

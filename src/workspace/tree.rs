@@ -97,7 +97,8 @@ impl Tree {
     }
 
     pub(crate) fn head(&self) -> Result<Commit, WorkspaceError> {
-        self.git.run(&["rev-parse", "HEAD"]).map(Commit::new)
+        let peeked = self.own_git_dir().and_then(|git_dir| self.repo.peek_head(&git_dir));
+        peeked.map_or_else(|| self.git.run(&["rev-parse", "HEAD"]).map(Commit::new), Ok)
     }
 
     pub(super) fn status(&self) -> Result<Status, WorkspaceError> {

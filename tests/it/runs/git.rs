@@ -206,3 +206,12 @@ fn odd_file_names_are_names_and_not_patterns() {
     sandbox.run(RUN).exits(0);
     assert!(["app/[id]/page.tsx", "*", "-n", "naïve file", ":(top)x"].iter().all(|name| sandbox.has(name)));
 }
+
+#[test]
+fn refs_may_be_packed_at_any_moment() {
+    let plans = [simple("01-01"), simple("01-02").after("01-01"), simple("01-03").after("01-02")];
+    let sandbox = project(plans).agent("git pack-refs --all; work");
+    sandbox.run(RUN).exits(0);
+    assert_eq!(task_commits(&sandbox), ["01-01/1", "01-02/1", "01-03/1"]);
+    assert_no_litter(&sandbox);
+}

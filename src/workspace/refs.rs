@@ -1,0 +1,41 @@
+//! Where a branch stands, read from git's own files, because a run asks that several times for each plan.
+//!
+//! A ref that git has just written is a file with one id in it, and it outranks any packed copy. For every other
+//! form (packed, symbolic, reftable) these functions give `None`, and the caller asks git.
+
+use std::fs;
+use std::path::Path;
+
+use super::{Branch, Repo, Tip};
+use crate::event::Commit;
+
+impl Repo {
+    pub(crate) fn peek(&self, branch: &Branch) -> Option<Commit> {
+        commit_in(&fs::read_to_string(self.common_dir().join(branch.reference())).ok()?)
+    }
+
+    /// The tip of `branch`, if that is what the user's checkout is on.
+    pub(crate) fn peek_checked_out(&self, branch: &Branch) -> Option<Tip> {
+        let head = fs::read_to_string(self.git_dir().join("HEAD")).ok()?;
+        let commit = self.peek(branch).filter(|_| branch_in(&head).as_ref() == Some(branch))?;
+        Some(Tip {
+            commit,
+            checked_out_in: self.root().ancestors().nth(self.prefix().iter().count()).map(Path::to_owned),
+        })
+    }
+
+    /// `HEAD` of the checkout or worktree that `git_dir` belongs to.
+    pub(super) fn peek_head(&self, git_dir: &Path) -> Option<Commit> {
+        let head = fs::read_to_string(git_dir.join("HEAD")).ok()?;
+        branch_in(&head).map_or_else(|| commit_in(&head), |branch| self.peek(&branch))
+    }
+}
+
+fn branch_in(head: &str) -> Option<Branch> {
+    head.strip_prefix("ref: refs/heads/")?.strip_suffix('\n').map(Branch::named)
+}
+
+fn commit_in(file: &str) -> Option<Commit> {
+    let id = file.strip_suffix('\n')?;
+    (matches!(id.len(), 40 | 64) && id.bytes().all(|byte| byte.is_ascii_hexdigit())).then(|| Commit::new(id))
+}
