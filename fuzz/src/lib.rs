@@ -40,7 +40,8 @@ pub fn plan(bytes: &[u8]) {
 
 /// Any text is read as a command and as prose, and each check is a gate or says why not. Nothing is run.
 pub fn checks(text: &str) {
-    let tasks = format!("<task><verify><automated>{text}</automated></verify></task><task><verify>{text}</verify></task>");
+    let tasks =
+        format!("<task><verify><automated>{text}</automated></verify></task><task><verify>{text}</verify></task>");
     let (plan, _) = plan::parse(Path::new(PATH), &tasks);
     for check in plan.tasks.iter().flat_map(|task| &task.checks) {
         assert_ne!(check.gate.is_some(), check.why_not.is_some());

@@ -43,8 +43,24 @@ const PRESENCE: &[&str] = &[
     "shows", "show", "finds", "find", "matches", "match", "confirms", "confirm", "returns", "return", "exists",
     "exist", "present", "lists", "succeeds", "passes", "exits 0", "found", "verify",
 ];
-const NUMBERS: &[&str] =
-    &["exactly", "one", "two", "three", "four", "five", "six", "once", "twice", "count", "fewer", "less", "most"];
+const FAMILIAR: &[&str] =
+    &["the", "to", "and", "with", "all", "should", "must", "from", "is", "compiles", "builds", "errors"];
+const NUMBERS: &[&str] = &[
+    "should be",
+    "exactly",
+    "one",
+    "two",
+    "three",
+    "four",
+    "five",
+    "six",
+    "once",
+    "twice",
+    "count",
+    "fewer",
+    "less",
+    "most",
+];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Expectation {
@@ -96,6 +112,12 @@ pub(super) fn read(mention: &Mention, script: &Script) -> Result<Expectation, Do
         Role::Tests | Role::Builds if later_sentences_expect_failure(&mention.after) => Err(Doubt::Unclear),
         // "No errors in the new files" allows them elsewhere.
         Role::Builds if after.has(&["errors in", "errors from", "errors for", "errors related"]) => Err(Doubt::Hedged),
+        // Words that are not understood, perhaps because they are not English, may allow failures.
+        Role::Tests | Role::Builds
+            if !says_success && after.as_str().split(' ').count() > 8 && !after.has(FAMILIAR) =>
+        {
+            Err(Doubt::Unclear)
+        }
         Role::Tests | Role::Builds | Role::Asserts => Ok(Expectation::Success),
         _ if last.negated && (says_success || after.is_empty()) => Ok(Expectation::Success),
         Role::Searches | Role::Probes => presence(&reading, &before, &after, mention.before.is_empty()),
@@ -183,9 +205,14 @@ fn at_least(sentence: &str) -> Option<u32> {
 }
 
 fn first_sentence(text: &str) -> &str {
-    let ends = text.match_indices(". ").map(|(index, _)| index);
+    // Some lists run on in one line: "returns a match - File has 150+ lines".
+    let next_item = text.match_indices(" - ").find(|&(index, _)| !Wording::of(&text[..index]).is_empty());
+    let text = next_item
+        .filter(|&(index, _)| text[index + 3..].starts_with(char::is_uppercase))
+        .map_or(text, |(index, _)| &text[..index]);
+    let mut ends = text.match_indices(". ").map(|(index, _)| index);
     // A sentence that ends at the command leaves the result to the next: "Run `x`. It finds nothing."
-    ends.into_iter().find(|&end| end > 0 && !text[..end].ends_with("e.g")).map_or(text, |end| &text[..end])
+    ends.find(|&end| end > 0 && !text[..end].ends_with("e.g")).map_or(text, |end| &text[..end])
 }
 
 fn later_sentences_expect_failure(after: &str) -> bool {

@@ -110,7 +110,7 @@ impl<'a> Context<'a> {
             if comment.allows_failures() || comment.is_conditional() {
                 return Err(Doubt::Hedged);
             }
-            if comment.negates() || comment.expects_failure() {
+            if comment.negates() || comment.expects_failure() || !comment.as_str().is_ascii() {
                 return Err(Doubt::Unclear);
             }
         }
@@ -144,8 +144,9 @@ impl<'a> Context<'a> {
                     let beside =
                         [index.checked_sub(1), Some(index + 1)].into_iter().filter_map(|at| items.get(at?)?.remark());
                     let mut beside = beside.map(Wording::of);
-                    let reversed =
-                        beside.any(|words| words.negates() || words.expects_failure() || words.is_conditional());
+                    let reversed = beside.any(|words| {
+                        words.negates() || words.expects_failure() || words.is_conditional() || words.has(&["manually"])
+                    });
                     let gate = setting.ok_or(Doubt::Prose).and_then(|setting| self.as_script(code, setting));
                     checks.extend(Check::all(
                         code,

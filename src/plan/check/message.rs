@@ -59,6 +59,7 @@ pub(super) fn message(pipeline: &Pipeline) -> Option<Message> {
         {
             Message::Excuse
         }
+        () if words.is_conditional() => Message::Excuse,
         () if words.expects_failure() || words.has(&bad) || text.contains(['✗', '❌']) => Message::Bad,
         () if words.has(&good) || text.contains(['✓', '✅']) => Message::Good,
         () if words.has(&["not found", "not exist", "not there", "not present", "no such"]) => Message::Absent,

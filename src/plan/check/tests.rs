@@ -122,6 +122,7 @@ fn commands_in_prose_get_their_stated_result() {
         "Run `sh noisy.sh` -- 4 tests pass.",
         "- `sh noisy.sh | tail -1` exits 0\n- The page looks right",
         "sh noisy.sh succeeds",
+        "`grep new app/a.txt` returns a match - File has 150+ lines",
         "It passes: `sh noisy.sh`",
         "`grep -rn old app/` returns no matches",
         "`grep -q old app/a.txt` finds nothing",
@@ -169,7 +170,15 @@ fn dangerous_and_doubtful_commands_are_no_gates() {
         ),
         (Doubt::Placeholder, &["cat <file> notes", "pytest tests/{name}.py"]),
         (Doubt::NeedsCommit, &["git log -1 | grep -q feat"]),
-        (Doubt::Hedged, &["npm test || true", "ruff check . || echo 'not installed'", "tsc # ignore the old errors"]),
+        (
+            Doubt::Hedged,
+            &[
+                "npm test || true",
+                "npm test || echo 'may need a display'",
+                "ruff check . || echo 'not installed'",
+                "tsc # ignore the old errors",
+            ],
+        ),
         (Doubt::ExactCount, &["grep -c x f", "grep x f | wc -l"]),
         (Doubt::OnlyPrints, &["echo ok", "tail log", "node -e \"console.log(f() === 1)\"", "git status"]),
         (
@@ -225,6 +234,8 @@ fn doubtful_sentences_are_no_gates() {
         ("Run `pytest -q`; the tests should fail", Doubt::Unclear),
         ("`tsc` passes after task 3", Doubt::Hedged),
         ("Run `npm test`.\nDelete the test afterwards.", Doubt::Hedged),
+        ("`pytest` — nur der bekannte Fehler aus Phase drei bleibt", Doubt::Unclear),
+        ("Manually add a row, then:\n```sh\nsqlite3 db .dump\n```", Doubt::Hedged),
         ("`ls old/` fails", Doubt::Unclear),
         ("`grep x f` shows that it was removed", Doubt::Unclear),
         ("Do not run `npm test`", Doubt::Unclear),

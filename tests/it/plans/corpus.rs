@@ -72,7 +72,7 @@ fn draw_gates() {
     for reading in &readings {
         all.extend(reading.work_tasks().flat_map(|task| gates(task).map(move |gate| (&reading.file, task, gate))));
     }
-    fastrand::Rng::with_seed(4).shuffle(&mut all);
+    fastrand::Rng::with_seed(5).shuffle(&mut all);
     for (file, task, gate) in &all[..200] {
         println!("{}\t{}\t{}", file.display(), task["number"], gate["command"]);
     }
