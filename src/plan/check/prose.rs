@@ -151,7 +151,7 @@ fn is_command(code: &str, before: &str, after: &str) -> bool {
     match &first.words[..] {
         _ if code == first.text && first.words.len() < 2 => {
             let is_runner = matches!(Call::of(first).role(), program::Role::Tests | program::Role::Builds);
-            (told_to_run || has_status)
+            (told_to_run || has_status || next_words.has(&["pass", "passes"]))
                 && (is_runner || matches!(code, "make" | "true" | "false") || code.starts_with("./"))
         }
         [word, ..] if code == first.text && matches!(word.raw, "export" | "set" | "local" | "exit") => false,

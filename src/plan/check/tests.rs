@@ -234,7 +234,7 @@ fn doubtful_sentences_are_no_gates() {
         ("Run `pytest -q`; the tests should fail", Doubt::Unclear),
         ("`tsc` passes after task 3", Doubt::Hedged),
         ("Run `npm test`.\nDelete the test afterwards.", Doubt::Hedged),
-        ("`pytest` — nur der bekannte Fehler aus Phase drei bleibt", Doubt::Unclear),
+        ("`pytest -q` — nur der bekannte Fehler aus Phase drei bleibt", Doubt::Unclear),
         ("Manually add a row, then:\n```sh\nsqlite3 db .dump\n```", Doubt::Hedged),
         ("`ls old/` fails", Doubt::Unclear),
         ("`grep x f` shows that it was removed", Doubt::Unclear),
