@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::event::Usage;
+use crate::text;
 
 /// How many opening braces from the end may start a report.
 const CANDIDATES: usize = 64;
@@ -30,8 +31,10 @@ pub(super) fn read(text: &str) -> Option<(Report, Usage)> {
     if after.contains(char::is_alphanumeric) && !is_closing_tag {
         return None;
     }
-    let mut starts = body.rmatch_indices('{').take(CANDIDATES);
-    let object: Value = starts.find_map(|(start, _)| serde_json::from_str(&body[start..]).ok())?;
+    let candidates = || body.rmatch_indices('{').take(CANDIDATES).map(|(start, _)| &body[start..]);
+    // YAML also reads JSON as people and models type it: single quotes, a last comma, a line break in the notes.
+    let loosely = || candidates().find_map(|object| serde_yaml::from_str(object).ok());
+    let object: Value = candidates().find_map(|object| serde_json::from_str(object).ok()).or_else(loosely)?;
 
     let status = object["status"].as_str().or_else(|| object["cost_usd"].is_number().then_some("done"))?;
     let status = status.trim().to_lowercase().replace(['_', ' '], "-");
@@ -54,6 +57,13 @@ pub(super) fn read(text: &str) -> Option<(Report, Usage)> {
     Some((report, usage))
 }
 
+/// A file that holds no report still holds what the agent meant to say.
+pub(super) fn read_file(text: &str) -> Option<(Report, Usage)> {
+    let notes = format!("its report could not be read: {}", text::one_line(text, 2000));
+    let unreadable = (Report { status: ReportStatus::Done, notes }, Usage::default());
+    read(text).or(Some(unreadable).filter(|_| !text.trim().is_empty()))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -65,6 +75,7 @@ mod tests {
             "I looked at `fn f() {}`.\n\n```json\n{\n  \"status\": \"gate-wrong\",\n  \"notes\": \"a {b}\"\n}\n```\n",
             r#"Report: `{"notes": "a {b}", "status": "Gate_Wrong"}`."#,
             r#"<report>{"status": "gate-wrong", "notes": "a {b}"}</report>"#,
+            "{'status': 'gate-wrong', notes: \"a\n{b}\",}",
         ] {
             let expected = Report { status: ReportStatus::GateWrong, notes: "a {b}".into() };
             assert_eq!(read(text).unwrap().0, expected, "{text}");
@@ -76,6 +87,13 @@ mod tests {
         for text in ["", "}", r#"Send {"status": "question"} if unsure. All done."#, r#"It returns {"status": "ok"}"#] {
             assert!(read(text).is_none(), "{text}");
         }
+    }
+
+    #[test]
+    fn a_broken_file_is_kept_as_a_note() {
+        let (report, _) = read_file(r#"{"status": "question", "notes": "Which"#).unwrap();
+        assert!(report.status == ReportStatus::Done && report.notes.ends_with("\"Which"));
+        assert!(read_file("\n").is_none());
     }
 
     #[test]

@@ -121,5 +121,5 @@ fn report_file(folder: &Folder) -> Option<(Report, Usage)> {
     let path = Some(folder.report()).filter(|path| path.is_file())?;
     let mut bytes = Vec::new();
     File::open(path).ok()?.take(REPORT_LIMIT).read_to_end(&mut bytes).ok()?;
-    report::read(&text::decode(&bytes))
+    report::read_file(&text::decode(&bytes))
 }
