@@ -7,7 +7,6 @@ mod cli;
 mod http;
 mod mcp;
 
-#[cfg(feature = "temporal")]
 mod cluster;
 mod run;
 mod team;

@@ -3,11 +3,15 @@
 //! `cargo bench` takes every row, and `cargo bench -- chain memory` only those named.
 
 mod chain;
+mod cluster;
 mod corpus;
 mod graph;
 mod instructions;
 mod measure;
 mod memory;
+#[expect(dead_code, reason = "the tests use more of their cluster than the benchmark does")]
+#[path = "../../tests/it/cluster/rig.rs"]
+mod rig;
 mod roadmaps;
 mod scaling;
 #[expect(dead_code, reason = "the tests use more of their sandbox than the benchmarks do")]
@@ -31,6 +35,7 @@ const ROWS: &[Row] = &[
     ("scale-run", scaling::run),
     ("instructions", instructions::measure),
     ("memory", memory::measure),
+    ("cluster", cluster::measure),
 ];
 
 fn main() -> ExitCode {

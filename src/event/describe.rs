@@ -81,6 +81,8 @@ impl PlanEvent {
                 Some(worker) => (Tone::Plain, format!("runs on {worker}")),
                 None => (Tone::Detail, format!("works in {}", place.dir.display())),
             },
+            Self::Dispatched { .. } => (Tone::Detail, "waits for a worker".into()),
+            Self::Returned { .. } => (Tone::Detail, "is back from the cluster".into()),
             Self::CaughtUp { base, .. } => (Tone::Plain, format!("merged in {}", base.short())),
             Self::Agent { agent } => agent.describe(),
             Self::Checking { task, command } => (Tone::Detail, format!("task {task} checking `{command}`")),

@@ -17,6 +17,18 @@ impl PlanRecord {
                 self.started.get_or_insert(at);
                 self.enter(State::Running);
             }
+            PlanEvent::Dispatched { dispatch } => {
+                self.dispatch = Some(*dispatch);
+                (self.question, self.failure, self.blocked_by) = (None, None, None);
+                self.enter(State::Pending);
+            }
+            PlanEvent::Returned { dir } => {
+                self.agents.iter_mut().for_each(|run| run.session = None);
+                (self.dispatch, self.cleaned) = (None, dir.is_none());
+                if let (Some(place), Some(dir)) = (&mut self.place, dir) {
+                    place.dir = dir;
+                }
+            }
             PlanEvent::CaughtUp { base, head } => {
                 (self.base, self.head) = (Some(base), Some(head));
                 self.close_agent(Verdict::Accepted);

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{AgentRun, Branch, Change, CheckRun, Commit, Question, Reply, Usage};
+use super::{AgentRun, Branch, Change, CheckRun, Commit, Dispatch, Question, Reply, Usage};
 use crate::plan::{Plan, PlanId};
 
 /// Of a plan or a task.
@@ -37,6 +37,9 @@ pub(crate) struct PlanRecord {
     pub tasks: Vec<TaskRecord>,
     pub agents: Vec<AgentRun>,
     pub place: Option<Place>,
+    /// Set while it is with a cluster.
+    #[serde(default)]
+    pub dispatch: Option<Dispatch>,
     /// Its worktree was removed, so only its branch is left.
     pub cleaned: bool,
     /// The latest commit of the run that the plan's branch holds.
@@ -125,6 +128,7 @@ impl PlanRecord {
             tasks: Vec::new(),
             agents: Vec::new(),
             place: None,
+            dispatch: None,
             cleaned: false,
             base: None,
             head: None,

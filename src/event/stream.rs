@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{AgentEvent, CheckRun, Commit, Failure, PhaseEvent, Place, Question, RunEvent, Work};
+use super::{AgentEvent, CheckRun, Commit, Dispatch, Failure, PhaseEvent, Place, Question, RunEvent, Work};
 use crate::plan::PlanId;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -35,6 +35,15 @@ pub(crate) enum PlanEvent {
         head: Commit,
         /// Harness sessions can be resumed only under the lease that they began in.
         same_lease: bool,
+    },
+    /// The plan is offered to the workers of a cluster.
+    Dispatched {
+        dispatch: Box<Dispatch>,
+    },
+    /// No worker has the plan any more, and its work is on its branch here.
+    Returned {
+        /// A worktree on this machine, if the plan needs one.
+        dir: Option<PathBuf>,
     },
     /// The plan's branch took in other work.
     CaughtUp {

@@ -37,7 +37,7 @@ impl Desk<'_> {
             task,
             assignment,
             workdir: self.bench.tree.dir(),
-            project_root: self.bench.station.repo.root(),
+            project_root: &self.bench.station.plans_root,
             attempt: state.attempts + 1,
             notes: &notes,
             feedback: state.feedback.as_deref(),

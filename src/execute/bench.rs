@@ -1,6 +1,6 @@
 //! A machine's means of working, and a tree that is fitted out for agents and checks.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use crate::error::Error;
@@ -20,6 +20,8 @@ pub(crate) struct Station {
     pub launches: Launches,
     /// Its name, in a run that has several machines.
     pub worker: Option<String>,
+    /// The project root where the plans were written, which their absolute paths mean.
+    pub plans_root: PathBuf,
     provision: Provision,
 }
 
@@ -33,7 +35,8 @@ pub(crate) struct Bench<'a> {
 
 impl Station {
     pub(crate) fn new(project: &Project, repo: Repo) -> Result<Self, Error> {
-        Ok(Self { launches: launches(&repo), provision: Provision::detect(project)?, repo, worker: None })
+        let (provision, plans_root) = (Provision::detect(project)?, repo.root().to_owned());
+        Ok(Self { launches: launches(&repo), provision, plans_root, repo, worker: None })
     }
 
     /// Nothing is installed or supplied yet.
@@ -112,11 +115,12 @@ impl Bench<'_> {
     /// Gives a launch what working in this tree takes.
     pub(crate) fn equip(&self, request: &mut LaunchRequest) {
         request.env.extend(self.provisioned.env.clone());
+        request.repository = self.station.repo.root().to_owned();
         request.writable = self.tree.git_dirs();
     }
 
     pub(crate) fn site(&self, timeout: Duration) -> Site<'_> {
-        let (workdir, project_root) = (self.tree.dir(), self.station.repo.root());
+        let (workdir, project_root) = (self.tree.dir(), &self.station.plans_root);
         Site { workdir, project_root, env: &self.provisioned.env, timeout, stop: self.stop, files: &[] }
     }
 }

@@ -14,7 +14,7 @@ use crate::event::{Change, ChangeKind, CheckRun, PlanEvent, Work};
 use crate::plan::{FilePattern, Task};
 use crate::text;
 use crate::verify::{Review, Scope};
-use crate::workspace::{Committed, Survey};
+use crate::workspace::{Committed, Supply, Survey};
 
 /// A summary that an agent wrote is kept up to this many characters.
 const SUMMARY_LENGTH: usize = 20_000;
@@ -157,11 +157,7 @@ impl Desk<'_> {
         };
         for path in to_bring_back.iter().filter(|_| !tree.is_checkout()) {
             if let Some(beside) = self.bench.supply.bring_back(path, self.job.plan.plan.id.as_str())? {
-                let text = format!(
-                    "`{}` differs in your checkout, so the agent's version is in `{}`",
-                    path.display(),
-                    beside.display()
-                );
+                let text = Supply::contested(path, &beside);
                 remarks.push(text.clone());
                 self.warn(text)?;
             }

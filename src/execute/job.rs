@@ -40,7 +40,7 @@ pub(crate) trait Host: Sync {
     fn permit(&self, harness: &str) -> Permit;
 }
 
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Permit {
     Granted { budget_usd: Option<f64> },
     Withheld,

@@ -53,6 +53,11 @@ impl Harness {
         Self { name: name.to_owned(), settings: settings.harness.get(name).cloned().unwrap_or_default() }
     }
 
+    /// Only its name, for another machine: its settings may hold keys.
+    pub(crate) fn without_settings(&self) -> Self {
+        Self { name: self.name.clone(), settings: HarnessSettings::default() }
+    }
+
     pub(crate) fn name(&self) -> &str {
         &self.name
     }

@@ -5,6 +5,7 @@ use sha2::{Digest, Sha256};
 
 use super::runner::Runner;
 use super::summary;
+use crate::cluster::{self, Ledger};
 use crate::error::Error;
 use crate::event::{Branch, Failure, PlanEvent, PlanRecord, Verdict};
 use crate::execute::{self, Host, Job, Outcome, Permit};
@@ -47,7 +48,16 @@ impl Runner {
             if self.live.stop.is_raised() || (job.record.place.is_none() && self.pauses_for_budget()) {
                 return self.suspend(index);
             }
-            match execute::execute(&job, &self.station, &PlanHost { runner: self, index }, &self.live.stop)? {
+            let (host, stop) = (PlanHost { runner: self, index }, &self.live.stop);
+            let outcome = match self.cluster.as_ref().filter(|_| cluster::needs_a_worker(&job)) {
+                Some(cluster) => {
+                    let ledger = Ledger { store: &self.store, run: &self.run.id, index: index.0 };
+                    let Some(outcome) = cluster.execute(&job, &self.station, &host, ledger, stop)? else { continue };
+                    outcome
+                }
+                None => execute::execute(&job, &self.station, &host, stop)?,
+            };
+            match outcome {
                 Outcome::Finished => {
                     let record = self.plan_record(index)?;
                     let Landing::Conflict { files, .. } = self.land(index, &record)? else {

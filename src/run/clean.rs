@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::control::stop_agents;
 use super::{RunLock, Runs};
+use crate::cluster;
 use crate::error::Error;
 use crate::event::{Branch, ChangeKind, PlanEvent, RunState};
 use crate::execute::{self, Station};
@@ -33,6 +34,8 @@ impl Runs {
         for run in self.store.runs()? {
             let stored = self.store.with_parts(run)?;
             stop_agents(&launches, &stored);
+            cluster::recall(&self.repo, &self.store, &stored, |_| true)?;
+            let stored = self.store.with_parts(stored.run)?;
             if stored.run.state == RunState::Done {
                 spent_logs.extend(stored.agents().map(|agent| agent.handle.clone()));
             }
@@ -70,6 +73,9 @@ impl Runs {
         cleaned.branches_kept = left.into_iter().map(|(branch, _)| branch).collect();
         if logs {
             launches.prune(|handle| !spent_logs.contains(handle.as_str()));
+            for handle in spent_logs.iter().filter_map(|handle| handle.parse().ok()) {
+                let _ = std::fs::remove_file(cluster::log_of(&self.repo, &handle));
+            }
         }
         Ok(cleaned)
     }

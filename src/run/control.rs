@@ -6,12 +6,13 @@ use serde::Serialize;
 
 use super::resume::RECORDS_LOCK;
 use super::{RunError, RunView};
+use crate::cluster;
 use crate::error::Error;
 use crate::event::{Entry, Event, PlanEvent, PlanRecord, QuestionKind, RunEvent, RunId, RunRecord, RunState, State};
 use crate::execute::{self, witness};
 use crate::plan::PlanId;
 use crate::project::Project;
-use crate::spawn::{Launch, Launches};
+use crate::spawn::{Launches, Log};
 use crate::store::{Store, StoredRun};
 use crate::workspace::Repo;
 
@@ -97,7 +98,9 @@ impl Runs {
         }
         if matches!(state()?, RunState::Interrupted | RunState::Paused) {
             // A killed runner leaves its agents working.
-            stop_agents(&execute::launches(&self.repo), &self.stored(Some(&record.id))?);
+            let stored = self.stored(Some(&record.id))?;
+            stop_agents(&execute::launches(&self.repo), &stored);
+            cluster::recall(&self.repo, &self.store, &stored, |_| true)?;
             let event = RunEvent::Finished { state: RunState::Cancelled, remarks: Vec::new() };
             self.store.append(&record.id, Event::Run { event })?;
         }
@@ -108,21 +111,22 @@ impl Runs {
         self.plan(run, plan, None).map(|record| record.state)
     }
 
-    /// The launches of a plan, or of one of its tasks, oldest first.
+    /// The logs of the launches of a plan, or of one of its tasks, oldest first.
     pub(crate) fn launches(
         &self,
         run: Option<&RunId>,
         plan: &str,
         task: Option<u32>,
-    ) -> Result<Vec<(String, Launch)>, Error> {
+    ) -> Result<Vec<(String, Log)>, Error> {
         let (record, launches) = (self.plan(run, plan, task)?, execute::launches(&self.repo));
         let agents = record.agents.iter().filter(|agent| task.is_none() || agent.task == task);
         let titled = agents.filter_map(|agent| {
             let what = agent.task.map_or_else(|| "merge".into(), |task| format!("task {task}"));
-            Some((
-                format!("{} {what}: {} ({})", record.id, agent.agent, agent.handle),
-                witness::reopen(&launches, agent)?,
-            ))
+            let (at, log) = match &agent.worker {
+                Some(worker) => (format!(" at {worker}"), cluster::log_of(&self.repo, &agent.handle.parse().ok()?)),
+                None => (String::new(), witness::reopen(&launches, agent)?.log_path()),
+            };
+            Some((format!("{} {what}: {}{at} ({})", record.id, agent.agent, agent.handle), Log(log)))
         });
         Ok(titled.collect())
     }

@@ -3,6 +3,7 @@
 use super::RunView;
 use super::control::stop_agents;
 use super::runner::Runner;
+use crate::cluster;
 use crate::error::Error;
 use crate::event::{PhaseState, RunEvent, RunState, State};
 use crate::land::Queue;
@@ -12,6 +13,9 @@ impl Runner {
         let stored = self.store.with_parts(self.run.clone())?;
         // An earlier runner's agent whose plan never got its turn.
         stop_agents(&self.station.launches, &stored);
+        if let Err(error) = cluster::recall(&self.station.repo, &self.store, &stored, |_| true) {
+            self.warn(format!("could not take work back from the cluster: {error}"))?;
+        }
 
         let (halt, mut remarks, over_budget) = {
             let live = self.state();

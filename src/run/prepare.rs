@@ -7,9 +7,10 @@ use jiff::Timestamp;
 
 use super::runner::{Live, Runner};
 use super::{RunError, RunLock, RunRequest, resume};
+use crate::cluster::{self, Cluster};
 use crate::diagnostic::Diagnostic;
 use crate::error::Error;
-use crate::event::{Branch, Event, RunEvent, RunId, RunRecord, RunState};
+use crate::event::{Branch, Event, PlanRecord, RunEvent, RunId, RunRecord, RunState};
 use crate::execute::Station;
 use crate::harness::Harness;
 use crate::land::Queue;
@@ -82,7 +83,9 @@ impl Prepared {
         let warnings = if self.adopted_after.is_none() { self.check_harnesses()? } else { Vec::new() };
         let templates = Templates::load(&self.project)?;
         let station = Station::new(&self.project, self.repo.clone())?;
+        let cluster = self.request.temporal.as_deref().map(|address| self.join_cluster(address)).transpose()?;
         self.enter_first_branch()?;
+        self.recall_unwanted()?;
 
         let now = Timestamp::now();
         let run = RunRecord {
@@ -102,7 +105,8 @@ impl Prepared {
             self.project.gsd.commit_docs && !self.repo.ignores(&Path::new(PLANNING).join("SUMMARY.md"))?;
         let Self { project, schedule, request, store, lock, .. } = self;
         let live = Live::new(run.target.clone(), first_after);
-        let runner = Runner { project, schedule, request, templates, station, store, lock, run, commit_docs, live };
+        let runner =
+            Runner { project, schedule, request, templates, station, cluster, store, lock, run, commit_docs, live };
         warnings.into_iter().try_for_each(|warning| runner.warn(warning))?;
         Ok(runner)
     }
@@ -132,22 +136,42 @@ impl Prepared {
     fn check_harnesses(&self) -> Result<Vec<String>, Error> {
         let settings = &self.project.settings;
         let mut needed = BTreeMap::new();
-        for name in
-            [&settings.fallback_harness, &settings.verifier_harness, &settings.conflict_harness].into_iter().flatten()
-        {
+        // Workers bring their own, and only the verifier stays here.
+        let here = self.request.temporal.is_none();
+        let for_plans = [&settings.fallback_harness, &settings.conflict_harness].into_iter().filter(|_| here);
+        for name in for_plans.chain([&settings.verifier_harness]).flatten() {
             needed.insert(name.as_str(), Harness::named(name, settings)?);
         }
-        // Workers bring their own.
-        let local = self
-            .schedule
-            .plans
-            .iter()
-            .filter(|plan| plan.standing == Standing::Todo && self.request.temporal.is_none());
+        let local = self.schedule.plans.iter().filter(|plan| plan.standing == Standing::Todo && here);
         for assignment in local.flat_map(|plan| &plan.assignments) {
             needed.entry(assignment.harness.name()).or_insert_with(|| assignment.harness.clone());
         }
         needed.values().try_for_each(|harness| Launches::check(harness, settings.backend, settings.sandbox))?;
         Ok(needed.values().flat_map(Harness::warnings).collect())
+    }
+
+    fn join_cluster(&self, address: &str) -> Result<Cluster, Error> {
+        let cluster = Cluster::connect(address, &self.repo, &self.project.settings.remote)?;
+        if self.adopted_after.is_none() {
+            cluster.require_workers(self.schedule.plans.iter().filter(|plan| plan.standing == Standing::Todo))?;
+        }
+        Ok(cluster)
+    }
+
+    /// Takes back what a killed runner left with workers, unless this run can follow it to its end.
+    fn recall_unwanted(&self) -> Result<(), Error> {
+        let is_unwanted = |record: &PlanRecord| {
+            let address = record.dispatch.as_ref().map(|dispatch| &dispatch.address);
+            self.schedule.plans.iter().find(|scheduled| scheduled.plan.path == record.path).is_some_and(|scheduled| {
+                scheduled.standing != Standing::Todo
+                    || scheduled.plan.digest != record.digest
+                    || address != self.request.temporal.as_ref()
+            })
+        };
+        for run in self.store.runs()?.into_iter().filter(|run| run.state != RunState::Done) {
+            cluster::recall(&self.repo, &self.store, &self.store.with_parts(run)?, is_unwanted)?;
+        }
+        Ok(())
     }
 
     /// Under GSD's `branching_strategy`, the branch of the first open phase may hold summaries of its own.

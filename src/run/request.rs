@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::RunError;
 use super::preview::{self, DryRun};
+use crate::cluster;
 use crate::error::Error;
 use crate::project::{Backend, Isolation, ModelChoice, Order, PhaseEntry, Project};
 use crate::roster::Roster;
@@ -67,7 +68,7 @@ pub(crate) struct RunRequest {
 
 impl RunRequest {
     /// The project with this request's flags in place of its settings.
-    pub(crate) fn applied_to(&self, mut project: Project) -> Result<Project, RunError> {
+    pub(crate) fn applied_to(&self, mut project: Project) -> Result<Project, Error> {
         let settings = &mut project.settings;
         settings.jobs = self.jobs.unwrap_or(settings.jobs);
         settings.backend = self.backend.unwrap_or(settings.backend);
@@ -76,13 +77,27 @@ impl RunRequest {
         settings.budget = self.budget.or(settings.budget);
         settings.auto |= self.auto;
         if settings.jobs == 0 {
-            return Err(RunError::Invalid("`--jobs` must be at least 1"));
+            return Err(RunError::Invalid("`--jobs` must be at least 1").into());
         }
         if settings.budget.is_some_and(|budget| !budget.is_finite() || budget < 0.0) {
-            return Err(RunError::Invalid("`--budget` must be an amount of dollars, such as 40"));
+            return Err(RunError::Invalid("`--budget` must be an amount of dollars, such as 40").into());
         }
         if settings.backend == Backend::Desktop {
-            return Err(RunError::Invalid("plans run on the `headless` or `tmux` backend; `desktop` is for `launch`"));
+            return Err(
+                RunError::Invalid("plans run on the `headless` or `tmux` backend; `desktop` is for `launch`").into()
+            );
+        }
+        if self.temporal.is_some() {
+            cluster::require_support()?;
+            if settings.isolation == Isolation::None {
+                return Err(
+                    RunError::Invalid("workers cannot work in your checkout; use `--isolation worktree`").into()
+                );
+            }
+            // The setting is about one machine. Each plan on offer may spend, so a budget keeps them few.
+            if self.jobs.is_none() && settings.budget.is_none() {
+                settings.jobs = settings.jobs.max(cluster::PLANS_ON_OFFER);
+            }
         }
         // In one folder, nobody could tell whose change is whose.
         if settings.isolation == Isolation::None {

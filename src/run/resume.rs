@@ -75,7 +75,7 @@ impl Past<'_> {
     /// `None` if the record no longer applies.
     fn reconcile(&self, scheduled: &mut ScheduledPlan, mut record: PlanRecord) -> Result<Option<PlanRecord>, Error> {
         let plan = &scheduled.plan;
-        let Some(head) = record.head.clone() else { return Ok(None) };
+        let Some(head) = record.head.clone() else { return Ok(record.dispatch.is_some().then_some(record)) };
         if scheduled.standing == Standing::Done && record.landed.is_some() {
             self.release(&record)?;
             return Ok(Some(record));

@@ -6,6 +6,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::limits::Limit;
 use super::{RunLock, RunRequest, RunView};
+use crate::cluster::Cluster;
 use crate::error::Error;
 use crate::event::{Branch, Event, PhaseEvent, PhaseRecord, PlanEvent, PlanRecord, RunEvent, RunRecord, RunState};
 use crate::execute::Station;
@@ -21,6 +22,8 @@ pub(crate) struct Runner {
     pub(super) request: RunRequest,
     pub(super) templates: Templates,
     pub(super) station: Station,
+    /// Where plans are carried out, if not here.
+    pub(super) cluster: Option<Cluster>,
     pub(super) store: Store,
     pub(super) lock: RunLock,
     /// As it was when the run began.

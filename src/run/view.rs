@@ -186,6 +186,7 @@ impl PlanView {
         let Usage { input_tokens, output_tokens, cost_usd } = record.agents.iter().map(|run| run.usage).sum();
         let tasks = record.tasks.iter().map(|task| TaskView::new(&record, task)).collect();
         let place = record.place.as_ref().filter(|_| record.state != State::Done);
+        let last_worker = record.agents.last().and_then(|agent| agent.worker.clone());
         let failure = record.failure.filter(|_| record.state == State::Failed);
         Self {
             id: record.id,
@@ -199,9 +200,9 @@ impl PlanView {
             reason: failure.map(|failure| failure.reason),
             blocked_by: record.blocked_by,
             question: record.question,
-            folder: place.filter(|_| !record.cleaned).map(|place| place.dir.clone()),
+            folder: place.filter(|_| !record.cleaned && record.dispatch.is_none()).map(|place| place.dir.clone()),
             branch: place.map(|place| place.branch.clone()),
-            worker: record.place.and_then(|place| place.worker),
+            worker: record.place.and_then(|place| place.worker).or(last_worker),
             commit: record.landed,
             cost_usd,
             input_tokens,

@@ -1,7 +1,7 @@
 //! A launch that has started: waiting for it, looking at it and stopping it, from any process.
 
 use std::fs::{self, File};
-use std::io::{Read, Seek, SeekFrom, Write};
+use std::io::Write;
 use std::path::PathBuf;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
@@ -12,16 +12,14 @@ use serde::{Deserialize, Serialize};
 
 use super::folder::{Claim, Folder, Status};
 use super::tmux::Pane;
-use super::{About, Ending, Health, Outcome, SessionId, SessionState, SpawnError, health};
+use super::{About, Ending, Health, Log, Outcome, SessionId, SessionState, SpawnError, health};
 use crate::event::Usage;
 use crate::process::{CommandSpec, GRACE, Signal, StopFlag, end_abandoned};
-use crate::text;
 
 /// Callers store each report, so a chatty agent must not bring many.
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(500);
 /// How long a supervisor gets to end its agent before it is killed itself.
 const STOP_LIMIT: Duration = Duration::from_secs(20);
-const TRANSCRIPT_PIECE: u64 = 256 * 1024;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Launch {
@@ -222,28 +220,7 @@ impl Launch {
             .and_then(|mut log| writeln!(log, "\n{remark}"));
     }
 
-    /// The next printable lines of the log, and the offset to go on from. At the end, the offset stays the same.
     pub(crate) fn transcript(&self, offset: u64) -> (String, u64) {
-        let mut bytes = Vec::new();
-        if let Ok(mut log) = File::open(self.folder.log()) {
-            let _ = log.seek(SeekFrom::Start(offset)).and_then(|_| log.take(TRANSCRIPT_PIECE).read_to_end(&mut bytes));
-        }
-        bytes.truncate(bytes.iter().rposition(|&byte| byte == b'\n').map_or(bytes.len(), |end| end + 1));
-        (text::printable(&String::from_utf8_lossy(&bytes)), offset + bytes.len() as u64)
-    }
-
-    /// The whole transcript or, if it is longer than `limit` bytes, its end after a line that says so.
-    pub(crate) fn transcript_tail(&self, limit: u64) -> String {
-        let length = self.folder.log().metadata().map_or(0, |log| log.len());
-        let mut offset = length.saturating_sub(limit);
-        let mut tail = if offset > 0 { format!("[{offset} earlier bytes are left out]\n") } else { String::new() };
-        while offset < length
-            && let (lines, next) = self.transcript(offset)
-            && next != offset
-        {
-            tail += &lines;
-            offset = next;
-        }
-        tail
+        Log(self.log_path()).transcript(offset)
     }
 }

@@ -7,7 +7,7 @@ use rusqlite::{Connection, params};
 use super::database::Json;
 use super::runs::{part, update_part, update_run};
 use super::{Store, StoreError};
-use crate::event::{Entry, Event, PhaseRecord, PlanEvent, PlanRecord, RunId};
+use crate::event::{Dispatch, Entry, Event, PhaseRecord, PlanEvent, PlanRecord, RunId};
 
 impl Store {
     pub(crate) fn append(&self, run: &RunId, event: Event) -> Result<Entry, StoreError> {
@@ -28,6 +28,23 @@ impl Store {
                 return Ok(false);
             }
             append(db, run, Event::Plan { index, plan: record.id, event }).map(|_| true)
+        })
+    }
+
+    /// Appends what a worker has reported together with how far that goes, so that nothing is appended twice.
+    pub(crate) fn relay(
+        &self,
+        run: &RunId,
+        index: usize,
+        events: Vec<PlanEvent>,
+        reached: &Dispatch,
+    ) -> Result<(), StoreError> {
+        self.write(|db| {
+            update_part(db, run, index, |plan: &mut PlanRecord| plan.dispatch = Some(reached.clone()))?;
+            let plan = part::<PlanRecord>(db, run, index)?.id;
+            events
+                .into_iter()
+                .try_for_each(|event| append(db, run, Event::Plan { index, plan: plan.clone(), event }).map(drop))
         })
     }
 

@@ -23,6 +23,6 @@ pub(crate) use git::{Git, together};
 pub(crate) use pool::{Pool, owner_of};
 pub(crate) use repo::{Repo, Tip};
 pub(crate) use snapshot::{CHECKOUT_LOCK, Snapshot};
-pub(crate) use supply::Supply;
+pub(crate) use supply::{Supply, files_under};
 pub(crate) use survey::Survey;
 pub(crate) use tree::{Merge, Tree};

@@ -29,6 +29,8 @@ pub(crate) struct Repo {
     /// `None` when the user has turned hooks off.
     hooks_dir: Option<PathBuf>,
     pub(super) last_look: LastLook,
+    /// Stands in for the checkout as the source of supplied files.
+    supplies: Option<PathBuf>,
 }
 
 /// Where a branch stands.
@@ -72,7 +74,7 @@ impl Repo {
         };
         let (common_dir, worktrees_dir) = (common_dir.to_owned(), worktrees_home.join(folder));
         let (git_dir, last_look) = (git_dir.to_owned(), LastLook::default());
-        Ok(Self { git, root, prefix, git_dir, common_dir, state_dir, worktrees_dir, hooks_dir, last_look })
+        Ok(Self { git, root, prefix, git_dir, common_dir, state_dir, worktrees_dir, hooks_dir, last_look, supplies: None })
     }
 
     /// Waits for git calls that a killed runner left behind, and lets our successor do the same for ours.
@@ -84,6 +86,16 @@ impl Repo {
         }
         self.git = self.git.with_witness(witness);
         Ok(self)
+    }
+
+    /// Worktrees are supplied with everything in `folder`, and bring their outputs back to it: the user's
+    /// checkout is on another machine.
+    pub(crate) fn supplied_from(self, folder: PathBuf) -> Self {
+        Self { supplies: Some(folder), ..self }
+    }
+
+    pub(super) fn supplies(&self) -> Option<&Path> {
+        self.supplies.as_deref()
     }
 
     /// git in the project root of the user's checkout.
@@ -244,7 +256,7 @@ impl Repo {
         &self.git_dir
     }
 
-    pub(super) fn prefix(&self) -> &Path {
+    pub(crate) fn prefix(&self) -> &Path {
         &self.prefix
     }
 

@@ -51,7 +51,7 @@ impl Supply {
         if self.tree.is_checkout() {
             return Ok(());
         }
-        let (root, dir) = (self.tree.repo.root(), self.tree.dir());
+        let (root, dir) = (source(&self.tree), self.tree.dir());
         let mut wanted: Vec<PathBuf> = self.manifest.files.keys().cloned().collect();
         let outdated = current.iter().filter(|path| fs::read(root.join(path)).ok() != fs::read(dir.join(path)).ok());
         wanted.extend(outdated.map(|path| path.to_path_buf()));
@@ -60,11 +60,9 @@ impl Supply {
             // What git put there is recorded too, so that it is not taken for an agent's new file.
             fresh.extend(files_under(dir, Path::new(PLANNING)).filter_map(|path| stamped(dir, path)));
         }
-        if private {
-            wanted.extend(files_under(root, Path::new(PLANNING)));
-        } else {
-            let loose = checkout.loose().filter(|path| path.starts_with(PLANNING));
-            wanted.extend(loose.flat_map(|path| files_under(root, path)));
+        match self.tree.repo.supplies() {
+            Some(folder) => wanted.extend(files_under(folder, Path::new(""))),
+            None => wanted.extend(Self::lacking(root, checkout, private)),
         }
 
         let stale =
@@ -83,6 +81,15 @@ impl Supply {
         Ok(copies.keys().try_for_each(|path| copy(&root.join(path), &dir.join(path)))?)
     }
 
+    /// The planning files of the checkout at `root` that git would not give a worktree.
+    pub(crate) fn lacking(root: &Path, checkout: &Snapshot, private: bool) -> Vec<PathBuf> {
+        if private {
+            return files_under(root, Path::new(PLANNING)).collect();
+        }
+        let loose = checkout.loose().filter(|path| path.starts_with(PLANNING));
+        loose.flat_map(|path| files_under(root, path)).collect()
+    }
+
     /// Whether `path` is ours rather than git's.
     pub(crate) fn covers(&self, path: &Path) -> bool {
         (self.manifest.private && path.starts_with(PLANNING)) || self.manifest.files.contains_key(path)
@@ -90,7 +97,7 @@ impl Supply {
 
     /// What an agent did to the covered files.
     pub(crate) fn changes(&self) -> Vec<Change> {
-        let (root, dir) = (self.tree.repo.root(), self.tree.dir());
+        let (root, dir) = (source(&self.tree), self.tree.dir());
         let edited = self.manifest.files.iter().filter_map(|(path, supplied)| {
             let kind = match Stamp::of(&dir.join(path)) {
                 None => ChangeKind::Deleted,
@@ -107,7 +114,7 @@ impl Supply {
 
     /// Undoes an agent's change to a covered file.
     pub(crate) fn restore(&mut self, path: &Path) -> Result<(), WorkspaceError> {
-        let (original, ours) = (self.tree.repo.root().join(path), self.tree.dir().join(path));
+        let (original, ours) = (source(&self.tree).join(path), self.tree.dir().join(path));
         match Stamp::of(&original) {
             Some(stamp) => {
                 self.manifest.files.insert(path.to_owned(), stamp);
@@ -125,7 +132,7 @@ impl Supply {
     /// Takes an agent's version of a covered file to the checkout. If someone else has changed the file there,
     /// the agent's version goes beside it, under the name that is returned.
     pub(crate) fn bring_back(&mut self, path: &Path, label: &str) -> Result<Option<PathBuf>, WorkspaceError> {
-        let (root, ours) = (self.tree.repo.root(), self.tree.dir().join(path));
+        let (root, ours) = (source(&self.tree), self.tree.dir().join(path));
         let theirs = Stamp::of(&root.join(path));
         let contested = theirs.is_some() && theirs.as_ref() != self.manifest.files.get(path);
         let beside = (contested && fs::read(&ours).ok() != fs::read(root.join(path)).ok())
@@ -134,6 +141,11 @@ impl Supply {
             copy(&ours, &root.join(beside.as_deref().unwrap_or(path)))?;
         }
         self.restore(path).map(|()| beside)
+    }
+
+    /// Tells the user that a file was brought back beside theirs.
+    pub(crate) fn contested(path: &Path, beside: &Path) -> String {
+        format!("`{}` differs in your checkout, so the agent's version is in `{}`", path.display(), beside.display())
     }
 
     /// Takes all copies away again, so that git can move the tree.
@@ -159,7 +171,12 @@ impl Supply {
     }
 }
 
-fn files_under<'a>(root: &'a Path, folder: &Path) -> impl Iterator<Item = PathBuf> + use<'a> {
+/// The folder that holds the originals.
+fn source(tree: &Tree) -> &Path {
+    tree.repo.supplies().unwrap_or(tree.repo.root())
+}
+
+pub(crate) fn files_under<'a>(root: &'a Path, folder: &Path) -> impl Iterator<Item = PathBuf> + use<'a> {
     let entries = WalkDir::new(root.join(folder)).into_iter().filter_entry(|entry| !is_transient(entry.file_name()));
     let files = entries.flatten().filter(|entry| entry.path().is_file());
     files.filter_map(move |file| Some(file.path().strip_prefix(root).ok()?.to_owned()))

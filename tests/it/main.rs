@@ -4,7 +4,7 @@ mod support;
 
 mod agents;
 mod api;
-#[cfg(feature = "temporal")]
+#[cfg_attr(not(feature = "temporal"), path = "cluster/absent.rs")]
 mod cluster;
 mod dashboard;
 mod docs;

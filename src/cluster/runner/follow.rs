@@ -1,0 +1,163 @@
+//! Seeing a job through on a cluster, as `execute` would on this machine.
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use super::errand::Errand;
+use super::{Ledger, send};
+use crate::cluster::ClusterError;
+use crate::cluster::queue::Queues;
+use crate::cluster::remote::Remote;
+use crate::cluster::temporal::Server;
+use crate::cluster::wire::{Beat, Standing};
+use crate::error::Error;
+use crate::event::{AgentEvent, Event, PlanEvent, RunEvent};
+use crate::execute::{Host, Job, Outcome, Station};
+use crate::process::StopFlag;
+use crate::schedule::ScheduledPlan;
+use crate::workspace::Repo;
+
+/// How many plans a run offers to its workers at once, unless `--jobs` says otherwise.
+pub(crate) const PLANS_ON_OFFER: usize = 64;
+
+const LOOK_INTERVAL: Duration = Duration::from_millis(250);
+const RETRY_INTERVAL: Duration = Duration::from_secs(1);
+/// A job that waits this long has either busy workers or none.
+const ROLL_CALL_INTERVAL: Duration = Duration::from_secs(15);
+/// A lasting trouble is mentioned this often, however many plans it holds up.
+const REMINDER_INTERVAL: Duration = Duration::from_mins(5);
+
+pub(crate) struct Cluster {
+    address: String,
+    server: Server,
+    queues: Queues,
+    /// Orders go out one at a time, so that only the first carries the history that they share.
+    sending: Mutex<()>,
+    /// When each roll was last called, and each warning last given.
+    done_at: Mutex<HashMap<String, Instant>>,
+}
+
+impl Cluster {
+    pub(crate) fn connect(address: &str, repo: &Repo, remote: &str) -> Result<Self, Error> {
+        let (server, queues) = (Server::connect(address)?, Queues::of(repo)?);
+        Remote::new(repo.git(), remote).checked()?;
+        Ok(Self { address: address.to_owned(), server, queues, sending: Mutex::default(), done_at: Mutex::default() })
+    }
+
+    /// Makes sure that some worker, busy or not, could take each of the plans.
+    pub(crate) fn require_workers<'a>(&self, plans: impl Iterator<Item = &'a ScheduledPlan>) -> Result<(), Error> {
+        let needs: BTreeSet<_> = plans.map(send::harnesses_of).collect();
+        needs.iter().try_for_each(|harnesses| self.call_roll(harnesses))
+    }
+
+    /// Sends the job, or finds the one that a killed runner sent, and waits for its end.
+    /// `None` if it came back unfinished, and what is left of it can go again.
+    pub(crate) fn execute(
+        &self,
+        job: &Job,
+        station: &Station,
+        host: &dyn Host,
+        ledger: Ledger,
+        stop: &StopFlag,
+    ) -> Result<Option<Outcome>, Error> {
+        let (repo, inherited) = (&station.repo, job.record.dispatch.is_some());
+        let dispatch = job.record.dispatch.clone().map_or_else(|| send::pack(job, station, host, &self.address), Ok)?;
+        let mut errand = Errand::new(repo, ledger, dispatch);
+        let is_open = if inherited { errand.catch_up(stop)? } else { self.send(&errand, host, stop)? };
+        let cut_short = if is_open { self.follow(&mut errand, host, ledger, stop)? } else { None };
+
+        let branch = errand.dispatch.branch.clone();
+        let report = errand.close()?;
+        if let Some(tree) = repo.pool().find(&branch).filter(|_| !stop.is_raised()) {
+            // The user may want to try the work, but can look at it even if it cannot be set up here.
+            let _ = station.bench(tree, stop).provide();
+        }
+        match (report.ending, cut_short) {
+            (Some(Ok(outcome)), _) => Ok(Some(outcome)),
+            (Some(Err(message)), _) => Err(ClusterError::OnWorker { worker: report.worker, message }.into()),
+            (None, Some(how)) if !inherited => Err(ClusterError::GaveUp(how).into()),
+            (None, _) => Ok(None),
+        }
+    }
+
+    fn send(&self, errand: &Errand, host: &dyn Host, stop: &StopFlag) -> Result<bool, Error> {
+        let dispatch = &errand.dispatch;
+        host.record(PlanEvent::Dispatched { dispatch: Box::new(dispatch.clone()) })?;
+        let _turn = self.sending.lock().unwrap_or_else(PoisonError::into_inner);
+        Ok(errand.remote.swap(&dispatch.job, None, Some(&dispatch.seen), stop)?)
+    }
+
+    /// Returns how the workflow ended, if that is what ended the wait.
+    /// The work goes on while the server or the remote is out of reach, so neither is a reason to give up.
+    fn follow(
+        &self,
+        errand: &mut Errand,
+        host: &dyn Host,
+        ledger: Ledger,
+        stop: &StopFlag,
+    ) -> Result<Option<String>, Error> {
+        let (job, harnesses) = (errand.dispatch.job.clone(), errand.dispatch.harnesses.clone());
+        let (mut shown, mut last_running) = (Beat::default(), Instant::now());
+        while !stop.is_raised() {
+            let step = match self.server.standing(&job) {
+                Ok(Standing::Closed(how)) => return Ok(Some(how)),
+                Ok(Standing::Unknown) => self.server.start(&job, &self.queues.needing(&harnesses)).map_err(Error::from),
+                Ok(Standing::Queued { setback: Some(setback) }) => Err(ClusterError::Setback(setback).into()),
+                Ok(Standing::Queued { .. })
+                    if last_running.elapsed() > ROLL_CALL_INTERVAL
+                        && self.is_due(self.queues.needing(&harnesses), ROLL_CALL_INTERVAL) =>
+                {
+                    self.call_roll(&harnesses)
+                }
+                Ok(Standing::Queued { .. }) => Ok(()),
+                Ok(Standing::Running(beat)) => {
+                    last_running = Instant::now();
+                    match relay(errand, host, &beat, &shown, stop) {
+                        Ok(false) => return Ok(None),
+                        relayed => relayed.map(|_| shown = beat),
+                    }
+                }
+                Err(error) => Err(error.into()),
+            };
+            stop.sleep(if step.is_ok() { LOOK_INTERVAL } else { RETRY_INTERVAL });
+            if let Err(error) = step
+                && !stop.is_raised()
+                && self.is_due(error.code.into(), REMINDER_INTERVAL)
+            {
+                let text = format!("the run is waiting: {}", error.message);
+                ledger.store.append(ledger.run, Event::Run { event: RunEvent::Warning { text } })?;
+            }
+        }
+        self.server.call_off(&job);
+        Ok(None)
+    }
+
+    fn call_roll(&self, harnesses: &BTreeSet<String>) -> Result<(), Error> {
+        let missing = || ClusterError::NoWorker { address: self.address.clone(), harnesses: harnesses.clone() };
+        if self.server.has_worker(&self.queues.needing(harnesses))? { Ok(()) } else { Err(missing().into()) }
+    }
+
+    /// True at most once in each `interval`.
+    fn is_due(&self, what: String, interval: Duration) -> bool {
+        let mut done_at = self.done_at.lock().unwrap_or_else(PoisonError::into_inner);
+        let due = done_at.get(&what).is_none_or(|at| at.elapsed() > interval);
+        if due {
+            done_at.insert(what, Instant::now());
+        }
+        due
+    }
+}
+
+/// Acts on what is new in a heartbeat. False if the job is over.
+fn relay(errand: &mut Errand, host: &dyn Host, beat: &Beat, shown: &Beat, stop: &StopFlag) -> Result<bool, Error> {
+    let is_taken_in = |errand: &Errand| beat.pushed.as_ref() == Some(&errand.dispatch.seen);
+    if beat.pushed != shown.pushed && !is_taken_in(errand) && !errand.catch_up(stop)? {
+        return Ok(false);
+    }
+    let has_news = beat.action.is_some() || beat.usage != Beat::default().usage;
+    if is_taken_in(errand) && has_news && (&beat.action, beat.usage) != (&shown.action, shown.usage) {
+        host.record(PlanEvent::Agent { agent: AgentEvent::Active { action: beat.action.clone(), usage: beat.usage } })?;
+    }
+    Ok(true)
+}

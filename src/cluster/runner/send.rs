@@ -1,0 +1,90 @@
+//! Packing a job for whichever worker takes it.
+
+use std::collections::BTreeSet;
+
+use crate::cluster::baggage;
+use crate::cluster::parcel::{Files, Folder, Order, Packing, Report};
+use crate::error::Error;
+use crate::event::{Branch, Commit, Dispatch, JobId};
+use crate::execute::{Host, Job, Station, witness};
+use crate::process::StopFlag;
+use crate::project::Settings;
+use crate::schedule::ScheduledPlan;
+use crate::workspace::{Snapshot, Supply};
+
+/// False for a plan that has only to land, or whose work is in the user's checkout.
+pub(crate) fn needs_a_worker(job: &Job) -> bool {
+    let record = &job.record;
+    let has_work = record.current_task().is_some() || record.open_agent().is_some() || job.conflicts;
+    record.dispatch.is_some() || (has_work && !record.place.as_ref().is_some_and(|place| place.in_place))
+}
+
+pub(super) fn harnesses_of(plan: &ScheduledPlan) -> BTreeSet<String> {
+    plan.assignments.iter().map(|assignment| assignment.harness.name().to_owned()).collect()
+}
+
+/// Commits the order, under a local ref. Nothing leaves the machine yet.
+pub(super) fn pack(job: &Job, station: &Station, host: &dyn Host, address: &str) -> Result<Dispatch, Error> {
+    let (repo, id) = (&station.repo, JobId::generate(&job.plan.plan.id));
+    let branch = job.record.place.as_ref().map_or(&job.branch, |place| &place.branch).clone();
+    let (tip, drafts) = unfinished_work(job, station, &branch)?;
+    let checkout = Snapshot::take(repo)?;
+    let plan = &job.plan.plan.path;
+    let commit_docs = job.commit_docs && !checkout.is_untracked(plan);
+    let outputs = job.record.changes().map(|change| change.path.clone()).filter(|path| checkout.is_untracked(path));
+    let supplies = Supply::lacking(repo.root(), &checkout, !commit_docs).into_iter().chain(outputs);
+
+    let resolver = if job.record.current_task().is_none() { job.resolver()? } else { None };
+    let harnesses = resolver.map_or_else(|| harnesses_of(&job.plan), |harness| [harness.name().to_owned()].into());
+    let order = Order {
+        job: Job { commit_docs, ..without_secrets(job) },
+        permits: harnesses.iter().map(|harness| (harness.clone(), host.permit(harness))).collect(),
+        root: repo.root().to_owned(),
+    };
+    let mut packing = Packing::default();
+    packing.order(&order)?;
+    packing.report(&Report { tip: tip.clone(), ..Report::default() })?;
+    packing.add(Folder::Supplies, &baggage::read_all(repo.root(), supplies.chain([plan.clone()])));
+    packing.add(Folder::Drafts, &drafts);
+    let work = Vec::from_iter(tip.iter().filter(|tip| **tip != job.start).chain([&job.start]));
+    let seen = packing.commit(repo.git(), &id.reference(), None, &work)?;
+    let (address, remote) = (address.to_owned(), job.settings.remote.clone());
+    Ok(Dispatch { job: id, address, remote, harnesses, branch, seen, events: 0 })
+}
+
+/// Where the plan's branch stands, with what the user did in its worktree here.
+fn unfinished_work(job: &Job, station: &Station, branch: &Branch) -> Result<(Option<Commit>, Files), Error> {
+    let (record, stop) = (&job.record, StopFlag::default());
+    if record.place.is_none() {
+        return Ok((None, Files::new()));
+    }
+    // A run without workers, which was killed, may have left one.
+    if let Some(launch) = record.open_agent().and_then(|run| witness::reopen(&station.launches, run)) {
+        launch.stop(false);
+    }
+    if record.current_task().is_none() {
+        return Ok((record.head.clone(), Files::new()));
+    }
+    match station.repo.pool().find(branch) {
+        Some(tree) => {
+            baggage::pack(&mut station.bench(tree, &stop), job, record).map(|(tip, files)| (Some(tip), files))
+        }
+        None => Ok((station.repo.tip(branch)?.map(|tip| tip.commit).or(record.head.clone()), Files::new())),
+    }
+}
+
+/// Harness settings and the user's own commands may hold keys, and a worker has its own.
+fn without_secrets(job: &Job) -> Job {
+    let mut job = job.clone();
+    job.plan.assignments.iter_mut().for_each(|each| each.harness = each.harness.without_settings());
+    job.settings = Settings {
+        harness: Default::default(),
+        notify: None,
+        setup: None,
+        build_command: None,
+        test_command: None,
+        remote: String::new(),
+        ..job.settings
+    };
+    job
+}

@@ -1,0 +1,130 @@
+//! One turn at a job: fetch it, make it this machine's, and run `execute` from the last report.
+
+use std::time::Duration;
+
+use super::Worker;
+use super::journal::Journal;
+use super::lodging::Room;
+use crate::cluster::parcel::{Files, Folder, Parcel};
+use crate::cluster::wire::{Call, Handback, Taker};
+use crate::cluster::{ClusterError, baggage};
+use crate::error::Error;
+use crate::event::Commit;
+use crate::execute::{self, Job, Outcome, Station};
+use crate::harness::Harness;
+use crate::process::StopFlag;
+use crate::project::Backend;
+
+/// How far the runner's copy of a log may lag while its agent runs.
+const LOG_INTERVAL: Duration = Duration::from_secs(10);
+
+/// Keeps the commits of the last job, so that the next fetch leaves them out.
+const LAST_START: &str = "refs/planwave/worker/last-start";
+
+impl Taker for Worker {
+    fn take(&self, call: &Call) -> Result<(), Handback> {
+        let done = self.lodging.room(&self.station.repo).and_then(|room| {
+            let done = self.work(call, &room);
+            if let Err(error) = room.clear(&self.station) {
+                (self.say)(&format!("{}: could not tidy up: {error}", call.job));
+            }
+            done
+        });
+        match done {
+            Ok(true) => Ok(()),
+            Ok(false) => Err(Handback::Stopped),
+            Err(error) => {
+                (self.say)(&format!("{}: {}", call.job, error.message));
+                // git's own words may hold an address with a password.
+                let what = if error.code == "job_failed" { &error.message } else { error.code };
+                Err(Handback::Trouble(format!("worker {} gave it back: {what}; see its output", self.name)))
+            }
+        }
+    }
+}
+
+impl Worker {
+    /// Says whether the job has come to an end.
+    fn work(&self, call: &Call, room: &Room) -> Result<bool, Error> {
+        let git = self.station.repo.git();
+        let commit = self.remote.fetch(&call.job, &room.reference, &call.stop)?;
+        let parcel = Parcel::open(git, commit.ok_or_else(|| ClusterError::NoSuchJob(self.remote.name.clone()))?)?;
+        let (order, report) = (parcel.order()?, parcel.report()?);
+        if report.ending.is_some() {
+            return Ok(true);
+        }
+        if report.turn.as_ref().is_some_and(|turn| turn.is_after(&call.turn)) {
+            return Err(ClusterError::Replaced.into());
+        }
+        let supplies = parcel.files(Folder::Supplies, None)?;
+        baggage::write_all(&room.supplies, &supplies)?;
+        let mut station = self.station.clone();
+        station.repo = station.repo.supplied_from(room.supplies.clone());
+        station.plans_root = order.root.clone();
+
+        let tip = report.tip.clone();
+        let journal = Journal::open(self, call, room, &order, parcel.commit.clone(), report, supplies)?;
+        let mut job = Job { record: journal.record(), ..order.job.clone() };
+        let (drafts, finished) = (parcel.files(Folder::Drafts, None)?, StopFlag::default());
+        let outcome = std::thread::scope(|scope| {
+            scope.spawn(|| {
+                while !finished.sleep(LOG_INTERVAL) {
+                    journal.push_logs();
+                }
+            });
+            let prepared = self.prepare(&mut job, &station, room, tip.as_ref(), &drafts);
+            let outcome = prepared.and_then(|()| execute::execute(&job, &station, &journal, &call.stop));
+            finished.raise();
+            outcome
+        });
+
+        let record = journal.record();
+        // After an error, only an agent can have left something that is worth more than what was sent.
+        let has_work =
+            record.current_task().is_some() && (outcome.is_ok() || record.agents.len() > job.record.agents.len());
+        let tree = room.tree(&station.repo).filter(|_| has_work);
+        let work = tree.map(|tree| baggage::pack(&mut station.bench(tree, &StopFlag::default()), &job, &record));
+        let ending = match outcome {
+            Ok(Outcome::Stopped) => None,
+            Err(_) if call.stop.is_raised() => None,
+            outcome => Some(outcome.map_err(|error| self.secrets.hide(&error.to_string()))),
+        };
+        let has_ended = ending.is_some();
+        journal.close(ending, work.transpose()?)?;
+        (self.say)(&format!("{} {}", job.plan.plan.id, if has_ended { "is back with its run" } else { "was stopped" }));
+        // Only a saving, which another job may be making at this moment.
+        let _ = git.without_hooks().run(&["update-ref", LAST_START, job.start.as_str()]);
+        Ok(has_ended)
+    }
+
+    /// Puts this machine's harnesses, branch and worktree in place of the runner's.
+    fn prepare(
+        &self,
+        job: &mut Job,
+        station: &Station,
+        room: &Room,
+        tip: Option<&Commit>,
+        drafts: &Files,
+    ) -> Result<(), Error> {
+        let (settings, own) = (&mut job.settings, &self.settings);
+        settings.harness = own.harness.clone();
+        settings.sandbox |= own.sandbox;
+        if settings.backend == Backend::Headless {
+            settings.backend = own.backend;
+        }
+        for assignment in &mut job.plan.assignments {
+            // Only the harnesses of the work at hand are sure to be here.
+            let Ok(harness) = Harness::named(assignment.harness.name(), own) else { continue };
+            let own_model = assignment.model_choice.as_ref().and_then(|choice| harness.model(choice));
+            (assignment.model, assignment.harness) = (assignment.model.take().or(own_model), harness);
+        }
+        // A session belongs to the worktree that it began in.
+        job.record.agents.iter_mut().for_each(|run| run.session = None);
+        job.branch = room.branch.clone();
+        if let (Some(place), Some(tip)) = (&mut job.record.place, tip) {
+            place.branch = room.branch.clone();
+            baggage::unpack(&station.repo, job, &room.branch, tip, drafts)?;
+        }
+        Ok(())
+    }
+}
