@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use crate::measure::{Figure, Goal, Outcome, assert_all_done};
-use crate::support::{PlanFile, Sandbox};
+use crate::support::{PlanFile, Running, Sandbox, wait_until};
 
 const AGENTS: usize = 64;
 
@@ -34,23 +34,28 @@ pub(crate) fn measure() -> Outcome {
     fs::copy(env!("CARGO_BIN_EXE_planwave"), &binary).expect("the binary can be copied");
     let mut command = sandbox.program(&binary);
     command.args(["execute-phase", "1", "--jobs", &AGENTS.to_string()]);
-    let mut run = crate::support::Running::start(command);
+    let mut run = Running::start(command);
 
-    let (mut peak, mut processes) = (0, 0);
-    while !run.has_ended() {
-        let sizes = sizes_in_kilobytes(&binary);
-        (peak, processes) = (peak, processes).max((sizes.iter().sum(), sizes.len()));
-        if sandbox.calls().len() == AGENTS {
-            sandbox.release("print");
-        }
-        if fs::read_to_string(sandbox.out.join("printed")).is_ok_and(|printed| printed.lines().count() == AGENTS) {
-            sandbox.release("finish");
-        }
+    wait_until("all agents are alive", || sandbox.calls().len() == AGENTS);
+    sandbox.release("print");
+    let mut samples = Vec::new();
+    let mut all_printed = false;
+    while !all_printed {
+        assert!(!run.has_ended(), "the run ended early: {:?}", run.so_far());
+        all_printed = fs::read_to_string(sandbox.out.join("printed")).is_ok_and(|ids| ids.lines().count() == AGENTS);
+        samples.push(sizes_in_kilobytes(&binary));
         std::thread::sleep(Duration::from_millis(50));
     }
+    sandbox.release("finish");
     run.finish().exits(0);
     assert_all_done(&sandbox, AGENTS);
-    let details = vec![format!("the peak of the whole run, in {processes} processes; the agents printed 1 GB")];
+
+    let sizes = samples.iter().max_by_key(|sizes| sizes.iter().sum::<u64>()).expect("a sample");
+    let (peak, largest) = (sizes.iter().sum::<u64>(), sizes.iter().max().expect("the runner"));
+    let details = vec![
+        format!("the peak of {} samples, taken while the agents printed 1 GB", samples.len()),
+        format!("{} processes, the largest with {largest} KiB", sizes.len()),
+    ];
     Ok(Figure { value: peak as f64 * 1024.0 / 1e6, unit: " MB (PSS)", goal: Goal::AtMost(100.0), details })
 }
 
