@@ -11,6 +11,9 @@ mod openapi;
 mod router;
 mod runs;
 mod server;
+mod sessions;
+mod spawn;
+mod tickets;
 mod token;
 
 pub(crate) use server::{Ending, Server};

@@ -13,6 +13,7 @@ use utoipa_axum::routes;
 
 use super::error::ApiError;
 use crate::run::Served;
+use crate::spawn::Mode;
 
 /// The guards, the settings and the disk can fail any request that needs the token.
 const COMMON_FAILURES: [&str; 6] = ["400", "401", "403", "404", "413", "500"];
@@ -35,7 +36,7 @@ const MEANINGS: [(&str, &str); 11] = [
 #[derive(OpenApi)]
 #[openapi(
     info(title = "planwave", description = "Starts, watches and steers one project's runs, tickets and sessions."),
-    components(schemas(ApiError)),
+    components(schemas(ApiError, Mode)),
     security(("token" = []))
 )]
 struct Frame;

@@ -8,16 +8,24 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use super::guard::{self, OwnNames};
-use super::{Token, dashboard, error, events, openapi, runs};
+use super::{Token, dashboard, error, events, openapi, runs, sessions, spawn, tickets};
+use crate::mcp;
 use crate::run::Served;
 
 pub(super) fn app(project: Served, token: Token, names: OwnNames) -> Router {
     let (open, open_paths) = OpenApiRouter::new().routes(routes!(get_health)).split_for_parts();
-    let (api, api_paths) =
-        OpenApiRouter::new().merge(runs::routes()).merge(events::routes()).merge(openapi::routes()).split_for_parts();
+    let (api, api_paths) = OpenApiRouter::new()
+        .merge(runs::routes())
+        .merge(events::routes())
+        .merge(tickets::routes())
+        .merge(spawn::routes())
+        .merge(sessions::routes())
+        .merge(openapi::routes())
+        .split_for_parts();
 
     // A request meets the last layer first.
     let api = api
+        .route("/mcp", mcp::over_http(project.clone()))
         .fallback(error::no_route)
         .layer(Extension(openapi::Document::new(api_paths.merge_from(open_paths))))
         .layer(from_fn(guard::limit_body))

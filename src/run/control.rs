@@ -58,6 +58,18 @@ impl Runs {
         self.stored(run).map(RunView::new)
     }
 
+    /// Like [`Self::view`], but first waits up to `patience` for a live run or one of its plans to change state.
+    pub(crate) fn view_once_changed(&self, run: Option<&RunId>, patience: Duration) -> Result<RunView, Error> {
+        let states = |view: &RunView| view.plans.iter().map(|plan| plan.state).collect::<Vec<_>>();
+        let (mut view, began) = (self.view(run)?, Instant::now());
+        let before = states(&view);
+        while view.state == RunState::Running && states(&view) == before && began.elapsed() < patience {
+            std::thread::sleep(Duration::from_millis(200));
+            view = self.view(Some(&view.run))?;
+        }
+        Ok(view)
+    }
+
     /// The next entries after the one with id `after`, and whether more can still come.
     pub(crate) fn events(&self, run: &RunId, after: i64) -> Result<(Vec<Entry>, bool), Error> {
         // Asked first, so that the last entries of a run that ends just now are not missed.

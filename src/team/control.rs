@@ -51,6 +51,12 @@ impl Team {
         self.launches.open(handle).map_or((String::new(), offset), |launch| launch.transcript(offset))
     }
 
+    /// At most the last `limit` bytes of what the agent printed.
+    pub(crate) fn log(&self, reference: &str, limit: u64) -> Result<String, Error> {
+        let launch = self.launches.open(&self.session(reference)?.runtime_handle);
+        Ok(launch.map(|launch| launch.transcript_tail(limit)).unwrap_or_default())
+    }
+
     /// Focuses the session's window, and returns the command that brings it to a terminal.
     pub(crate) fn attach(&self, reference: &str) -> Result<CommandSpec, Error> {
         let handle = self.session(reference)?.runtime_handle;

@@ -13,7 +13,8 @@ use crate::spawn::{Handle, RuntimeState, SessionState};
 
 const SHORTEST_PART: usize = 4;
 
-#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema, utoipa::IntoParams)]
+#[into_params(parameter_in = Query)]
 #[serde(default)]
 pub(crate) struct SessionFilter {
     /// Only this team member's, by name or id.

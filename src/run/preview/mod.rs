@@ -6,4 +6,4 @@ mod validate;
 
 pub(crate) use dry_run::{DryRun, PhaseOutline, Prospect, Timing, dry_run};
 pub(crate) use report::{PlanReport, Report, TaskLaunch, TaskReport};
-pub(crate) use validate::validate;
+pub(crate) use validate::{validate, validate_within};

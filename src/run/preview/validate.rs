@@ -56,6 +56,16 @@ pub(crate) fn validate(project: &Project, targets: &[String], all: bool) -> Resu
     Ok(report)
 }
 
+/// [`validate`] for a caller who may name nothing outside the project.
+pub(crate) fn validate_within(project: &Project, targets: &[String], all: bool) -> Result<Report, Error> {
+    let is_outside =
+        |target: &&String| project.directory.join(target).exists() && project.locate(target.as_ref()).is_none();
+    match targets.iter().find(is_outside) {
+        Some(spec) => Err(ProjectError::OutsideProject { spec: spec.clone(), root: project.root.clone() }.into()),
+        None => validate(project, targets, all),
+    }
+}
+
 /// What was asked for within one project.
 struct Batch {
     project: Project,

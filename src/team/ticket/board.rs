@@ -25,7 +25,7 @@ pub(crate) struct NewTicket {
     /// One line that says what is wanted.
     pub title: String,
     /// Everything that an agent needs to do the work, in Markdown.
-    #[serde(default)]
+    #[serde(default, alias = "description")]
     pub body: String,
     /// A free label, such as `bug` or `feature`.
     #[serde(default, rename = "type")]
@@ -79,6 +79,15 @@ impl Tickets {
     /// Like [`Self::get`], but a ticket with another status is not found.
     pub(crate) fn get_in(&self, status: TicketStatus, id: &str) -> Result<Ticket, TeamError> {
         Some(self.get(id)?).filter(|ticket| ticket.status == status).ok_or_else(|| TeamError::NoTicket(id.to_owned()))
+    }
+
+    /// The ticket of an agent that may touch no other. If it `named` one, that must be the same.
+    pub(crate) fn own(&self, id: &str, named: Option<&str>) -> Result<Ticket, TeamError> {
+        let own = self.get(id)?;
+        match named.filter(|named| !self.get(named).is_ok_and(|ticket| ticket.path == own.path)) {
+            Some(other) => Err(TeamError::Invalid(format!("`{other}` is not your ticket, which is `{}`", own.id))),
+            None => Ok(own),
+        }
     }
 
     /// Adds a ticket to the backlog.
