@@ -40,7 +40,7 @@ impl Fault for SpawnError {
             Self::InvalidHandle(_) => (ErrorKind::NotFound, "not_found"),
             Self::AlreadyStarted(_) => (ErrorKind::Conflict, "already_started"),
             Self::TmuxMissing => (ErrorKind::Unavailable, "tmux_unavailable"),
-            Self::DesktopMissing | Self::DesktopNotAFile(_) => (ErrorKind::Unavailable, "desktop_unavailable"),
+            Self::DesktopMissing | Self::DesktopNotAFile(_) => (ErrorKind::Usage, "desktop_unavailable"),
             Self::SandboxMissing | Self::SandboxBroken(_) => (ErrorKind::Unavailable, "sandbox_unavailable"),
         }
     }
