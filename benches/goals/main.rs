@@ -33,6 +33,7 @@ const ROWS: &[Row] = &[
     ("validate", validate::measure),
     ("scale-validate", scaling::validate),
     ("scale-run", scaling::run),
+    ("scale-run-one-tree", scaling::run_in_one_tree),
     ("instructions", instructions::measure),
     ("memory", memory::measure),
     ("cluster", cluster::measure),

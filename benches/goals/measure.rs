@@ -37,6 +37,11 @@ impl Display for Figure {
 pub(crate) struct Times(Vec<f64>);
 
 impl Times {
+    fn new(mut seconds: Vec<f64>) -> Self {
+        seconds.sort_by(f64::total_cmp);
+        Self(seconds)
+    }
+
     pub(crate) fn median(&self) -> f64 {
         self.0[self.0.len() / 2]
     }
@@ -55,10 +60,13 @@ pub(crate) fn side_by_side<const N: usize>(rounds: usize, sides: [&dyn Fn() -> f
     for _ in 0..rounds {
         sides.iter().zip(&mut times).for_each(|(side, times)| times.push(side()));
     }
-    times.map(|mut times| {
-        times.sort_by(f64::total_cmp);
-        Times(times)
-    })
+    times.map(Times::new)
+}
+
+/// For a side that is too long to repeat: the short one is taken once before it and twice after.
+pub(crate) fn around(short: &dyn Fn() -> f64, long: &dyn Fn() -> f64) -> [Times; 2] {
+    let [before, long, after, last] = [short(), long(), short(), short()];
+    [vec![before, after, last], vec![long]].map(Times::new)
 }
 
 /// The seconds from start to exit of a command that must succeed.
@@ -75,6 +83,23 @@ pub(crate) fn time(command: &mut Command) -> f64 {
 pub(crate) fn time_run(sandbox: &Sandbox, flags: &[&str], tasks: usize) -> f64 {
     let seconds = time(sandbox.planwave(&["execute-phase", "1"]).args(flags));
     assert_all_done(sandbox, tasks);
+    seconds
+}
+
+/// Times the least that a shell would do for plans of two tasks: agent, check, `git add`, `git commit`.
+pub(crate) fn shell_loop(sandbox: &Sandbox, plans: impl Iterator<Item = String>) -> f64 {
+    const LOOP: &str = r#"
+        for plan; do
+          for task in 1 2; do
+            echo "Do task $task of $plan" | PLANWAVE_PLAN=$plan PLANWAVE_TASK=$task sh "$OUT/agent.sh"
+            bash -c "test -f $plan-$task.txt"
+            git add -A
+            git commit -q -m "feat($plan): task $task"
+          done
+        done"#;
+    let plans: Vec<_> = plans.collect();
+    let seconds = time(sandbox.program("sh").args(["-ec", LOOP, "loop"]).args(&plans));
+    assert_all_done(sandbox, 2 * plans.len());
     seconds
 }
 

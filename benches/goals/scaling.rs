@@ -1,10 +1,12 @@
 //! Ten times the work must take little more than ten times as long.
 
-use crate::measure::{Figure, Goal, Outcome, Times, side_by_side, time, time_run};
+use crate::measure::{Figure, Goal, Outcome, Times, around, shell_loop, side_by_side, time, time_run};
 use crate::support::{PlanFile, Sandbox};
 
 /// Plans in a wave.
 const WIDTH: usize = 10;
+
+const TASKS: [&str; 2] = ["100 tasks", "1,000 tasks"];
 
 pub(crate) fn validate() -> Outcome {
     let [small, large] = [1_000, 10_000].map(|plans| plans_of_one_phase(plans).fold(Sandbox::bare(), Sandbox::plan));
@@ -12,14 +14,34 @@ pub(crate) fn validate() -> Outcome {
     Ok(growth(side_by_side(9, [&|| check(&small), &|| check(&large)]), ["1,000 plans", "10,000 plans"]))
 }
 
+/// Every task adds a file, so the larger run also has a repository ten times the size.
 pub(crate) fn run() -> Outcome {
-    let run = |tasks| time_run(&plans_of_one_phase(tasks / 2).fold(Sandbox::new(), Sandbox::plan).commit(), &[], tasks);
-    Ok(growth(side_by_side(3, [&|| run(100), &|| run(1_000)]), ["100 tasks", "1,000 tasks"]))
+    let project = |tasks: usize| plans_of_one_phase(tasks / 2).fold(Sandbox::new(), Sandbox::plan).commit();
+    let run = |tasks| time_run(&project(tasks), &[], tasks);
+    let mut figure = growth(around(&|| run(100), &|| run(1_000)), TASKS);
+    let shell = |tasks| shell_loop(&project(tasks), (0..tasks / 2).map(id));
+    let [small, large] = around(&|| shell(100), &|| shell(1_000));
+    figure.details.push(format!("a shell loop over the same tasks grows {:.1}x", large.median() / small.median()));
+    Ok(figure)
+}
+
+/// The same runs in repositories of one size, since each git call takes time for every file.
+pub(crate) fn run_in_one_tree() -> Outcome {
+    let run = |tasks: usize| {
+        // A run adds a summary for each plan and a file for each task, so it averages 1.25 files a task.
+        let sandbox = plans_of_one_phase(tasks / 2).fold(Sandbox::new(), Sandbox::plan);
+        (0..(1_000 - tasks) * 5 / 4).for_each(|index| sandbox.write(&format!("{index}.dat"), index.to_string()));
+        time_run(&sandbox.commit(), &[], tasks)
+    };
+    Ok(growth(around(&|| run(100), &|| run(1_000)), TASKS))
+}
+
+fn id(index: usize) -> String {
+    format!("01-{:05}", index + 1)
 }
 
 /// One phase is the hardest case. Half its plans name two of the wave before; the others have only their wave.
 fn plans_of_one_phase(count: usize) -> impl Iterator<Item = PlanFile> {
-    let id = |index: usize| format!("01-{:05}", index + 1);
     (0..count).map(move |index| {
         let plan = PlanFile::new(&id(index)).with(&format!("wave: {}", index / WIDTH + 1)).task().task();
         match index.checked_sub(WIDTH).filter(|_| index % 2 == 0) {
