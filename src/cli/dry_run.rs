@@ -138,6 +138,7 @@ fn closing(dry_run: &DryRun) -> Vec<String> {
         add("Critical path", format!("{} ({})", ids(critical_path, " → "), Count(*critical_length, "task")));
         add("Time", time(dry_run));
     }
+    add("Missing", dry_run.missing.join("\n"));
     if let Some(phase) = &dry_run.stops_at_phase {
         add("Stops", format!("at phase {phase}, which has no plans yet"));
     }

@@ -33,6 +33,9 @@ impl Args {
         let report = preview::validate(&context.project_unreported()?, &self.targets, self.all)?;
         // A warning that fails the command is no longer a mere remark.
         show_diagnostics(Output { quiet: context.out.quiet && !self.strict, ..context.out }, &report.diagnostics);
+        if report.plans.is_empty() && self.targets.is_empty() && !self.all {
+            context.out.note("`.planning/phases` holds no plans; `--all` also reads archives and quick tasks");
+        }
         context.out.result(&report, |report| {
             let plans = report.plans.iter().filter(|_| context.out.verbose);
             plans.map(super::dry_run::outline).chain([verdict(report)]).collect()

@@ -1,5 +1,6 @@
 //! A run worked out to its last prompt, from the same schedule and the same scheduler as a real one.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use serde::Serialize;
@@ -35,6 +36,8 @@ pub(crate) struct DryRun {
     pub worktrees: Option<Vec<String>>,
     /// The build and tests that close each phase.
     pub project_checks: Vec<String>,
+    /// The programs that a real run would find missing.
+    pub missing: Vec<String>,
 }
 
 #[derive(Debug, Serialize)]
@@ -112,6 +115,7 @@ pub(crate) fn dry_run(project: &Project, schedule: &Schedule) -> Result<DryRun, 
         report,
         waves: running_waves,
         phases,
+        missing: missing_programs(project, schedule, forecast),
         stops_at_phase: schedule.unplanned.clone(),
         schedule: policy.order,
         jobs: policy.jobs,
@@ -128,6 +132,15 @@ pub(crate) fn dry_run(project: &Project, schedule: &Schedule) -> Result<DryRun, 
             .map(|check| check.command)
             .collect(),
     })
+}
+
+fn missing_programs(project: &Project, schedule: &Schedule, forecast: &Forecast) -> Vec<String> {
+    let assignments = forecast.starts.keys().flat_map(|&plan| &schedule[plan].assignments);
+    let harnesses: BTreeMap<_, _> = assignments.map(|assigned| (assigned.harness.name(), &assigned.harness)).collect();
+    let check = |harness| Launches::check(harness, project.settings.backend, project.settings.sandbox).err();
+    let missing: BTreeSet<_> =
+        harnesses.into_values().filter_map(check).map(|why| Error::from(why).to_string()).collect();
+    missing.into_iter().collect()
 }
 
 fn outline(project: &Project, schedule: &Schedule, index: PhaseIndex) -> PhaseOutline {

@@ -45,6 +45,7 @@ fn every_task_has_its_launch_and_a_checkpoint_has_none() {
     assert_eq!(column(tasks, "harness"), json!(["claude", null]));
     assert!(tasks[0]["command"].as_str().unwrap().contains("--model opus"));
     assert_eq!(column(tasks, "prompt")[1], json!(null));
+    assert!(report["missing"][0].as_str().unwrap().contains("claude"));
 }
 
 #[test]
@@ -69,6 +70,15 @@ fn independent_phases_overlap_unless_each_has_its_own_branch() {
     assert_eq!(report["stops_at_phase"], "4");
     sandbox.write(".planning/config.json", r#"{"git": {"branching_strategy": "phase"}}"#);
     assert_eq!(column(&dry_run(&sandbox, &args)["plans"], "starts_at"), json!([0, 1, 2]));
+}
+
+#[test]
+fn an_eager_run_starts_a_plan_when_the_forecast_says() {
+    let plans = [plan("01-01", ""), plan("01-02", "").task(), plan("01-03", "").after("01-01")];
+    let agent = r#"case $ID in 01-02-2) await third;; 01-03-1) touch "$OUT/third";; esac; work"#;
+    let sandbox = plans.into_iter().fold(Sandbox::new(), Sandbox::plan).agent(agent).commit();
+    assert_eq!(column(&dry_run(&sandbox, &["1", "--schedule", "eager"])["plans"], "starts_at"), json!([0, 0, 1]));
+    sandbox.start(&["execute-phase", "1", "--schedule", "eager"]).finish().exits(0);
 }
 
 #[test]

@@ -80,3 +80,27 @@ fn a_project_can_replace_the_prompt() {
         sandbox.run(&["execute-phase", "1", "--dry-run"]).exits(2).says(".planning/templates/task.md:1");
     }
 }
+
+#[test]
+fn a_run_sends_the_dry_runs_prompt_and_then_adds_notes_and_feedback() {
+    let agent =
+        r#"case $ID-$PLANWAVE_ATTEMPT in *-1-1) work; report done "Use port 81";; *-2-1) touch other;; *) work;; esac"#;
+    let sandbox = Sandbox::new().plan(plan("01-01", "").task()).agent(agent).commit();
+    let shown = prompts(&sandbox);
+    sandbox.run(&["execute-phase", "1"]).exits(0);
+    assert_eq!(sandbox.prompt("01-01-1-1"), shown[0]);
+    assert!(section(&sandbox.prompt("01-01-2-1"), "earlier_notes").contains("Use port 81"));
+    assert!(section(&sandbox.prompt("01-01-2-2"), "feedback").contains("test -f 01-01-2.txt"));
+}
+
+#[test]
+fn a_prompt_never_points_from_a_worktree_to_the_checkout() {
+    let sandbox = Sandbox::new();
+    let root = sandbox.root.display().to_string();
+    let plan = PlanFile::new("01-01").task_on(&format!("{root}/01-01-1.txt"), &format!("test -f {root}/01-01-1.txt"));
+    let sandbox = sandbox.plan(plan).commit();
+    sandbox.run(&["execute-phase", "1"]).exits(0);
+    let prompt = sandbox.prompt("01-01-1-1");
+    assert!(!prompt.contains(&root) && prompt.contains("absolute paths"), "{prompt}");
+    assert_eq!(section(&prompt, "files_to_write"), "- 01-01-1.txt\n");
+}
