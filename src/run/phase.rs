@@ -92,6 +92,19 @@ impl Runner {
             return Ok(());
         }
 
+        for (run, old) in &project_checks {
+            match run.result {
+                CheckResult::Failed if *old => {
+                    self.warn(format!("`{}` fails, as it did before the phase", run.command))?
+                }
+                CheckResult::CouldNotRun => {
+                    let reason = run.detail.lines().next().unwrap_or_default();
+                    self.warn(format!("`{}` could not run, so it did not check the phase: {reason}", run.command))?;
+                }
+                _ => {}
+            }
+        }
+
         let (tasks, now) = (plans.iter().flat_map(|plan| &plan.tasks), Timestamp::now());
         let human_checks = tasks.flat_map(|task| task.human_checks.clone()).collect();
         let verification = Verification { phase, at: now, project_checks, findings, truths, human_checks };

@@ -43,8 +43,9 @@ pub(super) fn listed(output: &str) -> String {
 pub(crate) fn is_new_failure(before: &CheckRun, after: &CheckRun) -> bool {
     match (before.result, after.result) {
         (CheckResult::Failed, CheckResult::Failed) => {
-            let old = names(before);
-            (1..MOST_LISTED).contains(&old.len()) && !names(after).is_subset(&old)
+            let (old, new) = (names(before), names(after));
+            // A suite that named its failures and now names none has stopped running.
+            (1..MOST_LISTED).contains(&old.len()) && (new.is_empty() || !new.is_subset(&old))
         }
         (_, CheckResult::Failed) | (CheckResult::Passed, CheckResult::CouldNotRun) => true,
         _ => false,
@@ -89,6 +90,7 @@ mod tests {
         assert!(!is_new_failure(&old, &failed("ok 1 - c\nnot ok 2 - a")));
         assert!(is_new_failure(&old, &failed("ok 1 - a\nnot ok 2 - b")));
         assert!(!is_new_failure(&failed("it does not compile"), &old));
+        assert!(is_new_failure(&old, &failed("it does not compile")));
         assert!(is_new_failure(&CheckRun { result: CheckResult::CouldNotRun, ..failed("") }, &old));
     }
 }

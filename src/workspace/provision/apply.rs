@@ -52,7 +52,7 @@ impl Provision {
         let mut paths: Vec<_> = copies.chain(marks.made_by_setup).chain(self.tool_folders(&folders)).collect();
         paths.sort();
         paths.dedup();
-        Ok(Provisioned { paths, env: environment::for_worktree(workdir, &folders), warnings })
+        Ok(Provisioned { paths, env: environment::for_worktree(workdir, &self.root, &folders), warnings })
     }
 
     /// What package managers fill, which a new project may not ignore yet.
@@ -166,7 +166,7 @@ impl Job<'_> {
             return Ok(false);
         }
         let before = untracked::not_ignored(self.workdir)?;
-        let mut env = environment::for_worktree(self.workdir, folders);
+        let mut env = environment::for_worktree(self.workdir, &self.provision.root, folders);
         env.insert("PLANWAVE_CHECKOUT".into(), self.provision.root.display().to_string());
         let outcome = self.run(command, self.workdir, &env);
         let mut made = untracked::not_ignored(self.workdir)?;

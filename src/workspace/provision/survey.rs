@@ -97,7 +97,10 @@ fn visit(root: &Path, path: PathBuf, depth: usize, folders: &mut Vec<Folder>) {
         let (Some(name), Ok(kind)) = (name.to_str(), entry.file_type()) else { continue };
         if let Some(known) = MANIFESTS.iter().chain(LOCK_FILES).chain(&[NODE_MODULES]).find(|&&known| known == name) {
             folder.names.insert(known);
-        } else if !kind.is_file() && name.contains("env") && entry.path().join("pyvenv.cfg").exists() {
+        } else if !kind.is_file()
+            && (folder.is_root() || name.contains("env"))
+            && entry.path().join("pyvenv.cfg").exists()
+        {
             folder.venvs.push(folder.path.join(name));
         } else if kind.is_dir() && depth > 0 && !name.starts_with('.') && !SKIPPED.contains(&name) {
             visit(root, folder.path.join(name), depth - 1, folders);

@@ -36,6 +36,7 @@ fn a_test_that_the_phase_broke_is_a_gap_until_it_is_mended() {
 #[test]
 fn a_test_that_already_failed_is_not_the_phases_fault() {
     let sandbox = project("work", PlanFile::new("01-01")).file("broken-a", "").commit();
+    execute(&sandbox).says("`sh suite.sh` fails, as it did before the phase");
     assert!(assert_closes(&sandbox, 0, "passed").contains("already failed before this phase"));
 }
 

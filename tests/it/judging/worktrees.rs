@@ -77,3 +77,33 @@ fn a_crate_tests_its_own_code_despite_a_shared_target_folder() {
     assert_eq!(committed(&sandbox), ["src/lib.rs"]);
     assert!(sandbox.read(VERIFICATION).contains("`cargo test --no-fail-fast` passed"));
 }
+
+#[test]
+fn a_folder_of_the_checkout_on_the_path_gives_way_to_the_worktrees() {
+    let sandbox = Sandbox::new().script("scripts/age", "echo old").agent("sed -i s/old/new/ scripts/age");
+    let path = format!("{}/scripts:{}", sandbox.root.display(), sandbox.bin.display());
+    assert_all_checks_pass(&one_task(sandbox.env("PATH", path), "scripts/age", "test \"$(age)\" = new"));
+}
+
+#[test]
+fn a_project_inside_a_larger_repository_gets_the_packages_above_it() {
+    let plan = PlanFile::new("01-01").task_on("01-01-1.txt", "test -f ../../node_modules/left/index.js");
+    let sandbox = Sandbox::new().file("package.json", "{}").file(&format!("apps/shop/{}", plan.path()), plan.text());
+    let sandbox = sandbox.commit().file("node_modules/left/index.js", "");
+    sandbox.run(&["-C", "apps/shop", "execute-phase", "1"]).exits(0).says("1 check passed");
+    assert!(sandbox.has("apps/shop/01-01-1.txt"));
+    assert_eq!(sandbox.git(&["ls-files", "node_modules"]), "");
+}
+
+#[test]
+fn a_copy_follows_its_original_and_goes_when_it_is_no_longer_listed() {
+    let plan = |id, check| PlanFile::new(id).task_on(&format!("{id}-1.txt"), check);
+    let sandbox = Sandbox::new().file(".worktreeinclude", "token\n");
+    let sandbox = sandbox.plan(plan("01-01", "grep -q first token")).commit().file("token", "first");
+    assert_all_checks_pass(&sandbox);
+    let sandbox = sandbox.file("token", "the second").plan(plan("01-02", "grep -q second token"));
+    execute(&sandbox).exits(0);
+    let sandbox = sandbox.file(".worktreeinclude", "").plan(plan("01-03", "test ! -e token"));
+    execute(&sandbox).exits(0);
+    assert_eq!(committed(&sandbox), ["01-01-1.txt", "01-02-1.txt", "01-03-1.txt"]);
+}
