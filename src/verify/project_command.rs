@@ -95,9 +95,11 @@ fn detect(kind: CommandKind, dir: &Path) -> Vec<String> {
 
 fn node_script(kind: CommandKind, dir: &Path) -> Option<String> {
     let package = NodePackage::read(dir)?;
-    let script = package.script(&kind.to_string())?;
-    let is_real = !script.trim().is_empty() && !script.contains("no test specified");
-    is_real.then(|| match (package.manager(), kind) {
+    let is_real = |script: &str| !script.trim().is_empty() && !script.contains("no test specified");
+    // Breaking the manifest must not be a way to lose the tests.
+    let is_due =
+        package.script(&kind.to_string()).is_some_and(is_real) || package.is_broken() && kind == CommandKind::Test;
+    is_due.then(|| match (package.manager(), kind) {
         // `bun test` is Bun's own runner, not the script.
         (manager @ "bun", _) | (manager, CommandKind::Build) => format!("{manager} run {kind}"),
         (manager, CommandKind::Test) => format!("{manager} test"),

@@ -24,10 +24,15 @@ pub(crate) struct NodePackage {
 }
 
 impl NodePackage {
-    /// `None` if there is none. One that is not valid JSON reads as empty; its package manager will say what is wrong.
+    /// `None` if there is none.
     pub(crate) fn read(dir: &Path) -> Option<Self> {
         let path = dir.join("package.json");
         path.is_file().then(|| Self { dir: dir.to_owned(), manifest: read_json(&path) })
+    }
+
+    /// Not valid JSON. Running its package manager is the way to learn what is wrong.
+    pub(crate) fn is_broken(&self) -> bool {
+        !self.manifest.is_object()
     }
 
     pub(crate) fn script(&self, name: &str) -> Option<&str> {
@@ -139,6 +144,6 @@ impl Packages for Workspace {
             "bun" => "bun install --no-save",
             _ => "npm install --no-save --prefer-offline --no-audit --no-fund",
         };
-        (declares && (changed || self.lacks_something())).then(|| command.into())
+        (self.owner().is_broken() || declares && (changed || self.lacks_something())).then(|| command.into())
     }
 }

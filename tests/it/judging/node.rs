@@ -103,3 +103,12 @@ fn a_failed_install_is_reported_and_holds_up_no_work_that_can_do_without() {
     let sandbox = sandbox.plan(PlanFile::new("01-01").task()).commit();
     execute(&sandbox).exits(0).says("set-up failed: `npm install");
 }
+
+#[test]
+fn a_manifest_that_the_phase_broke_is_a_gap() {
+    let Some(sandbox) = toolchain::node() else { return };
+    let sandbox = sandbox.file("package.json", r#"{"scripts": {"test": "true"}}"#).agent("echo , >> package.json");
+    let sandbox = one_task(sandbox, "package.json", "test -f package.json");
+    execute(&sandbox).exits(1).says("`npm test` has a failure");
+    assert!(sandbox.read(VERIFICATION).contains("EJSONPARSE"));
+}
