@@ -14,5 +14,5 @@ pub(crate) use check::{Site, run_check};
 pub(crate) use failures::is_new_failure;
 pub(crate) use localise::localise;
 pub(crate) use must_haves::{Finding, Weight};
-pub(crate) use project_command::{CommandKind, ProjectCommand, project_commands};
-pub(crate) use scope::{Review, Scope, Violation};
+pub(crate) use project_command::{ProjectCommand, project_commands};
+pub(crate) use scope::{Review, Scope};
