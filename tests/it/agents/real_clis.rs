@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::{AWKWARD, RUN, launch_folders, one_task, with_specialist};
+use super::{AWKWARD, RUN, health, launch_folders, one_task, with_specialist};
 use crate::support::real::{Real, work};
-use crate::support::{PlanFile, Sandbox};
+use crate::support::{PlanFile, Sandbox, wait_until};
 
 const ROLE: &str = "You write careful Python.";
 
@@ -49,7 +49,7 @@ fn completes_tasks_in_one_session(cli: &str, model: &str) {
 fn reports_a_bad_key(cli: &str) {
     let sandbox = one_task("").settings(&format!("default_harness = \"{cli}\"\nmax_attempts = 3"));
     let Some(real) = Real::new(sandbox, &[cli], &[json!({"status": 401, "repeat": true})]) else { return };
-    assert_ne!(real.start(RUN).finish().says("log").code, Some(0));
+    assert_ne!(real.start(RUN).finish().says("log in").code, Some(0));
     // Left alone, Claude Code makes eleven requests over three minutes, and that for each attempt.
     assert!(real.requests().len() <= 5, "{} requests", real.requests().len());
     let outcome: Value = serde_json::from_str(&real.read(launch_folders(&real)[0].join("outcome.json"))).unwrap();
@@ -140,5 +140,22 @@ fn one_phase_runs_across_three_harnesses() {
         let own: Vec<_> =
             requests.iter().filter(|request| request.text.contains(&format!("the {cli} specialist"))).collect();
         assert!(!own.is_empty() && own.iter().all(|request| request.model.starts_with(family)), "{cli}");
+    }
+}
+
+#[test]
+fn a_member_can_call_planwaves_mcp_tools() {
+    let calls = [
+        ("codex", json!({"tool": "exec", "args": "text(await tools.mcp__planwave__list_agent_templates({}))"})),
+        ("opencode", json!({"tool": "planwave_list_agent_templates", "args": {}})),
+        ("gemini", json!({"tool": "mcp_planwave_list_agent_templates", "args": {}})),
+    ];
+    for (cli, call) in calls {
+        let Some(real) = Real::new(Sandbox::new(), &[cli], &[call]) else { return };
+        let launch = ["launch", "tester", "--task", "Look.", "--harness", cli, "--can-use-mcp", "--json"];
+        let record = real.run(&launch).exits(0).json();
+        wait_until("it ends", || health(&real, record["runtime_handle"].as_str().unwrap()) == "dead");
+        let heard: Vec<_> = real.requests().iter().map(|request| request.text.contains("researcher")).collect();
+        assert_eq!(heard, [false, true], "{cli}");
     }
 }
