@@ -27,6 +27,8 @@ const BUILT_IN: &[(&str, &str)] = &[
 pub(crate) enum PromptError {
     #[error(transparent)]
     Unreadable(#[from] FileError),
+    #[error("`{0}` is empty, so agents would be told nothing")]
+    Empty(String),
     #[error("could not fill in the `{name}` prompt")]
     Template { name: String, source: minijinja::Error },
 }
@@ -57,6 +59,9 @@ impl Templates {
                 }
                 read => read.at("read", &path)?,
             };
+            if source.trim().is_empty() {
+                return Err(PromptError::Empty(file_of(name)));
+            }
             environment()
                 .and_then(|mut environment| environment.add_template_owned(file_of(name), source.clone()))
                 .map_err(|source| PromptError::Template { name: name.into(), source })?;

@@ -34,7 +34,7 @@ pub(crate) struct Assignment {
 pub(crate) enum Why {
     NoSpecialist,
     Named,
-    Routed { file: FilePattern, pattern: FilePattern },
+    Routed { file: String, pattern: String },
     Unavailable(String),
 }
 
@@ -121,7 +121,7 @@ impl<'a> Assigner<'a> {
         let bids = self.project.settings.specialist.iter().filter_map(|(name, specialist)| {
             let mut taken = task.files.iter().filter_map(|file| {
                 let pattern = specialist.files.iter().find(|pattern| pattern.matches(Path::new(file.as_str())))?;
-                Some(Why::Routed { file: file.clone(), pattern: pattern.clone() })
+                Some(Why::Routed { file: file.to_string(), pattern: pattern.to_string() })
             });
             taken.next().map(|why| (name.as_str(), why, taken.count()))
         });

@@ -33,8 +33,7 @@ impl<'a> Finder<'a> {
         let written = dependency.entry.value.trim();
         let stem = reference::stem(written);
         let named = dependency.folder.named(&stem);
-        let is_itself = named.iter().any(|plan| plan.path == dependency.plan.path);
-        let results = if !named.is_empty() && !(is_itself && Number::parse(&stem).is_some()) {
+        let results = if !named.is_empty() {
             vec![dependency.only_one(named)]
         } else if reference::is_nothing(written) {
             Vec::new()

@@ -75,9 +75,9 @@ fn a_project_can_replace_the_prompt() {
     let path = ".planning/templates/task.md";
     let sandbox = project([plan("01-01", "")]).file(path, "\u{feff}Do {{ plan }}/{{ number }}.\r\n");
     assert_eq!(prompts(&sandbox), ["Do 01-01/1.\n"]);
-    for broken in ["{{ plna }}", "{% if %}"] {
+    for (broken, place) in [("{{ plna }}", ":1"), ("{% if %}", ":1"), ("\n", "` is empty")] {
         sandbox.write(path, broken);
-        sandbox.run(&["execute-phase", "1", "--dry-run"]).exits(2).says(".planning/templates/task.md:1");
+        sandbox.run(&["execute-phase", "1", "--dry-run"]).exits(2).says(&format!("{path}{place}"));
     }
 }
 
