@@ -5,5 +5,5 @@ mod message;
 mod suggest;
 
 pub(crate) use location::{Located, Location, Source};
-pub(crate) use message::{Diagnostic, Severity};
+pub(crate) use message::Diagnostic;
 pub(crate) use suggest::suggest;

@@ -19,7 +19,9 @@ mod tasks;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use check::{Check, Expect, Gate};
+#[cfg(test)]
+pub(crate) use check::Gate;
+pub(crate) use check::{Check, Expect};
 pub(crate) use file_pattern::FilePattern;
 pub(crate) use id::{PlanId, is_plan_file};
 pub(crate) use model::Plan;

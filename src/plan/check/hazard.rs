@@ -132,6 +132,12 @@ pub(super) fn refuse(script: &Script) -> Result<(), Doubt> {
             Err(Doubt::NeverEnds)
         } else if call.program == "git" && call.has_arg(&["log", "HEAD~1", "HEAD^", "--cached", "--staged"]) {
             Err(Doubt::NeedsCommit)
+        } else if matches!(call.program, "bash" | "sh" | "zsh") && command.text.contains("<<") {
+            let mut documents = script.statements.iter().flat_map(|statement| &statement.documents);
+            // One that has documents of its own is not followed, which bounds the depth.
+            documents.try_for_each(|text| {
+                refuse(&shell::parse(text).filter(|_| !text.contains("<<")).ok_or(Doubt::Unclear)?)
+            })
         } else if matches!(call.program, "bash" | "sh" | "zsh" | "trap")
             && (call.has_flag('c') || call.program == "trap")
         {

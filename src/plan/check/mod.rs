@@ -22,4 +22,6 @@ mod tests;
 mod wording;
 
 pub(super) use extract::{Evidence, extract};
-pub(crate) use gate::{Check, Expect, Gate};
+#[cfg(test)]
+pub(crate) use gate::Gate;
+pub(crate) use gate::{Check, Expect};

@@ -61,7 +61,7 @@ impl Writer<'_> {
                 self.documents = statement.documents.concat();
             }
             let next = statements.get(index + 1).map(|next| &next.pipelines[0]);
-            let reads_status = next.is_some_and(|next| next.text.contains("$?") || next.text.contains("PIPESTATUS"));
+            let reads_status = next.is_some_and(reads_earlier_status);
             lines.push(match next {
                 Some(next) if reads_status && message(next).is_none() => {
                     self.tested(statement, !next.text.contains("PIPESTATUS"))?
@@ -76,12 +76,12 @@ impl Writer<'_> {
         Ok(lines)
     }
 
-    /// A statement whose failure is no verdict in itself.
+    /// A statement whose failure is no verdict in itself. Without `unmask`, `PIPESTATUS` stays as its author expects.
     fn tested(&mut self, statement: &Statement, unmask: bool) -> Result<String, Doubt> {
         let (verdicts, project_wide) = (self.verdicts, self.project_wide);
         let written = match &statement.pipelines[..] {
-            [only] if !unmask && !only.negated && only.stages.iter().all(|stage| stage.simple().is_some()) => {
-                only.text.to_owned()
+            [only] if !unmask && !only.negated => {
+                only.stages.iter().map(|stage| self.stage(stage)).collect::<Result<Vec<_>, _>>()?.join(" | ")
             }
             pipelines => self.chain(pipelines, Some(Use::Tested))?,
         };
@@ -99,6 +99,7 @@ impl Writer<'_> {
         let said = |join| messages.iter().rfind(|pipeline| pipeline.join == join).and_then(message);
         let subject = Reading::of(&commands[last_command]);
         let is_search = subject.role() == Role::Searches;
+        let tests_presence = |call: &Call| (!is_search || call.has_flag('q')) && !self.is_unwanted(call);
         let must_succeed = match (said(Join::And), said(Join::Or)) {
             _ if messages.windows(2).any(|pair| pair[0].join == Join::Or && pair[1].join == Join::And) => {
                 return Err(Doubt::Unclear);
@@ -113,14 +114,7 @@ impl Writer<'_> {
                 return self.tested(statement, true);
             }
             (Some(Message::Good), _) | (_, Some(Message::Bad)) => true,
-            (_, Some(Message::Absent))
-                if subject
-                    .call
-                    .as_ref()
-                    .is_some_and(|call| (!is_search || call.has_flag('q')) && !self.is_unwanted(call)) =>
-            {
-                true
-            }
+            (_, Some(Message::Absent)) if subject.call.as_ref().is_some_and(tests_presence) => true,
             (Some(Message::Neutral), _) | (_, Some(Message::Absent)) => return Err(Doubt::Unclear),
             _ if is_search => return Err(Doubt::Unclear),
             _ => true,
@@ -290,6 +284,12 @@ fn may_fail(statement: &Statement, next: &Pipeline) -> bool {
         matches!(last.text, "continue" | "break" | "exit 0") || (last.words.is_empty() && !last.text.contains("$("))
     });
     steers || (collects && statement.pipelines.len() == 1)
+}
+
+/// Whether `$?` in a pipeline is the status of the statement before it, and not of a command of its own.
+fn reads_earlier_status(pipeline: &Pipeline) -> bool {
+    let first_command = pipeline.text.split([';', '\n']).next().unwrap_or_default();
+    first_command.contains("$?") || first_command.contains("PIPESTATUS")
 }
 
 fn is_open_search(statement: &Statement) -> bool {

@@ -2,8 +2,8 @@
 
 use std::process::Command;
 
-use super::gate::Doubt;
-use super::{Check, Evidence, Gate, extract};
+use super::gate::{Doubt, Gate};
+use super::{Check, Evidence, extract};
 
 fn automated(command: &str) -> Vec<Check> {
     extract(&Evidence { automated: &[command.to_owned()], ..Evidence::default() })
@@ -95,6 +95,8 @@ fn every_line_must_succeed() {
         "test -f b.txt\ntrue",
         "test -f b.txt && true\necho done",
         "test -f b.txt; true",
+        "test -f b.txt\n(false; test $? -eq 1)",
+        "word=$(cat <<EOF\nexit\nEOF\n)\ntest -f b.txt",
         "! grep -q old app/a.txt\ntrue",
         "# the file\ntest -f \\\n  b.txt &&\n  true # and so on\ntrue",
         "cd app\nword=new\ngrep -q $word a.txt\ntrue",
@@ -165,6 +167,7 @@ fn dangerous_and_doubtful_commands_are_no_gates() {
                 "test -z \"$(git stash)\"",
                 "sh -c 'rm -fr x'",
                 "ls | xargs rm",
+                "bash <<EOF\ngit push\nEOF",
                 "for f in a; do rm $f; done",
             ],
         ),

@@ -21,7 +21,7 @@ pub(super) struct Parser<'a> {
     comments: Vec<&'a str>,
     /// Of the here-documents that start after this line.
     terminators: Vec<&'a str>,
-    documents: Vec<&'a str>,
+    pub documents: Vec<&'a str>,
 }
 
 impl<'a> Parser<'a> {

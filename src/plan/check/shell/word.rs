@@ -50,9 +50,17 @@ impl<'a> Parser<'a> {
     }
 
     fn substitution(&mut self) -> Option<()> {
+        self.inner_statements()?;
+        self.eat(")").then_some(())
+    }
+
+    fn inner_statements(&mut self) -> Option<()> {
+        let documents = self.documents.len();
         let statements = self.nested(Self::statements)?;
         self.substitutions.extend(statements);
-        self.eat(")").then_some(())
+        // Their here-documents are part of the word, and must not be written a second time.
+        self.documents.truncate(documents);
+        Some(())
     }
 
     fn backticks(&mut self) -> Option<()> {
@@ -60,8 +68,7 @@ impl<'a> Parser<'a> {
         self.skip_escaped('`')?;
         let end = self.at;
         (self.text, self.at) = (&whole[..end - 1], start);
-        let statements = self.nested(Self::statements)?;
-        self.substitutions.extend(statements);
+        self.inner_statements()?;
         (self.text, self.at) = (whole, end);
         Some(())
     }
