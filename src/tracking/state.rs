@@ -168,8 +168,10 @@ fn progress_line(old: &str, standing: &Standing) -> String {
         let Some(start) = line.find(is_cell) else { continue };
         let end = line.len() - line[start..].trim_start_matches(is_cell).len();
         let width = line[start..end].chars().count();
-        if width >= 5 && (line[end..].starts_with(']') || !line[..start].contains('[') && line[end..].starts_with(' '))
-        {
+        // A run of dots may be only the empty part of a bar in other glyphs.
+        let is_whole =
+            (start == 0 || line[..start].ends_with(['[', ' ', '`'])) && line[end..].starts_with([']', ' ', '`']);
+        if width >= 5 && is_whole {
             let filled = (percent * width + 50) / 100;
             let bar: String = (0..width).map(|cell| if cell < filled { full } else { empty }).collect();
             line.replace_range(start..end, &bar);
@@ -187,4 +189,28 @@ fn first_number(line: &str, from: usize) -> Option<Range<usize>> {
 /// Where the number that ends at `end` starts.
 fn number_before(line: &str, end: usize) -> usize {
     line[..end].trim_end_matches(|c: char| c.is_ascii_digit() || c == '.').len()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_bar_keeps_its_glyphs() {
+        let share = Share { done: 1, total: 2 };
+        let standing = Standing {
+            number: "1".to_owned().into(),
+            name: String::new(),
+            finished_plans: Vec::new(),
+            plans: share,
+            status: None,
+            milestone_plans: share,
+            milestone_phases: share,
+        };
+        for (old, new) in
+            [("[==......] 25%", "[====....] 50%"), ("x..... 9%", "xxx... 50%"), ("█░░░░░ 9%", "███░░░ 50%")]
+        {
+            assert_eq!(progress_line(old, &standing), new);
+        }
+    }
 }
