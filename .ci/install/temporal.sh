@@ -5,7 +5,8 @@ set -euo pipefail
 version=1.7.0
 folder=$PWD/target/tools/temporal
 
-if "$folder/bin/temporal" --version 2>/dev/null | grep -qF "version $version "; then
+# This build does not know its own version, but its package record does.
+if [ -x "$folder/bin/temporal" ] && compgen -G "$folder/conda-meta/temporalio-cli-$version-*.json" >/dev/null; then
   exit 0
 fi
 if ! command -v micromamba >/dev/null; then

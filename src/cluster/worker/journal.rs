@@ -68,7 +68,7 @@ impl<'a> Journal<'a> {
         let journal = Self { worker, call, room, order, pages: Mutex::new(pages) };
         lost.into_iter().try_for_each(|event| journal.write(event))?;
         if call.turn.attempt > 1 {
-            journal.push(&mut journal.pages(), &call.stop)?;
+            journal.push(&mut journal.pages())?;
         }
         Ok(journal)
     }
@@ -81,7 +81,7 @@ impl<'a> Journal<'a> {
     pub(super) fn push_logs(&self) {
         let (mut pages, mut packing) = (self.pages(), Packing::default());
         let logs = self.grown_logs(&pages, &mut packing);
-        if !logs.is_empty() && self.send(&mut pages, packing, None, &self.call.stop).is_ok() {
+        if !logs.is_empty() && self.send(&mut pages, packing, None).is_ok() {
             pages.pushed_logs.extend(logs);
             self.call.beat().pushed = Some(pages.pushed.clone());
         }
@@ -98,8 +98,7 @@ impl<'a> Journal<'a> {
         if let Some((tip, drafts)) = work {
             (pages.report.tip, pages.drafts) = (Some(tip), Some(drafts));
         }
-        // A turn that is being stopped still hands in its work.
-        self.push(&mut pages, &StopFlag::default())?;
+        self.push(&mut pages)?;
         // The runner has the logs now.
         self.worker.station.launches.prune(|handle| !pages.pushed_logs.contains_key(handle.as_str()));
         Ok(())
@@ -135,7 +134,7 @@ impl<'a> Journal<'a> {
         Ok(())
     }
 
-    fn push(&self, pages: &mut Pages, stop: &StopFlag) -> Result<(), Error> {
+    fn push(&self, pages: &mut Pages) -> Result<(), Error> {
         let mut packing = Packing::default();
         packing.report(&pages.report)?;
         if let Some(drafts) = &pages.drafts {
@@ -147,7 +146,7 @@ impl<'a> Journal<'a> {
         packing.add(Folder::Supplies, &supplies);
         let logs = self.grown_logs(pages, &mut packing);
 
-        self.send(pages, packing, pages.report.tip.clone(), stop)?;
+        self.send(pages, packing, pages.report.tip.clone())?;
         pages.pushed_supplies.extend(supplies);
         pages.pushed_logs.extend(logs);
         let mut beat = self.call.beat();
@@ -155,10 +154,11 @@ impl<'a> Journal<'a> {
         Ok(())
     }
 
-    fn send(&self, pages: &mut Pages, packing: Packing, tip: Option<Commit>, stop: &StopFlag) -> Result<(), Error> {
+    fn send(&self, pages: &mut Pages, packing: Packing, tip: Option<Commit>) -> Result<(), Error> {
         let git = self.worker.station.repo.git();
         let commit = packing.commit(git, &self.room.reference, Some(&pages.pushed), &Vec::from_iter(&tip))?;
-        if !self.worker.remote.swap(&self.call.job, Some(&pages.pushed), Some(&commit), stop)? {
+        // Never cut short: a turn that is being stopped must know where the ref is, to hand in its work.
+        if !self.worker.remote.swap(&self.call.job, Some(&pages.pushed), Some(&commit), &StopFlag::default())? {
             self.call.stop.raise();
             return Err(ClusterError::Replaced.into());
         }
@@ -206,7 +206,7 @@ impl Host for Journal<'_> {
             PlanEvent::Checking { command, .. } => self.show(Some(&format!("checking `{command}`"))),
             PlanEvent::Agent { agent: AgentEvent::Starting { .. } } => {
                 self.write(event)?;
-                return self.push(&mut self.pages(), &self.call.stop).inspect_err(|_| self.call.stop.raise());
+                return self.push(&mut self.pages()).inspect_err(|_| self.call.stop.raise());
             }
             _ => {}
         }

@@ -52,7 +52,7 @@ impl Rig {
         command.args(["server", "start-dev", "--headless", "--namespace", "team", "--ip", ip, "--port", port]);
         command.args(["--db-filename", &self.path("temporal.db")]);
         let mut server = Running::start(command);
-        wait_until("the server is up", || server.has_ended() || server.so_far().stdout.contains(&self.address));
+        wait_until("the server is up", || server.has_ended() || server.so_far().stdout.contains(&format!(":{port}")));
         !self.server.insert(server).has_ended()
     }
 
