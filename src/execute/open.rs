@@ -50,10 +50,9 @@ impl<'a> Desk<'a> {
         let bench = station.bench(tree, stop);
         let mut desk = Self { job, host, record: record.clone(), bench, checkout, setbacks: 0 };
         let _ = desk.emit(PlanEvent::Started { place, base, head, same_lease })?;
-        let unseen = if earlier.is_none() { dirty_files(job, &desk.checkout) } else { Vec::new() };
-        if !unseen.is_empty() {
-            let files = text::list(unseen.iter().map(|file| file.display()));
-            desk.warn(format!("its agents do not see your uncommitted changes to {files}, which it is to edit"))?;
+        // On a worker, this is not the user's checkout.
+        if earlier.is_none() && station.worker.is_none() {
+            job.unseen_edits(&desk.checkout).map_or(Ok(()), |warning| desk.warn(warning))?;
         }
         if earlier.is_some() && !in_place && record.open_agent().is_none_or(|run| run.ended.is_some()) {
             desk.recover()?;
@@ -163,6 +162,16 @@ fn refuse_nested_repositories(job: &Job, repo: &Repo) -> Result<(), ExecuteError
     let files = job.plan.plan.files();
     let nested = files.iter().find_map(|file| repo.nested_repository_of(Path::new(file.as_str())));
     nested.map_or(Ok(()), |folder| Err(ExecuteError::NestedRepository(folder.to_owned())))
+}
+
+impl Job {
+    /// The warning for a plan that starts without the user's uncommitted changes to its files.
+    pub(crate) fn unseen_edits(&self, checkout: &Snapshot) -> Option<String> {
+        let unseen = dirty_files(self, checkout);
+        let files = text::list(unseen.iter().map(|file| file.display()));
+        (!unseen.is_empty())
+            .then(|| format!("its agents do not see your uncommitted changes to {files}, which it is to edit"))
+    }
 }
 
 /// The plan's files that have uncommitted changes in the checkout.

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::cluster::baggage;
 use crate::cluster::parcel::{Files, Folder, Order, Packing, Report};
 use crate::error::Error;
-use crate::event::{Branch, Commit, Dispatch, JobId};
+use crate::event::{Branch, Commit, Dispatch, JobId, PlanEvent};
 use crate::execute::{Host, Job, Station, witness};
 use crate::process::StopFlag;
 use crate::project::Settings;
@@ -29,6 +29,9 @@ pub(super) fn pack(job: &Job, station: &Station, host: &dyn Host, address: &str)
     let branch = job.record.place.as_ref().map_or(&job.branch, |place| &place.branch).clone();
     let (tip, drafts) = unfinished_work(job, station, &branch)?;
     let checkout = Snapshot::take(repo)?;
+    if let Some(text) = job.unseen_edits(&checkout).filter(|_| job.record.place.is_none()) {
+        host.record(PlanEvent::Warning { text })?;
+    }
     let plan = &job.plan.plan.path;
     let commit_docs = job.commit_docs && !checkout.is_untracked(plan);
     let outputs = job.record.changes().map(|change| change.path.clone()).filter(|path| checkout.is_untracked(path));

@@ -44,7 +44,7 @@ fn a_missing_remote_or_worker_is_named() {
 
 #[test]
 fn a_worker_takes_only_plans_whose_harnesses_it_has() {
-    let settings = "[harness.rare]\ncommand = [\"rare-agent\"]\n[specialist.rare-pro]\nfiles = [\"01-0[23]-1.txt\"]\nharness = \"rare\"\n";
+    let settings = "[harness.rare]\ncommand = [\"rare-agent\"]\n[specialist.rare-pro]\nfiles = [\"01-02-1.txt\", \"01-03-1.txt\"]\nharness = \"rare\"\n";
     let plans = [PlanFile::new("01-01").task(), PlanFile::new("01-02").task(), PlanFile::new("01-03").task().task()];
     let project = plans.into_iter().fold(Sandbox::new(), Sandbox::plan).settings(settings);
     let project =
