@@ -23,7 +23,7 @@ const WORDING = {
     prompt: "Or leave an answer",
     assent: { label: "I have done it", text: "done" },
   },
-  decision: { title: "Decide", prompt: "Your own answer" },
+  decision: { title: "Decide", prompt: "Answer in your own words" },
   agent: { title: "An agent asks", prompt: "Your answer" },
   gate: { title: "A check is in doubt", prompt: "Or tell the agent what to do" },
 };
@@ -53,7 +53,7 @@ export function questionForm(run, plan, question) {
         badge("waiting", title),
         h("a", { href: linkWith({ plan: plan.id, task: question.task }) }, joined(plan.id, task && taskName(task))),
       ),
-      h("p.lines", {}, prose(question.text)),
+      question.text.split("\n\n").map((paragraph) => h("p.lines", {}, prose(paragraph))),
       plan.folder && h("p.muted", {}, "The work is in ", h("code", {}, plan.folder)),
     ),
     h(
