@@ -47,7 +47,7 @@ fn a_wrong_token_faulty_plans_and_a_lost_server_are_explained() {
 
 #[test]
 fn a_ticket_is_created_moved_and_given_an_agent() {
-    let sandbox = Sandbox::new().settings("backend = \"headless\"\n").agent("echo on it\nawait never").commit();
+    let sandbox = Sandbox::new().agent("echo on it\nawait never").commit();
     if browse(&sandbox, "tickets") {
         sandbox.run(&["ticket", "list"]).exits(0).says("Mend <b>this</b>");
     }
