@@ -74,7 +74,18 @@ impl Repo {
         };
         let (common_dir, worktrees_dir) = (common_dir.to_owned(), worktrees_home.join(folder));
         let (git_dir, last_look) = (git_dir.to_owned(), LastLook::default());
-        Ok(Self { git, root, prefix, git_dir, common_dir, state_dir, worktrees_dir, hooks_dir, last_look, supplies: None })
+        Ok(Self {
+            git,
+            root,
+            prefix,
+            git_dir,
+            common_dir,
+            state_dir,
+            worktrees_dir,
+            hooks_dir,
+            last_look,
+            supplies: None,
+        })
     }
 
     /// Waits for git calls that a killed runner left behind, and lets our successor do the same for ours.
