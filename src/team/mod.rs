@@ -20,7 +20,7 @@ mod work_item;
 
 pub(crate) use control::SessionHealth;
 pub(crate) use error::TeamError;
-pub(crate) use launch::{AgentTemplate, LaunchOptions, MemberLaunch, TeammateLaunch, agent_templates};
+pub(crate) use launch::{LaunchOptions, MemberLaunch, TeammateLaunch, agent_templates};
 pub(crate) use ledger::Team;
 pub(crate) use lookup::SessionFilter;
 pub(crate) use options::WithOptions;
