@@ -120,8 +120,10 @@ impl Team {
             ..LaunchOptions::default()
         };
         let record = match (decision, last) {
-            (Decision::Focus, Some(active)) => {
-                self.launches.open(active.handle()).map_or(Ok(()), |launch| launch.focus())?;
+            (Decision::Focus, Some(mut active)) => {
+                // The agent may be ending at this moment, and its window with it.
+                let unfocused = self.launches.open(active.handle()).and_then(|launch| launch.focus().err());
+                active.session.warnings.extend(unfocused.map(|error| format!("its window was not focused: {error}")));
                 active
             }
             (Decision::Resume, Some(orphan)) => self.succeed(&orphan, true, |orphan| {

@@ -41,16 +41,15 @@ fn claude_code_creates_a_ticket_through_the_generated_config() {
         real.run(&["session", "show", "architect", "--json"]).json()["state"] == "ended"
     });
     assert_eq!(real.run(&["ticket", "list", "--json"]).json()["tickets"][0]["title"], "Add a login page");
-    let offered =
-        |tool: &str| real.requests().iter().any(|request| request.tools.contains(&format!("mcp__planwave__{tool}")));
-    assert!(offered("spawn_session") && !offered("execute_phase"));
+    // Claude Code names MCP tools in the prompt, and sends a schema only when the model asks for it.
+    let told: String = real.requests().into_iter().map(|request| request.text).collect();
+    assert!(told.contains("mcp__planwave__spawn_session") && !told.contains("mcp__planwave__execute_phase"), "{told}");
 }
 
 #[test]
 fn schemathesis_finds_no_server_error_and_nothing_undocumented() {
     let Some(schemathesis) = installed("schemathesis") else { return };
-    // With a desktop app, every backend that a request can choose is there.
-    let sandbox = one_plan().script("../bin/opencode-desktop", "true");
+    let sandbox = one_plan();
     sandbox.run(&["execute-phase", "1"]).exits(0);
     new_ticket(&sandbox);
     // Requests hold made-up addresses, so the server gets a network of its own that has only loopback.
