@@ -6,7 +6,7 @@ use std::path::Path;
 
 /// Decodes a file's bytes as editors save them, with `\n` line ends.
 pub(crate) fn decode(bytes: &[u8]) -> String {
-    encoding_rs::UTF_8.decode(bytes).0.replace("\r\n", "\n")
+    encoding_rs::UTF_8.decode(bytes).0.replace("\r\n", "\n").replace('\r', "\n")
 }
 
 pub(crate) fn read(path: &Path) -> io::Result<String> {
@@ -69,6 +69,7 @@ mod tests {
     #[test]
     fn saved_forms_decode_alike() {
         let utf16: Vec<u8> = "\u{feff}é\r\nb".encode_utf16().flat_map(u16::to_le_bytes).collect();
+        assert_eq!(decode("é\rb".as_bytes()), "é\nb");
         assert_eq!(decode(&utf16), "é\nb");
         assert_eq!(decode("\u{feff}é\r\nb".as_bytes()), "é\nb");
     }

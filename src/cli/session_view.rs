@@ -60,7 +60,10 @@ pub(super) fn describe(session: &Session) -> String {
         ("for", (session.kind != SessionKind::Architect).then(|| session.title.clone())),
         ("ticket", session.workitem_id.clone()),
         ("scope", Some(session.write_scope.join(", ")).filter(|scope| !scope.is_empty())),
-        ("window", window.filter(|_| session.state == SessionState::Active).map(|(tmux, name)| format!("{tmux}:{name}"))),
+        (
+            "window",
+            window.filter(|_| session.state == SessionState::Active).map(|(tmux, name)| format!("{tmux}:{name}")),
+        ),
         ("folder", path(&session.workdir).map(|dir| if session.confined { dir } else { dir + " (unconfined)" })),
         ("prompt", path(&session.prompt_file).filter(|_| session.backend == Backend::Desktop)),
         ("cost", session.usage.cost_usd.map(|cost| format!("${cost:.2}"))),

@@ -85,6 +85,9 @@ impl PlanEvent {
             Self::Returned { .. } => (Tone::Detail, "is back from the cluster".into()),
             Self::CaughtUp { base, .. } => (Tone::Plain, format!("merged in {}", base.short())),
             Self::Agent { agent } => agent.describe(),
+            Self::Rebased { base, .. } => {
+                (Tone::Plain, format!("moved onto {}, as its first base is gone", base.short()))
+            }
             Self::Checking { task, command } => (Tone::Detail, format!("task {task} checking `{command}`")),
             Self::Rejected { task, reason, .. } => {
                 (Tone::Attention, format!("task {task} rejected: {}", first_line(reason)))

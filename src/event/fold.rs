@@ -13,7 +13,7 @@ impl PlanRecord {
                 }
                 (self.place, self.base, self.head) = (Some(place), Some(base), Some(head));
                 (self.question, self.failure, self.blocked_by) = (None, None, None);
-                self.cleaned = false;
+                (self.cleaned, self.displaced) = (false, false);
                 self.started.get_or_insert(at);
                 self.enter(State::Running);
             }
@@ -32,6 +32,15 @@ impl PlanRecord {
             PlanEvent::CaughtUp { base, head } => {
                 (self.base, self.head) = (Some(base), Some(head));
                 self.close_agent(Verdict::Accepted);
+            }
+            PlanEvent::Rebased { base, head, renamed } => {
+                (self.base, self.head) = (Some(base), Some(head));
+                let works = self.tasks.iter_mut().flat_map(|task| &mut task.work);
+                for commit in works.flat_map(|work| [&mut work.base, &mut work.head]) {
+                    if let Some((_, new)) = renamed.iter().find(|(old, _)| old == commit) {
+                        *commit = new.clone();
+                    }
+                }
             }
             PlanEvent::Agent { agent } => {
                 if let AgentEvent::Starting { run } = &agent

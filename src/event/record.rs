@@ -42,6 +42,9 @@ pub(crate) struct PlanRecord {
     pub dispatch: Option<Dispatch>,
     /// Its worktree was removed, so only its branch is left.
     pub cleaned: bool,
+    /// Its worktree holds unfinished work on a task that an edit to the plan has removed or put off.
+    #[serde(default)]
+    pub displaced: bool,
     /// The latest commit of the run that the plan's branch holds.
     pub base: Option<Commit>,
     /// Where the next task starts.
@@ -111,6 +114,9 @@ pub(crate) struct Work {
     pub head: Commit,
     pub changes: Vec<Change>,
     pub deviations: Vec<String>,
+    /// Files that git ignores, which went to the checkout instead of the commit.
+    #[serde(default)]
+    pub outputs: Vec<PathBuf>,
 }
 
 impl PlanRecord {
@@ -130,6 +136,7 @@ impl PlanRecord {
             place: None,
             dispatch: None,
             cleaned: false,
+            displaced: false,
             base: None,
             head: None,
             landed: None,
@@ -159,6 +166,10 @@ impl PlanRecord {
 
     pub(crate) fn usage_of(&self, task: u32) -> Usage {
         self.agents_of(task).map(|run| run.usage).sum()
+    }
+
+    pub(crate) fn outputs(&self) -> impl Iterator<Item = PathBuf> {
+        self.tasks.iter().flat_map(|task| &task.work).flat_map(|work| work.outputs.clone())
     }
 
     pub(crate) fn changes(&self) -> impl Iterator<Item = &Change> {

@@ -50,6 +50,12 @@ pub(crate) enum PlanEvent {
         base: Commit,
         head: Commit,
     },
+    /// The commit that it started from was removed from the user's branch, so its commits were made anew.
+    Rebased {
+        base: Commit,
+        head: Commit,
+        renamed: Vec<(Commit, Commit)>,
+    },
     Agent {
         agent: AgentEvent,
     },

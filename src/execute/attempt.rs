@@ -50,7 +50,7 @@ impl Desk<'_> {
             LaunchRequest { resume, budget_usd, ..task_request(&brief, &job.settings, &job.templates, handle)? };
         let run = AgentRun {
             task: Some(task.number),
-            foreign: self.foreign_files(state)?,
+            foreign: self.foreign_files(task)?,
             ..witness::announce(&request, &assignment.agent.name)
         };
         self.launch(request, run)
@@ -143,15 +143,16 @@ impl Desk<'_> {
     }
 
     /// In the user's checkout, whatever is uncommitted and was not left by this task is someone else's.
-    fn foreign_files(&self, state: &TaskRecord) -> Result<Vec<PathBuf>, Error> {
+    fn foreign_files(&self, task: &Task) -> Result<Vec<PathBuf>, Error> {
         if !self.bench.tree.is_checkout() {
             return Ok(Vec::new());
         }
-        let last = self.record.agents_of(state.number).next_back();
-        if let Some(unjudged) = last.filter(|run| matches!(run.verdict, Some(Verdict::Interrupted | Verdict::Asked))) {
-            return Ok(unjudged.foreign.clone());
-        }
-        let checkout = Snapshot::take(&self.bench.station.repo)?;
-        Ok(checkout.dirty().map(PathBuf::from).filter(|path| !state.touched.contains(path)).collect())
+        let last = self.record.agents_of(task.number).next_back();
+        let unjudged = last.filter(|run| matches!(run.verdict, Some(Verdict::Interrupted | Verdict::Asked)));
+        let is_foreign = |path: &PathBuf| match unjudged {
+            Some(run) => self.is_foreign(run, task, path),
+            None => !self.state_of(task).touched.contains(path),
+        };
+        Ok(Snapshot::take(&self.bench.station.repo)?.dirty().map(PathBuf::from).filter(is_foreign).collect())
     }
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use crate::error::Error;
-use crate::event::{Branch, Commit};
+use crate::event::Commit;
 use crate::harness::Harness;
 use crate::process::StopFlag;
 use crate::project::{Project, Settings};
@@ -52,7 +52,7 @@ impl Station {
         stop: &StopFlag,
         inspect: impl FnOnce(&mut Bench) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        let (pool, branch) = (self.repo.pool(), Branch::for_work("scratch", label));
+        let (pool, branch) = (self.repo.pool(), self.repo.pool().scratch_branch(label));
         let left_over = pool.find(&branch).is_some();
         let mut bench = self.bench(pool.lease(&branch, commit)?, stop);
         if left_over {

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use crate::error::{ErrorKind, Fault};
+use crate::event::Branch;
 use crate::text;
 
 #[derive(Debug, thiserror::Error)]
@@ -13,6 +14,8 @@ pub(crate) enum ExecuteError {
     DirtyFiles(Vec<PathBuf>),
     #[error("its worktree `{}` has uncommitted changes", .0.display())]
     UnfinishedEdits(PathBuf),
+    #[error("the commit that it started from is gone from your branch, and its work does not apply without it")]
+    BaseRemoved(Branch),
     #[error("the checkout was switched from `{expected}` to `{found}` while the plan worked in it")]
     BranchSwitched { expected: String, found: String },
 }
@@ -23,6 +26,7 @@ impl Fault for ExecuteError {
             Self::NestedRepository(_) => "nested_repository",
             Self::DirtyFiles(_) => "dirty_files",
             Self::UnfinishedEdits(_) => "unfinished_edits",
+            Self::BaseRemoved(_) => "base_removed",
             Self::BranchSwitched { .. } => "branch_switched",
         };
         (ErrorKind::Failed, code)
@@ -33,6 +37,9 @@ impl Fault for ExecuteError {
             Self::NestedRepository(_) => "run it with `--isolation none`".into(),
             Self::DirtyFiles(_) => "commit them, or run with `--isolation worktree`".into(),
             Self::UnfinishedEdits(_) => "commit or discard them there".into(),
+            Self::BaseRemoved(branch) => {
+                format!("to start it afresh, run `planwave clean` and `git branch -D {branch}`")
+            }
             Self::BranchSwitched { expected, .. } => format!("run `git switch {expected}`"),
         })
     }

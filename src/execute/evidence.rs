@@ -10,14 +10,18 @@ use jiff::Timestamp;
 use super::desk::{Desk, Step};
 use super::{ExecuteError, Outcome, message};
 use crate::error::Error;
-use crate::event::{Change, ChangeKind, CheckRun, PlanEvent, Work};
-use crate::plan::{FilePattern, Task};
+use crate::event::{AgentRun, ChangeKind, CheckRun, PlanEvent, Work};
+use crate::plan::Task;
+use crate::project::PLANNING;
 use crate::text;
 use crate::verify::{Review, Scope};
 use crate::workspace::{Committed, Supply, Survey};
 
 /// A summary that an agent wrote is kept up to this many characters.
 const SUMMARY_LENGTH: usize = 20_000;
+
+/// The clock that stamps files lags by a few milliseconds.
+const STAMP_LAG: Duration = Duration::from_millis(10);
 
 pub(super) struct Evidence {
     pub review: Review,
@@ -76,10 +80,24 @@ impl Desk<'_> {
         // A person who answers a checkpoint in their own checkout keeps their edits to themselves.
         let agent = self.record.agents_of(task.number).next_back();
         let is_foreign = |path: &Path| match agent {
-            Some(run) => run.foreign.iter().any(|foreign| foreign == path),
+            Some(run) => self.is_foreign(run, task, path),
             None => self.bench.tree.is_checkout(),
         };
         Ok(self.bench.tree.survey(&self.head(), &|path| self.bench.is_fitting(path) || is_foreign(path))?)
+    }
+
+    /// In the user's checkout, a file is theirs if it was dirty before `run`, or was first written after it.
+    pub(super) fn is_foreign(&self, run: &AgentRun, task: &Task, path: &Path) -> bool {
+        let came_later = || {
+            let written = written_at(&self.bench.tree.dir().join(path));
+            run.ended.zip(written).is_some_and(|(ended, written)| written > ended + 2 * STAMP_LAG)
+        };
+        let is_the_tasks = || {
+            task.files.iter().any(|file| file.matches(path))
+                || self.state_of(task).touched.iter().any(|own| own == path)
+        };
+        self.bench.tree.is_checkout()
+            && (run.foreign.iter().any(|file| file == path) || (came_later() && !is_the_tasks()))
     }
 
     /// A summary marks a plan as finished, so one that an agent wrote cannot stay.
@@ -94,26 +112,8 @@ impl Desk<'_> {
         Ok(())
     }
 
-    /// Files that the task names and git ignores: they are in no diff, and would go with the worktree.
-    fn ignored_outputs(&self, task: &Task, survey: &Survey) -> Result<Vec<Change>, Error> {
-        let (repo, dir) = (&self.bench.station.repo, self.bench.tree.dir());
-        let mut outputs = Vec::new();
-        for path in task.files.iter().filter_map(FilePattern::literal) {
-            let unseen = path.is_relative() && !path.starts_with("..") && !self.bench.supply.covers(path);
-            if unseen
-                && !survey.changes.iter().any(|change| change.path == path)
-                && self.was_written(&dir.join(path), Some(task.number))
-                && repo.nested_repository_of(path).is_none()
-                && repo.ignores(path)?
-            {
-                outputs.push(Change { path: path.to_owned(), kind: ChangeKind::Modified });
-            }
-        }
-        Ok(outputs)
-    }
-
     /// Whether `file` was written since the plan's first agent started, or the given task's.
-    fn was_written(&self, file: &Path, task: Option<u32>) -> bool {
+    pub(super) fn was_written(&self, file: &Path, task: Option<u32>) -> bool {
         let first = self.record.agents.iter().find(|run| task.is_none() || run.task == task);
         first.zip(written_at(file)).is_some_and(|(run, written)| written >= run.started)
     }
@@ -170,13 +170,14 @@ impl Desk<'_> {
                 .map(|path| format!("changed `{}`, which the plan does not declare", path.display())),
         );
         self.setbacks = 0;
-        let work = Work { base, head, changes: review.keep, deviations: remarks };
+        let outputs = to_bring_back.into_iter().filter(|path| !path.starts_with(PLANNING)).collect();
+        let work = Work { base, head, changes: review.keep, deviations: remarks, outputs };
         self.emit(PlanEvent::Accepted { task: task.number, work, checks, notes, finished })
     }
 }
 
-/// When a file was last written, at the latest: the clock that stamps files lags by a few milliseconds.
+/// When a file was last written, at the latest.
 pub(crate) fn written_at(file: &Path) -> Option<Timestamp> {
     let stamped = file.symlink_metadata().ok().filter(fs::Metadata::is_file)?.modified().ok()?;
-    (stamped + Duration::from_millis(10)).try_into().ok()
+    (stamped + STAMP_LAG).try_into().ok()
 }

@@ -1,5 +1,7 @@
 //! What goes into carrying out a plan, and what comes out.
 
+use std::path::PathBuf;
+
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -25,6 +27,8 @@ pub(crate) struct Job {
     pub conflicts: bool,
     /// The project's commands that earlier waves broke.
     pub known_failures: Vec<String>,
+    /// Ignored files that earlier plans wrote, which no worktree gets from git.
+    pub outputs: Vec<PathBuf>,
     /// Whether new files under `.planning/` belong in git.
     pub commit_docs: bool,
     pub settings: Settings,

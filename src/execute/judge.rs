@@ -33,6 +33,7 @@ impl<'a> Desk<'a> {
             self.waive_what_failed_before(task, &mut checks)?;
         }
         if self.bench.stop.is_raised() {
+            self.sweep_after_checks(&evidence)?;
             return Ok(Break(Outcome::Stopped));
         }
         let failed = checks.iter().any(|check| check.stands_as(CheckResult::Failed));

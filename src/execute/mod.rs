@@ -15,6 +15,8 @@ mod job;
 mod judge;
 mod message;
 mod open;
+mod outputs;
+mod recover;
 mod request;
 mod stray;
 pub(crate) mod witness;

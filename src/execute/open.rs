@@ -1,15 +1,15 @@
-//! Taking up a plan: finding or making its tree, and putting that in the state that the record expects.
+//! Taking up a plan: finding or making its tree, and fitting it out.
 
 use std::path::{Path, PathBuf};
 
 use super::desk::Desk;
 use super::{ExecuteError, Host, Job, Station};
 use crate::error::Error;
-use crate::event::{Commit, Place, PlanEvent, State, Verdict};
+use crate::event::{Commit, Place, PlanEvent};
 use crate::process::StopFlag;
 use crate::project::{Isolation, PLANNING};
 use crate::text;
-use crate::workspace::{Merge, Repo, Snapshot, Tree, together};
+use crate::workspace::{Repo, Snapshot, Tree, together};
 
 impl<'a> Desk<'a> {
     pub(super) fn open(
@@ -20,8 +20,11 @@ impl<'a> Desk<'a> {
     ) -> Result<Self, Error> {
         let (repo, record) = (&station.repo, &job.record);
         let wants_in_place = job.settings.isolation == Isolation::None;
-        // A plan stays where its accepted work, or its running agent, is.
-        let bound = record.changes().next().is_some() || record.open_agent().is_some_and(|run| run.ended.is_none());
+        // A plan stays where its accepted work is, or the work that a person or an agent is busy with.
+        let bound = record.changes().next().is_some()
+            || record.question.is_some()
+            || record.current_task().is_some_and(|task| task.overruled.is_some() || task.reply.is_some())
+            || record.open_agent().is_some_and(|run| run.ended.is_none());
         let earlier = record.place.as_ref().filter(|place| bound || place.in_place == wants_in_place);
         let in_place = earlier.map_or(wants_in_place, |place| place.in_place);
 
@@ -67,72 +70,8 @@ impl<'a> Desk<'a> {
     pub(super) fn supply(&mut self) -> Result<(), Error> {
         let plan: &Path = &self.plan().path;
         let private = !self.job.commit_docs || self.checkout.is_untracked(plan);
-        Ok(self.bench.supply.refresh(&self.checkout, private, &[plan])?)
-    }
-
-    /// Undoes what stopping did to the worktree, and takes in what a person did to it since.
-    fn recover(&mut self) -> Result<(), Error> {
-        let (job, tree) = (self.job, self.bench.tree.clone());
-        tree.clear_stale_locks();
-        if self.record.current_task().is_none() {
-            return self.recover_finished();
-        }
-        // Someone merged the run into this branch: the user, or a runner that died before recording it.
-        let tip = tree.head()?;
-        if let Some(base) = self.newer_base(&tip)? {
-            let _ = self.emit(PlanEvent::CaughtUp { base, head: tip })?;
-        }
-        let interrupted = job.record.agents.last().is_some_and(|run| run.verdict == Some(Verdict::Interrupted));
-        if interrupted || job.record.state == State::Running || self.record.base.as_ref() == Some(&job.start) {
-            return Ok(tree.unshelve(&self.head())?);
-        }
-        self.catch_up()
-    }
-
-    /// A plan that stopped for a person may need what they have committed since.
-    fn catch_up(&mut self) -> Result<(), Error> {
-        let tree = self.bench.tree.clone();
-        tree.fold_into_files(&self.head())?;
-        if !self.bench.supply.changes().is_empty() {
-            return Ok(());
-        }
-        self.bench.supply.withdraw()?;
-        match tree.merge(&self.job.start, &self.merge_message()) {
-            Ok(Merge::Clean(head)) => self.emit(PlanEvent::CaughtUp { base: self.job.start.clone(), head }).map(drop),
-            // It is only a courtesy; a real conflict is dealt with when the plan lands.
-            Ok(Merge::Conflict(_)) | Err(_) => Ok(tree.abort_merge()?),
-        }
-    }
-
-    /// All tasks are committed, and landing was cut short or failed.
-    fn recover_finished(&mut self) -> Result<(), Error> {
-        let tree = self.bench.tree.clone();
-        if self.record.open_agent().is_some() {
-            return Ok(());
-        }
-        self.bench.supply.withdraw()?;
-        if self.job.record.state != State::Failed {
-            return Ok(tree.reset_to(&self.head())?);
-        }
-        // The user was invited to resolve a conflict here.
-        self.provide()?;
-        if !tree.uncommitted(&|path| self.bench.is_fitting(path))?.is_empty() {
-            return Err(ExecuteError::UnfinishedEdits(tree.dir().to_owned()).into());
-        }
-        let head = tree.head()?;
-        if head != self.head() {
-            let base = self.newer_base(&head)?.or(self.record.base.clone()).unwrap_or_else(|| head.clone());
-            let _ = self.emit(PlanEvent::CaughtUp { base, head })?;
-        }
-        Ok(())
-    }
-
-    /// The latest commit of the run in `tip`, if the record does not know that it is there.
-    pub(super) fn newer_base(&self, tip: &Commit) -> Result<Option<Commit>, Error> {
-        let repo = &self.bench.station.repo;
-        let shared = repo.merge_base(tip, &self.job.start)?;
-        let known = repo.merge_base(&self.head(), &self.job.start)?;
-        Ok(shared.filter(|shared| Some(shared) != known.as_ref()))
+        let files: Vec<&Path> = self.job.outputs.iter().map(PathBuf::as_path).chain([plan]).collect();
+        Ok(self.bench.supply.refresh(&self.checkout, private, &files)?)
     }
 }
 

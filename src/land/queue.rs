@@ -34,7 +34,6 @@ pub(crate) enum Landing {
     },
     /// Nothing has changed, and the tree is back on its branch.
     Conflict {
-        with: Commit,
         files: Vec<PathBuf>,
     },
 }
@@ -66,6 +65,19 @@ impl Queue<'_> {
         if tree.is_checkout() {
             return Ok(Landing::Landed { commit: finish(tree, offer.head.clone())?, held: None });
         }
+        let landing = self.merge_and_publish(offer, finish);
+        if !matches!(landing, Ok(Landing::Landed { .. })) {
+            tree.reset_to(offer.head)?;
+        }
+        landing
+    }
+
+    fn merge_and_publish<E: From<WorkspaceError>>(
+        &self,
+        offer: &Offer,
+        finish: impl FnOnce(&Tree, Commit) -> Result<Commit, E>,
+    ) -> Result<Landing, E> {
+        let tree = offer.tree;
         Supply::of(tree).withdraw()?;
         let tips = self.tips()?;
         let (onto, conflict) = self.take_in_user_commits(tree, &tips)?;
@@ -76,10 +88,7 @@ impl Queue<'_> {
             tree.visit(&onto)?;
             match tree.merge(offer.head, offer.message)? {
                 Merge::Clean(commit) => commit,
-                Merge::Conflict(files) => {
-                    tree.reset_to(offer.head)?;
-                    return Ok(Landing::Conflict { with: onto, files });
-                }
+                Merge::Conflict(files) => return Ok(Landing::Conflict { files }),
             }
         };
         let commit = finish(tree, merged)?;
@@ -95,7 +104,7 @@ impl Queue<'_> {
             return advance(self.repo, self.target, &tips.user, &tips.lead);
         }
         let pool = self.repo.pool();
-        let tree = pool.lease(&Branch::for_work("scratch", "deliver"), &tips.user.commit)?;
+        let tree = pool.lease(&pool.scratch_branch("deliver"), &tips.user.commit)?;
         let (commit, conflict) = self.take_in_user_commits(&tree, &tips)?;
         let held = self.publish(&tips, &commit, conflict)?;
         pool.release(&tree)?;

@@ -60,7 +60,7 @@ impl Runner {
             match outcome {
                 Outcome::Finished => {
                     let record = self.plan_record(index)?;
-                    let Landing::Conflict { files, .. } = self.land(index, &record)? else {
+                    let Landing::Conflict { files } = self.land(index, &record)? else {
                         return Ok(Input::Landed(index));
                     };
                     let tried = record
@@ -106,6 +106,7 @@ impl Runner {
                 .iter()
                 .map(|check| format!("`{}`: {}", check.command, text::last_lines(&check.detail, 15)))
                 .collect(),
+            outputs: self.state().outputs.clone(),
             commit_docs: self.commit_docs,
             settings: self.project.settings.clone(),
             templates: self.templates.clone(),
@@ -146,6 +147,7 @@ impl Runner {
         }
         if let Landing::Landed { commit, .. } = &landing {
             self.state().landed.push(plan.path.clone());
+            self.state().outputs.extend(record.outputs());
             self.record_plan(index, PlanEvent::Landed { commit: commit.clone() })?;
             repo.pool().release(&bench.tree)?;
         }

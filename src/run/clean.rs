@@ -1,6 +1,7 @@
 //! Removing what runs have left behind, once its content is safe on a branch.
 
 use std::collections::HashSet;
+use std::path::PathBuf;
 
 use serde::Serialize;
 
@@ -8,7 +9,7 @@ use super::control::stop_agents;
 use super::{RunLock, Runs};
 use crate::cluster;
 use crate::error::Error;
-use crate::event::{Branch, ChangeKind, PlanEvent, RunState};
+use crate::event::{Branch, PlanEvent, RunState};
 use crate::execute::{self, Station};
 use crate::land::Queue;
 use crate::process::StopFlag;
@@ -21,7 +22,7 @@ pub(crate) struct Cleaned {
     /// Branches that hold work which has not landed.
     pub branches_kept: Vec<Branch>,
     /// Worktrees that hold something which no branch can keep.
-    pub worktrees_kept: Vec<std::path::PathBuf>,
+    pub worktrees_kept: Vec<PathBuf>,
 }
 
 impl Runs {
@@ -31,6 +32,7 @@ impl Runs {
         let (launches, pool, stop) = (execute::launches(&self.repo), self.repo.pool(), StopFlag::default());
         let station = Station::new(project, self.repo.clone())?;
         let (mut targets, mut spent_logs, mut holders) = (Vec::new(), HashSet::new(), Vec::new());
+        let mut touched = Vec::new();
         for run in self.store.runs()? {
             let stored = self.store.with_parts(run)?;
             stop_agents(&launches, &stored);
@@ -39,6 +41,9 @@ impl Runs {
             if stored.run.state == RunState::Done {
                 spent_logs.extend(stored.agents().map(|agent| agent.handle.clone()));
             }
+            touched.extend(
+                stored.plans.iter().filter_map(|plan| plan.current_task()).flat_map(|task| task.touched.clone()),
+            );
             let places =
                 stored.plans.iter().enumerate().filter_map(|(index, plan)| Some((index, plan.place.as_ref()?)));
             holders.extend(places.map(|(index, place)| (place.branch.clone(), stored.run.id.clone(), index)));
@@ -54,7 +59,9 @@ impl Runs {
             if bench.tree.branch().kind() == Some("plan") {
                 // Even a failed set-up says nothing against keeping the work.
                 let _ = bench.provide();
-                if bench.tree.has_nested_work()? || bench.supply.changes().iter().any(|c| c.kind == ChangeKind::Added) {
+                let is_here = |path: &&PathBuf| bench.tree.dir().join(path).exists();
+                let has_outputs = touched.iter().filter(is_here).any(|path| self.repo.ignores(path).unwrap_or(false));
+                if has_outputs || bench.tree.has_nested_work()? || !bench.supply.changes().is_empty() {
                     cleaned.worktrees_kept.push(bench.tree.dir().to_owned());
                     continue;
                 }

@@ -92,7 +92,7 @@ impl Runs {
     pub(crate) fn accept(&self, run: Option<&RunId>, plan: &str, reason: Option<&str>) -> Result<Recorded, Error> {
         let has_rejected_work = |plan: &PlanRecord| match &plan.question {
             Some(question) => question.kind == QuestionKind::Gate,
-            None => plan.state == State::Failed && plan.current_task().is_some_and(|task| task.feedback.is_some()),
+            None => plan.failure.is_some() && plan.current_task().is_some_and(|task| task.feedback.is_some()),
         };
         let event = PlanEvent::Overruled { reason: reason.unwrap_or("no reason given").to_owned() };
         self.steer(run, Some(plan), event, has_rejected_work, |plan, state| RunError::NothingToAccept { plan, state })

@@ -117,6 +117,7 @@ impl Driver<'_> {
     fn hold_back_stopped_plans(&mut self) -> Result<(), Error> {
         let runner = self.runner;
         let records = runner.store.parts::<PlanRecord>(&runner.run.id)?;
+        runner.state().outputs.extend(records.iter().flat_map(PlanRecord::outputs));
         for ((index, _), record) in
             runner.schedule.iter().zip(records).filter(|((_, plan), _)| plan.standing == Standing::Todo)
         {

@@ -39,6 +39,12 @@ impl Runner {
         });
 
         remarks.extend(held);
+        if queue.repo.current_branch().is_ok_and(|current| current != *queue.target) {
+            remarks.push(format!(
+                "the run's work lands on `{}`, where it began, and not on the branch you are on",
+                queue.target
+            ));
+        }
         if let Some(budget) = self.run.budget_usd.filter(|_| over_budget) {
             let spent = stored.usage().cost_usd.unwrap_or(0.0);
             remarks.push(format!("the run has cost ${spent:.2} of its ${budget:.2} budget; raise `--budget` to go on"));

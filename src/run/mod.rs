@@ -3,13 +3,14 @@
 //! [`Prepared`] takes the lock and reads the plans, `resume` matches them with the store, `drive` asks the
 //! scheduler what is next, `carry` takes each plan through `execute` and `land`, and `phase` closes the phase.
 
-pub(crate) mod doctor;
 mod carry;
 mod clean;
 mod control;
 pub(crate) mod demo;
 mod detach;
+pub(crate) mod doctor;
 mod drive;
+mod edits;
 mod error;
 mod finish;
 mod limits;

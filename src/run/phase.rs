@@ -192,6 +192,11 @@ impl Runner {
     /// How `command` did before the phase. It is only run once something fails. `None` if nothing has changed.
     fn baseline(&self, index: PhaseIndex, command: &ProjectCommand, tip: &Commit) -> Result<Option<CheckRun>, Error> {
         let record = self.phase_record(index)?;
+        // In a fresh clone the base is unknown, and a failure that was found to be a gap must stay one.
+        let reported = verification_status(&self.project.root, &self.schedule[index].phase);
+        if record.base.is_none() && reported == Some(Status::GapsFound) {
+            return Ok(Some(CheckRun::not_checked(&command.command)));
+        }
         let Some(base) = record.base.filter(|base| base != tip) else { return Ok(None) };
         if let Some(known) = record.baseline.into_iter().find(|check| check.command == command.command) {
             return Ok(Some(known));

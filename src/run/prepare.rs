@@ -1,7 +1,6 @@
 //! Everything that is checked and recorded before the first agent starts.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
 use jiff::Timestamp;
 
@@ -15,7 +14,7 @@ use crate::execute::Station;
 use crate::harness::Harness;
 use crate::land::Queue;
 use crate::process::ProcessId;
-use crate::project::{Isolation, PLANNING, Project};
+use crate::project::{Isolation, Project};
 use crate::prompt::Templates;
 use crate::schedule::{Schedule, ScheduledPhase, Standing};
 use crate::spawn::Launches;
@@ -80,6 +79,7 @@ impl Prepared {
     pub(crate) fn begin(mut self) -> Result<Runner, Error> {
         self.refuse_errors()?;
         self.repo.require_identity()?;
+        self.repo.require_own_namespace()?;
         let warnings = if self.adopted_after.is_none() { self.check_harnesses()? } else { Vec::new() };
         let templates = Templates::load(&self.project)?;
         let station = Station::new(&self.project, self.repo.clone())?;
@@ -102,7 +102,7 @@ impl Prepared {
         };
         let first_after = self.record_start(&run)?;
         let commit_docs =
-            self.project.gsd.commit_docs && !self.repo.ignores(&Path::new(PLANNING).join("SUMMARY.md"))?;
+            self.project.gsd.commit_docs && !self.repo.ignores(&self.schedule.plans[0].plan.summary_path())?;
         let Self { project, schedule, request, store, lock, .. } = self;
         let live = Live::new(run.target.clone(), first_after);
         let runner =

@@ -1,16 +1,16 @@
 //! Matching the plans on disk with what earlier runs recorded about them.
 
 use jiff::{SignedDuration, Timestamp};
-use sha2::{Digest, Sha256};
 
+use super::edits;
 use crate::error::Error;
 use crate::event::{
-    AgentRun, Branch, CheckRun, Failure, PhaseRecord, PhaseState, PlanEvent, PlanRecord, State, TaskRecord, Verdict,
+    AgentEvent, AgentRun, Branch, Commit, Failure, PhaseRecord, PhaseState, PlanEvent, PlanRecord, State, Verdict,
 };
-use crate::execute::written_at;
+use crate::execute::{self, witness, written_at};
 use crate::land::Queue;
-use crate::plan::{Plan, Task};
-use crate::schedule::{Assignment, Schedule, ScheduledPlan, Standing};
+use crate::plan::Plan;
+use crate::schedule::{Schedule, ScheduledPlan, Standing};
 use crate::store::Store;
 use crate::tracking::{Status, verification_status};
 use crate::workspace::Repo;
@@ -80,6 +80,9 @@ impl Past<'_> {
             self.release(&record)?;
             return Ok(Some(record));
         }
+        if record.landed.is_none() && self.work_is_gone(&record, &head)? {
+            return Ok(None);
+        }
         if record.current_task().is_some() && record.landed.is_none() {
             if scheduled.standing == Standing::Done && self.summary_is_an_agents(plan, &record) {
                 scheduled.standing = Standing::Todo;
@@ -100,6 +103,37 @@ impl Past<'_> {
         }
         // Removing a summary, or resetting the branch, is how a user asks for a plan again.
         Ok(Some(record).filter(|record| record.landed.is_none() && scheduled.standing != Standing::Done))
+    }
+
+    /// Its task is no longer the one at hand.
+    fn dismiss_agent(&self, record: &mut PlanRecord) {
+        let Some(run) = record.open_agent() else { return };
+        if let Some(launch) = witness::reopen(&execute::launches(self.repo), run) {
+            let agent = AgentEvent::Ended { usage: launch.stop(false).usage, session: None, testimony: None };
+            record.apply(Timestamp::now(), &PlanEvent::Agent { agent });
+        }
+        record.apply(Timestamp::now(), &PlanEvent::Abandoned { reason: String::new() });
+    }
+
+    /// Whether the user has thrown the plan's accepted work away, which asks for the plan afresh.
+    fn work_is_gone(&self, record: &PlanRecord, head: &Commit) -> Result<bool, Error> {
+        let files: Vec<_> = record.changes().map(|change| change.path.clone()).collect();
+        let Some(place) = record.place.as_ref().filter(|place| place.worker.is_none() && !files.is_empty()) else {
+            return Ok(false);
+        };
+        let tip = Queue { repo: self.repo, target: self.target }.start_point()?;
+        if self.repo.contains(&tip, head)? {
+            return Ok(false);
+        }
+        if place.in_place {
+            // Squashed commits are gone too, but their work is not.
+            return Ok(!self
+                .repo
+                .git()
+                .on_paths(&["diff", "--name-only", head.as_str(), tip.as_str()], &files)?
+                .is_empty());
+        }
+        Ok(self.repo.tip(&place.branch)?.is_none())
     }
 
     fn release(&self, record: &PlanRecord) -> Result<(), Error> {
@@ -124,9 +158,10 @@ impl Past<'_> {
             return record;
         }
         let changed = record.digest != plan.digest;
-        let old_tasks = std::mem::take(&mut record.tasks);
-        let tasks = plan.tasks.iter().zip(&scheduled.assignments);
-        record.tasks = tasks.map(|(task, assignment)| carry_over(task, assignment, &old_tasks)).collect();
+        edits::follow(&mut record, scheduled);
+        if record.displaced {
+            self.dismiss_agent(&mut record);
+        }
         (record.title, record.digest, record.blocked_by) = (plan.title.clone(), plan.digest.clone(), None);
         if changed || self.retry {
             reopen(&mut record, changed);
@@ -147,22 +182,6 @@ impl Past<'_> {
         record.enter(state);
         record
     }
-}
-
-/// A finished task is known by its text, or by its place and name, so that editing a plan repeats nothing.
-fn carry_over(task: &Task, assignment: &Assignment, old_tasks: &[TaskRecord]) -> TaskRecord {
-    let digest = format!("{:.16x}", Sha256::digest(&task.text));
-    let same_place = old_tasks.iter().find(|old| old.number == task.number && old.name == task.name);
-    let moved = || old_tasks.iter().find(|old| old.digest == digest);
-    let mut record = same_place.or_else(moved).cloned().unwrap_or_default();
-    if record.state != State::Done && record.digest != digest {
-        record.checks = task.checks.iter().map(|check| CheckRun::not_checked(&check.command)).collect();
-    }
-    if record.state != State::Done {
-        (record.agent, record.harness) = (assignment.agent.name.clone(), assignment.harness.name().to_owned());
-        record.model = assignment.model.clone();
-    }
-    TaskRecord { number: task.number, type_name: task.type_name.clone(), name: task.name.clone(), digest, ..record }
 }
 
 /// Gives a plan that failed a new set of attempts. The work so far, and the last error, are kept.

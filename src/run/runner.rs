@@ -49,6 +49,8 @@ pub(super) struct LiveState {
     pub limits: HashMap<String, Limit>,
     /// Plans that have landed; their summaries may not have reached the checkout.
     pub landed: Vec<PathBuf>,
+    /// Ignored files that plans have written to the checkout.
+    pub outputs: Vec<PathBuf>,
 }
 
 impl Live {
@@ -60,6 +62,7 @@ impl Live {
             over_budget: false,
             limits: HashMap::new(),
             landed: Vec::new(),
+            outputs: Vec::new(),
         };
         Self { stop: StopFlag::default(), first_after, state: Mutex::new(state) }
     }

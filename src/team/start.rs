@@ -111,7 +111,7 @@ impl Team {
     fn fit_out(&self, place: &mut Place, request: &mut LaunchRequest, stop: &StopFlag) -> Result<Vec<String>, Error> {
         let station = Station::new(&self.project, self.repo.clone())?;
         let mut bench = station.bench(self.repo.pool().lease(&place.branch, &place.base)?, stop);
-        let private = !self.project.gsd.commit_docs || self.repo.ignores(&Path::new(PLANNING).join(""))?;
+        let private = !self.project.gsd.commit_docs || self.repo.ignores(&Path::new(PLANNING).join("SUMMARY.md"))?;
         bench.supply.refresh(&Snapshot::take(&self.repo)?, private, &[])?;
         let warnings = bench.provide()?;
         place.fittings.clone_from(&bench.provisioned.paths);

@@ -16,6 +16,8 @@ pub(crate) enum WorkspaceError {
     NoCommit(String),
     #[error("git does not know who is committing")]
     NoIdentity,
+    #[error("a branch is named `planwave`, which keeps git from making branches under `planwave/`")]
+    ReservedBranch,
     #[error("`git {command}` failed: {message}")]
     Git { command: String, message: String },
     #[error(transparent)]
@@ -30,6 +32,7 @@ impl Fault for WorkspaceError {
             Self::DetachedHead => (ErrorKind::Usage, "detached_head"),
             Self::NoCommit(_) => (ErrorKind::Usage, "no_commit"),
             Self::NoIdentity => (ErrorKind::Usage, "no_git_identity"),
+            Self::ReservedBranch => (ErrorKind::Usage, "reserved_branch"),
             Self::Git { .. } => (ErrorKind::Failed, "git_error"),
             Self::File(error) => error.class(),
         }
@@ -42,6 +45,7 @@ impl Fault for WorkspaceError {
             Self::DetachedHead => "run `git switch -c NAME`, so that the work has a branch to land on",
             Self::NoCommit(_) => "make a first commit; `git commit --allow-empty -m start` is enough",
             Self::NoIdentity => "set `user.name` and `user.email` with `git config`",
+            Self::ReservedBranch => "rename it with `git branch -m planwave NAME`",
             Self::Git { .. } | Self::File(_) => return None,
         };
         Some(help.into())

@@ -43,6 +43,11 @@ impl<'a> Pool<'a> {
         Ok(tree)
     }
 
+    /// A branch for work that is not kept. Other projects in the repository use the same labels.
+    pub(crate) fn scratch_branch(&self, label: &str) -> Branch {
+        Branch::for_work("scratch", &format!("{label}-{}", self.dir.file_name().unwrap_or_default().display()))
+    }
+
     pub(crate) fn find(&self, branch: &Branch) -> Option<Tree> {
         self.leased().into_iter().find(|tree| tree.branch() == branch)
     }

@@ -8,6 +8,7 @@ use sha2::{Digest, Sha256};
 
 use super::git::{complaint, paths};
 use super::snapshot::LastLook;
+use super::tree::lies_behind_link;
 use super::{Branch, Git, Pool, Tree, WorkspaceError};
 use crate::error::At;
 use crate::event::Commit;
@@ -169,6 +170,11 @@ impl Repo {
         if known { Ok(()) } else { Err(WorkspaceError::NoIdentity) }
     }
 
+    /// git cannot have both a branch `planwave` and branches under `planwave/`.
+    pub(crate) fn require_own_namespace(&self) -> Result<(), WorkspaceError> {
+        self.tip(&Branch::named("planwave"))?.map_or(Ok(()), |_| Err(WorkspaceError::ReservedBranch))
+    }
+
     /// Checks a branch out in the user's checkout, making it at `HEAD` if need be. git refuses to lose edits.
     pub(crate) fn switch(&self, branch: &Branch) -> Result<(), WorkspaceError> {
         let how = if self.tip(branch)?.is_some() { "--no-guess" } else { "--create" };
@@ -238,7 +244,11 @@ impl Repo {
         Ok(!self.git.on_paths(&["ls-tree", commit.as_str()], &[path.to_owned()])?.is_empty())
     }
 
+    /// Whether git would leave `path` out, as it does whatever lies behind a symbolic link.
     pub(crate) fn ignores(&self, path: &Path) -> Result<bool, WorkspaceError> {
+        if lies_behind_link(&self.root, path) {
+            return Ok(true);
+        }
         self.git.ask(&["check-ignore", "-q", "--", &path.to_string_lossy()])
     }
 

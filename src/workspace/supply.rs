@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
 use super::snapshot::Stamp;
+use super::tree::lies_behind_link;
 use super::{Change, ChangeKind, Snapshot, Tree, WorkspaceError};
 use crate::error::{At, FileError};
 use crate::event::Commit;
@@ -65,6 +66,9 @@ impl Supply {
             None => wanted.extend(Self::lacking(root, checkout, private)),
         }
 
+        // Behind a link lie the originals, or files of git's: neither is ours to replace or take away.
+        wanted.retain(|path| !lies_behind_link(dir, path));
+        fresh.retain(|(path, _)| !lies_behind_link(dir, path));
         let stale =
             |(path, original): &(PathBuf, Stamp)| match (Stamp::of(&dir.join(path)), self.manifest.files.get(path)) {
                 (Some(copy), Some(supplied)) => copy == *supplied && copy != *original,
@@ -161,7 +165,10 @@ impl Supply {
 
     fn added(&self) -> Vec<PathBuf> {
         let all = self.manifest.private.then(|| files_under(self.tree.dir(), Path::new(PLANNING)));
-        all.into_iter().flatten().filter(|path| !self.manifest.files.contains_key(path)).collect()
+        all.into_iter()
+            .flatten()
+            .filter(|path| !self.manifest.files.contains_key(path) && !lies_behind_link(self.tree.dir(), path))
+            .collect()
     }
 
     fn save(&self) -> Result<(), WorkspaceError> {

@@ -46,7 +46,13 @@ impl Tree {
                 committed.clear();
                 status = self.fold_and_look(base)?;
             } else if status.entries.iter().any(|entry| entry.staged) {
+                let staged = std::mem::take(&mut status.entries).into_iter();
                 status = self.fold_and_look(&status.head)?;
+                // An ignored file that was added on purpose shows only while it is staged.
+                let shown: BTreeSet<_> = status.entries.iter().map(|entry| entry.path.clone()).collect();
+                status
+                    .entries
+                    .extend(staged.filter(|entry| entry.state == FileState::New && !shown.contains(&entry.path)));
             }
         }
 

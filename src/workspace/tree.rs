@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::git::{complaint, paths};
-use super::status::{FileState, Status};
+use super::git::paths;
+use super::status::Status;
 use super::{Branch, Git, Repo, WorkspaceError};
 use crate::error::At;
 use crate::event::Commit;
@@ -22,13 +22,6 @@ pub(crate) struct Tree {
     /// The top of a leased worktree; `None` in the user's checkout, where nothing may be discarded.
     pub(super) slot: Option<PathBuf>,
     pub(super) hook_env: BTreeMap<String, String>,
-}
-
-#[derive(Debug)]
-pub(crate) enum Merge {
-    Clean(Commit),
-    /// The merge is still open.
-    Conflict(Vec<PathBuf>),
 }
 
 impl Tree {
@@ -114,11 +107,18 @@ impl Tree {
         Ok(self.status()?.entries.iter().any(|entry| entry.nested))
     }
 
+    /// The ignored files that match `glob`, or else those that are not in an ignored folder.
+    pub(crate) fn ignored(&self, glob: Option<&str>) -> Result<Vec<PathBuf>, WorkspaceError> {
+        let which = glob.map_or_else(|| "--directory".to_owned(), |glob| format!(":(glob){glob}"));
+        let listing = self.git.bytes(&["ls-files", "-z", "--others", "--ignored", "--exclude-standard", &which])?;
+        Ok(paths(&listing).map(Path::to_owned).collect())
+    }
+
     /// Makes `files` what they are at `commit`, which for new files means removing them.
     pub(crate) fn restore(&self, commit: &Commit, files: &[PathBuf]) -> Result<(), WorkspaceError> {
         let listing = self.git.on_paths(&["ls-tree", "-z", "--name-only", commit.as_str()], files)?;
         let known: Vec<PathBuf> = paths(&listing).map(Path::to_owned).collect();
-        for file in files.iter().filter(|file| !known.contains(file)) {
+        for file in files.iter().filter(|file| !known.contains(file) && !lies_behind_link(&self.dir, file)) {
             let path = self.dir.join(file);
             match path.symlink_metadata() {
                 Ok(found) if found.is_dir() => fs::remove_dir_all(&path).at("remove", &path)?,
@@ -168,38 +168,12 @@ impl Tree {
 
     pub(super) fn force_checkout(&self, what: &[&str]) -> Result<(), WorkspaceError> {
         let slot = self.slot.as_ref().expect("nothing is ever discarded in the user's checkout");
-        let checkout = ["checkout", "-q", "--force", "--no-recurse-submodules"];
+        let checkout = ["checkout", "-q", "--force", "--no-recurse-submodules", "--ignore-other-worktrees"];
         self.git.at(slot).without_hooks().run(&[&checkout, what, &["--"]].concat()).map(drop)
     }
+}
 
-    pub(crate) fn merge(&self, commit: &Commit, message: &str) -> Result<Merge, WorkspaceError> {
-        let options = ["--ff", "--commit", "--no-squash", "--no-edit", "--no-autostash", "--no-verify-signatures"];
-        let output = self.git.attempt(&[&["merge", "-q"][..], &options, &["-m", message, commit.as_str()]].concat())?;
-        if output.status.success() {
-            return self.head().map(Merge::Clean);
-        }
-        let entries = self.status()?.entries.into_iter();
-        let files: Vec<_> = entries.filter(|entry| entry.state == FileState::Conflicted).map(|e| e.path).collect();
-        if files.is_empty() {
-            // A hook that refuses leaves the merge open.
-            self.abort_merge()?;
-            return Err(WorkspaceError::Git { command: "merge".into(), message: complaint(&output) });
-        }
-        Ok(Merge::Conflict(files))
-    }
-
-    pub(crate) fn is_merging(&self) -> Result<bool, WorkspaceError> {
-        self.git.ask(&["rev-parse", "-q", "--verify", "MERGE_HEAD"])
-    }
-
-    /// Whether the files have gained any since `commit`.
-    pub(crate) fn has_conflict_markers(&self, commit: &Commit) -> Result<bool, WorkspaceError> {
-        let diff = ["diff", "--name-only", "--no-relative", "-G", "^(<<<<<<<|>>>>>>>) ", commit.as_str(), "--"];
-        Ok(!self.git.run(&diff)?.is_empty())
-    }
-
-    /// Closes an open merge, if there is one.
-    pub(crate) fn abort_merge(&self) -> Result<(), WorkspaceError> {
-        self.git.without_hooks().attempt(&["merge", "--abort"]).map(drop)
-    }
+/// Whether reaching `path` from `root` passes through a symbolic link, and so may leave the tree.
+pub(super) fn lies_behind_link(root: &Path, path: &Path) -> bool {
+    path.ancestors().skip(1).any(|folder| folder.file_name().is_some() && root.join(folder).is_symlink())
 }

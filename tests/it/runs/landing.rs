@@ -95,3 +95,17 @@ fn an_agent_that_switches_branch_is_brought_back_with_its_work() {
     assert!(sandbox.has("01-01-1.txt") && sandbox.has("01-01-2.txt"));
     assert!(sandbox.read(summary("01-01")).contains("switched to `side-01-01-1`"));
 }
+
+#[test]
+fn a_landing_that_fails_half_way_is_done_whole_by_the_next_run() {
+    let agent = r#"touch "$OUT/$PLANWAVE_PLAN"; await 01-01; await 01-02; work"#;
+    let sandbox = project(["01-01", "01-02"].map(simple)).agent(agent);
+    let sandbox = sandbox.script(".git/hooks/pre-merge-commit", r#"test -e "$OUT/allowed""#);
+    let sandbox = sandbox.script(".git/hooks/commit-msg", r#"grep -qE '^(feat|docs|chore)' "$1""#);
+    sandbox.run(RUN).exits(1);
+    sandbox.run(RUN).exits(1);
+    sandbox.release("allowed");
+    sandbox.run(RUN).exits(0);
+    assert!(sandbox.has("01-01-1.txt") && sandbox.has("01-02-1.txt"));
+    assert_no_litter(&sandbox);
+}

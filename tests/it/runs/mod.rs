@@ -1,6 +1,7 @@
 //! `execute-phase`, and the commands that watch and steer it.
 
 mod checkpoints;
+mod edits;
 mod failures;
 mod git;
 mod in_place;

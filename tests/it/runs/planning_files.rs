@@ -82,3 +82,25 @@ fn a_summary_that_an_agent_puts_in_the_checkout_finishes_nothing() {
     sandbox.run(RUN).exits(1);
     assert_eq!(states(&sandbox.run(RUN).exits(1).json()), "failed");
 }
+
+#[test]
+fn a_linked_folder_is_used_and_nothing_behind_the_link_is_removed() {
+    let sandbox = Sandbox::new().plan(simple("01-01")).plan(simple("01-02").after("01-01"));
+    std::fs::rename(sandbox.root.join(".planning"), sandbox.beside("plans")).unwrap();
+    std::os::unix::fs::symlink(sandbox.beside("plans"), sandbox.root.join(".planning")).unwrap();
+    let sandbox = sandbox.commit();
+    sandbox.run(RUN).exits(0);
+    assert!(["01-01", "01-02"].iter().all(|id| sandbox.has(simple(id).path()) && sandbox.has(summary(id))));
+}
+
+#[test]
+fn ignored_outputs_reach_later_plans_and_forced_ones_are_committed() {
+    let first = PlanFile::new("01-01").task_on("lib/*.js", "test -f lib/a.js");
+    let second = PlanFile::new("01-02").after("01-01").task_on("keep.log", "test -f lib/a.js");
+    let agent =
+        r#"if [ "$ID" = 01-01-1 ]; then mkdir lib; echo x > lib/a.js; else echo x > keep.log; git add -f keep.log; fi"#;
+    let sandbox = project([first, second]).file(".gitignore", "lib/\n*.log\n").commit().agent(agent);
+    sandbox.run(RUN).exits(0);
+    assert!(sandbox.has("lib/a.js"));
+    assert_eq!(sandbox.git(&["ls-files", "lib", "keep.log"]), "keep.log");
+}

@@ -18,8 +18,8 @@ use super::{PlanFile, wait_until};
 const TOOLS: &[&str] = &[
     "awk", "basename", "bash", "cat", "chmod", "cp", "cut", "date", "diff", "dirname", "env", "false", "find", "git",
     "grep", "head", "kill", "ln", "ls", "mkdir", "mkfifo", "mv", "nohup", "printf", "ps", "readlink", "rm", "rmdir",
-    "sed", "seq", "setsid", "sh", "sleep", "sort", "tail", "tee", "test", "tmux", "touch", "tr", "true", "uname", "uniq", "wc",
-    "xargs", "yes",
+    "sed", "seq", "setsid", "sh", "sleep", "sort", "tail", "tee", "test", "tmux", "touch", "tr", "true", "uname",
+    "uniq", "wc", "xargs", "yes",
 ];
 
 static TOOL_PATHS: LazyLock<Vec<(&str, PathBuf)>> =

@@ -1,0 +1,120 @@
+//! Putting a stopped plan's worktree in the state that its record expects.
+
+use super::ExecuteError;
+use super::desk::Desk;
+use crate::error::Error;
+use crate::event::{Branch, Commit, PlanEvent, State, Verdict};
+use crate::workspace::Merge;
+
+impl Desk<'_> {
+    /// Undoes what stopping did to the worktree, and takes in what a person did to it since.
+    pub(super) fn recover(&mut self) -> Result<(), Error> {
+        let (job, tree) = (self.job, self.bench.tree.clone());
+        tree.clear_stale_locks();
+        if job.record.displaced {
+            self.put_aside()?;
+        }
+        if self.record.current_task().is_none() {
+            self.recover_finished()?;
+            return self.follow_rewritten_base();
+        }
+        self.follow_rewritten_base()?;
+        // Someone merged the run into this branch: the user, or a runner that died before recording it.
+        let tip = tree.head()?;
+        if let Some(base) = self.newer_base(&tip)? {
+            let _ = self.emit(PlanEvent::CaughtUp { base, head: tip })?;
+        }
+        let interrupted = job.record.agents.last().is_some_and(|run| run.verdict == Some(Verdict::Interrupted));
+        if interrupted || job.record.state == State::Running || self.record.base.as_ref() == Some(&job.start) {
+            return Ok(tree.unshelve(&self.head())?);
+        }
+        self.catch_up()
+    }
+
+    /// Unfinished work must not pass for that of another task.
+    fn put_aside(&mut self) -> Result<(), Error> {
+        let (tree, tip) = (self.bench.tree.clone(), self.shelve_all()?);
+        if tip == self.head() {
+            return Ok(());
+        }
+        let kept = Branch::for_work("kept", &format!("{}-{}", self.plan().id, tip.short()));
+        self.bench.station.repo.git().without_hooks().run(&["update-ref", &kept.reference(), tip.as_str()])?;
+        tree.reset_to(&self.head())?;
+        self.warn(format!("the task that was under way is no longer next, so its work was moved to branch `{kept}`"))
+    }
+
+    /// Commits that the user has removed from their branch must not come back with the plan's.
+    fn follow_rewritten_base(&mut self) -> Result<(), Error> {
+        let (job, tree, repo) = (self.job, self.bench.tree.clone(), &self.bench.station.repo);
+        let Some(old) = self.record.base.clone() else { return Ok(()) };
+        if repo.contains(&job.start, &old)? || !repo.contains(&tree.head()?, &old)? {
+            return Ok(());
+        }
+        self.shelve_all()?;
+        let accepted = tree.commits(&old, &self.head())?.len();
+        let Some(mut renamed) = tree.rebase(&old, &job.start)? else {
+            return Err(ExecuteError::BaseRemoved(tree.branch().clone()).into());
+        };
+        renamed.insert(0, (old, job.start.clone()));
+        let head = renamed[accepted].1.clone();
+        self.emit(PlanEvent::Rebased { base: job.start.clone(), head, renamed }).map(drop)
+    }
+
+    /// Leaves nothing uncommitted, so that git can move the tree, and gives the branch's tip.
+    fn shelve_all(&mut self) -> Result<Commit, Error> {
+        self.provide()?;
+        self.bench.tree.shelve(&|path| self.bench.is_fitting(path))?;
+        self.bench.supply.withdraw()?;
+        Ok(self.bench.tree.head()?)
+    }
+
+    /// A plan that stopped for a person may need what they have committed since.
+    fn catch_up(&mut self) -> Result<(), Error> {
+        let tree = self.bench.tree.clone();
+        tree.fold_into_files(&self.head())?;
+        if !self.bench.supply.changes().is_empty() {
+            return Ok(());
+        }
+        self.bench.supply.withdraw()?;
+        match tree.merge(&self.job.start, &self.merge_message()) {
+            Ok(Merge::Clean(head)) => self.emit(PlanEvent::CaughtUp { base: self.job.start.clone(), head }).map(drop),
+            // It is only a courtesy; a real conflict is dealt with when the plan lands.
+            Ok(Merge::Conflict(_)) | Err(_) => Ok(tree.abort_merge()?),
+        }
+    }
+
+    /// All tasks are committed, and landing was cut short or failed.
+    fn recover_finished(&mut self) -> Result<(), Error> {
+        let tree = self.bench.tree.clone();
+        if self.record.open_agent().is_some() {
+            return Ok(());
+        }
+        self.bench.supply.withdraw()?;
+        // Only a runner that died can have left a landing half done.
+        if self.job.record.state == State::Running {
+            return Ok(tree.reset_to(&self.head())?);
+        }
+        // The user may have worked here, on a conflict or at a checkpoint.
+        self.provide()?;
+        if !tree.uncommitted(&|path| self.bench.is_fitting(path))?.is_empty() {
+            return Err(ExecuteError::UnfinishedEdits(tree.dir().to_owned()).into());
+        }
+        let head = tree.head()?;
+        if !self.bench.station.repo.contains(&head, &self.head())? {
+            return Ok(tree.reset_to(&self.head())?);
+        }
+        if head != self.head() {
+            let base = self.newer_base(&head)?.or(self.record.base.clone()).unwrap_or_else(|| head.clone());
+            let _ = self.emit(PlanEvent::CaughtUp { base, head })?;
+        }
+        Ok(())
+    }
+
+    /// The latest commit of the run in `tip`, if the record does not know that it is there.
+    pub(super) fn newer_base(&self, tip: &Commit) -> Result<Option<Commit>, Error> {
+        let repo = &self.bench.station.repo;
+        let shared = repo.merge_base(tip, &self.job.start)?;
+        let known = repo.merge_base(&self.head(), &self.job.start)?;
+        Ok(shared.filter(|shared| Some(shared) != known.as_ref()))
+    }
+}
