@@ -13,6 +13,7 @@ use crate::text;
 
 /// Show which agent CLIs are installed, and what each can and cannot do
 #[derive(clap::Args)]
+#[command(after_help = "Examples:\n  planwave harnesses\n  planwave harnesses --json")]
 pub(super) struct Args {}
 
 #[derive(Serialize)]

@@ -4,7 +4,8 @@ use super::checkpoints::VERIFY;
 use super::{RUN, project, run_with, simple, summary, task_commits};
 use crate::support::{PlanFile, Sandbox};
 
-const NAMED_FILE: &str = r#"echo x >> "$(sed -n 's/^Plan.*: Write //p' "$OUT/prompt-$ID-$PLANWAVE_ATTEMPT")""#;
+const NAMED_FILE: &str =
+    r#"echo x >> "$(grep -A1 files_to_write "$OUT/prompt-$ID-$PLANWAVE_ATTEMPT" | sed -n "s/^- //p")""#;
 
 /// Each task writes its file; the check of `bad.txt` never passes.
 fn writing(files: &[&str]) -> PlanFile {
