@@ -25,7 +25,7 @@ fn row(arg: &Arg) -> String {
     let short = arg.get_long().and(arg.get_short()).map(|short| format!("-{short}, ")).unwrap_or_default();
     format!(
         "| `{short}{}` | {}{choices}{default} |\n",
-        arg.to_string().trim_end_matches("..."),
+        arg.to_string().trim_end_matches("...").replace('|', " or "),
         arg.get_help().unwrap_or_default()
     )
 }

@@ -1,6 +1,6 @@
 //! Points the absolute paths in a shell line at the worktree.
 //!
-//! Left alone, `cd /home/ann/shop && npm test` would test the user's checkout, or fail on any other machine.
+//! Left alone, `cd /home/user/shop && npm test` would test the user's checkout, or fail on any other machine.
 
 use std::path::{Path, PathBuf};
 
@@ -278,13 +278,13 @@ mod tests {
     #[test]
     fn paths_from_another_machine_map_to_what_exists() {
         assert_rewrites(&[
-            ("cd /Users/ann/code/store && npm test", "cd W && npm test"),
-            ("cd /Users/ann/code/store/web/app; ls", "cd W/web/app; ls"),
-            ("cd '/Users/ann/My Code/store/web' && ls", "cd 'W/web' && ls"),
-            (r"cd /Users/ann/My\ Code/store/web", "cd W/web"),
+            ("cd /Users/user/code/store && npm test", "cd W && npm test"),
+            ("cd /Users/user/code/store/web/app; ls", "cd W/web/app; ls"),
+            ("cd '/Users/user/My Code/store/web' && ls", "cd 'W/web' && ls"),
+            (r"cd /Users/user/My\ Code/store/web", "cd W/web"),
             ("grep -q 'a b' /home/nobody-here/store/src/main.ts", "grep -q 'a b' W/src/main.ts"),
             ("ls /home/nobody-here/store/src/*.ts", "ls W/src/*.ts"),
-            (r#"cd "C:\Users\ann\store\web" && ls"#, "cd \"W/web\" && ls"),
+            (r#"cd "C:\Users\user\store\web" && ls"#, "cd \"W/web\" && ls"),
             (r"cat D:\code\store\src\main.ts", "cat W/src/main.ts"),
             ("cd C:/code/store && cat /c/code/store/README.md", "cd W && cat W/README.md"),
             ("cd ~/no-such-code/store/web", "cd W/web"),
@@ -297,11 +297,11 @@ mod tests {
     #[test]
     fn the_name_of_the_project_marks_its_root() {
         assert_rewrites(&[
-            ("cd /Users/ann/shop", "cd W"),
-            ("cat /Users/ann/shop/shop/cli.py", "cat W/shop/cli.py"),
-            ("cat /Users/ann/store/shop/cli.py", "cat W/shop/cli.py"),
-            ("test -f /Users/ann/shop/docs/README.md", "test -f W/docs/README.md"),
-            ("cd /Users/ann/shop/checkout", "cd W"),
+            ("cd /Users/user/shop", "cd W"),
+            ("cat /Users/user/shop/shop/cli.py", "cat W/shop/cli.py"),
+            ("cat /Users/user/store/shop/cli.py", "cat W/shop/cli.py"),
+            ("test -f /Users/user/shop/docs/README.md", "test -f W/docs/README.md"),
+            ("cd /Users/user/shop/checkout", "cd W"),
         ]);
     }
 
@@ -314,7 +314,7 @@ mod tests {
             "./route.sh /api/v1/users",
             "cat ~/.claude/settings.json /home/nobody-here/.claude/settings.json",
             "cat \"$DIR\"/web/app/page.tsx; echo $((4 / 2)); sed s/a/b/ x; awk '/a/src/ {print}'",
-            "test -f /Users/ann/store/missing.txt",
+            "test -f /Users/user/store/missing.txt",
         ];
         assert_rewrites(&lines.map(|line| (line, line)));
     }
@@ -326,9 +326,9 @@ mod tests {
             "cd /projects/shop/src && cat main.ts",
             "cat \"/projects/shop/README.md\"",
             "cat '/projects/shop/README.md'",
-            "echo \"$(cat /Users/ann/store/src/*.ts)\"",
+            "echo \"$(cat /Users/user/store/src/*.ts)\"",
             "sh -c \"cd /projects/shop && cat README.md\"",
-            "sh -c 'cd /Users/ann/store && cat README.md'",
+            "sh -c 'cd /Users/user/store && cat README.md'",
         ] {
             let local = localise(line, &workdir, Path::new("/projects/shop"));
             let output = Command::new("bash").args(["-c", &local]).output().unwrap();

@@ -91,9 +91,9 @@ fn absolute_paths_lead_into_the_worktree() {
     let checks = [
         format!("cd {root} && grep -q new web/a.txt"),
         format!("grep -q new \"{root}/web/a.txt\" 2>/dev/null"),
-        "cd /Users/ann/code/shop/web && grep -q new a.txt".into(),
+        "cd /Users/user/code/shop/web && grep -q new a.txt".into(),
         "cd ~/code/shop && grep -q new web/a.txt".into(),
-        r#"grep -q new "C:\Users\ann\shop\web\a.txt""#.into(),
+        r#"grep -q new "C:\Users\user\shop\web\a.txt""#.into(),
     ];
     let worktrees = format!("worktree_dir = {:?}\n", sandbox.beside("work trees"));
     assert_all_checks_pass(&one_task(

@@ -34,7 +34,7 @@ fn it_lists_paths_that_exist_and_no_contents() {
                 - 01-CONTEXT.md\n- src/gone.rs\n- ../outside.md\n</read_first><action>SECRET ACTION</action></task>";
     let plan = PlanFile::new("01-01").raw_task(task);
     let context = "<context>\n@.claude/get-shit-done/workflows/execute-plan.md\n@.planning/STATE.md\n\
-                   @/Users/ann/shop/docs/design.md\n@.planning/PROJECT.md\n</context>\n<tasks>";
+                   @/Users/user/shop/docs/design.md\n@.planning/PROJECT.md\n</context>\n<tasks>";
     let files = [
         ".planning/STATE.md",
         "CLAUDE.md",
@@ -55,10 +55,10 @@ fn it_lists_paths_that_exist_and_no_contents() {
 
 #[test]
 fn checks_are_shown_as_they_will_run() {
-    let sandbox = project([PlanFile::new("01-01").task_on("a", "cd /Users/ann/shop &amp;&amp; npm test")]);
+    let sandbox = project([PlanFile::new("01-01").task_on("a", "cd /Users/user/shop &amp;&amp; npm test")]);
     let prompt = &prompts(&sandbox)[0];
     assert!(section(prompt, "checks").contains(&format!("\ncd {} && npm test\n", sandbox.root.display())), "{prompt}");
-    assert!(section(prompt, "task_focus").contains("absolute paths") && !prompt.contains("/Users/ann"), "{prompt}");
+    assert!(section(prompt, "task_focus").contains("absolute paths") && !prompt.contains("/Users/user"), "{prompt}");
 }
 
 #[test]
