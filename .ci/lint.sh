@@ -3,7 +3,7 @@
 set -euo pipefail
 
 lint=target/tools/lint/bin
-"$lint/ruff" check --no-cache fixtures/model
+"$lint/ruff" check --no-cache fixtures/model tests
 "$lint/ruff" format --no-cache --check fixtures/model
 "$lint/mypy" --strict --cache-dir target/mypy fixtures/model
 git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck

@@ -5,7 +5,8 @@ use std::process::Command;
 
 use super::{RUN, RUN_IN_TMUX, first_task, one_task};
 use crate::support::Sandbox;
-use crate::support::real::{Real, available, work};
+use crate::support::available;
+use crate::support::real::{Real, work};
 
 fn confined() -> Option<Sandbox> {
     let works =

@@ -6,7 +6,8 @@ use serde_json::json;
 
 use super::clients::Http;
 use super::{new_ticket, one_plan};
-use crate::support::real::{Real, available};
+use crate::support::available;
+use crate::support::real::Real;
 use crate::support::{Ran, Sandbox, in_checkout, wait_until};
 
 fn installed(program: &str) -> Option<PathBuf> {

@@ -8,7 +8,7 @@ use std::sync::{Condvar, Mutex, PoisonError};
 
 use serde_json::Value;
 
-use crate::support::{Ran, Running, Sandbox, in_checkout, wait_until};
+use crate::support::{Ran, Running, Sandbox, available, in_checkout, wait_until};
 
 /// Workers are timed out by the clock, so servers must not starve each other.
 const MOST_AT_ONCE: usize = 2;
@@ -23,9 +23,7 @@ pub(crate) struct Rig {
 impl Rig {
     /// Pushes the project's `main` to a new remote. `None` if the server is not installed.
     pub(crate) fn around(project: Sandbox) -> Option<Self> {
-        if !program().exists() {
-            assert!(std::env::var_os("CI").is_none(), "the Temporal server is not installed");
-            eprintln!("skipped: `.ci/install/temporal.sh` has not been run");
+        if !available("the Temporal server", program().exists()) {
             return None;
         }
         let in_use = IN_USE.0.lock().unwrap_or_else(PoisonError::into_inner);

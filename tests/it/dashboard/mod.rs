@@ -2,7 +2,7 @@
 
 use std::env;
 
-use crate::support::{PlanFile, Ran, Sandbox, in_checkout, wait_until};
+use crate::support::{PlanFile, Ran, Sandbox, available, in_checkout, wait_until};
 
 const MARKUP_TASK: &str = "<task type=\"auto\"><name>Task 1: Escape <script>alert(1)</script> in names</name>\
     <files>01-01-1.txt</files><action>Do.</action><verify><automated>test -f 01-01-1.txt</automated></verify></task>";
@@ -58,9 +58,7 @@ fn a_ticket_is_created_moved_and_given_an_agent() {
 fn browse(sandbox: &Sandbox, script: &str) -> bool {
     let playwright = in_checkout("target/tools/dashboard/node_modules/playwright-core");
     let (Ok(node), Ok(chromium), true) = (which::which("node"), which::which("chromium"), playwright.exists()) else {
-        assert!(env::var_os("CI").is_none(), "run .ci/install/dashboard.sh");
-        eprintln!("skipped: run .ci/install/dashboard.sh to get Chromium and Playwright");
-        return false;
+        return available("Chromium or Playwright", false);
     };
     let server = sandbox.start(&["serve", "--port", "0"]);
     wait_until("the server prints its address", || server.so_far().stdout.ends_with('\n'));

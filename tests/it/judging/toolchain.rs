@@ -4,15 +4,12 @@ use std::os::unix::fs::symlink;
 use std::path::PathBuf;
 use std::process::Command;
 
-use crate::support::{Ran, Sandbox, in_checkout};
+use crate::support::{Ran, Sandbox, available, in_checkout};
 
 /// A path in `target/tools`, unless it is not installed.
 pub(super) fn installed(path: &str) -> Option<PathBuf> {
     let found = in_checkout("target/tools").join(path).canonicalize().ok();
-    if found.is_none() {
-        assert!(std::env::var_os("CI").is_none(), "`target/tools/{path}` is not installed");
-        eprintln!("skipped: `target/tools/{path}` is not installed; see .ci/install");
-    }
+    available(&format!("`target/tools/{path}`"), found.is_some());
     found
 }
 

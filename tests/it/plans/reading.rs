@@ -30,7 +30,7 @@ fn each_command_in_prose_is_a_gate() {
 fn the_real_plan_of_the_same_shape_reads_alike() {
     match fs::read(in_checkout("../shared/seeds/000-a-real-plan.md")) {
         Ok(plan) => assert_eq!(gate_counts(&validate(plan)), [3, 4]),
-        Err(_) => eprintln!("skipped: the plan is not beside the checkout"),
+        Err(_) => crate::support::report_skip("the real plan beside the checkout"),
     }
 }
 

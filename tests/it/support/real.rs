@@ -19,7 +19,7 @@ use std::process::{Child, Command, Stdio};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Ran, Running, Sandbox, in_checkout};
+use super::{Ran, Running, Sandbox, available, in_checkout};
 
 const KEY: &str = "dummy-key";
 
@@ -46,15 +46,6 @@ pub(crate) struct Request {
 pub(crate) fn work() -> Value {
     let mark = "scripted-work";
     json!({"shell": format!("echo {mark} >> $PLANWAVE_PLAN-$PLANWAVE_TASK.txt"), "unless": mark, "repeat": true})
-}
-
-/// Says whether a test may go on. A missing tool skips it, except in CI.
-pub(crate) fn available(what: &str, present: bool) -> bool {
-    assert!(present || std::env::var_os("CI").is_none(), "{what} is missing; .ci/install/agents.sh installs it");
-    if !present {
-        eprintln!("skipped: {what} is missing; .ci/install/agents.sh installs it");
-    }
-    present
 }
 
 impl Real {

@@ -140,7 +140,7 @@ fn an_interactive_agent_concludes_with_the_command_in_its_prompt() {
 #[cfg(target_os = "linux")]
 fn an_agent_concludes_from_inside_the_sandbox_too() {
     let bwrap = which::which("bwrap");
-    if crate::support::real::available("bubblewrap", bwrap.is_ok()) {
+    if crate::support::available("bubblewrap", bwrap.is_ok()) {
         let sandbox = Sandbox::new().env("PLANWAVE_SANDBOX", "true");
         std::os::unix::fs::symlink(bwrap.unwrap(), sandbox.bin.join("bwrap")).unwrap();
         concludes_by_itself(sandbox);
