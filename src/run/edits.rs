@@ -9,6 +9,9 @@ use crate::schedule::ScheduledPlan;
 /// Stands for a task that the plan no longer has.
 const REMOVED: u32 = 0;
 
+/// Whether a task is one from before the edit.
+type Sign<'a> = &'a dyn Fn(&Task, &TaskRecord) -> bool;
+
 /// Gives the record the plan's present tasks. Sets `displaced` if work was begun on a task that is no longer next.
 pub(super) fn follow(record: &mut PlanRecord, scheduled: &ScheduledPlan) {
     let tasks = &scheduled.plan.tasks;
@@ -45,7 +48,7 @@ pub(super) fn follow(record: &mut PlanRecord, scheduled: &ScheduledPlan) {
 
 /// For each task, its place among the old ones. Each old task is matched once, by the surest sign first.
 fn origins(tasks: &[Task], old: &[TaskRecord]) -> Vec<Option<usize>> {
-    let signs: [&dyn Fn(&Task, &TaskRecord) -> bool; 3] = [
+    let signs: [Sign; 3] = [
         &|task, old| digest(task) == old.digest,
         &|task, old| without_label(&task.name) == without_label(&old.name),
         &|task, earlier| tasks.len() == old.len() && task.number == earlier.number && earlier.state != State::Done,

@@ -2,7 +2,7 @@
 
 use super::checkpoints::{VERIFY, around};
 use super::project;
-use crate::support::{Ran, Sandbox, wait_until};
+use crate::support::{Ran, Sandbox, has, wait_until};
 
 fn tmux(sandbox: &Sandbox, args: &[&str]) -> String {
     Ran::from(sandbox.program("tmux").args(args).output().unwrap()).exits(0).stdout
@@ -17,6 +17,9 @@ fn await_screen(sandbox: &Sandbox, text: &str) -> String {
 
 #[test]
 fn a_terminal_shows_live_progress_and_asks_questions() {
+    if !has("tmux") {
+        return;
+    }
     let sandbox = project([around(VERIFY)]).agent("echo 'editing the page'; await go; work");
     let line = r#""$0" execute-phase 1; echo "exit $?"; sleep 600"#;
     tmux(&sandbox, &["new-session", "-d", "-x", "120", "-y", "50", "sh", "-c", line, env!("CARGO_BIN_EXE_planwave")]);
