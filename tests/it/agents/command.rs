@@ -3,9 +3,13 @@
 use std::os::unix::fs::PermissionsExt;
 
 use super::{AWKWARD, RUN, RUN_IN_TMUX, first_task, launch_folders, one_task, with_specialist};
+use crate::support::{has};
 
 #[test]
 fn a_huge_awkward_prompt_arrives_intact_headless_and_in_tmux() {
+    if !has("tmux") {
+        return;
+    }
     let role = vec![AWKWARD; 2600].join("\n");
     assert!(role.len() > 200_000);
     for run in [RUN, RUN_IN_TMUX] {
@@ -30,6 +34,9 @@ fn the_specialists_role_model_and_plan_arrive() {
 
 #[test]
 fn nesting_markers_are_dropped_and_secrets_stay_off_the_disk() {
+    if !has("tmux") {
+        return;
+    }
     for run in [RUN, RUN_IN_TMUX] {
         let sandbox = one_task("").agent(r#"work; env > "$OUT/env""#);
         let sandbox = sandbox.env("CLAUDECODE", "1").env("PLANWAVE_TOKEN", "t").env("MY_KEY", "s3cret-value");

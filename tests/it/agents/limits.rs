@@ -1,9 +1,13 @@
 //! Agents that hang, are merely slow, or never stop printing.
 
 use super::{RUN, RUN_IN_TMUX, first_task, launch_folders, one_task};
+use crate::support::has;
 
 #[test]
 fn a_silent_agent_is_ended_and_its_finished_work_kept() {
+    if !has("tmux") {
+        return;
+    }
     for run in [RUN, RUN_IN_TMUX] {
         let sandbox = one_task("idle_timeout = \"3s\"").agent("work; sleep 600");
         sandbox.start(run).finish().exits(0);

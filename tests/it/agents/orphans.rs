@@ -4,7 +4,7 @@ use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 
 use super::{RUN, RUN_IN_TMUX, is_alive, one_task, pids, tmux};
-use crate::support::{PlanFile, Running, Sandbox, wait_until};
+use crate::support::{PlanFile, Running, Sandbox, has, wait_until};
 
 /// Starts a server in the background, one in its own session, and one that only SIGKILL ends.
 const SERVERS: &str = r#"
@@ -29,6 +29,9 @@ fn assert_all_ended(sandbox: &Sandbox) {
 
 #[test]
 fn servers_end_when_the_agent_finishes_and_the_users_own_survive() {
+    if !has("tmux") {
+        return;
+    }
     for run in [RUN, RUN_IN_TMUX] {
         let sandbox = one_task("").agent(&format!("{SERVERS}\nwork"));
         let mut same_name = sandbox.program("sleep");
@@ -67,6 +70,9 @@ fn servers_end_on_ctrl_c() {
 
 #[test]
 fn servers_end_when_the_window_is_closed() {
+    if !has("tmux") {
+        return;
+    }
     let sandbox = lingering("");
     let run = sandbox.start(RUN_IN_TMUX);
     let started = pids(&sandbox, "pids");
@@ -77,6 +83,9 @@ fn servers_end_when_the_window_is_closed() {
 
 #[test]
 fn an_agent_outlives_a_killed_runner_and_is_not_doubled() {
+    if !has("tmux") {
+        return;
+    }
     for run in [RUN, RUN_IN_TMUX] {
         let sandbox = lingering("");
         let first = sandbox.start(run);

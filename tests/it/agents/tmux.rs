@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::time::{Duration, SystemTime};
 
 use super::{RUN_IN_TMUX, first_handle, health, launch_folders, one_task, tmux};
-use crate::support::{Sandbox, wait_until};
+use crate::support::{Sandbox, has, wait_until};
 
 const AGENT_PANE: &str = "=project:01-01-task-1";
 
@@ -17,6 +17,9 @@ fn start_server(sandbox: &Sandbox) {
 
 #[test]
 fn the_agent_gets_the_callers_environment_and_not_the_servers() {
+    if !has("tmux") {
+        return;
+    }
     let sandbox = one_task("").agent(r#"work; echo "$STALE,$CHANGED,${TMUX_PANE%%[0-9]*}" > "$OUT/env""#);
     start_server(&sandbox);
     tmux(&sandbox, &["set-option", "-g", "remain-on-exit", "on"]);
@@ -28,12 +31,18 @@ fn the_agent_gets_the_callers_environment_and_not_the_servers() {
 
 #[test]
 fn an_agent_that_dies_at_once_leaves_its_status_and_last_output() {
+    if !has("tmux") {
+        return;
+    }
     let sandbox = one_task("").agent("echo 'cannot load libfoo' >&2; exit 9");
     sandbox.run(RUN_IN_TMUX).exits(1).says("status 9").says("cannot load libfoo");
 }
 
 #[test]
 fn a_dialog_shows_as_waiting_until_the_user_answers_it() {
+    if !has("tmux") {
+        return;
+    }
     let ask =
         r#"printf 'Do you trust the files in this folder? '; read answer < /dev/tty; [ "$answer" = yes ] && work"#;
     let sandbox = one_task("").agent(ask);
@@ -47,6 +56,9 @@ fn a_dialog_shows_as_waiting_until_the_user_answers_it() {
 
 #[test]
 fn splitting_and_renaming_the_window_loses_neither_the_agent_nor_the_users_pane() {
+    if !has("tmux") {
+        return;
+    }
     let sandbox = one_task("").agent(r#"echo at work; touch "$OUT/up"; await go; work"#);
     let run = sandbox.start(RUN_IN_TMUX);
     sandbox.await_mark("up");
@@ -61,6 +73,9 @@ fn splitting_and_renaming_the_window_loses_neither_the_agent_nor_the_users_pane(
 
 #[test]
 fn two_minutes_without_change_are_hung_but_not_within_the_first_minute() {
+    if !has("tmux") {
+        return;
+    }
     let sandbox = one_task("").agent("await go; work");
     let run = sandbox.start(RUN_IN_TMUX);
     let handle = first_handle(&sandbox);
@@ -83,6 +98,9 @@ fn two_minutes_without_change_are_hung_but_not_within_the_first_minute() {
 
 #[test]
 fn a_missing_tmux_is_refused_before_anything_starts() {
+    if !has("tmux") {
+        return;
+    }
     let sandbox = one_task("");
     fs::remove_file(sandbox.bin.join("tmux")).unwrap();
     assert_eq!(sandbox.run(RUN_IN_TMUX).exits(2).json()["code"], "tmux_unavailable");

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::clients::{Http, Mcp};
 use super::{LINGERING, new_ticket, text};
-use crate::support::{Ran, Sandbox, wait_until};
+use crate::support::{Ran, Sandbox, has, wait_until};
 
 /// `spawn` takes a mode, and returns the reply or the error's code.
 fn walk_the_table(sandbox: &Sandbox, mut spawn: impl FnMut(&str) -> Result<Value, String>) {
@@ -66,6 +66,9 @@ fn over_http(server: &Http, path: &str, mode: &str) -> Result<Value, String> {
 
 #[test]
 fn a_ticket_over_the_command_line() {
+    if !has("tmux") {
+        return;
+    }
     let sandbox = Sandbox::new().agent(LINGERING);
     let id = new_ticket(&sandbox);
     walk_the_table(&sandbox, |mode| {
@@ -76,6 +79,9 @@ fn a_ticket_over_the_command_line() {
 
 #[test]
 fn a_ticket_over_http() {
+    if !has("tmux") {
+        return;
+    }
     let sandbox = Sandbox::new().agent(LINGERING);
     let (id, server) = (new_ticket(&sandbox), Http::start(&sandbox));
     walk_the_table(&sandbox, |mode| {
@@ -86,6 +92,9 @@ fn a_ticket_over_http() {
 
 #[test]
 fn a_ticket_over_mcp() {
+    if !has("tmux") {
+        return;
+    }
     let sandbox = Sandbox::new().agent(LINGERING);
     let (id, mut mcp) = (new_ticket(&sandbox), Mcp::start(&sandbox, &["--role", "architect"]));
     walk_the_table(&sandbox, |mode| mcp.call("spawn_session", json!({"ticket_id": id, "mode": mode})));
@@ -93,6 +102,9 @@ fn a_ticket_over_mcp() {
 
 #[test]
 fn the_architect_over_http() {
+    if !has("tmux") {
+        return;
+    }
     let sandbox = Sandbox::new().agent(LINGERING);
     let server = Http::start(&sandbox);
     assert_eq!(server.ask("GET /architect").is(200), json!({"state": "normal"}));
@@ -103,6 +115,9 @@ fn the_architect_over_http() {
 
 #[test]
 fn twenty_simultaneous_spawns_start_one_agent() {
+    if !has("tmux") {
+        return;
+    }
     let sandbox = Sandbox::new().agent(LINGERING);
     let server = Http::start(&sandbox);
     // From `backlog`, a latecomer finds the ticket moved; from `progress`, it finds the session.

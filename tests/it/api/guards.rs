@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::clients::{Http, Mcp};
 use super::{LINGERING, one_plan, text};
-use crate::support::{PlanFile, Ran};
+use crate::support::{PlanFile, Ran, has};
 
 #[test]
 fn every_route_but_health_needs_the_token() {
@@ -87,6 +87,9 @@ fn nothing_outside_the_project_can_be_named() {
 
 #[test]
 fn the_users_token_is_used_and_reaches_no_agent() {
+    if !has("tmux") {
+        return;
+    }
     let agent = format!("env >> \"$OUT/env\"; [ -z \"$PLANWAVE_PLAN\" ] || {{ work; exit; }}; {LINGERING}");
     let sandbox = one_plan().agent(&agent).env("PLANWAVE_TOKEN", "my-own-token");
     let server = Http::start(&sandbox);

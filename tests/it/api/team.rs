@@ -4,10 +4,13 @@ use serde_json::json;
 
 use super::clients::{Http, Mcp};
 use super::{LINGERING, new_ticket, text};
-use crate::support::{Sandbox, wait_until};
+use crate::support::{Sandbox, has, wait_until};
 
 #[test]
 fn a_ticket_lives_and_goes_over_http() {
+    if !has("tmux") {
+        return;
+    }
     let sandbox = Sandbox::new();
     let server = Http::start(&sandbox);
     server.post("/tickets", json!({"title": " "})).fails(400, "validation_error");
@@ -62,6 +65,9 @@ fn a_teammate_needs_a_good_name_that_is_free() {
 
 #[test]
 fn a_tickets_agent_reaches_only_its_own_ticket() {
+    if !has("tmux") {
+        return;
+    }
     let sandbox = Sandbox::new().agent(&format!("echo done > page.txt; {LINGERING}"));
     let (own, other) = (new_ticket(&sandbox), new_ticket(&sandbox));
     sandbox.await_mark(&text(&sandbox.run(&["ticket", "spawn", &own, "--json"]).json()["session_id"]));

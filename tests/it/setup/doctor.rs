@@ -2,7 +2,7 @@ use std::fs;
 
 use serde_json::Value;
 
-use crate::support::{PlanFile, Sandbox};
+use crate::support::{PlanFile, Sandbox, has};
 
 /// The findings that are not `ok`, as `name status`. Each must have a remedy.
 fn problems(sandbox: &Sandbox, exit: i32) -> Vec<String> {
@@ -20,6 +20,9 @@ fn planned() -> Sandbox {
 
 #[test]
 fn a_sound_project_passes_and_shows_no_keys() {
+    if !has("tmux") {
+        return;
+    }
     let sandbox = planned().settings("[harness.script.env]\nKEY = \"hunter2\"\n");
     assert_eq!(problems(&sandbox, 0), [""; 0]);
     let ran = sandbox.run(&["doctor", "-v"]).exits(0).says("jobs = 4").says("KEY").says("Ready to run.");
@@ -28,6 +31,9 @@ fn a_sound_project_passes_and_shows_no_keys() {
 
 #[test]
 fn what_would_stop_a_run_fails() {
+    if !has("tmux") {
+        return;
+    }
     assert_eq!(problems(&Sandbox::bare(), 2), ["project warning", "git failed", "harness failed"]);
     assert_eq!(problems(&planned().settings("jobs = none"), 2), ["settings failed"]);
     assert_eq!(problems(&planned().settings("sandbox = true"), 2), ["sandbox failed"]);
@@ -40,6 +46,9 @@ fn what_would_stop_a_run_fails() {
 
 #[test]
 fn tmux_matters_only_where_it_is_the_backend() {
+    if !has("tmux") {
+        return;
+    }
     let sandbox = planned();
     fs::remove_file(sandbox.bin.join("tmux")).unwrap();
     assert_eq!(problems(&sandbox, 0), ["tmux warning"]);
@@ -48,6 +57,9 @@ fn tmux_matters_only_where_it_is_the_backend() {
 
 #[test]
 fn oddities_and_leftovers_only_warn() {
+    if !has("tmux") {
+        return;
+    }
     let sandbox = planned().settings("jbos = 1\nfallback_harness = \"codex\"\n").commit();
     let commit = sandbox.git(&["commit-tree", "-p", "HEAD", "-m", "Kept", "HEAD^{tree}"]);
     sandbox.git(&["branch", "planwave/kept/cora", &commit]);

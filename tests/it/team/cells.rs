@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::Value;
 
 use super::{LINGERING, assert_tidy, json, new_ticket, once, orphan, text, tmux};
-use crate::support::Sandbox;
+use crate::support::{Sandbox, has};
 
 /// Walks through all twelve cells with a command that takes `--mode`.
 fn walk_the_table(sandbox: &Sandbox, command: &[&str]) {
@@ -51,17 +51,26 @@ fn walk_the_table(sandbox: &Sandbox, command: &[&str]) {
 
 #[test]
 fn the_architect_follows_the_table() {
+    if !has("tmux") {
+        return;
+    }
     walk_the_table(&Sandbox::new().agent(LINGERING), &["architect"]);
 }
 
 #[test]
 fn a_ticket_follows_the_table() {
+    if !has("tmux") {
+        return;
+    }
     let sandbox = Sandbox::new().agent(LINGERING);
     walk_the_table(&sandbox, &["ticket", "spawn", &new_ticket(&sandbox, "Add a login page")]);
 }
 
 #[test]
 fn each_gets_its_prompt_its_window_and_its_own_tools() {
+    if !has("tmux") {
+        return;
+    }
     let sandbox =
         Sandbox::new().agent("cp \"$PLANWAVE_MCP_CONFIG\" \"$OUT/mcp\"; touch \"$OUT/$PLANWAVE_SESSION\"; await go");
     let id = new_ticket(&sandbox, "Add a very long login page");
@@ -83,6 +92,9 @@ fn each_gets_its_prompt_its_window_and_its_own_tools() {
 
 #[test]
 fn twenty_simultaneous_spawns_start_one_agent() {
+    if !has("tmux") {
+        return;
+    }
     let sandbox = Sandbox::new().agent(LINGERING);
     let id = new_ticket(&sandbox, "Once");
     let racers: Vec<_> = (0..20).map(|_| sandbox.start(&["ticket", "spawn", &id, "--json"])).collect();
@@ -95,6 +107,9 @@ fn twenty_simultaneous_spawns_start_one_agent() {
 
 #[test]
 fn a_failed_spawn_leaves_nothing_behind() {
+    if !has("tmux") {
+        return;
+    }
     let sandbox = Sandbox::new().agent(LINGERING);
     let id = new_ticket(&sandbox, "Never");
     let before = json(&sandbox, &["ticket", "show", &id]);
@@ -115,6 +130,9 @@ fn a_failed_spawn_leaves_nothing_behind() {
 
 #[test]
 fn resuming_keeps_the_worktree_even_through_a_failed_try() {
+    if !has("tmux") {
+        return;
+    }
     let sandbox = Sandbox::new().agent(LINGERING);
     let id = new_ticket(&sandbox, "Go on");
     sandbox.await_mark(text(&json(&sandbox, &["ticket", "spawn", &id])["session_id"]));
@@ -137,6 +155,9 @@ fn resuming_keeps_the_worktree_even_through_a_failed_try() {
 
 #[test]
 fn starting_afresh_keeps_the_old_work_on_a_branch() {
+    if !has("tmux") {
+        return;
+    }
     let sandbox = Sandbox::new().agent(LINGERING);
     let id = new_ticket(&sandbox, "Again");
     let first = text(&json(&sandbox, &["ticket", "spawn", &id])["session_id"]).to_owned();

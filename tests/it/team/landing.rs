@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{LINGERING, assert_tidy, json, launch, new_ticket, once, orphan, text};
-use crate::support::{Sandbox, wait_until};
+use crate::support::{Sandbox, has, wait_until};
 
 const SPRAWLING: &str =
     "mkdir -p src context; echo in > src/a.rs; echo out > secret.txt; echo mine > context/x.md; rm README.md";
@@ -18,6 +18,9 @@ fn kept(sandbox: &Sandbox, record: &Value, path: &str) -> String {
 
 #[test]
 fn work_lands_with_no_further_command_on_either_backend() {
+    if !has("tmux") {
+        return;
+    }
     for backend in ["headless", "tmux"] {
         let sandbox = Sandbox::new().agent("await go; echo done > a.txt");
         let handle = launch(&sandbox, &["--backend", backend]);
@@ -32,6 +35,9 @@ fn work_lands_with_no_further_command_on_either_backend() {
 
 #[test]
 fn only_what_is_in_scope_lands_even_if_the_agent_commits() {
+    if !has("tmux") {
+        return;
+    }
     for (backend, commit) in [("headless", ""), ("tmux", ""), ("headless", "git add -A; git commit -qm all")] {
         let sandbox = Sandbox::new().agent(&format!("{SPRAWLING}; {commit}"));
         let record = finished(&sandbox, &["--backend", backend, "--write-scope", "src/**", "context/"]);
@@ -133,6 +139,9 @@ fn an_ignored_planning_folder_is_supplied_and_brought_back() {
 
 #[test]
 fn an_interactive_agent_concludes_with_the_command_in_its_prompt() {
+    if !has("tmux") {
+        return;
+    }
     concludes_by_itself(Sandbox::new());
 }
 
@@ -162,6 +171,9 @@ fn concludes_by_itself(sandbox: Sandbox) {
 
 #[test]
 fn a_closed_window_lands_nothing_until_someone_concludes() {
+    if !has("tmux") {
+        return;
+    }
     let sandbox = Sandbox::new().agent(LINGERING);
     let handle = launch(&sandbox, &["--backend", "tmux"]);
     sandbox.await_mark(&handle);

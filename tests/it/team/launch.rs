@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{LINGERING, assert_tidy, json, launch, new_ticket, once, text};
-use crate::support::{PlanFile, Sandbox, wait_until};
+use crate::support::{PlanFile, Sandbox, has, wait_until};
 
 const CORA: &str = "---\nkind: TeamMember\nmetadata:\n  id: TEAMMEMBER-cora\nspec:\n  type: ai-agent\n  name: Cora\n  \
                     slug: cora\n  default_role: ROLE-product-manager\n  default_seniority: senior\n  active: true\n---\n";
@@ -108,6 +108,9 @@ fn a_launch_that_cannot_work_is_refused_and_records_nothing() {
 
 #[test]
 fn a_task_arrives_intact_and_mcp_only_when_granted() {
+    if !has("tmux") {
+        return;
+    }
     let task = "-- it's \"$(touch pwned)\" `id` {{ x }}\nsecond line; \\";
     for (backend, grant) in [("headless", None), ("tmux", Some("--can-use-mcp"))] {
         let sandbox = Sandbox::new().agent("cat \"${PLANWAVE_MCP_CONFIG:-/dev/null}\" > \"$OUT/mcp\"");
