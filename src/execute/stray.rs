@@ -15,7 +15,7 @@ impl Desk<'_> {
     /// so nothing is counted and nothing is undone.
     pub(super) fn report_strays(&mut self) -> Result<Option<String>, Error> {
         if self.bench.tree.is_checkout() {
-            return Ok(None);
+            return self.report_shared_files();
         }
         let repo = &self.bench.station.repo;
         let now = Snapshot::take(repo)?;
@@ -37,6 +37,21 @@ impl Desk<'_> {
             "{named}{more} changed in the main checkout while the agent ran; if that was not you, \
              the agent left its worktree. It does not count as the task's work, and was left alone"
         );
+        self.warn(text.clone()).map(|()| Some(text))
+    }
+
+    /// In the checkout itself, a file that was already dirty is never committed, whoever writes to it.
+    fn report_shared_files(&mut self) -> Result<Option<String>, Error> {
+        let now = Snapshot::take(&self.bench.station.repo)?;
+        let is_foreign =
+            |path: &&Path| self.record.agents.last().is_some_and(|run| run.foreign.iter().any(|file| file == path));
+        let written = now.written_since(&self.checkout).filter(is_foreign).filter(|path| !path.starts_with(PLANNING));
+        let named = text::list(written.take(FILES_NAMED).map(Path::display));
+        self.checkout = now;
+        if named.is_empty() {
+            return Ok(None);
+        }
+        let text = format!("your uncommitted {named} changed while the agent ran, and stays uncommitted");
         self.warn(text.clone()).map(|()| Some(text))
     }
 }

@@ -3,7 +3,7 @@
 use std::os::unix::fs::PermissionsExt;
 
 use super::{AWKWARD, RUN, RUN_IN_TMUX, first_task, launch_folders, one_task, with_specialist};
-use crate::support::{has};
+use crate::support::has;
 
 #[test]
 fn a_huge_awkward_prompt_arrives_intact_headless_and_in_tmux() {

@@ -77,3 +77,10 @@ fn a_repository_that_an_agent_makes_is_neither_pointed_to_nor_cleaned_away() {
     assert_eq!(sandbox.git(&["-C", &format!("{folder}/tool"), "log", "--format=%s"]), "precious");
     assert_eq!(sandbox.git(&["ls-files", "tool"]), "");
 }
+
+#[test]
+fn an_agents_edit_to_the_users_uncommitted_file_is_named() {
+    let sandbox = project([simple("01-01")]).file("notes.txt", "mine").agent("work; echo more >> notes.txt");
+    run_with(&sandbox, IN_PLACE).exits(0).says("your uncommitted `notes.txt` changed");
+    assert_eq!(sandbox.git(&["status", "--porcelain"]), "?? notes.txt");
+}
