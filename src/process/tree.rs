@@ -21,7 +21,9 @@ use super::{Ending, ProcessId, platform};
 
 const HANDLED: [Signal; 4] = [Signal::SIGTERM, Signal::SIGINT, Signal::SIGHUP, Signal::SIGUSR1];
 /// Bounds the last reading, in case something that we must not end holds a pipe and keeps writing.
-const LAST_READS: usize = 256;
+const LAST_READS: usize = 1024;
+/// Each read is decoded and copied several times, so its size sets the memory that a noisy agent costs.
+const READ_SIZE: usize = 4 * 1024;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Stream {
@@ -119,7 +121,7 @@ impl Tree {
 
     fn read_pipes(&mut self, ready: &[bool], on_output: &mut dyn FnMut(Stream, &[u8])) {
         let mut ready = ready.iter();
-        let mut buffer = [0; 16 * 1024];
+        let mut buffer = [0; READ_SIZE];
         self.pipes.retain_mut(|(stream, pipe)| {
             if ready.next() != Some(&true) {
                 return true;
