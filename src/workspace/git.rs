@@ -101,10 +101,15 @@ impl Git {
 
     /// Asks a question that git answers with status 0 or 1. Anything else is a failure, never a "no".
     pub(crate) fn ask(&self, args: &[&str]) -> Result<bool, WorkspaceError> {
+        Ok(self.find(args)?.is_some())
+    }
+
+    /// Like [`Self::ask`], with what git printed for a "yes".
+    pub(super) fn find(&self, args: &[&str]) -> Result<Option<String>, WorkspaceError> {
         let output = self.attempt(args)?;
         match output.status.code() {
-            Some(0) => Ok(true),
-            Some(1) => Ok(false),
+            Some(0) => Ok(Some(String::from_utf8_lossy(&output.stdout).trim_end_matches('\n').to_owned())),
+            Some(1) => Ok(None),
             _ => Err(failure(args, &output)),
         }
     }

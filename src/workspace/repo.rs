@@ -236,8 +236,7 @@ impl Repo {
 
     /// `None` for commits that share no history.
     pub(crate) fn merge_base(&self, one: &Commit, other: &Commit) -> Result<Option<Commit>, WorkspaceError> {
-        let args = ["merge-base", one.as_str(), other.as_str()];
-        self.git.ask(&args)?.then(|| self.git.run(&args).map(Commit::new)).transpose()
+        Ok(self.git.find(&["merge-base", one.as_str(), other.as_str()])?.map(Commit::new))
     }
 
     pub(crate) fn has_file(&self, commit: &Commit, path: &Path) -> Result<bool, WorkspaceError> {
