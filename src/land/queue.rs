@@ -118,6 +118,12 @@ impl Queue<'_> {
         self.repo.delete_merged_branches(self.target)
     }
 
+    /// [`Pool::remove_abandoned`](crate::workspace::Pool::remove_abandoned), while no team member is delivering.
+    pub(crate) fn remove_abandoned(repo: &Repo) -> Result<usize, WorkspaceError> {
+        let _turn = repo.lock(LOCK)?;
+        repo.pool().remove_abandoned()
+    }
+
     fn tips(&self) -> Result<Tips, WorkspaceError> {
         let run_branch = self.target.run_branch();
         let (user, run) = match (self.repo.peek_checked_out(self.target), self.repo.peek(&run_branch)) {

@@ -52,27 +52,25 @@ impl Runs {
             }
         }
 
-        let mut cleaned = Cleaned::default();
-        for tree in pool.leased().into_iter().filter(|tree| matches!(tree.branch().kind(), Some("plan" | "scratch"))) {
+        let mut cleaned = Cleaned { worktrees_removed: Queue::remove_abandoned(&self.repo)?, ..Cleaned::default() };
+        for tree in pool.leased().into_iter().filter(|tree| tree.branch().kind() == Some("plan")) {
             let mut bench = station.bench(tree, &stop);
             bench.tree.clear_stale_locks();
-            if bench.tree.branch().kind() == Some("plan") {
-                // Even a failed set-up says nothing against keeping the work.
-                let _ = bench.provide();
-                let is_here = |path: &&PathBuf| bench.tree.dir().join(path).exists();
-                let has_outputs = touched.iter().filter(is_here).any(|path| self.repo.ignores(path).unwrap_or(false));
-                if has_outputs || bench.tree.has_nested_work()? || !bench.supply.changes().is_empty() {
-                    cleaned.worktrees_kept.push(bench.tree.dir().to_owned());
-                    continue;
-                }
-                bench.tree.shelve(&|path| bench.is_fitting(path))?;
+            // Even a failed set-up says nothing against keeping the work.
+            let _ = bench.provide();
+            let is_here = |path: &&PathBuf| bench.tree.dir().join(path).exists();
+            let has_outputs = touched.iter().filter(is_here).any(|path| self.repo.ignores(path).unwrap_or(false));
+            if has_outputs || bench.tree.has_nested_work()? || !bench.supply.changes().is_empty() {
+                cleaned.worktrees_kept.push(bench.tree.dir().to_owned());
+                continue;
             }
+            bench.tree.shelve(&|path| bench.is_fitting(path))?;
             pool.release(&bench.tree)?;
             for (_, run, index) in holders.iter().filter(|(branch, ..)| branch == bench.tree.branch()) {
                 self.store.append_if(run, *index, PlanEvent::Cleaned, |plan| plan.landed.is_none())?;
             }
         }
-        cleaned.worktrees_removed = pool.remove_free()?;
+        cleaned.worktrees_removed += pool.remove_free()?;
         for target in &targets {
             cleaned.branches_removed += Queue { repo: &self.repo, target }.tidy()?;
         }

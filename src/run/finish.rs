@@ -24,7 +24,7 @@ impl Runner {
         let queue = Queue { repo: &self.station.repo, target: &self.target() };
         let held = queue.deliver().map(|held| held.map(|held| held.to_string()));
         let held = held.unwrap_or_else(|error| Some(Error::from(error).to_string()));
-        if let Err(error) = queue.tidy() {
+        if let Err(error) = Queue::remove_abandoned(queue.repo).and_then(|_| queue.tidy()) {
             self.warn(format!("could not tidy up: {}", Error::from(error)))?;
         }
 

@@ -69,12 +69,34 @@ impl<'a> Pool<'a> {
         let _turn = self.repo.lock("worktrees")?;
         let free = self.marked(FREE);
         for slot in &free {
-            self.remove(slot)?;
+            self.remove(slot, FREE)?;
         }
         if [CLAIM, LEASE].iter().all(|state| self.marked(state).is_empty()) {
             let _ = fs::remove_file(self.dir.join(OWNER)).and_then(|()| fs::remove_dir(self.dir));
         }
         Ok(free.len())
+    }
+
+    /// Removes what a killed runner was inspecting or still preparing, and says how many worktrees that was.
+    /// No later step need ask for those branches again. No runner may be at work.
+    pub(crate) fn remove_abandoned(&self) -> Result<usize, WorkspaceError> {
+        let _turn = self.repo.lock("worktrees")?;
+        let mut removed = 0;
+        for state in [CLAIM, LEASE] {
+            for slot in self.marked(state) {
+                let is_abandoned = match holder(&slot, state).as_ref().and_then(Branch::kind) {
+                    Some("scratch") => true,
+                    // A marker that names nobody was cut short as it was written.
+                    Some("plan") | None => state == CLAIM,
+                    Some(_) => false,
+                };
+                if is_abandoned {
+                    self.remove(&slot, state)?;
+                    removed += 1;
+                }
+            }
+        }
+        Ok(removed)
     }
 
     /// Picks a slot, and says whether it holds a sound worktree.
@@ -112,9 +134,9 @@ impl<'a> Pool<'a> {
         Tree::leased(self.repo, slot, branch.clone()).reset_to(start)
     }
 
-    fn remove(&self, slot: &Path) -> Result<(), WorkspaceError> {
+    fn remove(&self, slot: &Path, state: &str) -> Result<(), WorkspaceError> {
         self.remove_folder(slot)?;
-        let marker = slot.with_extension(FREE);
+        let marker = slot.with_extension(state);
         Ok(fs::remove_file(&marker).at("remove", &marker)?)
     }
 

@@ -57,7 +57,8 @@ fn summary(plan: &str) -> String {
 
 #[track_caller]
 fn assert_no_litter(sandbox: &Sandbox) {
-    assert_eq!(sandbox.git(&["worktree", "list"]).lines().count(), 1);
+    let worktrees = sandbox.git(&["worktree", "list"]);
+    assert_eq!(worktrees.lines().count(), 1, "{worktrees}");
     assert_eq!(sandbox.git(&["branch", "--list", "planwave/*"]), "");
 }
 

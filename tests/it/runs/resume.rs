@@ -80,6 +80,20 @@ fn a_run_killed_before_verification_only_verifies() {
 }
 
 #[test]
+fn a_worktree_that_a_killed_runner_only_inspected_goes_although_nothing_asks_for_it_again() {
+    // It fails with the phase's work, and so is run again at the phase's base, where it hangs.
+    let hanging = r#"[ ! -e 01-01-1.txt ] && touch "$OUT/at-base" && until [ -e "$OUT/go" ]; do sleep 0.02; done"#;
+    let sandbox = project([simple("01-01")]).settings(&format!("test_command = '{hanging}'"));
+    let running = sandbox.start(RUN);
+    sandbox.await_mark("at-base");
+    drop(running);
+    sandbox.release("go");
+    let sandbox = sandbox.settings("test_command = 'true'");
+    sandbox.run(RUN).exits(0);
+    assert_no_litter(&sandbox);
+}
+
+#[test]
 fn a_second_runner_is_refused_even_while_the_first_sleeps() {
     let sandbox = halting().plan(simple("02-01"));
     let running = sandbox.start(RUN);
