@@ -1,7 +1,7 @@
 //! Commit messages in GSD's form: `type(NN-MM): description`.
 
 use crate::event::Change;
-use crate::plan::{Plan, Task};
+use crate::plan::{Plan, Task, without_label};
 use crate::text;
 
 const SUBJECT_WIDTH: usize = 72;
@@ -29,12 +29,7 @@ pub(super) fn for_task(plan: &Plan, task: &Task, agent: &str, changes: &[Change]
 
 /// The name without `Task 1:`, in the case and punctuation that commit linters ask for.
 fn description(name: &str) -> String {
-    let is_label = |label: &str| label.to_lowercase().starts_with("task") && label.split_whitespace().count() <= 2;
-    let name = name
-        .split_once(':')
-        .filter(|(label, rest)| is_label(label) && !rest.trim().is_empty())
-        .map_or(name, |(_, rest)| rest);
-    let name = name.trim().trim_end_matches('.');
+    let name = without_label(name).trim_end_matches('.');
     let mut letters = name.chars();
     let first = letters.next().unwrap_or(' ');
     // `API` and `OAuth` keep their capitals.
@@ -66,6 +61,8 @@ mod tests {
         for (name, file, expected) in [
             ("Task 1: Add the backend.", "a.rs", "feat: add the backend"),
             ("Task 2b: Fix login: retry once", "a.rs", "fix: fix login: retry once"),
+            ("Task 2 (GREEN): Parse dates", "a.rs", "feat: parse dates"),
+            ("Task queue: add retries", "a.rs", "feat: task queue: add retries"),
             ("OAuth callback", "src/latest.ts", "feat: OAuth callback"),
             ("Cover the parser", "src/parser.test.ts", "test: cover the parser"),
             ("Fix a typo", "README.md", "docs: fix a typo"),

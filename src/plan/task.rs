@@ -42,6 +42,20 @@ impl Task {
     }
 }
 
+/// A task's name without `Task 1:`, `Task B:` or `Task 2 (GREEN):`. In `Task queue: add retries` that is no label.
+pub(crate) fn without_label(name: &str) -> &str {
+    let is_label = |label: &str| {
+        let lowercase = label.to_lowercase();
+        lowercase.strip_prefix("task").is_some_and(|rest| {
+            let mark = rest.split_whitespace().next().unwrap_or_default().trim_start_matches('#');
+            mark.starts_with(|c: char| c.is_ascii_digit())
+                || (mark.len() <= 1 && !rest.starts_with(char::is_alphabetic))
+        })
+    };
+    let labelled = name.split_once(':').filter(|(label, rest)| is_label(label) && !rest.trim().is_empty());
+    labelled.map_or(name, |(_, rest)| rest).trim()
+}
+
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum TaskKind {
     Work,

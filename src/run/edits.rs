@@ -3,7 +3,7 @@
 use sha2::{Digest, Sha256};
 
 use crate::event::{CheckRun, PlanRecord, State, TaskRecord};
-use crate::plan::Task;
+use crate::plan::{Task, without_label};
 use crate::schedule::ScheduledPlan;
 
 /// Stands for a task that the plan no longer has.
@@ -50,6 +50,7 @@ pub(super) fn follow(record: &mut PlanRecord, scheduled: &ScheduledPlan) {
 fn origins(tasks: &[Task], old: &[TaskRecord]) -> Vec<Option<usize>> {
     let signs: [Sign; 3] = [
         &|task, old| digest(task) == old.digest,
+        // Inserting a task renumbers the names of the others.
         &|task, old| without_label(&task.name) == without_label(&old.name),
         &|task, earlier| tasks.len() == old.len() && task.number == earlier.number && earlier.state != State::Done,
     ];
@@ -61,11 +62,6 @@ fn origins(tasks: &[Task], old: &[TaskRecord]) -> Vec<Option<usize>> {
         }
     }
     origins
-}
-
-/// Inserting a task renumbers the names of the others.
-fn without_label(name: &str) -> &str {
-    name.split_once(':').filter(|(label, _)| label.starts_with("Task")).map_or(name, |(_, rest)| rest)
 }
 
 fn digest(task: &Task) -> String {

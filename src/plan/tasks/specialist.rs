@@ -82,7 +82,5 @@ fn offer(chosen: &mut Option<Located<String>>, offered: Located<String>, diagnos
 
 /// A name without its `Task 1:` prefix, its case and its spacing.
 fn comparable(name: &str) -> String {
-    let name = name.to_lowercase();
-    let unnumbered = name.strip_prefix("task ").and_then(|rest| rest.split_once(':')).map_or(&*name, |(_, rest)| rest);
-    unnumbered.split_whitespace().collect()
+    crate::plan::without_label(name).to_lowercase().split_whitespace().collect()
 }
