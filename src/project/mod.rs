@@ -7,6 +7,7 @@ mod gsd;
 mod init;
 mod model;
 mod number;
+pub(crate) mod outline;
 mod phase;
 mod roadmap;
 mod settings;

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::outline::{Place, Places, checkbox, heading, named_phase};
 use super::{PhaseNumber, Project};
 use crate::text;
 
@@ -34,15 +35,14 @@ impl Roadmap {
         let mut phases: BTreeMap<PhaseNumber, Listed> = BTreeMap::new();
         let mut section: Option<(PhaseNumber, usize)> = None;
         for line in current_lines(text) {
-            let level = line.len() - line.trim_start_matches('#').len();
-            if level > 0 {
-                let opened = named_phase(&line[level..]).map(|number| (number, level));
+            if let Some((level, title)) = heading(line) {
+                let opened = named_phase(title).map(|(number, _)| (number, level));
                 section = opened.or(section.filter(|(_, outer)| level > *outer));
                 if let Some((number, _)) = &section {
                     phases.entry(number.clone()).or_default();
                 }
             } else if let Some((ticked, rest)) = checkbox(line) {
-                if let Some(number) = named_phase(rest) {
+                if let Some((number, _)) = named_phase(rest) {
                     phases.entry(number).or_default().ticked = ticked;
                 }
             } else if let (Some((number, _)), Some(value)) = (&section, depends_on_value(line)) {
@@ -74,27 +74,10 @@ impl Roadmap {
     }
 }
 
-/// Trimmed lines outside code fences and outside the `<details>` that old milestones are folded into.
+/// Trimmed lines that are neither examples nor part of an old milestone.
 fn current_lines(text: &str) -> impl Iterator<Item = &str> {
-    let mut fenced = false;
-    let mut folds: Vec<bool> = Vec::new();
-    text.lines().map(str::trim).filter(move |line| {
-        fenced ^= line.starts_with("```") || line.starts_with("~~~");
-        if !fenced && line.starts_with("<details") {
-            folds.push(!line.starts_with("<details open"));
-        }
-        let hidden = fenced || folds.contains(&true);
-        if !fenced && line.ends_with("</details>") {
-            folds.pop();
-        }
-        !hidden
-    })
-}
-
-/// The number in `**Phase 7: Name**`, after any emphasis or emoji.
-fn named_phase(text: &str) -> Option<PhaseNumber> {
-    let text = text.trim_start_matches(|c: char| !c.is_alphanumeric());
-    text.starts_with(['P', 'p']).then(|| PhaseNumber::split(text)).flatten().map(|(number, _)| number)
+    let mut places = Places::default();
+    text.lines().map(str::trim).filter(move |line| places.next(line) == Place::Body)
 }
 
 /// Reads `### 🚧 v1.1 Security (In Progress)`.
@@ -104,11 +87,6 @@ fn open_milestone(line: &str) -> Option<(String, String)> {
     let is_version = |word: &str| word.strip_prefix('v').and_then(PhaseNumber::parse).is_some();
     let mut words = heading.split([' ', ':']).skip_while(|word| !is_version(word));
     Some((words.next()?.to_owned(), words.collect::<Vec<_>>().join(" ")))
-}
-
-fn checkbox(line: &str) -> Option<(bool, &str)> {
-    let (mark, rest) = line.strip_prefix(['-', '*', '+'])?.trim_start().strip_prefix('[')?.split_once(']')?;
-    (mark.len() <= 1).then(|| (mark.eq_ignore_ascii_case("x"), rest))
 }
 
 fn depends_on_value(line: &str) -> Option<&str> {
@@ -184,6 +162,14 @@ mod tests {
         {
             assert_eq!(needed(value), None, "{value}");
         }
+    }
+
+    #[test]
+    fn a_folded_milestone_in_progress_is_current_and_a_comment_is_not() {
+        let roadmap = Roadmap::parse(
+            "<details>\n<summary>🚧 v2</summary>\n\n1. [ ] Phase 4: Open\n</details>\n<!--\n### Phase 5: Idea\n-->\n",
+        );
+        assert_eq!(roadmap.open_phases().map(PhaseNumber::as_str).collect::<Vec<_>>(), ["4"]);
     }
 
     #[test]

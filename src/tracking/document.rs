@@ -2,6 +2,8 @@
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
+use crate::project::outline::{Place, Places};
+
 pub(super) struct Document {
     pub lines: Vec<Line>,
     encoding: &'static Encoding,
@@ -15,14 +17,6 @@ pub(super) struct Line {
     end: String,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Place {
-    Frontmatter,
-    Body,
-    /// An example in a fence, a comment, or an old milestone folded into `<details>`.
-    Aside,
-}
-
 impl Document {
     pub(super) fn parse(bytes: &[u8]) -> Self {
         // Any bytes at all come back unchanged through Windows-1252.
@@ -34,7 +28,8 @@ impl Document {
             let text = whole.trim_end();
             Line { text: text.into(), place: places.next(text), end: whole[text.len()..].into() }
         };
-        Self { lines: text.split_inclusive('\n').map(line).collect(), encoding, mark: bytes[..start].into() }
+        let line_end = if text.contains('\n') { '\n' } else { '\r' };
+        Self { lines: text.split_inclusive(line_end).map(line).collect(), encoding, mark: bytes[..start].into() }
     }
 
     pub(super) fn to_bytes(&self) -> Vec<u8> {
@@ -49,52 +44,5 @@ impl Document {
 
     pub(super) fn body(&mut self) -> impl Iterator<Item = &mut String> {
         self.lines.iter_mut().filter(|line| line.place == Place::Body).map(|line| &mut line.text)
-    }
-}
-
-/// Follows the blocks that are open.
-#[derive(Default)]
-struct Places {
-    started: bool,
-    in_frontmatter: bool,
-    in_comment: bool,
-    fence: Option<String>,
-    /// For each open `<details>`, whether it is folded away.
-    folds: Vec<bool>,
-}
-
-impl Places {
-    fn next(&mut self, line: &str) -> Place {
-        let bare = line.trim_start();
-        let is_first = !bare.is_empty() && !std::mem::replace(&mut self.started, true);
-        if is_first && bare == "---" || self.in_frontmatter {
-            self.in_frontmatter = is_first || line != "---";
-            return Place::Frontmatter;
-        }
-        if let Some(fence) = &self.fence {
-            self.fence = (!bare.starts_with(fence)).then(|| fence.clone());
-            return Place::Aside;
-        }
-        let fence = &bare[..bare.len() - bare.trim_start_matches(['`', '~']).len()];
-        if fence.len() >= 3 && !bare[fence.len()..].contains('`') {
-            self.fence = Some(fence.into());
-            return Place::Aside;
-        }
-        if self.in_comment || bare.starts_with("<!--") {
-            self.in_comment = !bare.contains("-->");
-            return Place::Aside;
-        }
-        if bare.starts_with("<details") {
-            self.folds.push(!bare.starts_with("<details open"));
-        }
-        let is_current = || bare.contains('🚧') || bare.to_lowercase().contains("in progress");
-        if let Some(folded) = self.folds.last_mut().filter(|_| bare.contains("<summary") && is_current()) {
-            *folded = false;
-        }
-        let place = if self.folds.contains(&true) { Place::Aside } else { Place::Body };
-        if bare.ends_with("</details>") {
-            self.folds.pop();
-        }
-        place
     }
 }

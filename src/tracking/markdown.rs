@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use jiff::Timestamp;
 
+use crate::project::outline::undecorated;
+
 /// In UTC, as GSD writes it.
 pub(super) fn date(at: Timestamp) -> String {
     at.strftime("%Y-%m-%d").to_string()
@@ -13,29 +15,11 @@ pub(super) fn instant(at: Timestamp) -> String {
     at.strftime("%Y-%m-%dT%H:%M:%SZ").to_string()
 }
 
-/// A heading's level and text.
-pub(super) fn heading(line: &str) -> Option<(usize, &str)> {
-    let text = line.trim_start_matches('#');
-    (text.len() < line.len() && text.starts_with([' ', '\t'])).then(|| (line.len() - text.len(), text.trim()))
-}
-
-/// Whether a list item's box is ticked, and the text after it.
-pub(super) fn checkbox(line: &str) -> Option<(bool, &str)> {
-    let item = line.trim_start().trim_start_matches(|c: char| c.is_ascii_digit()).strip_prefix(['-', '*', '+', '.'])?;
-    let (mark, rest) = item.trim_start().strip_prefix('[')?.split_once(']')?;
-    matches!(mark, "" | " " | "x" | "X").then(|| (mark.eq_ignore_ascii_case("x"), rest))
-}
-
-/// `line` must hold a [`checkbox`].
+/// `line` must hold a checkbox.
 pub(super) fn tick(line: &mut String, ticked: bool) {
     if let Some((open, close)) = line.find('[').zip(line.find(']')) {
         line.replace_range(open + 1..close, if ticked { "x" } else { " " });
     }
-}
-
-/// `text` from its first letter or digit, past any emphasis, link or emoji.
-pub(super) fn undecorated(text: &str) -> &str {
-    text.trim_start_matches(|c: char| !c.is_alphanumeric())
 }
 
 /// Whether `text` starts with the whole of `id`, so that `01-1` is not taken for `01-10` or `01-1.5`.

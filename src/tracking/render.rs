@@ -5,8 +5,8 @@ use minijinja::value::Serde;
 use minijinja::{Environment, UndefinedBehavior};
 use serde::Serialize;
 
-use super::markdown;
 use crate::plan::frontmatter;
+use crate::project::outline;
 use crate::text;
 
 /// What GSD searches whole files for, and a spelling that it does not find.
@@ -63,7 +63,7 @@ fn quoted(markdown: &str) -> String {
     let mut in_self_check = false;
     let lines = frontmatter::split(markdown).body.lines();
     let kept = lines.filter_map(|line| {
-        let title = markdown::heading(line.trim_start()).map(|(_, title)| title);
+        let title = outline::heading(line.trim_start()).map(|(_, title)| title);
         in_self_check = title.map_or(in_self_check, |title| title.to_lowercase().starts_with("self-check"));
         (!in_self_check).then(|| title.map_or(line.to_owned(), |title| format!("**{title}**")))
     });

@@ -7,6 +7,7 @@ use super::document::Document;
 use super::markdown::{self, Table};
 use super::progress::{Share, Standing};
 use crate::project::PhaseNumber;
+use crate::project::outline::{self, named_phase, one_phase};
 
 /// A phase of the current milestone.
 #[derive(Default)]
@@ -18,11 +19,11 @@ pub(super) struct Listed {
 pub(super) fn listed_phases(roadmap: &mut Document) -> BTreeMap<PhaseNumber, Listed> {
     let mut phases: BTreeMap<_, Listed> = BTreeMap::new();
     for line in roadmap.body() {
-        let item = markdown::checkbox(line);
-        let text = item.map(|(_, text)| text).or(markdown::heading(line).map(|(_, text)| text));
+        let item = outline::checkbox(line);
+        let text = item.map(|(_, text)| text).or(outline::heading(line).map(|(_, text)| text));
         if let Some((number, rest)) = text.and_then(named_phase) {
             let listed = phases.entry(number).or_default();
-            let name = markdown::undecorated(rest).split(['*', '(', '—', '[', ']']).next().unwrap_or_default();
+            let name = outline::undecorated(rest).split(['*', '(', '—', '[', ']']).next().unwrap_or_default();
             listed.name = name.split(" - ").next().unwrap_or(name).trim().into();
             listed.ticked = item.map_or(listed.ticked, |(ticked, _)| ticked);
         }
@@ -35,51 +36,36 @@ pub(super) fn update(roadmap: &mut Document, standing: &Standing, today: &str) {
     let is_ours = |text: &str| named_phase(text).is_some_and(|(number, _)| number == standing.number);
 
     // Where milestones start their numbers afresh, the current one comes last.
-    let own_box = lines.iter().rposition(|line| markdown::checkbox(line).is_some_and(|(_, text)| is_ours(text)));
+    let own_box = lines.iter().rposition(|line| outline::checkbox(line).is_some_and(|(_, text)| is_ours(text)));
     if let Some(index) = own_box {
         update_phase_box(lines[index], standing, today);
     }
     for id in &standing.finished_plans {
         let names_it = |text: &str| markdown::starts_with_id(without_plan_label(text), id.as_str());
-        let mut boxes =
-            lines.iter_mut().filter(|line| markdown::checkbox(line).is_some_and(|(_, text)| names_it(text)));
-        if let Some(line) = boxes.next_back().filter(|line| matches!(markdown::checkbox(line), Some((false, _)))) {
+        let mut boxes = lines.iter_mut().filter(|line| outline::checkbox(line).is_some_and(|(_, text)| names_it(text)));
+        if let Some(line) = boxes.next_back().filter(|line| matches!(outline::checkbox(line), Some((false, _)))) {
             markdown::tick(line, true);
         }
     }
     let own_heading = |(index, line): (usize, &&mut String)| {
-        markdown::heading(line).filter(|(_, text)| is_ours(text)).map(|(level, _)| (index, level))
+        outline::heading(line).filter(|(_, text)| is_ours(text)).map(|(level, _)| (index, level))
     };
     if let Some((start, level)) = lines.iter().enumerate().rev().find_map(own_heading) {
         let goes_on = |line: &str| {
-            markdown::heading(line).is_none_or(|(inner, text)| inner > level && named_phase(text).is_none())
+            outline::heading(line).is_none_or(|(inner, text)| inner > level && named_phase(text).is_none())
         };
         lines[start + 1..].iter_mut().take_while(|line| goes_on(line)).for_each(|line| update_detail(line, standing));
     }
     update_table(&mut lines, standing, today);
 }
 
-/// The number in `**Phase 7: Name**`, and what follows it.
-fn named_phase(text: &str) -> Option<(PhaseNumber, &str)> {
-    let text = markdown::undecorated(text);
-    text.starts_with(['P', 'p']).then(|| one_phase(text)).flatten()
-}
-
-/// Reads `7. Name` or `Phase 7`, but not the range `7-9`.
-fn one_phase(text: &str) -> Option<(PhaseNumber, &str)> {
-    let (number, rest) = PhaseNumber::split(markdown::undecorated(text))?;
-    let after = text.split_once(number.as_str())?.1.strip_prefix(['-', '–']);
-    let last = after.and_then(|after| after.split([' ', ':', '*']).next());
-    last.and_then(PhaseNumber::parse).is_none().then_some((number, rest))
-}
-
 fn without_plan_label(text: &str) -> &str {
-    let text = markdown::undecorated(text);
+    let text = outline::undecorated(text);
     text.strip_prefix("Plan ").unwrap_or(text)
 }
 
 fn update_phase_box(line: &mut String, standing: &Standing, today: &str) {
-    match (markdown::checkbox(line).is_some_and(|(ticked, _)| ticked), standing.is_complete()) {
+    match (outline::checkbox(line).is_some_and(|(ticked, _)| ticked), standing.is_complete()) {
         (false, true) if line.contains("completed 20") => {}
         (false, true) => line.push_str(&format!(" (completed {today})")),
         (true, false) => {
@@ -156,11 +142,11 @@ fn status(standing: &Standing) -> &'static str {
 }
 
 fn same_status(written: &str, status: &str) -> bool {
-    markdown::undecorated(written).to_lowercase().starts_with(&status.to_lowercase())
+    outline::undecorated(written).to_lowercase().starts_with(&status.to_lowercase())
 }
 
 /// As opposed to a sentence of the user's.
 fn is_a_status(text: &str) -> bool {
     let known = ["not started", "pending", "planned", "in progress", "needs review", "complete"];
-    known.iter().any(|status| markdown::undecorated(text).eq_ignore_ascii_case(status))
+    known.iter().any(|status| outline::undecorated(text).eq_ignore_ascii_case(status))
 }

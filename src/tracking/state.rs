@@ -5,10 +5,11 @@ use std::ops::Range;
 use jiff::Timestamp;
 
 use super::Status;
-use super::document::{Document, Line, Place};
+use super::document::{Document, Line};
 use super::markdown;
 use super::progress::{Share, Standing};
 use crate::project::PhaseNumber;
+use crate::project::outline::{self, Place};
 
 const POSITION: &str = "current position";
 const SESSION: &str = "session";
@@ -99,7 +100,7 @@ fn set_count(state: &mut Document, key: &str, count: usize) {
 /// Rewrites the first field with one of `labels` in `section`. Without such a section, the top of the file serves.
 fn edit(state: &mut Document, section: &str, labels: &[&str], new: impl FnOnce(&str) -> String) {
     let mut lines: Vec<_> = state.body().collect();
-    let title = |line: &str| markdown::heading(line).map(|(_, text)| markdown::undecorated(text).to_lowercase());
+    let title = |line: &str| outline::heading(line).map(|(_, text)| outline::undecorated(text).to_lowercase());
     let start = lines.iter().position(|line| title(line).is_some_and(|title| title.starts_with(section)));
     let is_notes =
         |title: &str| !["state", "reference", "position", "status", "current"].iter().any(|word| title.contains(word));
@@ -127,7 +128,7 @@ fn plain_number(number: &PhaseNumber) -> &str {
 
 /// `3 of 9 (Name)`. A line that is already about this phase loses only its stale status.
 fn phase_line(old: &str, standing: &Standing) -> String {
-    if PhaseNumber::split(markdown::undecorated(old)).is_some_and(|(number, _)| number == standing.number) {
+    if PhaseNumber::split(outline::undecorated(old)).is_some_and(|(number, _)| number == standing.number) {
         let is_status = |text: &str| {
             let words = ["executing", "complete", "completed", "not started", "in progress", "planned", "planning"];
             words.iter().any(|word| text.trim_matches(['*', ' ']).eq_ignore_ascii_case(word))

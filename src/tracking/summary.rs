@@ -8,11 +8,10 @@ use serde_json::json;
 
 use super::markdown;
 use super::render::render;
-use crate::event::{CheckResult, CheckRun, Usage};
+use crate::event::{Change, ChangeKind, CheckResult, CheckRun, Usage};
 use crate::plan::Plan;
 use crate::project::Phase;
 use crate::text::Count;
-use crate::workspace::{Change, ChangeKind};
 
 const TEMPLATE: &str = include_str!("../../templates/summary.md");
 

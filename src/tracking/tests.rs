@@ -162,7 +162,8 @@ fn a_file_stays_as_it_was_saved() {
     let (_folder, project, phase) = project();
     let update = Update::phase_closed(&project, &phase, &[], Status::Passed, &phase.plans[..2], at("2030-05-06"));
     let expected = text::decode(&update.edited(Roadmap, ROADMAP.as_bytes()));
-    let forms: [fn(&str) -> Vec<u8>; 4] = [
+    let forms: [fn(&str) -> Vec<u8>; 5] = [
+        |text| text.replace('\n', "\r").into(),
         |text| format!("\u{feff}{}", text.replace('\n', "\r\n")).into(),
         |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
         |text| encoding_rs::WINDOWS_1252.encode(text).0.into(),

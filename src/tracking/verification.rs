@@ -6,12 +6,13 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::document::{Document, Place};
+use super::document::Document;
 use super::markdown;
 use super::render::render;
 use crate::event::{CheckResult, CheckRun};
 use crate::plan::PlanId;
 use crate::project::Phase;
+use crate::project::outline::{self, Place};
 use crate::verify::{Finding, Weight};
 
 const TEMPLATE: &str = include_str!("../../templates/verification.md");
@@ -143,5 +144,5 @@ pub(crate) fn verification_status(root: &Path, phase: &Phase) -> Option<Status> 
     let document = Document::parse(&bytes);
     let frontmatter = document.lines.iter().filter(|line| line.place == Place::Frontmatter);
     let status = frontmatter.map(|line| &line.text).find_map(|line| line.strip_prefix("status:"))?;
-    markdown::undecorated(status).split(['"', '\'', ' ']).next()?.parse().ok()
+    outline::undecorated(status).split(['"', '\'', ' ']).next()?.parse().ok()
 }
