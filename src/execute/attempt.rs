@@ -11,10 +11,11 @@ use super::witness::{self, Aftermath};
 use super::{Outcome, Permit};
 use crate::error::{At, Error};
 use crate::event::{AgentEvent, AgentRun, PlanEvent, TaskRecord, Verdict};
+use crate::harness::SessionId;
 use crate::plan::Task;
 use crate::project::ContextMode;
 use crate::schedule::Assignment;
-use crate::spawn::{Handle, Launch, LaunchRequest, Resume, SessionId};
+use crate::spawn::{Handle, Launch, LaunchRequest, Resume};
 use crate::workspace::Snapshot;
 
 /// Launches in a row that may end with nothing to judge before the plan gives up.

@@ -4,8 +4,9 @@ use jiff::Timestamp;
 
 use crate::error::Error;
 use crate::event::{AgentEvent, AgentRun, Claim, Testimony, Trouble};
+use crate::harness::{Failure, FailureKind};
 use crate::process::StopFlag;
-use crate::spawn::{Ending, Failure, FailureKind, Launch, LaunchRequest, Launches, Outcome, ReportStatus};
+use crate::spawn::{Ending, Launch, LaunchRequest, Launches, Outcome, ReportStatus};
 use crate::text;
 
 const NOTES_WIDTH: usize = 4000;

@@ -28,5 +28,3 @@ pub(crate) use model::Plan;
 pub(crate) use must_haves::{Artifact, KeyLink, MustHaves};
 pub(crate) use parse::{parse, read};
 pub(crate) use task::{Checkpoint, CheckpointKind, Choice, Task, TaskKind, without_label};
-
-pub(crate) use crate::diagnostic::Located;

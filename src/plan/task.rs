@@ -5,7 +5,8 @@ use std::ops::RangeInclusive;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Check, FilePattern, Located};
+use super::{Check, FilePattern};
+use crate::diagnostic::Located;
 use crate::diagnostic::Location;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

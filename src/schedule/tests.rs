@@ -10,8 +10,8 @@ use super::{
     Action, Forecast, Input, PhaseIndex, PlanIndex, Policy, Schedule, ScheduledPhase, ScheduledPlan, Scheduler,
     Standing,
 };
-use crate::diagnostic::Location;
-use crate::plan::{self, FilePattern, Located, Plan, PlanId};
+use crate::diagnostic::{Located, Location};
+use crate::plan::{self, FilePattern, Plan, PlanId};
 use crate::project::{Order, Phase};
 
 #[derive(Clone, Default)]

@@ -14,7 +14,8 @@ use serde::{Deserialize, Serialize};
 
 use super::orders::Orders;
 use super::tmux::Pane;
-use super::{About, Outcome, Progress, SessionId};
+use super::{About, Outcome, Progress};
+use crate::harness::SessionId;
 use crate::process::ProcessId;
 use crate::project::Backend;
 

@@ -12,8 +12,9 @@ use serde::{Deserialize, Serialize};
 
 use super::folder::{Claim, Folder, Status};
 use super::tmux::Pane;
-use super::{About, Ending, Health, Log, Outcome, SessionId, SessionState, SpawnError, health};
+use super::{About, Ending, Health, Log, Outcome, SessionState, SpawnError, health};
 use crate::event::Usage;
+use crate::harness::SessionId;
 use crate::process::{CommandSpec, GRACE, Signal, StopFlag, end_abandoned};
 
 /// Callers store each report, so a chatty agent must not bring many.

@@ -32,5 +32,3 @@ pub(crate) use report::{Report, ReportStatus};
 pub(crate) use request::{LaunchRequest, Resume, Role};
 pub(crate) use supervisor::{HOOK_COMMAND, SUPERVISE_COMMAND, hook, supervise};
 pub(crate) use table::{Decision, Mode, SessionState, decide};
-
-pub(crate) use crate::harness::{Failure, FailureKind, SessionId};

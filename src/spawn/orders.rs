@@ -7,9 +7,9 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::folder::Folder;
-use super::{HOOK_COMMAND, LaunchRequest, SessionId};
+use super::{HOOK_COMMAND, LaunchRequest};
 use crate::event::Usage;
-use crate::harness::{Call, Invocation, Surface};
+use crate::harness::{Call, Invocation, SessionId, Surface};
 use crate::process::{CommandSpec, own_executable};
 use crate::project::Backend;
 

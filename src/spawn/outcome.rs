@@ -4,8 +4,9 @@ use std::fmt::{self, Display};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Failure, Report, SessionId};
+use super::Report;
 use crate::event::Usage;
+use crate::harness::{Failure, SessionId};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Outcome {

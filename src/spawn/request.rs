@@ -7,9 +7,9 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Handle, SessionId};
+use super::Handle;
 use crate::event::Usage;
-use crate::harness::{Harness, MAX_ARGUMENT};
+use crate::harness::{Harness, MAX_ARGUMENT, SessionId};
 use crate::process::CommandSpec;
 use crate::project::{Backend, Effort};
 

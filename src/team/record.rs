@@ -8,8 +8,9 @@ use utoipa::ToSchema;
 
 use super::ticket::now;
 use crate::event::{Branch, Commit, Usage};
+use crate::harness::SessionId;
 use crate::project::{Backend, Effort};
-use crate::spawn::{Handle, Launch, Resume, Role, RuntimeState, SessionId, SessionState};
+use crate::spawn::{Handle, Launch, Resume, Role, RuntimeState, SessionState};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::Display, ToSchema)]
 #[serde(rename_all = "lowercase")]

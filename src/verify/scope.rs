@@ -3,10 +3,10 @@
 use std::fmt::{self, Display};
 use std::path::{Path, PathBuf};
 
+use crate::event::{Change, ChangeKind};
 use crate::plan::{self, FilePattern, Plan};
 use crate::project::ScopePolicy;
 use crate::text;
-use crate::workspace::{Change, ChangeKind};
 
 /// In `.planning/`: the tracking files and our settings.
 const RESERVED: &[&str] =

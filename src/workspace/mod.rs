@@ -17,7 +17,6 @@ mod supply;
 mod survey;
 mod tree;
 
-pub(crate) use crate::event::{Branch, Change, ChangeKind};
 pub(crate) use commit::Committed;
 pub(crate) use error::WorkspaceError;
 pub(crate) use git::{Git, together};

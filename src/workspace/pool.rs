@@ -7,9 +7,9 @@ use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::{Branch, Repo, Supply, Tree, WorkspaceError};
+use super::{Repo, Supply, Tree, WorkspaceError};
 use crate::error::At;
-use crate::event::Commit;
+use crate::event::{Branch, Commit};
 
 const CLAIM: &str = "claim";
 const LEASE: &str = "lease";

@@ -6,7 +6,8 @@
 use std::fs;
 use std::path::Path;
 
-use super::{Branch, Repo, Tip};
+use super::{Repo, Tip};
+use crate::event::Branch;
 use crate::event::Commit;
 
 impl Repo {

@@ -9,9 +9,9 @@ use sha2::{Digest, Sha256};
 use super::git::{complaint, paths};
 use super::snapshot::LastLook;
 use super::tree::lies_behind_link;
-use super::{Branch, Git, Pool, Tree, WorkspaceError};
+use super::{Git, Pool, Tree, WorkspaceError};
 use crate::error::At;
-use crate::event::Commit;
+use crate::event::{Branch, Commit};
 use crate::project::Project;
 
 /// How long the git calls of a killed runner may take to finish.

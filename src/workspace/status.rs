@@ -4,7 +4,8 @@ use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use super::{Branch, Git, Repo, WorkspaceError};
+use super::{Git, Repo, WorkspaceError};
+use crate::event::Branch;
 use crate::event::Commit;
 
 #[derive(Debug)]

@@ -9,9 +9,9 @@ use walkdir::WalkDir;
 
 use super::snapshot::Stamp;
 use super::tree::lies_behind_link;
-use super::{Change, ChangeKind, Snapshot, Tree, WorkspaceError};
+use super::{Snapshot, Tree, WorkspaceError};
 use crate::error::{At, FileError};
-use crate::event::Commit;
+use crate::event::{Change, ChangeKind, Commit};
 use crate::project::PLANNING;
 use crate::text;
 

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use super::git::paths;
 use super::status::{FileState, Status};
-use super::{Change, ChangeKind, Tree, WorkspaceError};
+use super::{Tree, WorkspaceError};
 use crate::error::At;
-use crate::event::Commit;
+use crate::event::{Change, ChangeKind, Commit};
 
 #[derive(Debug)]
 pub(crate) struct Survey {

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 
 use super::git::paths;
 use super::status::Status;
-use super::{Branch, Git, Repo, WorkspaceError};
+use super::{Git, Repo, WorkspaceError};
 use crate::error::At;
-use crate::event::Commit;
+use crate::event::{Branch, Commit};
 
 /// The subject of a commit that only keeps unjudged work safe. It never lands.
 pub(super) const SHELVED: &str = "wip: unfinished work kept by planwave";

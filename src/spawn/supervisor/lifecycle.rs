@@ -10,13 +10,13 @@ use super::log::Log;
 use super::output::Output;
 use super::watch::Watch;
 use crate::event::Usage;
-use crate::harness::{Observed, Reader};
+use crate::harness::{Failure, FailureKind, Observed, Reader};
 use crate::process::{CommandSpec, ProcessId, Tree, spawn_detached};
 use crate::project::Backend;
 use crate::spawn::folder::{Claim, Folder};
 use crate::spawn::orders::Orders;
 use crate::spawn::tmux::Pane;
-use crate::spawn::{Ending, Failure, FailureKind, Outcome, Report, report};
+use crate::spawn::{Ending, Outcome, Report, report};
 use crate::text;
 
 /// The first argument; the launch's folder follows.
