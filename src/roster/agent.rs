@@ -31,6 +31,9 @@ pub(crate) struct Agent {
     pub path: Option<PathBuf>,
     /// Why a member of the team cannot be started.
     pub unavailable: Option<String>,
+    /// What its role file gives as `effort`, if that is none that we know.
+    #[serde(default)]
+    pub unknown_effort: Option<String>,
 }
 
 /// Where an agent is defined.
@@ -63,11 +66,14 @@ impl Agent {
         let description = fields.sentence("description").unwrap_or_default();
         let bare = Self::without_role(name, &description, source);
         let model = fields.text("model").or_else(|| fields.text("model_class"));
+        let effort = fields.text("effort").filter(|effort| !effort.eq_ignore_ascii_case("inherit"));
+        let effort = effort.map(|written| Effort::from_str(&written.replace([' ', '_'], "-"), true).or(Err(written)));
         Self {
             role: if body.trim().is_empty() { bare.role.clone() } else { body.trim().to_owned() },
             model: model.as_deref().and_then(ModelChoice::unless_inherited),
             harness: fields.text("harness"),
-            effort: fields.text("effort").and_then(|effort| Effort::from_str(&effort, true).ok()),
+            effort: effort.clone().and_then(Result::ok),
+            unknown_effort: effort.and_then(Result::err),
             write_scope: fields.list("write_scope").iter().map(FilePattern::new).collect(),
             ..bare
         }
@@ -87,6 +93,7 @@ impl Agent {
             source,
             path: None,
             unavailable: None,
+            unknown_effort: None,
         }
     }
 
@@ -114,6 +121,13 @@ impl Agent {
             write_scope: if settings.write_scope.is_empty() { self.write_scope } else { settings.write_scope },
             ..self
         }
+    }
+
+    /// Says so if its role file's `effort` is passed over and nothing takes its place.
+    pub(crate) fn effort_warning(&self) -> Option<String> {
+        let written = text::one_line(self.unknown_effort.as_ref().filter(|_| self.effort.is_none())?, 40);
+        let known = text::list(Effort::value_variants());
+        Some(format!("`effort: {written}` in the role of `{}` is ignored; it must be one of {known}", self.name))
     }
 
     /// The name without its `plugin:` part.

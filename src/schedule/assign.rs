@@ -69,17 +69,20 @@ pub(super) struct Assigner<'a> {
     selection: &'a Selection,
     /// Finding the default searches `PATH`, so each harness is looked up once.
     harnesses: HashMap<Option<&'a str>, Harness>,
-    /// A route's specialist is a mistake in the settings, so one warning is enough.
-    reported_routes: HashSet<&'a str>,
+    /// Specialists with a mistake in their route or their role, for which one warning is enough.
+    reported: HashSet<&'a str>,
 }
 
 impl<'a> Assigner<'a> {
     pub(super) fn new(project: &'a Project, roster: &'a Roster, selection: &'a Selection) -> Self {
-        Self { project, roster, selection, harnesses: HashMap::new(), reported_routes: HashSet::new() }
+        Self { project, roster, selection, harnesses: HashMap::new(), reported: HashSet::new() }
     }
 
     pub(super) fn assign(&mut self, task: &Task, warnings: &mut Vec<Diagnostic>) -> Result<Assignment, HarnessError> {
         let (agent, why) = self.agent(task, warnings);
+        if let Some(message) = agent.effort_warning().filter(|_| self.reported.insert(&agent.name)) {
+            warnings.push(Diagnostic::warning("unknown-effort", &task.location, message));
+        }
         let harness = self.harness(self.selection.harness.as_deref().or(agent.harness.as_deref()))?;
         let choices = [
             (Origin::Flag, &self.selection.model),
@@ -110,7 +113,7 @@ impl<'a> Assigner<'a> {
         if let Some(agent) = self.roster.get(name) {
             return (agent, why);
         }
-        if route.as_ref().is_none_or(|(name, _)| self.reported_routes.insert(name)) {
+        if route.as_ref().is_none_or(|(name, _)| self.reported.insert(name)) {
             warnings.push(self.unavailable(name, location));
         }
         (self.roster.executor(), Why::Unavailable(name.to_owned()))

@@ -36,6 +36,8 @@ impl Team {
 
         let name = agent.map_or_else(|| kind.to_string(), |agent| agent.name.clone());
         let prefix = if agent.is_some_and(|agent| agent.source == Source::Processkit) { MEMBER_PREFIX } else { "" };
+        let mut warnings = if backend == Backend::Desktop { vec![UNCONFINED.into()] } else { harness.warnings() };
+        warnings.extend(agent.filter(|_| options.effort.is_none()).and_then(Agent::effort_warning));
         let session = Session {
             team_member_id: format!("{prefix}{name}"),
             provider: harness.provider().map(Into::into),
@@ -45,7 +47,7 @@ impl Team {
             can_write_context: options.can_write_context,
             can_use_mcp: options.can_use_mcp,
             confined: kind != SessionKind::Architect && backend != Backend::Desktop,
-            warnings: if backend == Backend::Desktop { vec![UNCONFINED.into()] } else { harness.warnings() },
+            warnings,
             ..Session::new(Handle::new(&name), kind, &name, harness.name(), backend)
         };
         Ok(Record {

@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 
 use super::saved_forms;
-use crate::support::{Sandbox, corpus};
+use crate::support::{PlanFile, Sandbox, corpus};
 
 fn role(name: &str) -> String {
     format!("---\nname: {name}\ndescription: Knows {name}\n---\nBe {name}.\n")
@@ -96,4 +96,19 @@ fn every_real_project_has_readable_settings_and_a_roster() {
             assert!(names(&ran.json()["agents"]).contains(&name), "{name}");
         }
     }
+}
+
+#[test]
+fn an_unknown_effort_is_named_once_and_only_where_it_matters() {
+    let task = r#"<task type="auto" specialist="db"><name>Work</name><action>Work.</action></task>"#;
+    let sandbox = Sandbox::new().plan(PlanFile::new("01-01").raw_task(task).raw_task(task));
+    let warnings = |effort: &str| {
+        sandbox.write(".claude/agents/db.md", format!("---\neffort: {effort}\n---\nBe.\n"));
+        let report = sandbox.run(&["validate", "--json"]).exits(0).json();
+        report["diagnostics"].as_array().unwrap().iter().filter(|found| found["code"] == "unknown-effort").count()
+    };
+    assert_eq!(["Extra High", "inherit", "hgih"].map(warnings), [0, 0, 1]);
+    sandbox.run(&["validate"]).says("`effort: hgih` in the role of `db` is ignored");
+    sandbox.write("planwave.toml", "[specialist.db]\neffort = \"low\"\n");
+    assert_eq!(warnings("hgih"), 0);
 }
