@@ -12,7 +12,7 @@ use crate::execute::Bench;
 use crate::land::{Offer, Paperwork, Queue};
 use crate::project::Isolation;
 use crate::schedule::{PhaseIndex, ScheduledPlan};
-use crate::tracking::{Status, TrackingFile, Update, Verification, verification_status};
+use crate::tracking::{Status, TrackingFile, Update, Verification, is_reported_gap, verification_status};
 use crate::verify::{self, Finding, ProjectCommand, must_haves};
 
 impl Runner {
@@ -192,9 +192,10 @@ impl Runner {
     /// How `command` did before the phase. It is only run once something fails. `None` if nothing has changed.
     fn baseline(&self, index: PhaseIndex, command: &ProjectCommand, tip: &Commit) -> Result<Option<CheckRun>, Error> {
         let record = self.phase_record(index)?;
-        // In a fresh clone the base is unknown, and a failure that was found to be a gap must stay one.
-        let reported = verification_status(&self.project.root, &self.schedule[index].phase);
-        if record.base.is_none() && reported == Some(Status::GapsFound) {
+        // A fresh clone has no base, or only that of the gap plans. A failure that was found to be a gap stays one.
+        let (root, phase) = (&self.project.root, &self.schedule[index].phase);
+        let has_gaps = verification_status(root, phase) == Some(Status::GapsFound);
+        if has_gaps && (record.base.is_none() || is_reported_gap(root, phase, &command.command)) {
             return Ok(Some(CheckRun::not_checked(&command.command)));
         }
         let Some(base) = record.base.filter(|base| base != tip) else { return Ok(None) };

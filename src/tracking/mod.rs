@@ -18,4 +18,4 @@ mod tests;
 
 pub(crate) use summary::{Summary, TaskSummary};
 pub(crate) use update::{TrackingFile, Update};
-pub(crate) use verification::{Status, Truth, Verdict, Verification, verification_status};
+pub(crate) use verification::{Status, Truth, Verdict, Verification, is_reported_gap, verification_status};

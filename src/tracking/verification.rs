@@ -6,13 +6,12 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::document::Document;
 use super::markdown;
 use super::render::render;
 use crate::event::{CheckResult, CheckRun};
 use crate::plan::PlanId;
-use crate::project::Phase;
-use crate::project::outline::{self, Place};
+use crate::project::{Fields, Phase, outline};
+use crate::text;
 use crate::verify::{Finding, Weight};
 
 const TEMPLATE: &str = include_str!("../../templates/verification.md");
@@ -59,10 +58,15 @@ pub(crate) struct Verification<'a> {
 }
 
 /// In the shape that GSD plans gap closure from.
-#[derive(Serialize)]
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
 struct Gap {
     truth: String,
     reason: String,
+}
+
+fn passes(command: &str) -> String {
+    format!("`{command}` passes")
 }
 
 impl Verification<'_> {
@@ -100,7 +104,7 @@ impl Verification<'_> {
     fn found_gaps(&self) -> Vec<Gap> {
         let broken = self.project_checks.iter().filter(|(run, old)| run.result == CheckResult::Failed && !old);
         let of_checks = broken.map(|(run, _)| Gap {
-            truth: format!("`{}` passes", run.command),
+            truth: passes(&run.command),
             reason: format!("`{}` has a failure that it did not have before this phase", run.command),
         });
         let of_findings = self.findings.iter().filter(|finding| finding.weight == Weight::Gap).map(|finding| Gap {
@@ -137,12 +141,19 @@ fn path(phase: &Phase) -> PathBuf {
     phase.dir.join(format!("{}-VERIFICATION.md", phase.number))
 }
 
+fn frontmatter(root: &Path, phase: &Phase) -> Option<Fields> {
+    let paths = [path(phase), phase.dir.join("VERIFICATION.md")];
+    paths.iter().find_map(|path| text::read(&root.join(path)).ok()).map(|report| Fields::split(&report).0)
+}
+
 /// What the phase's verification says, whether we, GSD or the user wrote it.
 pub(crate) fn verification_status(root: &Path, phase: &Phase) -> Option<Status> {
-    let bytes =
-        [path(phase), phase.dir.join("VERIFICATION.md")].iter().find_map(|path| std::fs::read(root.join(path)).ok())?;
-    let document = Document::parse(&bytes);
-    let frontmatter = document.lines.iter().filter(|line| line.place == Place::Frontmatter);
-    let status = frontmatter.map(|line| &line.text).find_map(|line| line.strip_prefix("status:"))?;
-    outline::undecorated(status).split(['"', '\'', ' ']).next()?.parse().ok()
+    let status = frontmatter(root, phase)?.text("status")?;
+    outline::undecorated(&status).split(['"', '\'', ' ']).next()?.parse().ok()
+}
+
+/// Whether the phase's verification lists the failure of `command` among its gaps.
+pub(crate) fn is_reported_gap(root: &Path, phase: &Phase, command: &str) -> bool {
+    let gaps = frontmatter(root, phase).and_then(|fields| fields.yaml::<Vec<Gap>>("gaps"));
+    gaps.unwrap_or_default().iter().any(|gap| gap.truth == passes(command))
 }

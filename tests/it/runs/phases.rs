@@ -88,3 +88,14 @@ fn a_verifier_judges_the_truths_only_if_gsd_asks_and_a_harness_may() {
     );
     assert_eq!(judged.read("README.md"), "A project.\n");
 }
+
+#[test]
+fn a_gap_outlasts_a_gap_plan_that_does_not_close_it_even_without_the_store() {
+    let sandbox = project([simple("01-01")]).settings("test_command = 'test ! -f 01-01-1.txt'").commit();
+    sandbox.run(RUN).exits(1);
+    // As in a fresh clone.
+    std::fs::remove_dir_all(sandbox.root.join(".git/planwave")).unwrap();
+    let sandbox = sandbox.plan(simple("01-02")).commit();
+    sandbox.run(RUN).exits(1).says("did not have before this phase");
+    assert!(sandbox.read(".planning/phases/01-work/01-VERIFICATION.md").contains("status: gaps_found"));
+}
