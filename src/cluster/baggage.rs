@@ -7,7 +7,6 @@ use super::parcel::Files;
 use crate::error::{At, Error};
 use crate::event::{AgentEvent, Branch, Commit, PlanEvent, PlanRecord, Usage};
 use crate::execute::{Bench, Job};
-use crate::plan::FilePattern;
 use crate::text;
 use crate::workspace::{Repo, Snapshot, Supply, Tree};
 
@@ -25,16 +24,12 @@ pub(super) fn pack(bench: &mut Bench, job: &Job, record: &PlanRecord) -> Result<
     }
     let mut drafts: Vec<PathBuf> = bench.supply.changes().into_iter().map(|change| change.path).collect();
     let task = record.current_task().and_then(|task| job.plan.plan.tasks.get(task.number as usize - 1));
-    for path in task.iter().flat_map(|task| &task.files).filter_map(FilePattern::literal) {
-        let is_inside = path.is_relative() && !path.starts_with("..");
-        if is_inside
-            && bench.tree.dir().join(path).is_file()
-            && !bench.is_fitting(path)
-            && bench.station.repo.nested_repository_of(path).is_none()
-            && bench.station.repo.ignores(path)?
-        {
-            drafts.push(path.to_owned());
+    if let Some((task, first)) = task.and_then(|task| Some((task, record.agents_of(task.number).next()?))) {
+        // A glob may also cover what was installed, which only the set-up can tell.
+        if task.files.iter().any(|file| file.literal().is_none()) {
+            let _ = bench.provide();
         }
+        drafts.extend(bench.ignored_outputs(&task.files, first.started)?);
     }
     Ok((bench.tree.head()?, read_all(bench.tree.dir(), drafts)))
 }

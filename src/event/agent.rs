@@ -21,6 +21,8 @@ pub(crate) struct AgentRun {
     pub worker: Option<String>,
     /// Uncommitted files that were not the agent's, when it works in the user's checkout.
     pub foreign: Vec<PathBuf>,
+    /// Its work has been looked at, and the files are among its task's `touched`.
+    pub examined: bool,
     pub started: Timestamp,
     pub ended: Option<Timestamp>,
     pub action: Option<String>,

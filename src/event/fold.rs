@@ -53,6 +53,7 @@ impl PlanRecord {
             }
             PlanEvent::Checking { .. } => {}
             PlanEvent::Rejected { task, reason, checks, touched, forbidden } => {
+                self.examine_agent();
                 let judged = self.close_agent(Verdict::Rejected);
                 let Some(task) = self.task(task) else { return };
                 task.attempts += u32::from(judged);
@@ -75,7 +76,11 @@ impl PlanRecord {
                     task.state = State::Done;
                 }
             }
-            PlanEvent::Asked { question, checks } => {
+            PlanEvent::Asked { question, checks, touched } => {
+                self.examine_agent();
+                if let Some(task) = self.task(question.task).filter(|_| !touched.is_empty()) {
+                    task.touched = touched;
+                }
                 // A question about a gate leaves the attempt open, to be judged again.
                 if question.kind != QuestionKind::Gate {
                     self.close_agent(Verdict::Asked);
@@ -139,6 +144,12 @@ impl PlanRecord {
         self.state = state;
         if let Some(task) = self.unfinished_task() {
             task.state = state;
+        }
+    }
+
+    fn examine_agent(&mut self) {
+        if let Some(run) = self.agents.last_mut().filter(|run| run.verdict.is_none()) {
+            run.examined = true;
         }
     }
 

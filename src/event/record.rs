@@ -95,7 +95,7 @@ pub(crate) struct TaskRecord {
     pub checks: Vec<CheckRun>,
     /// What the next attempt is told.
     pub feedback: Option<String>,
-    /// What the last rejected attempt changed, and which of those changes the next must start without.
+    /// What the last attempt that did not pass changed, and which of those changes the next must start without.
     pub touched: Vec<PathBuf>,
     pub forbidden: Vec<PathBuf>,
     /// An answer that has not been acted on.

@@ -89,6 +89,9 @@ pub(crate) enum PlanEvent {
     Asked {
         question: Question,
         checks: Vec<CheckRun>,
+        /// What the agent had changed when its work led to the question.
+        #[serde(default)]
+        touched: Vec<PathBuf>,
     },
     Answered {
         text: String,

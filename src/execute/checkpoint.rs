@@ -32,7 +32,7 @@ impl Desk<'_> {
                 let unchecked = CheckRun { detail: note.clone(), ..CheckRun::not_checked(&task.type_name) };
                 self.pass_checkpoint(task, vec![unchecked], note)
             }
-            None => self.ask(task, kind, checkpoint.question.clone(), Vec::new()),
+            None => self.ask(task, kind, checkpoint.question.clone(), Vec::new(), Vec::new()),
         }
     }
 

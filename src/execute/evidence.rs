@@ -8,6 +8,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 
 use super::desk::{Desk, Step};
+use super::stray::FILES_NAMED;
 use super::{ExecuteError, Outcome, message};
 use crate::error::Error;
 use crate::event::{AgentRun, ChangeKind, CheckRun, PlanEvent, Work};
@@ -35,6 +36,12 @@ pub(super) struct Evidence {
     pub remarks: Vec<String>,
 }
 
+impl Evidence {
+    pub(super) fn touched(&self) -> Vec<PathBuf> {
+        self.review.keep.iter().map(|change| change.path.clone()).collect()
+    }
+}
+
 impl Desk<'_> {
     /// Reads the diff, and drops from it what only the runner may write.
     pub(super) fn gather(&mut self, task: &Task) -> Result<Evidence, Error> {
@@ -50,6 +57,15 @@ impl Desk<'_> {
             (_, Some(folder)) if !in_place => return Err(ExecuteError::NestedRepository(folder.clone()).into()),
             (Some(branch), _) => remarks.push(format!("the agent switched to `{branch}`, and was brought back")),
             (None, _) => {}
+        }
+
+        if !survey.still_tracked.is_empty() {
+            let files = text::list(survey.still_tracked.iter().take(FILES_NAMED).map(|file| file.display()));
+            let text = format!(
+                "git still tracks {files}: landing the agent's `git rm --cached` would delete your copy, so run that yourself"
+            );
+            remarks.push(text.clone());
+            self.warn(text)?;
         }
 
         let mut outside_git = self.bench.supply.changes();
@@ -86,11 +102,12 @@ impl Desk<'_> {
         Ok(self.bench.tree.survey(&self.head(), &|path| self.bench.is_fitting(path) || is_foreign(path))?)
     }
 
-    /// In the user's checkout, a file is theirs if it was dirty before `run`, or was first written after it.
+    /// In the user's checkout, a file is theirs if it was dirty before `run`, or first changed after it.
     pub(super) fn is_foreign(&self, run: &AgentRun, task: &Task, path: &Path) -> bool {
         let came_later = || {
+            // A deletion has no time, but the agent's own are known once its work has been looked at.
             let written = written_at(&self.bench.tree.dir().join(path));
-            run.ended.zip(written).is_some_and(|(ended, written)| written > ended + 2 * STAMP_LAG)
+            written.map_or(run.examined, |written| run.ended.is_some_and(|ended| written > ended + 2 * STAMP_LAG))
         };
         let is_the_tasks = || {
             task.files.iter().any(|file| file.matches(path))
@@ -104,18 +121,13 @@ impl Desk<'_> {
     fn take_summary(&mut self) -> Result<(), Error> {
         let path = self.plan().summary_path();
         let file = self.bench.tree.dir().join(&path);
-        let Some(summary) = text::read(&file).ok().filter(|_| self.was_written(&file, None)) else { return Ok(()) };
+        let is_new = || self.record.agents.first().is_some_and(|run| written_at(&file) >= Some(run.started));
+        let Some(summary) = text::read(&file).ok().filter(|_| is_new()) else { return Ok(()) };
         let _ = self.emit(PlanEvent::SummaryOffered { text: summary.chars().take(SUMMARY_LENGTH).collect() })?;
         if self.bench.tree.is_checkout() {
             let _ = fs::remove_file(file);
         }
         Ok(())
-    }
-
-    /// Whether `file` was written since the plan's first agent started, or the given task's.
-    pub(super) fn was_written(&self, file: &Path, task: Option<u32>) -> bool {
-        let first = self.record.agents.iter().find(|run| task.is_none() || run.task == task);
-        first.zip(written_at(file)).is_some_and(|(run, written)| written >= run.started)
     }
 
     /// Makes `files` what they were when the task began.
@@ -136,6 +148,7 @@ impl Desk<'_> {
         finished: bool,
     ) -> Step {
         let (base, tree) = (self.head(), self.bench.tree.clone());
+        let touched = evidence.touched();
         let Evidence { review, to_commit, to_bring_back, nested, mut remarks } = evidence;
         let message = message::for_task(self.plan(), task, &self.state_of(task).agent, &review.keep);
         nested.iter().try_for_each(|folder| tree.commit_inside(folder, &message))?;
@@ -150,7 +163,7 @@ impl Desk<'_> {
                 Committed::Rejected(said) => {
                     let reason = format!("a commit hook rejected the work\n{}", text::printable(&said));
                     self.log_rejection(&reason);
-                    let (task, touched, forbidden) = (task.number, to_commit, Vec::new());
+                    let (task, forbidden) = (task.number, Vec::new());
                     return self.emit(PlanEvent::Rejected { task, reason, checks, touched, forbidden });
                 }
             }

@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 use std::ops::ControlFlow::Break;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::attempt::MAX_SETBACKS;
@@ -22,7 +23,7 @@ impl<'a> Desk<'a> {
         self.provide()?;
         let mut evidence = self.gather(task)?;
         if testimony.claim == Claim::Question {
-            return self.ask(task, QuestionKind::Agent, testimony.notes.clone(), Vec::new());
+            return self.ask(task, QuestionKind::Agent, testimony.notes.clone(), Vec::new(), evidence.touched());
         }
         if !evidence.review.violations.is_empty() {
             return self.reject(task, &evidence, out_of_scope(&evidence), Vec::new());
@@ -53,7 +54,7 @@ impl<'a> Desk<'a> {
         }
         if disputed || broken {
             self.sweep_after_checks(&evidence)?;
-            return self.ask(task, QuestionKind::Gate, gate_question(testimony, &runs), runs);
+            return self.ask(task, QuestionKind::Gate, gate_question(testimony, &runs), runs, evidence.touched());
         }
         let oddity = testimony.trouble.as_ref().map(|trouble| format!("{}, but its work passed", trouble.what));
         evidence.remarks.extend(oddity);
@@ -75,22 +76,29 @@ impl<'a> Desk<'a> {
         self.accept(task, evidence, checks, Vec::new(), true)
     }
 
-    pub(super) fn ask(&mut self, task: &Task, kind: QuestionKind, text: String, checks: Vec<CheckRun>) -> Step {
+    pub(super) fn ask(
+        &mut self,
+        task: &Task,
+        kind: QuestionKind,
+        text: String,
+        checks: Vec<CheckRun>,
+        touched: Vec<PathBuf>,
+    ) -> Step {
         let options = task.checkpoint().filter(|_| kind == QuestionKind::Decision).map(|stop| stop.options.clone());
         let question = Question { task: task.number, kind, text, options: options.unwrap_or_default() };
-        self.stop_with(PlanEvent::Asked { question, checks }, Outcome::Waiting)
+        self.stop_with(PlanEvent::Asked { question, checks, touched }, Outcome::Waiting)
     }
 
     fn reject(&mut self, task: &Task, evidence: &Evidence, reason: String, checks: Vec<CheckRun>) -> Step {
         self.sweep_after_checks(evidence)?;
         let review = &evidence.review;
         // In the user's checkout, bringing back a deleted file is all that can be done safely.
-        let may_undo = |path: &&std::path::PathBuf| {
+        let may_undo = |path: &&PathBuf| {
             !self.bench.tree.is_checkout()
                 || review.keep.iter().any(|c| c.path == **path && c.kind == ChangeKind::Deleted)
         };
         let forbidden = review.violations.iter().map(|violation| &violation.path).filter(may_undo).cloned().collect();
-        let touched = review.keep.iter().map(|change| change.path.clone()).collect();
+        let touched = evidence.touched();
         self.log_rejection(&reason);
         self.emit(PlanEvent::Rejected { task: task.number, reason, checks, touched, forbidden })
     }
@@ -106,7 +114,7 @@ impl<'a> Desk<'a> {
 
     /// What the checks wrote would pass for the next attempt's work.
     fn sweep_after_checks(&self, evidence: &Evidence) -> Result<(), Error> {
-        let is_work = |path: &std::path::Path| evidence.to_commit.iter().any(|file| file == path);
+        let is_work = |path: &Path| evidence.to_commit.iter().any(|file| file == path);
         Ok(self.bench.tree.discard_leftovers(&|path| self.bench.is_fitting(path) || is_work(path)).map(drop)?)
     }
 

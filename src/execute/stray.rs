@@ -8,7 +8,7 @@ use crate::project::PLANNING;
 use crate::text;
 use crate::workspace::Snapshot;
 
-const FILES_NAMED: usize = 10;
+pub(super) const FILES_NAMED: usize = 10;
 
 impl Desk<'_> {
     /// Names what changed in the checkout since the last look. The user's own edits look the same,

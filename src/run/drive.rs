@@ -129,7 +129,7 @@ impl Driver<'_> {
                     || (runner.project.settings.auto && question.kind != QuestionKind::Agent);
                 if !may_pass {
                     self.scheduler.handle(Input::Waiting(index));
-                    let again = PlanEvent::Asked { question, checks: Vec::new() };
+                    let again = PlanEvent::Asked { question, checks: Vec::new(), touched: Vec::new() };
                     runner.store.append_if(&runner.run.id, index.0, again, |record| record.question.is_some())?;
                 }
             }

@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::git::{complaint, is_busy, joined, together};
+use super::git::{PATHS_PER_CALL, complaint, is_busy, joined, together};
 use super::snapshot::Stamp;
 use super::status::FileState;
 use super::{Git, Tree, WorkspaceError};
@@ -82,6 +82,15 @@ impl Tree {
         Ok(status.head)
     }
 
+    /// `git commit --only` takes neither a file that became a folder nor more paths than a command line holds.
+    /// It does refuse to conclude the user's merge, which a plain commit would.
+    fn needs_own_index(&self, files: &[PathBuf]) -> bool {
+        let is_folder = |path: PathBuf| path.is_dir() && !path.is_symlink() && !path.join(".git").exists();
+        self.is_checkout()
+            && (files.len() > PATHS_PER_CALL || files.iter().map(|file| self.dir().join(file)).any(is_folder))
+            && !self.repo.git_dir().join("MERGE_HEAD").exists()
+    }
+
     /// `None` means that the commit was made.
     fn try_commit(
         &self,
@@ -93,18 +102,20 @@ impl Tree {
         self.stage(files)?;
         let commit = ["commit", "-q", "--allow-empty", "--cleanup=whitespace"];
         let mut args: Vec<OsString> = commit.iter().chain(how).map(OsString::from).collect();
-        if self.is_checkout() {
-            // Whatever the user has staged stays staged.
+        // Whatever the user has staged stays staged.
+        let apart = self.needs_own_index(files).then(|| self.scratch_index(&self.head()?, files)).transpose()?;
+        let git = apart.as_ref().map_or(&self.git, |(git, _)| git);
+        if self.is_checkout() && apart.is_none() {
             args.extend(["--only", "--"].map(OsString::from));
             args.extend(files.iter().map(|file| joined(":(literal)", file)));
         }
         let failure = |message| WorkspaceError::Git { command: "commit".into(), message };
 
         if !self.repo.has_commit_hooks() {
-            let output = self.git.attempt(&args)?;
+            let output = git.attempt(&args)?;
             return if output.status.success() { Ok(None) } else { Err(failure(complaint(&output))) };
         }
-        let mut command = self.git.command();
+        let mut command = git.command();
         command.args(&args).envs(&self.hook_env);
         let finished = run_limited(command, None, hook_limit, stop).map_err(WorkspaceError::NoGit)?;
         let said = text::last_lines(&finished.output, 40).to_owned();
@@ -114,7 +125,7 @@ impl Tree {
             Ending::TimedOut => Ok(Some(Committed::Rejected(format!("it ran past `check_timeout`\n{said}")))),
             // git exits with 1 for a hook, and with 128 for troubles of its own.
             Ending::Exited(1) => Ok(Some(Committed::Rejected(said))),
-            _ if is_busy(&said) => self.git.bytes(&args).map(|_| None),
+            _ if is_busy(&said) => git.bytes(&args).map(|_| None),
             _ => Err(failure(said)),
         }
     }

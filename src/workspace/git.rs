@@ -15,7 +15,7 @@ use super::WorkspaceError;
 const LOCK_PATIENCE: Duration = Duration::from_secs(15);
 
 /// Few enough paths for any system's command line.
-const PATHS_PER_CALL: usize = 400;
+pub(super) const PATHS_PER_CALL: usize = 400;
 
 /// Set when planwave is started from a hook; they would aim every call at the wrong tree.
 const INHERITED: [&str; 5] = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"];

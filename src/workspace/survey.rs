@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use super::git::paths;
 use super::status::{FileState, Status};
 use super::{Tree, WorkspaceError};
-use crate::error::At;
 use crate::event::{Change, ChangeKind, Commit};
 
 #[derive(Debug)]
@@ -17,6 +16,9 @@ pub(crate) struct Survey {
     pub uncommitted: Vec<PathBuf>,
     /// The files in commits that the agent made.
     pub committed: Vec<PathBuf>,
+    /// Files that were taken out of the index but are still there. They stay tracked: landing their removal
+    /// would delete the user's copy.
+    pub still_tracked: Vec<PathBuf>,
     pub head: Commit,
     /// Changed submodules and new repositories, whose commits a worktree cannot keep.
     pub nested: Vec<PathBuf>,
@@ -35,6 +37,10 @@ impl Tree {
             self.return_to_branch(base, &status.head)?;
             status = self.status()?;
         }
+
+        let removed = status.entries.iter().filter(|entry| entry.staged && entry.state == FileState::Deleted);
+        let still_tracked = removed.map(|entry| entry.path.clone()).filter(|path| self.dir().join(path).is_file());
+        let still_tracked = still_tracked.filter(|path| !skip(path)).collect();
 
         let mut committed = Vec::new();
         if status.head != *base {
@@ -75,7 +81,15 @@ impl Tree {
         };
         changes.retain(|change| !nested.contains(&change.path));
         changes.extend(nested.iter().map(|path| Change { path: path.clone(), kind: ChangeKind::Modified }));
-        Ok(Survey { changes, uncommitted, committed, head: status.head, nested: Vec::from_iter(nested), left_for })
+        Ok(Survey {
+            changes,
+            uncommitted,
+            committed,
+            still_tracked,
+            head: status.head,
+            nested: Vec::from_iter(nested),
+            left_for,
+        })
     }
 
     fn fold_and_look(&self, commit: &Commit) -> Result<Status, WorkspaceError> {
@@ -92,10 +106,7 @@ impl Tree {
 
     /// Compares through a scratch index, because git finds renames only between things that it holds.
     fn net_changes(&self, base: &Commit, files: &[PathBuf]) -> Result<Vec<Change>, WorkspaceError> {
-        let scratch = tempfile::tempdir().at("create a folder in", &std::env::temp_dir())?;
-        let git = self.git.with_index(&scratch.path().join("index"));
-        git.run(&["read-tree", base.as_str()])?;
-        git.on_paths(&["update-index", "--add", "--remove", "--replace"], files)?;
+        let (git, _scratch) = self.scratch_index(base, files)?;
         let output = git.bytes(&["diff-index", "--cached", "-z", "--name-status", "-M", base.as_str(), "--"])?;
 
         let (mut fields, mut changes) = (paths(&output), Vec::new());

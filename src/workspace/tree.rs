@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use tempfile::TempDir;
+
 use super::git::paths;
 use super::status::Status;
 use super::{Git, Repo, WorkspaceError};
@@ -12,6 +14,8 @@ use crate::event::{Branch, Commit};
 
 /// The subject of a commit that only keeps unjudged work safe. It never lands.
 pub(super) const SHELVED: &str = "wip: unfinished work kept by planwave";
+
+const STAGE: [&str; 4] = ["update-index", "--add", "--remove", "--replace"];
 
 #[derive(Debug, Clone)]
 pub(crate) struct Tree {
@@ -153,7 +157,15 @@ impl Tree {
     }
 
     pub(super) fn stage(&self, files: &[PathBuf]) -> Result<(), WorkspaceError> {
-        self.git.on_paths(&["update-index", "--add", "--remove", "--replace"], files).map(drop)
+        self.git.on_paths(&STAGE, files).map(drop)
+    }
+
+    /// git on an index of its own, which holds `base` with `files` as they are now, and lasts as long as the folder.
+    pub(super) fn scratch_index(&self, base: &Commit, files: &[PathBuf]) -> Result<(Git, TempDir), WorkspaceError> {
+        let scratch = tempfile::tempdir().at("create a folder in", &std::env::temp_dir())?;
+        let git = self.git.with_index(&scratch.path().join("index"));
+        git.run(&["read-tree", base.as_str()])?;
+        git.on_paths(&STAGE, files).map(|_| (git, scratch))
     }
 
     /// Discards uncommitted changes to tracked files, and any open merge, to stand on the branch at `commit`.

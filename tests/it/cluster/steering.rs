@@ -25,9 +25,10 @@ fn a_checkpoint_brings_the_work_here_and_keeps_the_users_edits() {
 
 #[test]
 fn rejected_work_can_be_accepted() {
-    let plan = PlanFile::new("01-01").task_on("01-01-1.txt, .planning/found.md", "test -f missing.txt");
-    let project = Sandbox::new().file(".gitignore", ".planning/\n").settings("max_attempts = 1").commit();
-    let Some(rig) = Rig::around(project.plan(plan).agent("work; echo found > .planning/found.md")) else { return };
+    let plan = PlanFile::new("01-01").task_on("01-01-1.txt, .planning/found.md, out/*.log", "test -f missing.txt");
+    let project = Sandbox::new().file(".gitignore", ".planning/\n*.log\n").settings("max_attempts = 1").commit();
+    let agent = "work; echo found > .planning/found.md; mkdir out; echo logged > out/a.log";
+    let Some(rig) = Rig::around(project.plan(plan).agent(agent)) else { return };
     let _ada = rig.worker("ada");
 
     rig.run(&[]).exits(1);
@@ -39,6 +40,7 @@ fn rejected_work_can_be_accepted() {
     rig.run(&[]).exits(0);
     assert_eq!(rig.project.calls(), ["01-01-1"]);
     assert_eq!(rig.project.read(".planning/found.md"), "found\n");
+    assert_eq!(rig.project.read("out/a.log"), "logged\n");
     assert_landed_once(&rig.project, &["01-01-1"]);
     assert!(!rig.project.git(&["log", "--format=%s"]).contains("wip"));
 }

@@ -215,3 +215,14 @@ fn refs_may_be_packed_at_any_moment() {
     assert_eq!(task_commits(&sandbox), ["01-01/1", "01-02/1", "01-03/1"]);
     assert_no_litter(&sandbox);
 }
+
+#[test]
+fn a_file_that_an_agent_untracks_stays_with_a_warning() {
+    for isolation in ["worktree", "none"] {
+        let sandbox = project([simple("01-01")]).file("local.env", "KEY=1\n").commit();
+        let sandbox = sandbox.agent("work; echo local.env > .gitignore; git rm -q --cached local.env");
+        run_with(&sandbox, &["--isolation", isolation]).exits(0).says("git still tracks `local.env`");
+        assert_eq!(sandbox.git(&["show", "HEAD:local.env"]), "KEY=1");
+        assert_eq!((sandbox.read("local.env").as_str(), sandbox.git(&["status", "-s"]).as_str()), ("KEY=1\n", ""));
+    }
+}

@@ -84,3 +84,35 @@ fn an_agents_edit_to_the_users_uncommitted_file_is_named() {
     run_with(&sandbox, IN_PLACE).exits(0).says("your uncommitted `notes.txt` changed");
     assert_eq!(sandbox.git(&["status", "--porcelain"]), "?? notes.txt");
 }
+
+#[test]
+fn a_file_may_become_a_folder_and_back_and_a_task_may_write_very_many() {
+    let plan = PlanFile::new("01-01").task_on("lib, lib/a", "test -f lib/a").task_on("lib/a, lib", "test -f lib");
+    let agent = r#"case $PLANWAVE_TASK in
+        1) rm lib; mkdir lib; echo a > lib/a ;;
+        2) rm -r lib; echo b > lib ;;
+        3) work; mkdir many; seq 500 | (cd many; xargs touch) ;;
+    esac"#;
+    let sandbox = project([plan.task()]).file("lib", "old").commit().file("README.md", "staged").agent(agent);
+    sandbox.git(&["add", "README.md"]);
+    run_with(&sandbox, IN_PLACE).exits(0);
+    assert_eq!(task_commits(&sandbox), ["01-01/1", "01-01/2", "01-01/3"]);
+    assert_eq!(sandbox.git(&["show", "HEAD:lib"]), "b");
+    assert_eq!(sandbox.git(&["status", "--porcelain"]), "M  README.md");
+}
+
+#[test]
+fn what_the_user_deletes_during_a_question_is_not_the_tasks_doing() {
+    let plan = PlanFile::new("01-01").task_on("01-01-1.txt", "pytest -q tests/test_a.py");
+    let sandbox = project([plan]).file("old.txt", "old").file("older.txt", "older").commit();
+    run_with(&sandbox, IN_PLACE).exits(3);
+    sandbox.git(&["rm", "-q", "old.txt"]);
+    sandbox.git(&["commit", "-qm", "Tidy"]);
+    std::fs::remove_file(sandbox.root.join("older.txt")).unwrap();
+
+    let pytest = sandbox.bin.join("pytest");
+    let sandbox = sandbox.script(pytest, "true");
+    run_with(&sandbox, IN_PLACE).exits(0);
+    assert!(sandbox.calls().len() == 1 && !sandbox.has("old.txt"));
+    assert_eq!(sandbox.git(&["status", "--porcelain"]), " D older.txt");
+}
