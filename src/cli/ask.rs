@@ -80,7 +80,7 @@ impl Asker {
         match lines.try_recv() {
             Err(TryRecvError::Empty) => Ok(false),
             Ok(text) if !text.trim().is_empty() => {
-                Runs::open(&self.project)?.answer(Some(&self.run), Some(plan.as_str()), &text).map(|_| true)
+                Runs::open(&self.project)?.answer(Some(&self.run), Some(plan.as_str()), None, &text).map(|_| true)
             }
             Ok(_) | Err(TryRecvError::Disconnected) => Ok(true),
         }

@@ -61,6 +61,11 @@ impl Context {
         Ok(project)
     }
 
+    pub(super) fn project_without_settings(&self) -> Result<Project, Error> {
+        let root = Project::find_root(&self.directory)?;
+        Ok(Project::without_settings(workspace::owner_of(&root).unwrap_or(root)))
+    }
+
     /// For a command that reports `project.warnings` among its own findings.
     pub(super) fn project_unreported(&self) -> Result<Project, Error> {
         Ok(Project::discover(&self.directory, self.config.as_deref())?)

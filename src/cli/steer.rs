@@ -20,11 +20,15 @@ pub(super) struct AnswerArgs {
     /// A plain yes lets the plan go on; anything else goes to an agent
     #[arg(required = true)]
     text: Vec<String>,
+    /// Refuse unless the question is this task's
+    #[arg(long, value_name = "N")]
+    task: Option<u32>,
 }
 
 impl AnswerArgs {
     pub(super) fn run(self, context: &Context) -> Result<Exit, Error> {
-        let recorded = Runs::open(&context.project()?)?.answer(None, Some(&self.plan), &self.text.join(" "))?;
+        let recorded =
+            Runs::open(&context.project()?)?.answer(None, Some(&self.plan), self.task, &self.text.join(" "))?;
         Ok(confirm(context, &recorded, "Answered"))
     }
 }
@@ -48,12 +52,10 @@ impl AcceptArgs {
 }
 
 fn confirm(context: &Context, recorded: &Recorded, verb: &str) -> Exit {
-    context.out.result(recorded, |Recorded { plan, live, command, .. }| {
-        if *live {
-            format!("{verb} {plan}. The run goes on.")
-        } else {
-            format!("{verb} {plan}. `{command}` continues the run.")
-        }
+    context.out.result(recorded, |Recorded { plan, live, command, goes_to_agent, .. }| {
+        let reading = if *goes_to_agent { "; your words go to an agent" } else { "" };
+        let next = if *live { "The run goes on".into() } else { format!("`{command}` continues the run") };
+        format!("{verb} {plan}{reading}. {next}.")
     });
     Exit::Done
 }
@@ -68,7 +70,7 @@ pub(super) struct CancelArgs {
 
 impl CancelArgs {
     pub(super) fn run(self, context: &Context) -> Result<Exit, Error> {
-        let view = Runs::open(&context.project()?)?.cancel(self.run.map(RunId::new).as_ref())?;
+        let view = Runs::open(&context.project_without_settings()?)?.cancel(self.run.map(RunId::new).as_ref())?;
         context.out.result(&view, |view| match view.state {
             RunState::Cancelled => format!("Run {} is cancelled. `{}` continues it.", view.run, view.command),
             RunState::Running => format!("Run {} was told to stop, and is finishing a step.", view.run),

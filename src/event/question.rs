@@ -32,59 +32,34 @@ pub(crate) struct Reply {
     pub text: String,
 }
 
-const ASSENT: &[&str] = &[
-    "accept",
-    "accepted",
-    "approve",
-    "approved",
-    "complete",
-    "completed",
-    "confirm",
-    "confirmed",
-    "continue",
-    "done",
-    "fine",
-    "finished",
-    "go",
-    "good",
-    "great",
-    "lgtm",
-    "ok",
-    "okay",
-    "pass",
-    "passed",
-    "perfect",
-    "proceed",
-    "ship",
-    "sure",
-    "verified",
-    "works",
-    "y",
-    "yeah",
-    "yep",
-    "yes",
-];
+const ASSENT: &str = "accept accepted approve approved complete completed confirm confirmed continue correct done fine \
+    finished go good great lgtm ok okay pass passed passes perfect proceed ship sure verified works y yeah yep yes 👍 ✅";
 
-const RESERVATION: &[&str] = &[
-    "add", "although", "broken", "but", "cannot", "change", "except", "fail", "failed", "fails", "fix", "however",
-    "instead", "make", "missing", "n", "needs", "no", "nope", "not", "reject", "rejected", "remove", "should",
-    "though", "unless", "wrong",
-];
+/// What may surround an assent without adding to it.
+const FILLER: &str = "ahead all and anyway as can checked everything expected for i i've is it it's job look looks me nice \
+    now on please really so tested thank thanks that that's this to very we well you";
+
+const REFUSAL: &str = "add although broken but cannot change except fail failed fails fix however instead make missing n \
+    needs no nope not reject rejected remove should though unless wrong";
 
 impl Reply {
     /// Whether the plan may simply go on. A doubtful approval is none: asking again costs less than shipping a fault.
     pub(crate) fn lets_pass(&self) -> bool {
         let text = self.text.to_lowercase().replace('’', "'").replace("no issues", "").replace("no problems", "");
-        let words: Vec<&str> =
-            text.split(|c: char| !c.is_alphanumeric() && c != '\'').filter(|w| !w.is_empty()).collect();
-        let reserved = |word: &&str| RESERVATION.contains(word) || word.ends_with("n't");
-        let assents = words.iter().take(3).any(|word| ASSENT.contains(word));
+        let words = text.split(|c: char| c.is_whitespace() || ".,;:!-–—\"()".contains(c));
+        let words: Vec<&str> = words.filter(|word| !word.is_empty()).collect();
+        let is_in = |list: &str, word: &str| list.split(' ').any(|listed| listed == word);
         match self.question.kind {
             QuestionKind::Decision => true,
             QuestionKind::Agent => false,
             // The answer to an action is often a fact for later tasks, such as an address.
-            QuestionKind::HumanAction if !assents => !words.iter().any(reserved),
-            _ => assents && !words.iter().any(reserved),
+            QuestionKind::HumanAction => {
+                !words.iter().any(|word| is_in(REFUSAL, word) || word.ends_with("n't") || word.ends_with('?'))
+            }
+            QuestionKind::HumanVerify | QuestionKind::Gate => {
+                words.iter().any(|word| is_in(ASSENT, word))
+                    && words.iter().all(|word| is_in(ASSENT, word) || is_in(FILLER, word))
+            }
         }
     }
 
@@ -109,12 +84,13 @@ mod tests {
 
     #[test]
     fn only_a_plain_yes_approves() {
-        for text in ["approved", "Yes!", "looks good to me", "LGTM, thanks", "ok, no issues"] {
+        let approvals = ["approved", "Yes!", "looks good to me", "LGTM, thanks", "ok, no issues", "go ahead", "👍"];
+        for text in approvals {
             assert!(reply(QuestionKind::HumanVerify, text).lets_pass(), "{text}");
         }
-        for text in
-            ["no", "not approved", "yes, but the logo is off", "doesn’t look good", "the button is red", "ok fix it"]
-        {
+        let refusals = ["no", "not approved", "yes, but the logo is off", "doesn’t look good", "the button is red"];
+        let half_assents = ["ok fix it", "go back and redo it", "Login works, logout crashes", "is it done?"];
+        for text in refusals.into_iter().chain(half_assents) {
             assert!(!reply(QuestionKind::HumanVerify, text).lets_pass(), "{text}");
         }
     }

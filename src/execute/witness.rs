@@ -35,6 +35,7 @@ pub(crate) fn announce(request: &LaunchRequest, agent: &str) -> AgentRun {
         agent: agent.to_owned(),
         harness: request.harness.name().to_owned(),
         model: request.model.clone(),
+        started: Timestamp::now(),
         ..AgentRun::default()
     }
 }

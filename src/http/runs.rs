@@ -61,6 +61,8 @@ struct Answer {
     /// May be left out when only one plan is waiting.
     #[serde(alias = "plan_id")]
     plan: Option<String>,
+    /// The question's `task`. With it, an answer that is sent twice cannot settle the next question.
+    task: Option<u32>,
     /// A plain yes lets the plan go on; anything else goes to an agent.
     #[serde(alias = "answer")]
     text: String,
@@ -156,7 +158,7 @@ async fn get_run(State(served): State<Served>, Path(RunPath { id }): Path<RunPat
 /// Cancel a run, keeping its work
 #[utoipa::path(delete, path = "/runs/{id}", tag = "runs", params(RunPath), responses((status = 200, body = RunView)))]
 async fn cancel_run(State(served): State<Served>, Path(RunPath { id }): Path<RunPath>) -> Reply<RunView> {
-    Ok(Json(served.with(move |project| Runs::open(&project)?.cancel(Some(&id))).await?))
+    Ok(Json(served.without_settings(move |project| Runs::open(&project)?.cancel(Some(&id))).await?))
 }
 
 /// Answer a checkpoint or an agent's question
@@ -168,9 +170,9 @@ async fn cancel_run(State(served): State<Served>, Path(RunPath { id }): Path<Run
 async fn answer_checkpoint(
     State(served): State<Served>,
     Path(RunPath { id }): Path<RunPath>,
-    Body(Answer { plan, text }): Body<Answer>,
+    Body(Answer { plan, task, text }): Body<Answer>,
 ) -> Reply<Recorded> {
-    Ok(Json(served.with(move |project| Runs::open(&project)?.answer(Some(&id), plan.as_deref(), &text)).await?))
+    Ok(Json(served.with(move |project| Runs::open(&project)?.answer(Some(&id), plan.as_deref(), task, &text)).await?))
 }
 
 /// Overrule a failed check and keep the task's work

@@ -63,6 +63,8 @@ struct Answer {
     /// to an agent, as a change to make.
     #[serde(alias = "answer")]
     text: String,
+    /// The question's `task`. With it, an answer that is sent twice cannot settle the next question.
+    task: Option<u32>,
     /// The waiting plan, such as `07-02`. Needed only when several are waiting.
     #[serde(alias = "plan_id")]
     plan: Option<String>,
@@ -173,7 +175,9 @@ pub(super) fn tools() -> Vec<Route> {
             Effect::Starts,
             "Answer the `question` of a waiting plan. Checkpoints are meant for the user: put the question to them and \
              pass on their words. If `live` is false in the result, the run has paused, and continue_run makes it go on.",
-            |project, Answer { text, plan, run }| Runs::open(&project)?.answer(run.as_ref(), plan.as_deref(), &text),
+            |project, Answer { text, task, plan, run }| {
+                Runs::open(&project)?.answer(run.as_ref(), plan.as_deref(), task, &text)
+            },
         ),
         tool(
             "accept_work",

@@ -34,6 +34,12 @@ impl Project {
         Ok(Self { root, directory, config_file, settings, gsd, warnings })
     }
 
+    /// For stopping a run, which a mistake in the settings must not prevent.
+    pub(crate) fn without_settings(root: PathBuf) -> Self {
+        let (settings, gsd) = (Settings::default(), GsdConfig::read(&root, &mut Vec::new()));
+        Self { directory: root.clone(), root, config_file: None, settings, gsd, warnings: Vec::new() }
+    }
+
     /// The nearest folder upward with `.planning/` or `planwave.toml`, else git's top level, else `start`.
     pub(crate) fn find_root(start: &Path) -> Result<PathBuf, ProjectError> {
         let start = canonical_folder(start)?;

@@ -8,7 +8,9 @@ use super::resume::RECORDS_LOCK;
 use super::{RunError, RunView};
 use crate::cluster;
 use crate::error::Error;
-use crate::event::{Entry, Event, PlanEvent, PlanRecord, QuestionKind, RunEvent, RunId, RunRecord, RunState, State};
+use crate::event::{
+    Entry, Event, PlanEvent, PlanRecord, QuestionKind, Reply, RunEvent, RunId, RunRecord, RunState, State,
+};
 use crate::execute::{self, witness};
 use crate::plan::PlanId;
 use crate::project::Project;
@@ -34,6 +36,8 @@ pub(crate) struct Recorded {
     /// A runner is active and will act on it; otherwise `command` does.
     pub live: bool,
     pub command: String,
+    /// The answer was not read as a plain yes, so an agent gets it.
+    pub goes_to_agent: bool,
 }
 
 /// What one agent printed.
@@ -79,13 +83,25 @@ impl Runs {
         Ok((entries, more))
     }
 
-    /// Without `plan`, exactly one plan must be waiting.
-    pub(crate) fn answer(&self, run: Option<&RunId>, plan: Option<&str>, text: &str) -> Result<Recorded, Error> {
+    /// Without `plan`, exactly one plan must be waiting. With `task`, the question must be that task's, so that an
+    /// answer which is sent twice does not settle the next one.
+    pub(crate) fn answer(
+        &self,
+        run: Option<&RunId>,
+        plan: Option<&str>,
+        task: Option<u32>,
+        text: &str,
+    ) -> Result<Recorded, Error> {
         if text.trim().is_empty() {
             return Err(RunError::Invalid("the answer is empty").into());
         }
         let event = PlanEvent::Answered { text: text.trim().to_owned() };
-        self.steer(run, plan, event, |plan| plan.question.is_some(), |plan, state| RunError::NotWaiting { plan, state })
+        let is_asking =
+            |plan: &PlanRecord| plan.question.as_ref().is_some_and(|asked| task.is_none_or(|task| task == asked.task));
+        self.steer(run, plan, event, is_asking, |plan, state| match task.filter(|_| state == State::Waiting) {
+            Some(task) => RunError::OtherQuestion { plan, task },
+            None => RunError::NotWaiting { plan, state },
+        })
     }
 
     /// Overrules the verdict on a plan's task at hand, keeping its work.
@@ -173,7 +189,7 @@ impl Runs {
         plan: Option<&str>,
         event: PlanEvent,
         allowed: impl Fn(&PlanRecord) -> bool,
-        refusal: fn(PlanId, State) -> RunError,
+        refusal: impl Fn(PlanId, State) -> RunError,
     ) -> Result<Recorded, Error> {
         let _records = self.repo.lock(RECORDS_LOCK)?;
         let (stored, index) = match plan {
@@ -192,11 +208,15 @@ impl Runs {
             }
         };
         let (run, plan) = (&stored.run, &stored.plans[index]);
+        let goes_to_agent = match (&event, plan.question.clone()) {
+            (PlanEvent::Answered { text }, Some(question)) => !Reply { question, text: text.clone() }.lets_pass(),
+            _ => false,
+        };
         if !self.store.append_if(&run.id, index, event, allowed)? {
             return Err(refusal(plan.id.clone(), plan.state).into());
         }
         let live = run.actual_state() == RunState::Running;
-        Ok(Recorded { run: run.id.clone(), plan: plan.id.clone(), live, command: run.command() })
+        Ok(Recorded { run: run.id.clone(), plan: plan.id.clone(), live, command: run.command(), goes_to_agent })
     }
 
     fn plan(&self, run: Option<&RunId>, plan: &str, task: Option<u32>) -> Result<PlanRecord, Error> {

@@ -38,6 +38,8 @@ pub(crate) enum RunError {
     UnknownTask { plan: PlanId, task: u32 },
     #[error("plan `{plan}` is {state}, and is not waiting for an answer")]
     NotWaiting { plan: PlanId, state: State },
+    #[error("plan `{plan}` is waiting for an answer, but not at task {task}")]
+    OtherQuestion { plan: PlanId, task: u32 },
     #[error("{}", if .0.is_empty() { "no plan is waiting for an answer" } else { "several plans are waiting for an answer" })]
     WhichPlan(Vec<PlanId>),
     #[error("plan `{plan}` is {state}, and has no rejected work to accept")]
@@ -63,7 +65,9 @@ impl Fault for RunError {
             Self::NoRun | Self::UnknownRun(_) | Self::UnknownPlan { .. } | Self::UnknownTask { .. } => {
                 (ErrorKind::NotFound, "not_found")
             }
-            Self::NotWaiting { .. } | Self::WhichPlan(_) => (ErrorKind::Conflict, "not_waiting"),
+            Self::NotWaiting { .. } | Self::OtherQuestion { .. } | Self::WhichPlan(_) => {
+                (ErrorKind::Conflict, "not_waiting")
+            }
             Self::NothingToAccept { .. } => (ErrorKind::Conflict, "nothing_to_accept"),
         }
     }
@@ -78,7 +82,9 @@ impl Fault for RunError {
             Self::UnknownPlan { known, .. } => format!("its plans are {}", text::list(known.iter().take(30))),
             Self::WhichPlan(waiting) if !waiting.is_empty() => format!("name one of {}", text::list(waiting)),
             Self::NothingToAccept { state: State::Waiting, plan } => format!("use `planwave answer {plan} TEXT`"),
-            Self::NotWaiting { .. } | Self::NothingToAccept { .. } => "`planwave status` shows what is needed".into(),
+            Self::NotWaiting { .. } | Self::OtherQuestion { .. } | Self::NothingToAccept { .. } => {
+                "`planwave status` shows what is needed".into()
+            }
             _ => return None,
         })
     }

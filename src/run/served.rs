@@ -25,6 +25,15 @@ impl Served {
         let Self { root, config_file } = self.clone();
         blocking(move || work(Project::discover(&root, config_file.as_deref())?)).await
     }
+
+    /// The same for work that a mistake in the settings must not prevent.
+    pub(crate) async fn without_settings<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(Project) -> Result<T, Error> + Send + 'static,
+    ) -> Result<T, Error> {
+        let root = self.root.clone();
+        blocking(move || work(Project::without_settings(root))).await
+    }
 }
 
 /// The work goes on to its end even if the client stops waiting. A panic in it is an error for that client alone.

@@ -34,7 +34,7 @@ export function questionForm(run, plan, question) {
   const key = `answer ${plan.id}`;
   const task = plan.tasks.find(({ number }) => number === question.task);
   /** @param {string | undefined} text */
-  const answer = (text) => steer(run, "answer", { plan: plan.id, text });
+  const answer = (text) => steer(run, "answer", { plan: plan.id, task: question.task, text });
   const shortcuts = [
     assent && actionButton("button.primary", key, () => answer(assent.text), assent.label),
     question.options.map(({ id, name }) => actionButton("button.option", key, () => answer(id), name || id)),

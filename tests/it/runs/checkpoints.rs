@@ -117,3 +117,14 @@ fn the_notify_command_hears_of_questions_and_endings() {
     );
     assert!(events[0]["plan"] == "01-01" && events[0]["message"].as_str().unwrap().contains("Open the page"));
 }
+
+#[test]
+fn an_answer_says_how_it_was_read_and_can_be_tied_to_its_question() {
+    let sandbox = project([simple("01-01").raw_task(VERIFY).raw_task(VERIFY)]);
+    let approve = ["answer", "01-01", "approved", "--task", "2", "--json"];
+    sandbox.run(RUN).exits(3);
+    assert_eq!(sandbox.run(&approve).exits(0).json()["goes_to_agent"], false);
+    sandbox.run(RUN).exits(3);
+    sandbox.run(&approve).exits(2).says("not at task 2");
+    sandbox.run(&["answer", "01-01", "Login works, logout crashes"]).exits(0).says("go to an agent");
+}

@@ -94,6 +94,16 @@ fn a_worktree_that_a_killed_runner_only_inspected_goes_although_nothing_asks_for
 }
 
 #[test]
+fn a_mistake_in_the_settings_does_not_prevent_cancelling() {
+    let sandbox = halting();
+    let running = sandbox.start(RUN);
+    sandbox.await_mark("started");
+    sandbox.write("planwave.toml", "jobs = ");
+    assert_eq!(sandbox.run(&["cancel", "--json"]).exits(0).json()["state"], "cancelled");
+    running.finish().exits(130);
+}
+
+#[test]
 fn a_second_runner_is_refused_even_while_the_first_sleeps() {
     let sandbox = halting().plan(simple("02-01"));
     let running = sandbox.start(RUN);
