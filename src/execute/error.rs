@@ -16,6 +16,8 @@ pub(crate) enum ExecuteError {
     UnfinishedEdits(PathBuf),
     #[error("the commit that it started from is gone from your branch, and its work does not apply without it")]
     BaseRemoved(Branch),
+    #[error("its branch `{branch}` is checked out in `{}`", folder.display())]
+    BranchInUse { branch: Branch, folder: PathBuf },
     #[error("the checkout was switched from `{expected}` to `{found}` while the plan worked in it")]
     BranchSwitched { expected: String, found: String },
 }
@@ -27,6 +29,7 @@ impl Fault for ExecuteError {
             Self::DirtyFiles(_) => "dirty_files",
             Self::UnfinishedEdits(_) => "unfinished_edits",
             Self::BaseRemoved(_) => "base_removed",
+            Self::BranchInUse { .. } => "branch_in_use",
             Self::BranchSwitched { .. } => "branch_switched",
         };
         (ErrorKind::Failed, code)
@@ -40,6 +43,7 @@ impl Fault for ExecuteError {
             Self::BaseRemoved(branch) => {
                 format!("to start it afresh, run `planwave clean` and `git branch -D {branch}`")
             }
+            Self::BranchInUse { .. } => "commit what you want to keep, and switch to another branch there".into(),
             Self::BranchSwitched { expected, .. } => format!("run `git switch {expected}`"),
         })
     }

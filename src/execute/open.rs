@@ -9,7 +9,7 @@ use crate::event::{Commit, Place, PlanEvent};
 use crate::process::StopFlag;
 use crate::project::{Isolation, PLANNING};
 use crate::text;
-use crate::workspace::{Repo, Snapshot, Tree, together};
+use crate::workspace::{Repo, Snapshot, Tree, is_slot, together};
 
 impl<'a> Desk<'a> {
     pub(super) fn open(
@@ -83,8 +83,12 @@ fn lease(job: &Job, repo: &Repo, earlier: Option<&Place>, head: &Commit) -> Resu
         // A runner died between taking the lease and recording it, so no agent has been here.
         (Some(tree), None) => tree.reset_to(head).map(|()| (tree, false))?,
         (None, Some(_)) => {
-            let kept = repo.tip(branch)?.map(|tip| tip.commit);
-            (pool.lease(branch, kept.as_ref().unwrap_or(head))?, false)
+            let kept = repo.tip(branch)?;
+            let checked_out_in = kept.as_ref().and_then(|tip| tip.checked_out_in.clone());
+            if let Some(folder) = checked_out_in.filter(|folder| folder.exists() && !is_slot(folder)) {
+                return Err(ExecuteError::BranchInUse { branch: branch.clone(), folder }.into());
+            }
+            (pool.lease(branch, kept.as_ref().map_or(head, |tip| &tip.commit))?, false)
         }
         (None, None) => (pool.lease(branch, head)?, false),
     })

@@ -26,6 +26,8 @@ impl Desk<'_> {
         }
         // The runner itself writes there.
         files.retain(|path| !path.starts_with(PLANNING));
+        files.sort();
+        files.dedup();
         self.checkout = now;
         if files.is_empty() {
             return Ok(None);

@@ -18,6 +18,9 @@ pub(super) enum Obstacle {
     Uncommitted(Vec<String>),
     /// The user's new commits conflict with the run's, in these files.
     Conflict(Vec<String>),
+    /// The user has removed this commit, and the run's do not apply without it.
+    Rewritten(Commit),
+    Rebasing,
     Git(String),
 }
 
@@ -42,6 +45,13 @@ impl Display for Held {
                     text::list(files)
                 )
             }
+            Obstacle::Rewritten(gone) => write!(
+                f,
+                "`{target}` was rewritten and the work no longer applies; run `git rebase --onto {target} {} {run_branch}`, \
+                 then `git switch {target}`",
+                gone.short()
+            ),
+            Obstacle::Rebasing => write!(f, "you are rebasing `{target}`; finish that, then run again"),
             Obstacle::Git(message) => write!(f, "git could not advance `{target}`: {message}"),
         }
     }
@@ -64,6 +74,7 @@ pub(super) fn advance(
                 ["--ff-only", "--no-autostash", "--no-overwrite-ignore", "--no-squash", "--no-verify-signatures"];
             repo.git().at(checkout).run(&[&["merge", "-q"][..], &safely, &[commit.as_str()]].concat())
         }
+        None if repo.is_being_rebased(target) => return Ok(Some(Held::new(target, Obstacle::Rebasing))),
         None => repo.git().run(&["update-ref", &target.reference(), commit.as_str(), from.commit.as_str()]),
     };
     match outcome {

@@ -3,6 +3,7 @@
 mod deliver;
 mod paperwork;
 mod queue;
+mod tips;
 
 pub(crate) use deliver::Held;
 pub(crate) use paperwork::Paperwork;

@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 
 use super::deliver::{Held, Obstacle, advance};
+use super::tips::{Drift, Tips};
 use crate::event::{Branch, Commit};
-use crate::workspace::{Merge, Repo, Supply, Tip, Tree, WorkspaceError};
+use crate::workspace::{Merge, Repo, Supply, Tree, WorkspaceError};
 
 const LOCK: &str = "landing";
 
@@ -36,15 +37,8 @@ pub(crate) enum Landing {
     Conflict {
         files: Vec<PathBuf>,
     },
-}
-
-/// The user's branch and the run branch, compared.
-struct Tips {
-    user: Tip,
-    /// The one that holds all landed work.
-    lead: Commit,
-    /// The user has commits that `lead` lacks.
-    diverged: bool,
+    /// The same, because the user has removed the commit that the work builds on. Merging would bring it back.
+    BaseGone,
 }
 
 impl Queue<'_> {
@@ -81,8 +75,13 @@ impl Queue<'_> {
         Supply::of(tree).withdraw()?;
         let tips = self.tips()?;
         let (onto, conflict) = self.take_in_user_commits(tree, &tips)?;
-        let merged = if onto == *offer.base && !tips.diverged {
+        let merged = if onto == *offer.base && tips.drift.is_none() {
             offer.head.clone()
+        } else if offer.head == offer.base {
+            tree.visit(&onto).map(|()| onto)?
+        } else if !self.repo.contains(&onto, offer.base)? {
+            self.publish(&tips, &onto, conflict)?;
+            return Ok(Landing::BaseGone);
         } else {
             // Merging from this side keeps the user's branch as the first parent.
             tree.visit(&onto)?;
@@ -100,8 +99,10 @@ impl Queue<'_> {
     pub(crate) fn deliver(&self) -> Result<Option<Held>, WorkspaceError> {
         let _turn = self.repo.lock(LOCK)?;
         let tips = self.tips()?;
-        if !tips.diverged {
-            return advance(self.repo, self.target, &tips.user, &tips.lead);
+        if tips.lead == tips.user.commit {
+            return Ok(None);
+        } else if tips.drift.is_none() {
+            return self.advance(&tips, &tips.lead);
         }
         let pool = self.repo.pool();
         let tree = pool.lease(&pool.scratch_branch("deliver"), &tips.user.commit)?;
@@ -115,7 +116,9 @@ impl Queue<'_> {
     pub(crate) fn tidy(&self) -> Result<usize, WorkspaceError> {
         let _turn = self.repo.lock(LOCK)?;
         self.repo.pool().remove_free()?;
-        self.repo.delete_merged_branches(self.target)
+        // After a rewrite, the run branch may hold only what the user has thrown away.
+        let tips = self.tips()?;
+        self.repo.delete_merged_branches(self.target, tips.lead == tips.user.commit)
     }
 
     /// [`Pool::remove_abandoned`](crate::workspace::Pool::remove_abandoned), while no team member is delivering.
@@ -124,40 +127,37 @@ impl Queue<'_> {
         repo.pool().remove_abandoned()
     }
 
-    fn tips(&self) -> Result<Tips, WorkspaceError> {
-        let run_branch = self.target.run_branch();
-        let (user, run) = match (self.repo.peek_checked_out(self.target), self.repo.peek(&run_branch)) {
-            (Some(user), Some(run)) => (Some(user), Some(run)),
-            _ => self.repo.tips([self.target, &run_branch]).map(|[user, run]| (user, run.map(|run| run.commit)))?,
-        };
-        let user = user.ok_or_else(|| WorkspaceError::NoCommit(self.target.to_string()))?;
-        match run {
-            Some(run) if !self.repo.contains(&user.commit, &run)? => {
-                let diverged = !self.repo.contains(&run, &user.commit)?;
-                Ok(Tips { user, lead: run, diverged })
-            }
-            _ => Ok(Tips { lead: user.commit.clone(), user, diverged: false }),
-        }
-    }
-
     /// A commit with both the landed work and the user's, or else the former and why.
     fn take_in_user_commits(&self, tree: &Tree, tips: &Tips) -> Result<(Commit, Option<Held>), WorkspaceError> {
-        if !tips.diverged {
-            return Ok((tips.lead.clone(), None));
-        }
-        tree.visit(&tips.user.commit)?;
-        match tree.merge(&tips.lead, &format!("Merge branch '{}'", self.target.run_branch()))? {
-            Merge::Clean(commit) => Ok((commit, None)),
-            Merge::Conflict(files) => {
-                tree.abort_merge()?;
-                let files = files.iter().map(|file| file.display().to_string()).collect();
-                Ok((tips.lead.clone(), Some(Held::new(self.target, Obstacle::Conflict(files)))))
+        let held = |obstacle| (tips.lead.clone(), Some(Held::new(self.target, obstacle)));
+        match &tips.drift {
+            None => Ok((tips.lead.clone(), None)),
+            Some(Drift::Rewritten(gone)) => {
+                tree.visit(&tips.lead)?;
+                let moved = tree.rebase(gone, &tips.user.commit)?.is_some();
+                Ok(if moved { (tree.head()?, None) } else { held(Obstacle::Rewritten(gone.clone())) })
+            }
+            Some(Drift::NewCommits) => {
+                tree.visit(&tips.user.commit)?;
+                match tree.merge(&tips.lead, &format!("Merge branch '{}'", self.target.run_branch()))? {
+                    Merge::Clean(commit) => Ok((commit, None)),
+                    Merge::Conflict(files) => {
+                        tree.abort_merge()?;
+                        Ok(held(Obstacle::Conflict(files.iter().map(|file| file.display().to_string()).collect())))
+                    }
+                }
             }
         }
     }
 
     fn publish(&self, tips: &Tips, commit: &Commit, conflict: Option<Held>) -> Result<Option<Held>, WorkspaceError> {
         self.repo.git().without_hooks().run(&["update-ref", &self.target.run_branch().reference(), commit.as_str()])?;
-        if conflict.is_some() { Ok(conflict) } else { advance(self.repo, self.target, &tips.user, commit) }
+        if conflict.is_some() { Ok(conflict) } else { self.advance(tips, commit) }
+    }
+
+    /// `commit` holds the user's tip.
+    fn advance(&self, tips: &Tips, commit: &Commit) -> Result<Option<Held>, WorkspaceError> {
+        let held = advance(self.repo, self.target, &tips.user, commit)?;
+        self.note_shared(if held.is_some() { &tips.user.commit } else { commit }).map(|()| held)
     }
 }

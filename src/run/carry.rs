@@ -42,7 +42,7 @@ impl Runner {
     }
 
     fn carry_until_settled(&self, index: PlanIndex) -> Result<Input, Error> {
-        let mut conflicts = false;
+        let (mut conflicts, mut gone_base) = (false, None);
         loop {
             let job = self.job(index, conflicts)?;
             if self.live.stop.is_raised() || (job.record.place.is_none() && self.pauses_for_budget()) {
@@ -60,8 +60,17 @@ impl Runner {
             match outcome {
                 Outcome::Finished => {
                     let record = self.plan_record(index)?;
-                    let Landing::Conflict { files } = self.land(index, &record)? else {
-                        return Ok(Input::Landed(index));
+                    let files = match self.land(index, &record)? {
+                        Landing::Landed { .. } => return Ok(Input::Landed(index)),
+                        Landing::Conflict { files } => files,
+                        Landing::BaseGone if gone_base == record.base => {
+                            return self.fail(index, "the commit that it started from is gone from your branch".into());
+                        }
+                        // Taking the plan up again moves its commits.
+                        Landing::BaseGone => {
+                            (conflicts, gone_base) = (false, record.base);
+                            continue;
+                        }
                     };
                     let tried = record
                         .agents

@@ -202,6 +202,9 @@ impl Runner {
         if let Some(known) = record.baseline.into_iter().find(|check| check.command == command.command) {
             return Ok(Some(known));
         }
+        if !self.station.repo.has_commit(&base)? {
+            return Ok(Some(CheckRun::not_checked(&command.command)));
+        }
         let (label, settings) = (format!("before-{}", record.number), &self.project.settings);
         let check = self.station.inspect(&label, &base, &self.live.stop, |bench| {
             // A suite that the phase itself brought in cannot have failed before it.

@@ -66,8 +66,14 @@ impl Prepared {
             Some(run) if !in_place && repo.tip(&run.target)?.is_some() => run.target.clone(),
             _ => repo.current_branch()?,
         };
+        let queue = Queue { repo: &repo, target: &target };
+        if let Some(run) = earlier.as_ref().filter(|run| run.target != target)
+            && repo.tip(&run.target)?.is_none()
+        {
+            queue.inherit_from(&run.target)?;
+        }
         // What an earlier run could not deliver includes summaries, which say what is left to do.
-        let held = Queue { repo: &repo, target: &target }.deliver()?;
+        let held = queue.deliver()?;
         if let Some(held) = held.filter(|_| in_place) {
             return Err(RunError::Undelivered(held).into());
         }

@@ -158,6 +158,7 @@ impl Harvest<'_> {
                 (self.work.commit, self.work.held) = (Some(commit), held.map(|held| held.to_string()));
                 Ok(None)
             }
+            Landing::BaseGone => Ok(Some(format!("the commit that it started from is gone from `{}`", place.target))),
             Landing::Conflict { files, .. } => {
                 let files = text::list(files.iter().map(|file| file.display()));
                 Ok(Some(format!("its work conflicts with `{}` in {files}", place.target)))

@@ -8,6 +8,7 @@ use std::time::Duration;
 use super::git::{PATHS_PER_CALL, complaint, is_busy, joined, together};
 use super::snapshot::Stamp;
 use super::status::FileState;
+use super::tree::lies_behind_link;
 use super::{Git, Tree, WorkspaceError};
 use crate::event::Commit;
 use crate::process::{Ending, StopFlag, run_limited};
@@ -82,12 +83,13 @@ impl Tree {
         Ok(status.head)
     }
 
-    /// `git commit --only` takes neither a file that became a folder nor more paths than a command line holds.
-    /// It does refuse to conclude the user's merge, which a plain commit would.
+    /// `git commit --only` takes no file that became a folder, no folder that became a link, and no more paths than a
+    /// command line holds. It does refuse to conclude the user's merge, which a plain commit would.
     fn needs_own_index(&self, files: &[PathBuf]) -> bool {
         let is_folder = |path: PathBuf| path.is_dir() && !path.is_symlink() && !path.join(".git").exists();
+        let is_swapped = |file: &PathBuf| is_folder(self.dir().join(file)) || lies_behind_link(self.dir(), file);
         self.is_checkout()
-            && (files.len() > PATHS_PER_CALL || files.iter().map(|file| self.dir().join(file)).any(is_folder))
+            && (files.len() > PATHS_PER_CALL || files.iter().any(is_swapped))
             && !self.repo.git_dir().join("MERGE_HEAD").exists()
     }
 

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use crate::error::{ErrorKind, Fault, FileError};
+use crate::event::Branch;
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum WorkspaceError {
@@ -14,6 +15,8 @@ pub(crate) enum WorkspaceError {
     DetachedHead,
     #[error("branch `{0}` has no commit yet")]
     NoCommit(String),
+    #[error("branch `{0}`, on which the work is to land, is gone")]
+    BranchGone(Branch),
     #[error("git does not know who is committing")]
     NoIdentity,
     #[error("a branch is named `planwave`, which keeps git from making branches under `planwave/`")]
@@ -31,6 +34,7 @@ impl Fault for WorkspaceError {
             Self::NotARepository { .. } => (ErrorKind::Usage, "not_a_repository"),
             Self::DetachedHead => (ErrorKind::Usage, "detached_head"),
             Self::NoCommit(_) => (ErrorKind::Usage, "no_commit"),
+            Self::BranchGone(_) => (ErrorKind::Failed, "branch_gone"),
             Self::NoIdentity => (ErrorKind::Usage, "no_git_identity"),
             Self::ReservedBranch => (ErrorKind::Usage, "reserved_branch"),
             Self::Git { .. } => (ErrorKind::Failed, "git_error"),
@@ -46,7 +50,7 @@ impl Fault for WorkspaceError {
             Self::NoCommit(_) => "make a first commit; `git commit --allow-empty -m start` is enough",
             Self::NoIdentity => "set `user.name` and `user.email` with `git config`",
             Self::ReservedBranch => "rename it with `git branch -m planwave NAME`",
-            Self::Git { .. } | Self::File(_) => return None,
+            Self::BranchGone(_) | Self::Git { .. } | Self::File(_) => return None,
         };
         Some(help.into())
     }

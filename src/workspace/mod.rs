@@ -21,7 +21,7 @@ pub(crate) use commit::Committed;
 pub(crate) use error::WorkspaceError;
 pub(crate) use git::{Git, together};
 pub(crate) use merge::Merge;
-pub(crate) use pool::{Pool, owner_of};
+pub(crate) use pool::{Pool, is_slot, owner_of};
 pub(crate) use repo::{Repo, Tip};
 pub(crate) use snapshot::{CHECKOUT_LOCK, Snapshot};
 pub(crate) use supply::{Supply, files_under};

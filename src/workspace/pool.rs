@@ -7,7 +7,7 @@ use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::{Repo, Supply, Tree, WorkspaceError};
+use super::{Git, Repo, Supply, Tree, WorkspaceError};
 use crate::error::At;
 use crate::event::{Branch, Commit};
 
@@ -17,6 +17,9 @@ const FREE: &str = "free";
 
 /// A link, beside the slots, to the project that they serve.
 const OWNER: &str = "project";
+
+/// A link, in the project's state folder, to the slots that were last used.
+const LAST_USED: &str = "worktrees";
 
 pub(crate) struct Pool<'a> {
     repo: &'a Repo,
@@ -103,7 +106,8 @@ impl<'a> Pool<'a> {
     fn claim(&self, branch: &Branch) -> Result<(PathBuf, bool), WorkspaceError> {
         let _turn = self.repo.lock("worktrees")?;
         fs::create_dir_all(self.dir).at("create", self.dir)?;
-        let _ = std::os::unix::fs::symlink(self.repo.root(), self.dir.join(OWNER));
+        link(self.repo.root(), &self.dir.join(OWNER));
+        link(self.dir, &self.repo.state_dir().join(LAST_USED));
         // A crash, or a user who deleted the folder, leaves a marker without a sound worktree.
         for state in [CLAIM, LEASE] {
             if let Some(slot) = self.marked(state).into_iter().find(|slot| holder(slot, state).as_ref() == Some(branch))
@@ -153,18 +157,49 @@ impl<'a> Pool<'a> {
     }
 
     fn marked(&self, state: &str) -> Vec<PathBuf> {
-        let files = fs::read_dir(self.dir).into_iter().flatten().flatten().map(|entry| entry.path());
-        let marked = files.filter(|file| file.extension().is_some_and(|extension| extension == state));
-        let mut slots: Vec<_> = marked.map(|marker| marker.with_extension("")).collect();
-        slots.sort();
-        slots
+        marked(self.dir, state)
     }
+}
+
+/// The folder in which the project's unfinished work is, if that is not `usual`: the setting has changed, or the
+/// project has moved. A copy of the project does not get the original's.
+pub(super) fn folder_in_use(git: &Git, root: &Path, state_dir: &Path, usual: &Path) -> Option<PathBuf> {
+    let dir = fs::read_link(state_dir.join(LAST_USED)).ok().filter(|dir| dir != usual)?;
+    let owner = fs::read_link(dir.join(OWNER)).ok().filter(|owner| owner == root || !owner.exists())?;
+    let slots = [LEASE, FREE, CLAIM].map(|state| marked(&dir, state)).concat();
+    if owner != root {
+        git.attempt(&["worktree", "repair"]).ok()?;
+        link(root, &dir.join(OWNER));
+    }
+    (!slots.is_empty()).then_some(dir)
+}
+
+/// Whether `folder` is a slot of some pool, rather than a checkout of the user's.
+pub(crate) fn is_slot(folder: &Path) -> bool {
+    folder.with_file_name(OWNER).is_symlink()
+        && [LEASE, FREE, CLAIM].iter().any(|state| folder.with_extension(state).exists())
 }
 
 /// The project that `root` is a leased copy of, if it is one.
 pub(crate) fn owner_of(root: &Path) -> Option<PathBuf> {
     let slot = root.ancestors().find(|folder| folder.join(".git").exists())?;
     fs::read_link(slot.with_file_name(OWNER)).ok().filter(|_| slot.with_extension(LEASE).exists())
+}
+
+fn marked(dir: &Path, state: &str) -> Vec<PathBuf> {
+    let files = fs::read_dir(dir).into_iter().flatten().flatten().map(|entry| entry.path());
+    let marked = files.filter(|file| file.extension().is_some_and(|extension| extension == state));
+    let mut slots: Vec<_> = marked.map(|marker| marker.with_extension("")).collect();
+    slots.sort();
+    slots
+}
+
+/// Such a link only helps to find things, so failing to make it stops nothing.
+fn link(target: &Path, at: &Path) {
+    if fs::read_link(at).ok().as_deref() != Some(target) {
+        let _ = fs::remove_file(at);
+        let _ = std::os::unix::fs::symlink(target, at);
+    }
 }
 
 fn holder(slot: &Path, state: &str) -> Option<Branch> {

@@ -25,6 +25,15 @@ impl Repo {
         })
     }
 
+    /// A rebase detaches `HEAD`, so the branch looks free to move; but the rebase would then fail or undo the move.
+    pub(crate) fn is_being_rebased(&self, branch: &Branch) -> bool {
+        let linked = fs::read_dir(self.common_dir().join("worktrees")).into_iter().flatten().flatten();
+        let git_dirs = linked.map(|entry| entry.path()).chain([self.common_dir().to_owned()]);
+        let mut notes =
+            git_dirs.flat_map(|dir| ["merge", "apply"].map(|how| dir.join(format!("rebase-{how}/head-name"))));
+        notes.any(|note| fs::read_to_string(note).is_ok_and(|name| name.trim_end() == branch.reference()))
+    }
+
     /// `HEAD` of the checkout or worktree that `git_dir` belongs to.
     pub(super) fn peek_head(&self, git_dir: &Path) -> Option<Commit> {
         let head = fs::read_to_string(git_dir.join("HEAD")).ok()?;

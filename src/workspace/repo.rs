@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use sha2::{Digest, Sha256};
 
 use super::git::{complaint, paths};
+use super::pool::folder_in_use;
 use super::snapshot::LastLook;
 use super::tree::lies_behind_link;
 use super::{Git, Pool, Tree, WorkspaceError};
@@ -73,7 +74,8 @@ impl Repo {
             Some(dir) if *dir != common_dir.join("hooks") => git.with_hooks(dir),
             Some(_) => git,
         };
-        let (common_dir, worktrees_dir) = (common_dir.to_owned(), worktrees_home.join(folder));
+        let (common_dir, usual) = (common_dir.to_owned(), worktrees_home.join(folder));
+        let worktrees_dir = folder_in_use(&git, &root, &state_dir, &usual).unwrap_or(usual);
         let (git_dir, last_look) = (git_dir.to_owned(), LastLook::default());
         Ok(Self {
             git,
@@ -204,16 +206,15 @@ impl Repo {
         Ok(listing.lines().filter_map(parse).collect())
     }
 
-    /// Deletes our branches that nothing uses and whose commits `target` holds.
-    pub(crate) fn delete_merged_branches(&self, target: &Branch) -> Result<usize, WorkspaceError> {
-        let merged = self.list_branches(&["--merged", &target.reference(), "refs/heads/planwave/"])?;
-        let spent: Vec<Branch> = merged
-            .into_iter()
-            .filter(|(branch, tip)| {
-                tip.checked_out_in.is_none() && (branch.kind() != Some("run") || *branch == target.run_branch())
-            })
-            .map(|(branch, _)| branch)
-            .collect();
+    /// Deletes our branches that nothing uses and whose commits `target` holds, and its run branch if that is spent.
+    pub(crate) fn delete_merged_branches(&self, target: &Branch, run_is_spent: bool) -> Result<usize, WorkspaceError> {
+        let mut found = self.list_branches(&["--merged", &target.reference(), "refs/heads/planwave/"])?;
+        found.retain(|(branch, _)| branch.kind() != Some("run"));
+        if run_is_spent {
+            found.extend(self.tip(&target.run_branch())?.map(|tip| (target.run_branch(), tip)));
+        }
+        let spent: Vec<Branch> =
+            found.into_iter().filter(|(_, tip)| tip.checked_out_in.is_none()).map(|(branch, _)| branch).collect();
         let names: Vec<PathBuf> = spent.iter().map(|branch| branch.as_str().into()).collect();
         self.git.without_hooks().on_paths(&["branch", "-q", "-D"], &names)?;
         Ok(spent.len())
@@ -229,9 +230,25 @@ impl Repo {
             return Ok(true);
         }
         match self.git.ask(&["merge-base", "--is-ancestor", commit.as_str(), tip.as_str()]) {
-            Err(_) if !self.git.ask(&["cat-file", "-e", commit.as_str()])? => Ok(false),
+            Err(_) if !self.has_commit(commit)? => Ok(false),
             answer => answer,
         }
+    }
+
+    /// Whether git has not discarded it.
+    pub(crate) fn has_commit(&self, commit: &Commit) -> Result<bool, WorkspaceError> {
+        self.git.ask(&["cat-file", "-e", commit.as_str()])
+    }
+
+    /// Those of `files`, or of the files in them, that differ between two commits.
+    pub(crate) fn differing(
+        &self,
+        one: &Commit,
+        other: &Commit,
+        files: &[PathBuf],
+    ) -> Result<Vec<PathBuf>, WorkspaceError> {
+        let diff = ["diff", "-z", "--name-only", "--no-renames", "--no-relative", one.as_str(), other.as_str()];
+        Ok(paths(&self.git.on_paths(&diff, files)?).map(|path| self.project_path(path)).collect())
     }
 
     /// `None` for commits that share no history.

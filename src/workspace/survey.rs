@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::git::paths;
 use super::status::{FileState, Status};
+use super::tree::lies_behind_link;
 use super::{Tree, WorkspaceError};
 use crate::event::{Change, ChangeKind, Commit};
 
@@ -40,6 +41,7 @@ impl Tree {
 
         let removed = status.entries.iter().filter(|entry| entry.staged && entry.state == FileState::Deleted);
         let still_tracked = removed.map(|entry| entry.path.clone()).filter(|path| self.dir().join(path).is_file());
+        let still_tracked = still_tracked.filter(|path| !lies_behind_link(self.dir(), path));
         let still_tracked = still_tracked.filter(|path| !skip(path)).collect();
 
         let mut committed = Vec::new();

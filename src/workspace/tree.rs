@@ -15,8 +15,6 @@ use crate::event::{Branch, Commit};
 /// The subject of a commit that only keeps unjudged work safe. It never lands.
 pub(super) const SHELVED: &str = "wip: unfinished work kept by planwave";
 
-const STAGE: [&str; 4] = ["update-index", "--add", "--remove", "--replace"];
-
 #[derive(Debug, Clone)]
 pub(crate) struct Tree {
     pub(super) repo: Repo,
@@ -157,7 +155,15 @@ impl Tree {
     }
 
     pub(super) fn stage(&self, files: &[PathBuf]) -> Result<(), WorkspaceError> {
-        self.git.on_paths(&STAGE, files).map(drop)
+        self.stage_with(&self.git, files)
+    }
+
+    fn stage_with(&self, git: &Git, files: &[PathBuf]) -> Result<(), WorkspaceError> {
+        // git refuses to look for the files of a folder that has become a link.
+        let (gone, others): (Vec<_>, Vec<_>) =
+            files.iter().cloned().partition(|file| lies_behind_link(&self.dir, file));
+        git.on_paths(&["update-index", "--force-remove"], &gone)?;
+        git.on_paths(&["update-index", "--add", "--remove", "--replace"], &others).map(drop)
     }
 
     /// git on an index of its own, which holds `base` with `files` as they are now, and lasts as long as the folder.
@@ -165,7 +171,7 @@ impl Tree {
         let scratch = tempfile::tempdir().at("create a folder in", &std::env::temp_dir())?;
         let git = self.git.with_index(&scratch.path().join("index"));
         git.run(&["read-tree", base.as_str()])?;
-        git.on_paths(&STAGE, files).map(|_| (git, scratch))
+        self.stage_with(&git, files).map(|()| (git, scratch))
     }
 
     /// Discards uncommitted changes to tracked files, and any open merge, to stand on the branch at `commit`.
