@@ -57,7 +57,7 @@ impl Args {
 pub(super) fn drive(context: &Context, prepared: Prepared) -> Result<RunView, Error> {
     let project: Project = prepared.project.clone();
     let runner = prepared.begin()?;
-    let mut progress = Progress::new(context.out, project, &runner.view()?);
+    let mut progress = Progress::new(context.out, project, runner.view()?.run);
     runner.drive(&mut progress)
 }
 

@@ -10,7 +10,7 @@ use indicatif::{MultiProgress, ProgressBar, ProgressDrawTarget, ProgressStyle};
 use super::ask::Asker;
 use super::output::{Output, eprint_line};
 use super::report::event_line;
-use crate::event::{AgentEvent, Entry, Event, PhaseEvent, PlanEvent, RunEvent, Tone, Usage};
+use crate::event::{AgentEvent, Entry, Event, PhaseEvent, PlanEvent, RunEvent, RunId, Tone, Usage};
 use crate::project::Project;
 use crate::run::{Observer, RunView};
 use crate::text;
@@ -42,12 +42,10 @@ struct Row {
 }
 
 impl Progress {
-    pub(super) fn new(out: Output, project: Project, run: &RunView) -> Self {
+    pub(super) fn new(out: Output, project: Project, run: RunId) -> Self {
         let live = !out.quiet && std::io::stderr().is_terminal() && !ProgressDrawTarget::stderr().is_hidden();
-        let plans =
-            run.plans.iter().map(|plan| (plan.tasks.len(), Usage { cost_usd: plan.cost_usd, ..Usage::default() }));
-        let asker = if out.json { None } else { Asker::at_terminal(project, run.run.clone()) };
-        Self { out, board: live.then(MultiProgress::new), rows: HashMap::new(), plans: plans.collect(), asker }
+        let asker = if out.json { None } else { Asker::at_terminal(project, run) };
+        Self { out, board: live.then(MultiProgress::new), rows: HashMap::new(), plans: Vec::new(), asker }
     }
 
     fn update_row(&mut self, event: &Event) {
@@ -146,6 +144,13 @@ impl Row {
 }
 
 impl Observer for Progress {
+    fn begin(&mut self, run: &RunView) {
+        self.rows.drain().for_each(|(_, row)| row.bar.finish_and_clear());
+        let plans =
+            run.plans.iter().map(|plan| (plan.tasks.len(), Usage { cost_usd: plan.cost_usd, ..Usage::default() }));
+        self.plans = plans.collect();
+    }
+
     fn show(&mut self, entry: &Entry) {
         self.update_row(&entry.event);
         let is_last = matches!(entry.event, Event::Run { event: RunEvent::Finished { .. } });

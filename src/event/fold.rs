@@ -66,7 +66,7 @@ impl PlanRecord {
             PlanEvent::SummaryOffered { text } => self.agent_summary = Some(text),
             PlanEvent::Accepted { task, work, checks, notes, finished } => {
                 let judged = self.close_agent(Verdict::Accepted);
-                self.head = Some(work.head.clone());
+                (self.head, self.stopped) = (Some(work.head.clone()), None);
                 let Some(task) = self.task(task) else { return };
                 task.attempts += u32::from(judged);
                 task.work.push(work);
@@ -89,6 +89,7 @@ impl PlanRecord {
                     task.checks = checks;
                 }
                 self.question = Some(question);
+                self.stopped.get_or_insert(at);
                 self.enter(State::Waiting);
             }
             PlanEvent::Answered { text } => {
@@ -127,6 +128,7 @@ impl PlanRecord {
                     self.close_agent(Verdict::Rejected);
                 }
                 self.failure = Some(failure);
+                self.stopped.get_or_insert(at);
                 self.enter(State::Failed);
             }
             PlanEvent::Blocked { by } => {

@@ -52,6 +52,9 @@ pub(crate) struct PlanRecord {
     pub landed: Option<Commit>,
     pub started: Option<Timestamp>,
     pub finished: Option<Timestamp>,
+    /// Since when its folder has been left to a person, by a question or a failure.
+    #[serde(default)]
+    pub stopped: Option<Timestamp>,
     pub question: Option<Question>,
     pub failure: Option<Failure>,
     pub blocked_by: Option<PlanId>,
@@ -85,6 +88,8 @@ pub(crate) struct TaskRecord {
     pub type_name: String,
     pub name: String,
     pub digest: String,
+    /// As the task names them.
+    pub files: Vec<String>,
     pub state: State,
     pub agent: String,
     pub harness: String,
@@ -142,6 +147,7 @@ impl PlanRecord {
             landed: None,
             started: None,
             finished: None,
+            stopped: None,
             question: None,
             failure: None,
             blocked_by: None,

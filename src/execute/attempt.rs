@@ -1,6 +1,5 @@
 //! Giving a task to an agent and seeing it end.
 
-use std::fs;
 use std::ops::ControlFlow::Break;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -9,7 +8,7 @@ use super::desk::{Desk, Step};
 use super::request::{Brief, task_request};
 use super::witness::{self, Aftermath};
 use super::{Outcome, Permit};
-use crate::error::{At, Error};
+use crate::error::Error;
 use crate::event::{AgentEvent, AgentRun, PlanEvent, TaskRecord, Verdict};
 use crate::harness::SessionId;
 use crate::plan::Task;
@@ -125,22 +124,6 @@ impl Desk<'_> {
     fn notes_for(&self, task: &Task) -> Vec<String> {
         let so_far = self.record.tasks.iter().take(task.number as usize);
         so_far.flat_map(|state| state.notes.iter().map(|note| format!("Task {}: {note}", state.number))).collect()
-    }
-
-    /// Undoes the changes that the last attempt was rejected for. What it wrote is kept with its log.
-    fn set_aside(&mut self, state: &TaskRecord) -> Result<(), Error> {
-        let tree = &self.bench.tree;
-        let Some(last) = self.record.agents.last().filter(|_| !state.forbidden.is_empty()) else { return Ok(()) };
-        let folder = self.bench.station.repo.state_dir().join("set-aside").join(&last.handle);
-        for path in state.forbidden.iter().filter(|path| tree.dir().join(path).is_file()) {
-            let copy = folder.join(path.iter().filter(|part| *part != "..").collect::<PathBuf>());
-            let contents = fs::read(tree.dir().join(path)).at("read", path)?;
-            crate::text::write_atomically(&copy, contents).at("write", &copy)?;
-        }
-        if !tree.is_checkout() {
-            tree.fold_into_files(&self.head())?;
-        }
-        self.undo(&state.forbidden)
     }
 
     /// In the user's checkout, whatever is uncommitted and was not left by this task is someone else's.

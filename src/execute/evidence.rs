@@ -68,7 +68,13 @@ impl Desk<'_> {
             self.warn(text)?;
         }
 
+        // Deleting one of our copies, as `git clean -x` does, harms no original.
         let mut outside_git = self.bench.supply.changes();
+        for deleted in outside_git.extract_if(.., |change| {
+            change.kind == ChangeKind::Deleted && !task.files.iter().any(|file| file.matches(&change.path))
+        }) {
+            self.bench.supply.restore(&deleted.path)?;
+        }
         outside_git.extend(self.ignored_outputs(task, &survey)?);
         let created: Vec<_> =
             self.record.changes().filter(|c| c.kind == ChangeKind::Added).map(|c| c.path.clone()).collect();
@@ -84,6 +90,9 @@ impl Desk<'_> {
             if dropped.iter().any(|path| survey.committed.contains(path)) {
                 self.bench.tree.fold_into_files(&base)?;
                 to_commit = survey.changes.iter().map(|change| change.path.clone()).collect();
+            }
+            if self.state_of(task).reply.is_some() {
+                self.keep_misplaced_edits(&dropped)?;
             }
             self.undo(&dropped)?;
         }

@@ -3,6 +3,7 @@
 //! [`execute`] takes a serialisable [`Job`] and reports through a [`Host`]. It never opens the store,
 //! so a worker on another machine runs the same code.
 
+mod aside;
 mod attempt;
 mod bench;
 mod checkpoint;

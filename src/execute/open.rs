@@ -59,6 +59,7 @@ impl<'a> Desk<'a> {
         }
         if earlier.is_some() && !in_place && record.open_agent().is_none_or(|run| run.ended.is_some()) {
             desk.recover()?;
+            desk.keep_misplaced_plan_edit()?;
         }
         if desk.record.current_task().is_some() || job.conflicts || record.open_agent().is_some() {
             desk.supply()?;
@@ -70,7 +71,10 @@ impl<'a> Desk<'a> {
     pub(super) fn supply(&mut self) -> Result<(), Error> {
         let plan: &Path = &self.plan().path;
         let private = !self.job.commit_docs || self.checkout.is_untracked(plan);
-        let files: Vec<&Path> = self.job.outputs.iter().map(PathBuf::as_path).chain([plan]).collect();
+        // A checkout that was switched to another branch may hold another version.
+        let root = self.bench.supply.source();
+        let plan = Some(plan).filter(|plan| text::read(&root.join(plan)).is_ok_and(|text| text == self.plan().text));
+        let files: Vec<&Path> = self.job.outputs.iter().map(PathBuf::as_path).chain(plan).collect();
         Ok(self.bench.supply.refresh(&self.checkout, private, &files)?)
     }
 }

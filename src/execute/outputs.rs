@@ -1,5 +1,6 @@
 //! Work in files that git ignores: it is in no diff, and would go with the worktree.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
@@ -36,19 +37,33 @@ impl Bench<'_> {
         }
         Ok(outputs)
     }
+
+    /// The ignored files, outside ignored folders, that were written since `since` and differ from the checkout's.
+    pub(crate) fn ignored_edits(&self, since: Timestamp) -> Result<Vec<PathBuf>, Error> {
+        let (dir, root) = (self.tree.dir(), self.station.repo.root());
+        let differs = |path: &Path| fs::read(dir.join(path)).ok() != fs::read(root.join(path)).ok();
+        let is_edit =
+            |path: &PathBuf| written_at(&dir.join(path)) > Some(since) && !self.supply.covers(path) && differs(path);
+        Ok(self.tree.ignored(None)?.into_iter().filter(is_edit).collect())
+    }
 }
 
 impl Desk<'_> {
     /// Those that the task names, or that a person wrote at a checkpoint.
-    pub(super) fn ignored_outputs(&self, task: &Task, survey: &Survey) -> Result<Vec<Change>, Error> {
-        let (bench, tree) = (&self.bench, &self.bench.tree);
+    pub(super) fn ignored_outputs(&mut self, task: &Task, survey: &Survey) -> Result<Vec<Change>, Error> {
         let unseen = task.files.iter().filter(|file| !survey.changes.iter().any(|change| file.matches(&change.path)));
         let first = self.record.agents_of(task.number).next();
-        let mut outputs = first.map_or(Ok(Vec::new()), |run| bench.ignored_outputs(unseen, run.started))?;
-        if task.checkpoint().is_some() && !tree.is_checkout() && self.state_of(task).reply.is_some() {
-            let since = self.record.agents.last().and_then(|run| run.ended).or(self.record.started);
-            let is_new = |path: &PathBuf| written_at(&tree.dir().join(path)) > since && !bench.is_fitting(path);
-            outputs.extend(tree.ignored(None)?.into_iter().filter(is_new));
+        let mut outputs = first.map_or(Ok(Vec::new()), |run| self.bench.ignored_outputs(unseen, run.started))?;
+        let at_checkpoint = task.checkpoint().is_some() && !self.bench.tree.is_checkout();
+        if let Some(since) = self.record.stopped.filter(|_| at_checkpoint && self.state_of(task).reply.is_some()) {
+            for path in self.bench.ignored_edits(since)? {
+                // The worktree's was a copy of the checkout's, so the edit can replace an original that is as it was.
+                let original = written_at(&self.bench.station.repo.root().join(&path));
+                if self.bench.is_provisioned(&path) && original < self.record.started {
+                    self.bench.supply.adopt(&path)?;
+                }
+                outputs.push(path);
+            }
         }
         Ok(outputs.into_iter().map(|path| Change { path, kind: ChangeKind::Modified }).collect())
     }

@@ -4,6 +4,7 @@ use super::ExecuteError;
 use super::desk::Desk;
 use crate::error::Error;
 use crate::event::{Branch, Commit, PlanEvent, State, Verdict};
+use crate::text;
 use crate::workspace::Merge;
 
 impl Desk<'_> {
@@ -19,16 +20,40 @@ impl Desk<'_> {
             return self.follow_rewritten_base();
         }
         self.follow_rewritten_base()?;
-        // Someone merged the run into this branch: the user, or a runner that died before recording it.
-        let tip = tree.head()?;
-        if let Some(base) = self.newer_base(&tip)? {
-            let _ = self.emit(PlanEvent::CaughtUp { base, head: tip })?;
-        }
         let interrupted = job.record.agents.last().is_some_and(|run| run.verdict == Some(Verdict::Interrupted));
-        if interrupted || job.record.state == State::Running || self.record.base.as_ref() == Some(&job.start) {
+        let waited =
+            !interrupted && job.record.state != State::Running && self.record.base.as_ref() != Some(&job.start);
+        if waited {
+            self.catch_up()?;
+        }
+        // The run was merged into this branch: just now, by the user, or by a runner that died before recording it.
+        let tip = tree.head()?;
+        if let Some(base) = self.newer_base(&tip)?
+            && let Some(head) = self.accepted_work_on(&base, &tip)?
+        {
+            let _ = self.emit(PlanEvent::CaughtUp { base, head })?;
+        }
+        if self.bench.station.repo.contains(&tree.head()?, &self.head())? {
             return Ok(tree.unshelve(&self.head())?);
         }
-        self.catch_up()
+        Ok(tree.fold_into_files(&self.head())?)
+    }
+
+    /// A commit with `base` and the accepted work, but none of the unjudged work that `tip` has besides.
+    /// `None` if the two conflict; all that `tip` has is then judged as the task's.
+    fn accepted_work_on(&self, base: &Commit, tip: &Commit) -> Result<Option<Commit>, Error> {
+        let (repo, head) = (&self.bench.station.repo, self.head());
+        let others = repo.files_touched(&["--no-merges", tip.as_str(), &format!("^{head}"), &format!("^{base}")])?;
+        if others.is_empty() && repo.contains(tip, &head)? {
+            return Ok(Some(tip.clone()));
+        }
+        let pool = repo.pool();
+        let scratch = pool.lease(&pool.scratch_branch(&format!("catch-up-{}", self.plan().id)), &head)?;
+        scratch.visit(&head)?;
+        let merge = scratch.merge(base, &self.merge_message())?;
+        scratch.visit(base)?;
+        pool.release(&scratch)?;
+        Ok(if let Merge::Clean(commit) = merge { Some(commit) } else { None })
     }
 
     /// Unfinished work must not pass for that of another task.
@@ -70,17 +95,22 @@ impl Desk<'_> {
 
     /// A plan that stopped for a person may need what they have committed since.
     fn catch_up(&mut self) -> Result<(), Error> {
-        let tree = self.bench.tree.clone();
-        tree.fold_into_files(&self.head())?;
+        // Moving the tree would undo the edits to supplied files.
         if !self.bench.supply.changes().is_empty() {
             return Ok(());
         }
-        self.bench.supply.withdraw()?;
-        match tree.merge(&self.job.start, &self.merge_message()) {
-            Ok(Merge::Clean(head)) => self.emit(PlanEvent::CaughtUp { base: self.job.start.clone(), head }).map(drop),
-            // It is only a courtesy; a real conflict is dealt with when the plan lands.
-            Ok(Merge::Conflict(_)) | Err(_) => Ok(tree.abort_merge()?),
-        }
+        let tree = self.bench.tree.clone();
+        self.shelve_all()?;
+        let why = match tree.merge(&self.job.start, &self.merge_message()) {
+            Ok(Merge::Clean(_)) => return Ok(()),
+            Ok(Merge::Conflict(files)) => {
+                format!("the two conflict in {}", text::list(files.iter().map(|file| file.display())))
+            }
+            Err(error) => error.to_string(),
+        };
+        // The conflict is dealt with when the plan lands.
+        tree.abort_merge()?;
+        self.warn(format!("it goes on without what was committed to `{}` since it began: {why}", self.job.target))
     }
 
     /// All tasks are committed, and landing was cut short or failed.

@@ -21,7 +21,7 @@ pub(crate) fn read(root: &Path, path: &Path) -> (Plan, Vec<Diagnostic>) {
     let file = Location::file(path);
     let refusal = match read_bounded(&root.join(path)) {
         Ok(bytes) if bytes.len() <= limits::BYTES.most => {
-            return parse(path, &text::decode(&bytes).replace('\r', "\n"));
+            return parse(path, &text::decode(&bytes));
         }
         Ok(_) => limits::BYTES.refusal(&file),
         Err(error) => Diagnostic::error("plan-unreadable", &file, format!("the plan cannot be read: {error}")),

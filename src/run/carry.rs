@@ -45,7 +45,10 @@ impl Runner {
         let (mut conflicts, mut gone_base) = (false, None);
         loop {
             let job = self.job(index, conflicts)?;
-            if self.live.stop.is_raised() || (job.record.place.is_none() && self.pauses_for_budget()) {
+            if self.live.stop.is_raised()
+                || (job.record.place.is_none() && self.pauses_for_budget())
+                || self.plan_was_edited(index)?
+            {
                 return self.suspend(index);
             }
             let (host, stop) = (PlanHost { runner: self, index }, &self.live.stop);
@@ -58,6 +61,7 @@ impl Runner {
                 None => execute::execute(&job, &self.station, &host, stop)?,
             };
             match outcome {
+                Outcome::Finished if self.plan_was_edited(index)? => return self.suspend(index),
                 Outcome::Finished => {
                     let record = self.plan_record(index)?;
                     let files = match self.land(index, &record)? {
@@ -106,7 +110,7 @@ impl Runner {
             }
         }
         let broken = self.phase_record(plan.phase)?.broken;
-        let unique = Sha256::digest(format!("{} {}", self.run.id, plan.plan.path.display()));
+        let unique = Sha256::digest(format!("{} {} {}", self.run.id, plan.plan.path.display(), plan.plan.digest));
         Ok(Job {
             record: self.plan_record(index)?,
             branch: Branch::for_work("plan", &format!("{}-{unique:.4x}", plan.plan.id)),

@@ -1,6 +1,6 @@
 //! Removing what runs have left behind, once its content is safe on a branch.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
 use serde::Serialize;
@@ -32,7 +32,7 @@ impl Runs {
         let (launches, pool, stop) = (execute::launches(&self.repo), self.repo.pool(), StopFlag::default());
         let station = Station::new(project, self.repo.clone())?;
         let (mut targets, mut spent_logs, mut holders) = (Vec::new(), HashSet::new(), Vec::new());
-        let mut touched = Vec::new();
+        let (mut touched, mut stopped) = (Vec::new(), HashMap::new());
         for run in self.store.runs()? {
             let stored = self.store.with_parts(run)?;
             stop_agents(&launches, &stored);
@@ -44,6 +44,11 @@ impl Runs {
             touched.extend(
                 stored.plans.iter().filter_map(|plan| plan.current_task()).flat_map(|task| task.touched.clone()),
             );
+            for plan in &stored.plans {
+                if let Some((place, since)) = plan.place.as_ref().zip(plan.stopped) {
+                    stopped.entry(place.branch.to_string()).or_insert(since);
+                }
+            }
             let places =
                 stored.plans.iter().enumerate().filter_map(|(index, plan)| Some((index, plan.place.as_ref()?)));
             holders.extend(places.map(|(index, place)| (place.branch.clone(), stored.run.id.clone(), index)));
@@ -60,7 +65,13 @@ impl Runs {
             let _ = bench.provide();
             let is_here = |path: &&PathBuf| bench.tree.dir().join(path).exists();
             let has_outputs = touched.iter().filter(is_here).any(|path| self.repo.ignores(path).unwrap_or(false));
-            if has_outputs || bench.tree.has_nested_work()? || !bench.supply.changes().is_empty() {
+            let edits =
+                stopped.get(bench.tree.branch().as_str()).map(|&since| bench.ignored_edits(since)).transpose()?;
+            if has_outputs
+                || edits.is_some_and(|edits| !edits.is_empty())
+                || bench.tree.has_nested_work()?
+                || !bench.supply.changes().is_empty()
+            {
                 cleaned.worktrees_kept.push(bench.tree.dir().to_owned());
                 continue;
             }

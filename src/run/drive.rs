@@ -18,6 +18,9 @@ const NEWS_INTERVAL: Duration = Duration::from_millis(100);
 
 /// Whoever watches a run from the process that runs it.
 pub(crate) trait Observer {
+    /// The run begins, or starts over with other plans.
+    fn begin(&mut self, run: &RunView);
+
     fn show(&mut self, entry: &Entry);
 
     /// Looks after the person at the terminal, without blocking, and says whether they had a question before
@@ -42,6 +45,7 @@ struct Driver<'a> {
 impl Runner {
     /// Runs until nothing more can be done without a person.
     pub(crate) fn drive(self, observer: &mut dyn Observer) -> Result<RunView, Error> {
+        observer.begin(&self.view()?);
         let runner = Arc::new(self);
         let policy = Policy::new(&runner.project, runner.project.settings.schedule);
         let mut driver = Driver {
@@ -64,6 +68,11 @@ impl Runner {
             runtime.shutdown_background();
             runner.record_run(RunEvent::Finished { state: RunState::Interrupted, remarks: Vec::new() })?;
             return runner.view();
+        }
+        if runner.is_outdated() {
+            driver.show_news()?;
+            drop((driver, runtime));
+            return Arc::into_inner(runner).expect("no thread is left").start_over()?.drive(observer);
         }
         let view = runner.finish()?;
         runner.notify_finished(&view)?;
@@ -159,6 +168,9 @@ impl Driver<'_> {
                 }),
                 Action::ClosePhase(phase) => {
                     self.spawn(move |runner| {
+                        if runner.phase_was_edited(phase)? {
+                            return Ok(None);
+                        }
                         Ok(Some(Input::PhaseClosed { phase, passed: runner.close_phase(phase)? }))
                     });
                 }

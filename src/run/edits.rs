@@ -3,8 +3,9 @@
 use sha2::{Digest, Sha256};
 
 use crate::event::{CheckRun, PlanRecord, State, TaskRecord};
-use crate::plan::{Task, without_label};
+use crate::plan::{Plan, Task, without_label};
 use crate::schedule::ScheduledPlan;
+use crate::text;
 
 /// Stands for a task that the plan no longer has.
 const REMOVED: u32 = 0;
@@ -21,15 +22,29 @@ pub(super) fn follow(record: &mut PlanRecord, scheduled: &ScheduledPlan) {
 
     for ((task, assignment), origin) in tasks.iter().zip(&scheduled.assignments).zip(&origins) {
         let (mut state, digest) = (origin.map(|index| old[index].clone()).unwrap_or_default(), digest(task));
+        if state.state == State::Done && state.digest != digest && !state.work.is_empty() {
+            let number = task.number;
+            record
+                .warnings
+                .push(format!("task {number} was edited after it was done; to have it run again, rename it"));
+        }
         if state.state != State::Done {
             if state.digest != digest {
                 state.checks = task.checks.iter().map(|check| CheckRun::not_checked(&check.command)).collect();
+                // What the user approved was something else.
+                (state.overruled, state.reply) = (None, state.reply.filter(|reply| !reply.lets_pass()));
             }
             (state.agent, state.harness) = (assignment.agent.name.clone(), assignment.harness.name().to_owned());
             state.model = assignment.model.clone();
         }
         let (number, type_name, name) = (task.number, task.type_name.clone(), task.name.clone());
-        record.tasks.push(TaskRecord { number, type_name, name, digest, ..state });
+        let files = task.files.iter().map(ToString::to_string).collect();
+        record.tasks.push(TaskRecord { number, type_name, name, digest, files, ..state });
+    }
+    let removed = old.iter().enumerate().filter(|(index, _)| !origins.contains(&Some(*index)));
+    for (task, commit) in removed.filter_map(|(_, task)| Some((task, task.commit()?))) {
+        let (name, commit) = (text::one_line(without_label(&task.name), 60), commit.short());
+        record.warnings.push(format!("\"{name}\" was done before it left the plan, so its commit {commit} lands too"));
     }
 
     let renumber = |number: u32| {
@@ -52,7 +67,7 @@ fn origins(tasks: &[Task], old: &[TaskRecord]) -> Vec<Option<usize>> {
         &|task, old| digest(task) == old.digest,
         // Inserting a task renumbers the names of the others.
         &|task, old| without_label(&task.name) == without_label(&old.name),
-        &|task, earlier| tasks.len() == old.len() && task.number == earlier.number && earlier.state != State::Done,
+        &|task, earlier| tasks.len() == old.len() && is_reworded(task, earlier),
     ];
     let mut origins = vec![None; tasks.len()];
     for sign in signs {
@@ -64,6 +79,20 @@ fn origins(tasks: &[Task], old: &[TaskRecord]) -> Vec<Option<usize>> {
     origins
 }
 
+/// An unfinished task of the same kind, in the same place and on the same files.
+fn is_reworded(task: &Task, earlier: &TaskRecord) -> bool {
+    let shares_a_file = task.files.iter().any(|file| earlier.files.iter().any(|named| named == file.as_str()));
+    (task.number, &task.type_name) == (earlier.number, &earlier.type_name)
+        && earlier.state != State::Done
+        && (shares_a_file || (task.files.is_empty() && earlier.files.is_empty()))
+}
+
+/// Whether `plan` is the one that `record` is about, whatever its file is called.
+pub(super) fn is_about(record: &PlanRecord, plan: &Plan) -> bool {
+    record.tasks.first().is_some_and(|first| plan.tasks.iter().any(|task| digest(task) == first.digest))
+}
+
+/// The label is left out, since it changes when another task is inserted.
 fn digest(task: &Task) -> String {
-    format!("{:.16x}", Sha256::digest(&task.text))
+    format!("{:.16x}", Sha256::digest(task.text.replacen(&task.name, without_label(&task.name), 1)))
 }

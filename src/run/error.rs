@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use crate::diagnostic::Diagnostic;
 use crate::error::{ErrorKind, Fault};
-use crate::event::{RunId, RunRecord, State};
+use crate::event::{Branch, RunId, RunRecord, State};
 use crate::land::Held;
 use crate::plan::PlanId;
 use crate::text::{self, Count};
@@ -24,6 +24,8 @@ pub(crate) enum RunError {
     Busy(Option<Box<RunRecord>>),
     #[error("{0}")]
     Undelivered(Held),
+    #[error("the unfinished run lands on `{target}`, and your checkout lacks that branch's `{}`", plan.display())]
+    OtherBranch { target: Branch, plan: PathBuf },
     #[error("could not start the runner")]
     Runner(#[source] std::io::Error),
     #[error("planwave met a fault of its own: {0}")]
@@ -60,6 +62,7 @@ impl Fault for RunError {
             Self::InvalidPlans(_) => (ErrorKind::InvalidPlans, "invalid_plans"),
             Self::Busy(_) => (ErrorKind::Conflict, "runner_active"),
             Self::Undelivered(_) => (ErrorKind::Conflict, "undelivered_work"),
+            Self::OtherBranch { .. } => (ErrorKind::Conflict, "other_branch"),
             Self::Runner(_) => (ErrorKind::Failed, "spawn_error"),
             Self::Bug(_) => (ErrorKind::Failed, "internal_error"),
             Self::NoRun | Self::UnknownRun(_) | Self::UnknownPlan { .. } | Self::UnknownTask { .. } => {
@@ -78,6 +81,7 @@ impl Fault for RunError {
             Self::NoSuchWave { waves, .. } => format!("its waves are {}", text::list(waves)),
             Self::InvalidPlans(_) => "nothing was started; `planwave validate` shows them all".into(),
             Self::Busy(_) => "watch it with `planwave logs --follow`, or stop it with `planwave cancel`".into(),
+            Self::OtherBranch { target, .. } => format!("run `git switch {target}`, or merge it"),
             Self::NoRun => "start one with `planwave execute-phase PHASE`".into(),
             Self::UnknownPlan { known, .. } => format!("its plans are {}", text::list(known.iter().take(30))),
             Self::WhichPlan(waiting) if !waiting.is_empty() => format!("name one of {}", text::list(waiting)),

@@ -1,6 +1,7 @@
 //! Everything that is checked and recorded before the first agent starts.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use jiff::Timestamp;
 
@@ -13,6 +14,7 @@ use crate::event::{Branch, Event, PlanRecord, RunEvent, RunId, RunRecord, RunSta
 use crate::execute::Station;
 use crate::harness::Harness;
 use crate::land::Queue;
+use crate::plan;
 use crate::process::ProcessId;
 use crate::project::{Isolation, Project};
 use crate::prompt::Templates;
@@ -48,7 +50,11 @@ impl Prepared {
         Ok(Self { adopted_after: Some(after), ..Self::under(project, request, Some(RunLock::inherit()?))?? })
     }
 
-    fn under(project: Project, request: RunRequest, lock: Option<RunLock>) -> Result<Result<Self, RunError>, Error> {
+    pub(super) fn under(
+        project: Project,
+        request: RunRequest,
+        lock: Option<RunLock>,
+    ) -> Result<Result<Self, RunError>, Error> {
         let project = request.applied_to(project)?;
         let phase = project.phase(&request.phase)?;
         let repo = Repo::open(&project)?;
@@ -91,6 +97,7 @@ impl Prepared {
         let station = Station::new(&self.project, self.repo.clone())?;
         let cluster = self.request.temporal.as_deref().map(|address| self.join_cluster(address)).transpose()?;
         self.enter_first_branch()?;
+        self.refuse_older_plans()?;
         self.recall_unwanted()?;
 
         let now = Timestamp::now();
@@ -121,8 +128,9 @@ impl Prepared {
     fn record_start(&mut self, run: &RunRecord) -> Result<i64, Error> {
         // An answer must not arrive between reading the records and writing them back.
         let _records = self.repo.lock(resume::RECORDS_LOCK)?;
-        let past =
-            resume::Past { store: &self.store, repo: &self.repo, target: &self.target, retry: self.request.retry };
+        let (repo, target) = (&self.repo, &self.target);
+        let start = Queue { repo, target }.start_point()?;
+        let past = resume::Past { store: &self.store, repo, target, start, retry: self.request.retry };
         let plans = past.plans(&mut self.schedule)?;
         if let Some(after) = self.adopted_after {
             return Ok(after);
@@ -136,6 +144,21 @@ impl Prepared {
         let errors: Vec<Diagnostic> =
             self.schedule.diagnostics.iter().filter(|found| found.is_error()).cloned().collect();
         if errors.is_empty() { Ok(()) } else { Err(RunError::InvalidPlans(errors)) }
+    }
+
+    /// Plans are read from the checkout, which may have left the run's branch and lack that branch's edits to them.
+    fn refuse_older_plans(&self) -> Result<(), Error> {
+        let (head, Some(tip)) = (self.repo.head()?, self.repo.tip(&self.target)?) else { return Ok(()) };
+        let Some(fork) = (if head == tip.commit { None } else { self.repo.merge_base(&head, &tip.commit)? }) else {
+            return Ok(());
+        };
+        let folders: Vec<_> = self.schedule.phases.iter().map(|scheduled| scheduled.phase.dir.clone()).collect();
+        let is_plan = |path: &PathBuf| plan::is_plan_file(&path.file_name().unwrap_or_default().to_string_lossy());
+        let edited: Vec<_> = self.repo.differing(&fork, &tip.commit, &folders)?.into_iter().filter(is_plan).collect();
+        match self.repo.differing(&head, &tip.commit, &edited)?.pop() {
+            Some(plan) => Err(RunError::OtherBranch { target: self.target.clone(), plan }.into()),
+            None => Ok(()),
+        }
     }
 
     /// Every harness that may be needed must be there now, not at three in the morning.

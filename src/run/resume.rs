@@ -2,13 +2,12 @@
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::edits;
+use super::{edits, renames};
 use crate::error::Error;
 use crate::event::{
     AgentEvent, AgentRun, Branch, Commit, Failure, PhaseRecord, PhaseState, PlanEvent, PlanRecord, State, Verdict,
 };
 use crate::execute::{self, witness, written_at};
-use crate::land::Queue;
 use crate::plan::Plan;
 use crate::schedule::{Schedule, ScheduledPlan, Standing};
 use crate::store::Store;
@@ -24,6 +23,8 @@ pub(super) struct Past<'a> {
     pub store: &'a Store,
     pub repo: &'a Repo,
     pub target: &'a Branch,
+    /// Holds everything that has landed.
+    pub start: Commit,
     pub retry: bool,
 }
 
@@ -31,9 +32,9 @@ impl Past<'_> {
     /// One record for each plan. Where the store knows better than the summaries, the standing is corrected.
     pub(super) fn plans(&self, schedule: &mut Schedule) -> Result<Vec<PlanRecord>, Error> {
         let mut records = Vec::new();
-        for scheduled in &mut schedule.plans {
+        let latest = renames::latest_records(self.store, self.repo.root(), schedule)?;
+        for (scheduled, mut earlier) in schedule.plans.iter_mut().zip(latest) {
             let phase = schedule.phases[scheduled.phase.0].phase.number.to_string();
-            let mut earlier = self.store.latest_part::<PlanRecord>(&scheduled.plan.path)?;
             if scheduled.standing == Standing::Halted && self.retry {
                 (scheduled.standing, earlier) = (Standing::Todo, earlier.filter(|record| record.landed.is_none()));
             }
@@ -75,13 +76,18 @@ impl Past<'_> {
     /// `None` if the record no longer applies.
     fn reconcile(&self, scheduled: &mut ScheduledPlan, mut record: PlanRecord) -> Result<Option<PlanRecord>, Error> {
         let plan = &scheduled.plan;
-        let Some(head) = record.head.clone() else { return Ok(record.dispatch.is_some().then_some(record)) };
+        let Some(head) = &record.head.clone() else { return Ok(record.dispatch.is_some().then_some(record)) };
         if scheduled.standing == Standing::Done && record.landed.is_some() {
             self.release(&record)?;
-            return Ok(Some(record));
+            return self.warn_if_work_is_missing(&mut record).map(|()| Some(record));
         }
-        if record.landed.is_none() && self.work_is_gone(&record, &head)? {
-            return Ok(None);
+        if record.landed.is_none() {
+            let open_agent = record.open_agent().is_some();
+            let Some(left) = self.rewound(record, head)? else { return Ok(None) };
+            record = left;
+            if open_agent && record.head.as_ref() != Some(head) {
+                self.dismiss_agent(&mut record);
+            }
         }
         if record.current_task().is_some() && record.landed.is_none() {
             if scheduled.standing == Standing::Done && self.summary_is_an_agents(plan, &record) {
@@ -90,11 +96,10 @@ impl Past<'_> {
             return Ok(Some(record).filter(|_| scheduled.standing != Standing::Done));
         }
 
-        let tip = Queue { repo: self.repo, target: self.target }.start_point()?;
-        let work = record.landed.clone().unwrap_or(head);
+        let work = record.landed.clone().unwrap_or_else(|| head.clone());
         let awaits_delivery =
-            self.repo.has_file(&tip, &plan.summary_path())? && !self.repo.contains(&self.repo.head()?, &work)?;
-        if self.repo.contains(&tip, &work)? && (scheduled.standing == Standing::Done || awaits_delivery) {
+            self.repo.has_file(&self.start, &plan.summary_path())? && !self.repo.contains(&self.repo.head()?, &work)?;
+        if self.repo.contains(&self.start, &work)? && (scheduled.standing == Standing::Done || awaits_delivery) {
             // It landed, though the runner may have died before recording that.
             scheduled.standing = Standing::Done;
             record.apply(record.finished.unwrap_or_else(Timestamp::now), &PlanEvent::Landed { commit: work });
@@ -113,27 +118,6 @@ impl Past<'_> {
             record.apply(Timestamp::now(), &PlanEvent::Agent { agent });
         }
         record.apply(Timestamp::now(), &PlanEvent::Abandoned { reason: String::new() });
-    }
-
-    /// Whether the user has thrown the plan's accepted work away, which asks for the plan afresh.
-    fn work_is_gone(&self, record: &PlanRecord, head: &Commit) -> Result<bool, Error> {
-        let files: Vec<_> = record.changes().map(|change| change.path.clone()).collect();
-        let Some(place) = record.place.as_ref().filter(|place| place.worker.is_none() && !files.is_empty()) else {
-            return Ok(false);
-        };
-        let tip = Queue { repo: self.repo, target: self.target }.start_point()?;
-        if self.repo.contains(&tip, head)? {
-            return Ok(false);
-        }
-        if place.in_place {
-            // Squashed commits are gone too, but their work is not.
-            return Ok(!self
-                .repo
-                .git()
-                .on_paths(&["diff", "--name-only", head.as_str(), tip.as_str()], &files)?
-                .is_empty());
-        }
-        Ok(self.repo.tip(&place.branch)?.is_none())
     }
 
     fn release(&self, record: &PlanRecord) -> Result<(), Error> {

@@ -45,6 +45,8 @@ pub(super) struct LiveState {
     pub halt: Option<RunState>,
     pub remarks: Vec<String>,
     pub over_budget: bool,
+    /// A plan has been edited since it was read.
+    pub outdated: bool,
     /// By harness.
     pub limits: HashMap<String, Limit>,
     /// Plans that have landed; their summaries may not have reached the checkout.
@@ -60,6 +62,7 @@ impl Live {
             halt: None,
             remarks: Vec::new(),
             over_budget: false,
+            outdated: false,
             limits: HashMap::new(),
             landed: Vec::new(),
             outputs: Vec::new(),

@@ -52,7 +52,7 @@ impl Supply {
         if self.tree.is_checkout() {
             return Ok(());
         }
-        let (root, dir) = (source(&self.tree), self.tree.dir());
+        let (root, dir) = (&self.source().to_owned(), self.tree.dir());
         let mut wanted: Vec<PathBuf> = self.manifest.files.keys().cloned().collect();
         let outdated = current.iter().filter(|path| fs::read(root.join(path)).ok() != fs::read(dir.join(path)).ok());
         wanted.extend(outdated.map(|path| path.to_path_buf()));
@@ -94,6 +94,11 @@ impl Supply {
         loose.flat_map(|path| files_under(root, path)).collect()
     }
 
+    /// The folder that holds the originals.
+    pub(crate) fn source(&self) -> &Path {
+        self.tree.repo.supplies().unwrap_or(self.tree.repo.root())
+    }
+
     /// Whether `path` is ours rather than git's.
     pub(crate) fn covers(&self, path: &Path) -> bool {
         (self.manifest.private && path.starts_with(PLANNING)) || self.manifest.files.contains_key(path)
@@ -101,7 +106,7 @@ impl Supply {
 
     /// What an agent did to the covered files.
     pub(crate) fn changes(&self) -> Vec<Change> {
-        let (root, dir) = (source(&self.tree), self.tree.dir());
+        let (root, dir) = (self.source(), self.tree.dir());
         let edited = self.manifest.files.iter().filter_map(|(path, supplied)| {
             let kind = match Stamp::of(&dir.join(path)) {
                 None => ChangeKind::Deleted,
@@ -116,9 +121,16 @@ impl Supply {
         edited.chain(added).collect()
     }
 
+    /// Takes a file for a copy of the checkout's as that is now, so that bringing it back replaces that.
+    pub(crate) fn adopt(&mut self, path: &Path) -> Result<(), WorkspaceError> {
+        let original = stamped(self.source(), path.to_owned());
+        self.manifest.files.extend(original);
+        self.save()
+    }
+
     /// Undoes an agent's change to a covered file.
     pub(crate) fn restore(&mut self, path: &Path) -> Result<(), WorkspaceError> {
-        let (original, ours) = (source(&self.tree).join(path), self.tree.dir().join(path));
+        let (original, ours) = (self.source().join(path), self.tree.dir().join(path));
         match Stamp::of(&original) {
             Some(stamp) => {
                 self.manifest.files.insert(path.to_owned(), stamp);
@@ -136,7 +148,7 @@ impl Supply {
     /// Takes an agent's version of a covered file to the checkout. If someone else has changed the file there,
     /// the agent's version goes beside it, under the name that is returned.
     pub(crate) fn bring_back(&mut self, path: &Path, label: &str) -> Result<Option<PathBuf>, WorkspaceError> {
-        let (root, ours) = (source(&self.tree), self.tree.dir().join(path));
+        let (root, ours) = (self.source(), self.tree.dir().join(path));
         let theirs = Stamp::of(&root.join(path));
         let contested = theirs.is_some() && theirs.as_ref() != self.manifest.files.get(path);
         let beside = (contested && fs::read(&ours).ok() != fs::read(root.join(path)).ok())
@@ -176,11 +188,6 @@ impl Supply {
         let json = serde_json::to_vec(&self.manifest).map_err(std::io::Error::from);
         Ok(json.and_then(|json| text::write_atomically(&path, json)).at("write", &path)?)
     }
-}
-
-/// The folder that holds the originals.
-fn source(tree: &Tree) -> &Path {
-    tree.repo.supplies().unwrap_or(tree.repo.root())
 }
 
 pub(crate) fn files_under<'a>(root: &'a Path, folder: &Path) -> impl Iterator<Item = PathBuf> + use<'a> {

@@ -1,25 +1,27 @@
-//! What a user changes between two runs: the plan, their branch, their mind.
+//! What a user changes in the plans, between two runs or during one.
 
 use super::checkpoints::VERIFY;
-use super::{RUN, project, run_with, simple, summary, task_commits};
+use super::{RUN, assert_no_litter, project, run_with, simple, states, status};
 use crate::support::{PlanFile, Sandbox};
 
-const NAMED_FILE: &str =
+pub(super) const NAMED_FILE: &str =
     r#"echo x >> "$(grep -A1 files_to_write "$OUT/prompt-$ID-$PLANWAVE_ATTEMPT" | sed -n "s/^- //p")""#;
 
+pub(super) const WAITING: &str = r#"touch "$OUT/started"; await go; work"#;
+
 /// Each task writes its file; the check of `bad.txt` never passes.
-fn writing(files: &[&str]) -> PlanFile {
+pub(super) fn writing(files: &[&str]) -> PlanFile {
     let check = |file| if file == "bad.txt" { "test -f never".to_owned() } else { format!("test -f {file}") };
     files.iter().fold(PlanFile::new("01-01"), |plan, &file| plan.task_on(file, &check(file)))
 }
 
-fn failed_at_second_task(flags: &[&str]) -> Sandbox {
+pub(super) fn failed_at_second_task(flags: &[&str]) -> Sandbox {
     let sandbox = project([writing(&["a.txt", "bad.txt"])]).settings("max_attempts = 1").commit().agent(NAMED_FILE);
     run_with(&sandbox, flags).exits(1);
     sandbox
 }
 
-fn folder(sandbox: &Sandbox) -> String {
+pub(super) fn folder(sandbox: &Sandbox) -> String {
     sandbox.run(RUN).exits(3).json()["plans"][0]["folder"].as_str().unwrap().to_owned()
 }
 
@@ -59,50 +61,85 @@ fn work_done_at_a_checkpoint_outlives_its_removal() {
 }
 
 #[test]
-fn a_commit_that_the_user_removed_does_not_come_back() {
-    let sandbox = project([simple("01-01").raw_task(VERIFY)]).file(".gitignore", ".env\n").commit();
-    let sandbox = sandbox.file("secret.txt", "key").commit();
-    sandbox.write(&format!("{}/.env", folder(&sandbox)), "PORT=1");
-    sandbox.git(&["reset", "-q", "--hard", "HEAD~1"]);
-    sandbox.run(&["answer", "01-01", "approved"]).exits(0);
-    let run = sandbox.run(RUN).exits(0).json();
-    assert_eq!(
-        (sandbox.git(&["log", "--oneline", "--", "secret.txt"]), sandbox.read(".env")),
-        (String::new(), "PORT=1".into())
-    );
-    assert!(sandbox.git(&["log", "--format=%H"]).contains(run["plans"][0]["tasks"][0]["commit"].as_str().unwrap()));
-}
-
-#[test]
-fn accepting_work_in_the_checkout_takes_that_work_and_none_of_the_users() {
-    let sandbox = failed_at_second_task(&["--isolation", "none"]).file("private.txt", "mine");
-    let later = std::time::SystemTime::now() + std::time::Duration::from_secs(1);
-    std::fs::File::open(sandbox.root.join("private.txt")).unwrap().set_modified(later).unwrap();
+fn a_task_that_replaces_another_inherits_neither_its_work_nor_its_approval() {
+    let sandbox = failed_at_second_task(&[]);
     sandbox.run(&["accept", "01-01"]).exits(0);
+    let sandbox = sandbox.plan(writing(&["a.txt", "b.txt"])).commit();
+    sandbox.run(RUN).exits(0).says("moved to branch `planwave/kept/");
+    assert!(sandbox.has("b.txt") && !sandbox.has("bad.txt"));
+
+    let sandbox = project([simple("01-01").raw_task(VERIFY)]);
+    sandbox.run(RUN).exits(3);
+    sandbox.run(&["answer", "01-01", "approved"]).exits(0);
+    let sandbox = sandbox.plan(simple("01-01").task());
     sandbox.run(RUN).exits(0);
-    assert_eq!((task_commits(&sandbox).len(), sandbox.git(&["status", "--porcelain"])), (2, "?? private.txt".into()));
+    assert_eq!(sandbox.calls(), ["01-01-1", "01-01-2"]);
 }
 
 #[test]
-fn a_finished_task_whose_commit_was_thrown_away_runs_again() {
-    let sandbox = failed_at_second_task(&["--isolation", "none"]);
-    sandbox.git(&["reset", "-q", "--hard", "HEAD~1"]);
-    let sandbox = sandbox.plan(writing(&["a.txt", "b.txt"]));
-    run_with(&sandbox, &["--isolation", "none"]).exits(0);
-    assert!(sandbox.has("a.txt") && sandbox.has(summary("01-01")));
+fn editing_or_removing_a_finished_task_gets_a_warning() {
+    let edited = PlanFile::new("01-01").task_on("a.txt", "grep -q v2 a.txt").task_on("b.txt", "true");
+    failed_at_second_task(&[]).plan(edited).run(RUN).exits(0).says("task 1 was edited after it was done");
+    failed_at_second_task(&[]).plan(writing(&["b.txt"])).run(RUN).exits(0).says("was done before it left the plan");
+    let moved = failed_at_second_task(&[]).plan(writing(&["b.txt", "a.txt"])).run(RUN).exits(0);
+    assert!(!moved.stdout.contains("was edited"), "{}", moved.stdout);
 }
 
 #[test]
-fn a_gap_stays_a_gap_without_the_run_database() {
-    let sandbox = project([simple("01-01")]).settings("test_command = 'test ! -f 01-01-1.txt'").commit();
+fn progress_follows_a_plan_that_is_renumbered_and_a_phase_that_is_renamed() {
+    let sandbox = project([writing(&["a.txt"]).raw_task(VERIFY)]).agent(NAMED_FILE);
+    sandbox.run(RUN).exits(3);
+    sandbox.git(&["mv", ".planning/phases/01-work/01-01-PLAN.md", ".planning/phases/01-work/01-02-PLAN.md"]);
+    let sandbox = sandbox.plan(writing(&["new.txt"])).commit();
+    assert_eq!(states(&sandbox.run(RUN).exits(3).json()), "done waiting");
+    assert!(sandbox.has("new.txt") && !sandbox.has("a.txt"));
+
+    sandbox.git(&["mv", ".planning/phases/01-work", ".planning/phases/01-better"]);
+    let sandbox = sandbox.commit();
+    sandbox.run(&["answer", "01-02", "approved"]).exits(0);
+    sandbox.run(RUN).exits(0);
+    assert_eq!((sandbox.read("a.txt").as_str(), sandbox.calls().len()), ("x\n", 2));
+    assert_no_litter(&sandbox);
+}
+
+#[test]
+fn plans_that_are_edited_or_added_during_a_run_are_read_again() {
+    let second = || simple("01-02").with("wave: 2");
+    let edits = [
+        (simple("01-01").task(), "01-01-1 01-01-2 01-02-1"),
+        (second().task(), "01-01-1 01-02-1 01-02-2"),
+        (simple("01-03").with("wave: 3"), "01-01-1 01-02-1 01-03-1"),
+    ];
+    for (edit, calls) in edits {
+        let sandbox = project([simple("01-01"), second()]).agent(WAITING);
+        let running = sandbox.start(RUN);
+        sandbox.await_mark("started");
+        let sandbox = sandbox.plan(edit).commit();
+        sandbox.release("go");
+        running.finish().exits(0).says("until the plans are read again");
+        assert_eq!(sandbox.calls().join(" "), calls);
+        assert_no_litter(&sandbox);
+    }
+}
+
+#[test]
+fn a_plan_that_is_broken_during_a_run_ends_it_with_the_cause() {
+    let sandbox = project([simple("01-01"), simple("01-02").with("wave: 2")]).agent(WAITING);
+    let running = sandbox.start(RUN);
+    sandbox.await_mark("started");
+    let sandbox = sandbox.plan(simple("01-02").after("01-09"));
+    sandbox.release("go");
+    running.finish().exits(1).says("01-09");
+    let run = status(&sandbox);
+    assert_eq!((run["state"].as_str(), states(&run).as_str()), (Some("failed"), "done pending"));
+}
+
+#[test]
+fn a_run_is_not_continued_on_another_branchs_older_plans() {
+    let sandbox = project([writing(&["a.txt"])]).settings("max_attempts = 1").commit().agent(NAMED_FILE);
+    sandbox.git(&["branch", "old"]);
+    let sandbox = sandbox.plan(writing(&["a.txt", "bad.txt"])).commit();
     sandbox.run(RUN).exits(1);
-    std::fs::remove_dir_all(sandbox.root.join(".git/planwave")).unwrap();
-    assert_eq!(sandbox.run(RUN).exits(1).json()["phases"][0]["state"], "gaps-found");
-}
-
-#[test]
-fn a_branch_named_planwave_is_refused_with_the_remedy() {
-    let sandbox = project([simple("01-01")]);
-    sandbox.git(&["branch", "planwave"]);
-    sandbox.run(RUN).exits(2).says("git branch -m");
+    sandbox.git(&["switch", "-q", "old"]);
+    sandbox.run(RUN).exits(2).says("git switch main");
 }

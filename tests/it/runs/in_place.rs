@@ -1,5 +1,6 @@
 //! `--isolation none`, and the submodules that need it.
 
+use super::edits::failed_at_second_task;
 use super::{RUN, assert_no_litter, project, run_with, simple, states, task_commits};
 use crate::support::PlanFile;
 
@@ -115,4 +116,24 @@ fn what_the_user_deletes_during_a_question_is_not_the_tasks_doing() {
     run_with(&sandbox, IN_PLACE).exits(0);
     assert!(sandbox.calls().len() == 1 && !sandbox.has("old.txt"));
     assert_eq!(sandbox.git(&["status", "--porcelain"]), " D older.txt");
+}
+
+#[test]
+fn accepting_work_in_the_checkout_takes_that_work_and_none_of_the_users() {
+    let sandbox = failed_at_second_task(&["--isolation", "none"]).file("private.txt", "mine");
+    let later = std::time::SystemTime::now() + std::time::Duration::from_secs(1);
+    std::fs::File::open(sandbox.root.join("private.txt")).unwrap().set_modified(later).unwrap();
+    sandbox.run(&["accept", "01-01"]).exits(0);
+    sandbox.run(RUN).exits(0);
+    assert_eq!((task_commits(&sandbox).len(), sandbox.git(&["status", "--porcelain"])), (2, "?? private.txt".into()));
+}
+
+#[test]
+fn a_folder_may_become_a_link_with_or_without_a_worktree() {
+    for flags in [IN_PLACE, &[]] {
+        let sandbox = project([PlanFile::new("01-01").task_on("lib/, src/", "test -f lib/x")]).file("lib/x", "x");
+        let sandbox = sandbox.commit().agent("mv lib src; ln -s src lib");
+        run_with(&sandbox, flags).exits(0);
+        assert!(sandbox.root.join("lib").is_symlink() && sandbox.git(&["status", "--porcelain"]).is_empty());
+    }
 }

@@ -10,9 +10,11 @@ mod money;
 mod phases;
 mod planning_files;
 mod resume;
+mod rewrites;
 mod soak;
 mod store;
 mod terminal;
+mod visits;
 mod waves;
 
 use serde_json::Value;

@@ -99,3 +99,11 @@ fn a_gap_outlasts_a_gap_plan_that_does_not_close_it_even_without_the_store() {
     sandbox.run(RUN).exits(1).says("did not have before this phase");
     assert!(sandbox.read(".planning/phases/01-work/01-VERIFICATION.md").contains("status: gaps_found"));
 }
+
+#[test]
+fn a_gap_stays_a_gap_without_the_run_database() {
+    let sandbox = project([simple("01-01")]).settings("test_command = 'test ! -f 01-01-1.txt'").commit();
+    sandbox.run(RUN).exits(1);
+    std::fs::remove_dir_all(sandbox.root.join(".git/planwave")).unwrap();
+    assert_eq!(sandbox.run(RUN).exits(1).json()["phases"][0]["state"], "gaps-found");
+}

@@ -104,3 +104,12 @@ fn ignored_outputs_reach_later_plans_and_forced_ones_are_committed() {
     assert!(sandbox.has("lib/a.js"));
     assert_eq!(sandbox.git(&["ls-files", "lib", "keep.log"]), "keep.log");
 }
+
+#[test]
+fn an_agent_may_clean_the_copies_of_ignored_plans_away() {
+    let sandbox = Sandbox::new().file(".gitignore", ".planning/\n").file(".planning/NOTES.md", "Notes.\n");
+    let sandbox =
+        sandbox.plan(simple("01-01").task()).commit().agent("test -f .planning/NOTES.md && git clean -qfdx && work");
+    assert_eq!(sandbox.run(RUN).exits(0).json()["plans"][0]["tasks"][1]["attempts"], 1);
+    assert!(sandbox.has(".planning/NOTES.md"));
+}

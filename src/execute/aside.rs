@@ -1,0 +1,58 @@
+//! Keeping a copy of edits that are about to be undone.
+
+use std::fs;
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+
+use super::desk::Desk;
+use crate::error::{At, Error};
+use crate::event::TaskRecord;
+use crate::text;
+
+impl Desk<'_> {
+    /// Undoes the changes that the last attempt was rejected for.
+    pub(super) fn set_aside(&mut self, state: &TaskRecord) -> Result<(), Error> {
+        let Some(last) = self.record.agents.last().filter(|_| !state.forbidden.is_empty()) else { return Ok(()) };
+        self.copy_aside(&last.handle, &state.forbidden)?;
+        if !self.bench.tree.is_checkout() {
+            self.bench.tree.fold_into_files(&self.head())?;
+        }
+        self.undo(&state.forbidden)
+    }
+
+    /// Plans, settings and tracking files count only in the checkout, but a person may have edited these copies.
+    pub(super) fn keep_misplaced_edits(&mut self, files: &[PathBuf]) -> Result<(), Error> {
+        if files.is_empty() {
+            return Ok(());
+        }
+        let folder = self.copy_aside(&format!("{}-{}", self.plan().id, Timestamp::now().as_millisecond()), files)?;
+        let files = text::list(files.iter().map(|file| file.display()));
+        self.warn(format!(
+            "edits to {files} count only in your checkout; those in its folder were moved to `{}`",
+            folder.display()
+        ))
+    }
+
+    /// The same for the plan itself, before the checkout's version is supplied over it.
+    pub(super) fn keep_misplaced_plan_edit(&mut self) -> Result<(), Error> {
+        let (plan, tree) = (self.plan(), &self.bench.tree);
+        let differs = text::read(&tree.dir().join(&plan.path)).is_ok_and(|text| text != plan.text);
+        if differs && !self.bench.supply.covers(&plan.path) && tree.uncommitted(&|_| false)?.contains(&plan.path) {
+            let files = std::slice::from_ref(&plan.path);
+            self.keep_misplaced_edits(files)?;
+            self.undo(files)?;
+        }
+        Ok(())
+    }
+
+    fn copy_aside(&self, label: &str, files: &[PathBuf]) -> Result<PathBuf, Error> {
+        let (dir, folder) = (self.bench.tree.dir(), self.bench.station.repo.state_dir().join("set-aside").join(label));
+        for path in files.iter().filter(|path| dir.join(path).is_file()) {
+            let copy = folder.join(path.iter().filter(|part| *part != "..").collect::<PathBuf>());
+            let contents = fs::read(dir.join(path)).at("read", path)?;
+            text::write_atomically(&copy, contents).at("write", &copy)?;
+        }
+        Ok(folder)
+    }
+}
