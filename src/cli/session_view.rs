@@ -68,6 +68,7 @@ pub(super) fn describe(session: &Session) -> String {
         ("prompt", path(&session.prompt_file).filter(|_| session.backend == Backend::Desktop)),
         ("cost", session.usage.cost_usd.map(|cost| format!("${cost:.2}"))),
         ("said", session.result.as_deref().map(|said| text::last_lines(said, 40).to_owned())),
+        ("reported", session.report_notes.clone().filter(|notes| session.result.as_ref() != Some(notes))),
     ];
     rows.extend(session.work.iter().flat_map(work_rows));
     rows.push(("next", next_step(session)));

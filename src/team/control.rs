@@ -33,14 +33,13 @@ impl Team {
 
     pub(crate) fn health_of(&self, session: &Session) -> SessionHealth {
         let Health { status, detail } = match self.launches.open(&session.runtime_handle) {
-            Some(launch) => launch.health(),
-            None if session.state == SessionState::Active => {
-                Health { status: HealthStatus::Alive, detail: "its worktree is being prepared".into() }
-            }
-            None => {
+            // The record knows more than the launch: an agent that exited well may have failed to land.
+            _ if session.state != SessionState::Active => {
                 let reason = session.failure_reason.clone().or_else(|| session.stop_reason.clone());
                 Health { status: HealthStatus::Dead, detail: reason.unwrap_or_default() }
             }
+            Some(launch) => launch.health(),
+            None => Health { status: HealthStatus::Alive, detail: "its worktree is being prepared".into() },
         };
         let (runtime_handle, agent_name) = (session.runtime_handle.clone(), session.team_member_slug.clone());
         SessionHealth { runtime_handle, agent_name, status, detail }

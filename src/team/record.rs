@@ -69,6 +69,9 @@ pub(crate) struct Session {
     pub failure_reason: Option<String>,
     /// The agent's last words.
     pub result: Option<String>,
+    /// The notes of the agent's report, such as its question.
+    #[serde(default)]
+    pub report_notes: Option<String>,
     pub usage: Usage,
     /// Set once a confined session has ended.
     pub work: Option<SessionWork>,
@@ -160,6 +163,7 @@ impl Session {
             stop_reason: None,
             failure_reason: None,
             result: None,
+            report_notes: None,
             usage: Usage::default(),
             work: None,
             warnings: Vec::new(),

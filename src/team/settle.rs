@@ -8,6 +8,8 @@ use crate::error::Error;
 use crate::spawn::{Ending, Handle, Outcome, ReportStatus, RuntimeState, SessionState};
 use crate::text;
 
+const REASON_WIDTH: usize = 400;
+
 impl Team {
     /// Run by the supervisor when an agent has ended, and harmless at any other time.
     pub(crate) fn settle(&self, handle: &Handle) -> Result<(), Error> {
@@ -58,6 +60,9 @@ impl Team {
                     (session.state, session.runtime_state) = (SessionState::Orphaned, RuntimeState::Failed);
                     self.save(&mut record)?;
                 } else {
+                    // Whoever concludes a session overrules its report.
+                    let admission = admitted_failure(&outcome).filter(|_| record.conclusion.is_none());
+                    session.failure_reason = session.failure_reason.take().or(admission);
                     let finished = record.conclusion.is_some() || finished_by_itself(&outcome);
                     self.end(&mut record, finished)?;
                 }
@@ -129,21 +134,29 @@ impl Team {
 
 impl Session {
     pub(super) fn take_in(&mut self, outcome: &Outcome) {
-        let notes = outcome.report.as_ref().map(|report| report.notes.as_str());
-        let words =
-            [Some(outcome.final_message.as_str()), notes].into_iter().flatten().find(|text| !text.trim().is_empty());
-        self.result = words.map(|text| text::printable(text.trim()));
+        let words = |text: &str| Some(text::printable(text.trim())).filter(|text| !text.is_empty());
+        self.report_notes = outcome.report.as_ref().and_then(|report| words(&report.notes));
+        self.result = words(&outcome.final_message).or_else(|| self.report_notes.clone());
         self.usage = outcome.usage;
         self.failure_reason = outcome.failure_reason();
-        self.stop_reason.get_or_insert_with(|| match notes.filter(|_| asks_a_question(outcome)) {
-            Some(question) => format!("asked a question: {}", text::one_line(question, 400)),
-            None => outcome.ending.to_string(),
+        let question = self.report_notes.as_ref().or(self.result.as_ref());
+        self.stop_reason.get_or_insert_with(|| match question {
+            _ if !asks_a_question(outcome) => outcome.ending.to_string(),
+            Some(question) => format!("asked a question: {}", text::one_line(question, REASON_WIDTH)),
+            None => "asked a question, and did not say which".into(),
         });
     }
 }
 
 fn finished_by_itself(outcome: &Outcome) -> bool {
-    outcome.ending != Ending::Stopped && outcome.failure_reason().is_none() && !asks_a_question(outcome)
+    let failure = outcome.failure_reason().or_else(|| admitted_failure(outcome));
+    outcome.ending != Ending::Stopped && failure.is_none() && !asks_a_question(outcome)
+}
+
+/// No check judges a session's work, so the agent's own word is all there is to go by.
+fn admitted_failure(outcome: &Outcome) -> Option<String> {
+    let report = outcome.report.as_ref().filter(|report| report.admits_failure)?;
+    Some(format!("its report says {}", text::one_line(&report.notes, REASON_WIDTH)))
 }
 
 fn asks_a_question(outcome: &Outcome) -> bool {

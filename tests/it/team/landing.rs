@@ -76,12 +76,29 @@ fn an_agents_own_commits_stand_unless_they_carry_a_refused_file() {
 
 #[test]
 fn unfinished_work_is_kept_and_does_not_land() {
-    for (ending, state) in [("exit 3", "failed"), ("report question 'Which one?'", "stopped")] {
+    for (ending, state) in
+        [("exit 3", "failed"), ("report failed ''", "failed"), ("report question 'Which one?'", "stopped")]
+    {
         let sandbox = Sandbox::new().agent(&format!("echo half > a.txt; {ending}"));
         let record = finished(&sandbox, &[]);
         assert_eq!((text(&record["runtime_state"]), kept(&sandbox, &record, "a.txt").as_str()), (state, "half"));
         assert!(!sandbox.has("a.txt"));
         assert_tidy(&sandbox);
+    }
+}
+
+#[test]
+fn a_reports_notes_stand_beside_what_the_agent_printed() {
+    for (status, reason) in [
+        ("done", "exited with status 0"),
+        ("failed", "its report says failed: Migrate first"),
+        ("question", "asked a question: Migrate first"),
+    ] {
+        let sandbox = Sandbox::new().agent(&format!("echo Working; report {status} 'Migrate first'"));
+        let record = finished(&sandbox, &[]);
+        assert!(record["result"] == "Working" && text(&record["report_notes"]).ends_with("Migrate first"), "{record}");
+        sandbox.run(&["session", "show", "implementer"]).says("Migrate first");
+        assert_eq!(json(&sandbox, &["session", "health", "implementer"])["detail"], reason);
     }
 }
 
