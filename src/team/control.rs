@@ -111,7 +111,7 @@ impl Team {
             else {
                 return record.conclusion.map(|_| record.session).ok_or_else(|| TeamError::Ended(handle).into());
             };
-            work.held = self.queue_to(place).deliver()?.map(|held| held.to_string());
+            work.held = self.deliver(place)?;
             self.save(&mut record)?;
             return Ok(record.session);
         }

@@ -102,7 +102,7 @@ impl Team {
         let target = self.repo.current_branch()?;
         self.repo.require_identity()?;
         let base = Queue { repo: &self.repo, target: &target }.start_point()?;
-        Ok(Place { branch: branch_of(session, "agent"), target, base, fittings: Vec::new() })
+        Ok(Place { branch: branch_of(session, "agent"), target, base, fittings: Vec::new(), fitted_at: None })
     }
 }
 

@@ -1,13 +1,14 @@
 //! Empties an ended session's worktree: what is in scope lands, and the rest is kept on a branch.
 
-use std::fs;
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::draft::branch_of;
+use super::ignored::Ignored;
 use super::record::{Place, Record};
 use super::{Session, SessionWork, Team};
-use crate::error::{At, Error};
-use crate::event::{Change, Commit};
+use crate::error::Error;
+use crate::event::{Branch, Change, ChangeKind, Commit};
 use crate::execute::{Bench, Station};
 use crate::land::{Landing, Offer, Queue};
 use crate::plan::FilePattern;
@@ -24,12 +25,13 @@ pub(super) struct Harvested {
     pub obstacle: Option<String>,
 }
 
-struct Harvest<'a> {
-    team: &'a Team,
-    session: &'a Session,
+pub(super) struct Harvest<'a> {
+    pub team: &'a Team,
+    pub session: &'a Session,
+    pub bench: Bench<'a>,
+    pub work: SessionWork,
     place: &'a Place,
-    bench: Bench<'a>,
-    work: SessionWork,
+    scope: Vec<FilePattern>,
 }
 
 impl Team {
@@ -43,12 +45,9 @@ impl Team {
         let (station, stop) = (Station::new(&self.project, self.repo.clone())?, StopFlag::default());
         let mut bench = station.bench(tree, &stop);
         bench.provisioned.paths.clone_from(&place.fittings);
-        let mut work = SessionWork::default();
-        if finished {
-            // Commit hooks need what the agent's changes ask to have installed.
-            work.notes = bench.provide().unwrap_or_else(|error| vec![error.to_string()]);
-        }
-        Harvest { team: self, session: &record.session, place, bench, work }.run(finished)
+        let session = &record.session;
+        let scope = session.write_scope.iter().map(FilePattern::new).collect();
+        Harvest { team: self, session, bench, work: SessionWork::default(), place, scope }.run(finished)
     }
 
     /// Undoes a lease in which no agent has worked.
@@ -59,16 +58,36 @@ impl Team {
 
     fn give_back(&self, tree: &Tree, place: &Place) -> Result<(), WorkspaceError> {
         self.repo.pool().release(tree)?;
-        self.queue_to(place).tidy().map(drop)
+        if self.repo.tip(&place.target)?.is_some() {
+            return self.queue_to(place).tidy().map(drop);
+        }
+        // There is no branch to compare with, but the lease's own holds no work any more.
+        self.repo.pool().remove_free()?;
+        self.repo.git().without_hooks().attempt(&["branch", "-q", "-D", place.branch.as_str()]).map(drop)
     }
 
-    pub(super) fn queue_to<'a>(&'a self, place: &'a Place) -> Queue<'a> {
+    /// Tries again to bring held work to the user's branch, and returns why it is still held.
+    pub(super) fn deliver(&self, place: &Place) -> Result<Option<String>, WorkspaceError> {
+        if self.repo.tip(&place.target)?.is_none() {
+            return Ok(Some(branch_is_gone(&place.target, &place.target.run_branch())));
+        }
+        Ok(self.queue_to(place).deliver()?.map(|held| held.to_string()))
+    }
+
+    fn queue_to<'a>(&'a self, place: &'a Place) -> Queue<'a> {
         Queue { repo: &self.repo, target: &place.target }
     }
 }
 
 impl Harvest<'_> {
     fn run(mut self, finished: bool) -> Result<Harvested, Error> {
+        let since = self.place.fitted_at.unwrap_or(self.session.created_at);
+        let ignored = Ignored::written_since(&self.bench, &self.scope, since)?;
+        self.keep_ignored(&ignored)?;
+        if finished {
+            // Commit hooks need what the agent's changes ask to have installed.
+            self.work.notes = self.bench.provide().unwrap_or_else(|error| vec![error.to_string()]);
+        }
         let survey = self.bench.tree.survey(&self.place.base, &|path| self.bench.is_fitting(path))?;
         let (mut wanted, mut refused) = self.sort(&survey.changes, finished);
         refused.extend(wanted.extract_if(.., |path| survey.nested.contains(path)));
@@ -79,7 +98,7 @@ impl Harvest<'_> {
             self.keep_everything()?;
         }
         if !wanted.is_empty() {
-            obstacle = self.land(&survey, &wanted, &refused)?;
+            obstacle = self.land(&survey, &wanted, &refused).or_else(|error| self.explain(&error).map(Some))?;
             if obstacle.is_some() {
                 self.keep_everything()?;
                 refused.append(&mut wanted);
@@ -87,6 +106,7 @@ impl Harvest<'_> {
         }
         self.work.landed.extend(wanted);
         self.work.not_landed.extend(refused);
+        self.place_ignored(ignored, finished && obstacle.is_none())?;
 
         if survey.nested.is_empty() {
             self.bench.tree.reset_to(&self.place.base)?;
@@ -100,35 +120,31 @@ impl Harvest<'_> {
     }
 
     /// Parts the paths that may land from those that may not, and notes why.
-    fn sort(&mut self, changes: &[Change], finished: bool) -> (Vec<PathBuf>, Vec<PathBuf>) {
-        let patterns: Vec<_> = self.session.write_scope.iter().map(FilePattern::new).collect();
-        let review = Scope::for_launch(&patterns, self.session.can_write_context).review(changes);
+    pub(super) fn sort(&mut self, changes: &[Change], finished: bool) -> (Vec<PathBuf>, Vec<PathBuf>) {
+        let review = Scope::for_launch(&self.scope, self.session.can_write_context).review(changes);
         self.work.notes.extend(review.violations.iter().map(ToString::to_string).chain(review.notes));
-        let is_refused = |path: &PathBuf| {
-            review.violations.iter().any(|violation| violation.path == *path)
-                || review.drop.iter().any(|change| change.path == *path)
-        };
-        changes.iter().map(|change| change.path.clone()).partition(|path| finished && !is_refused(path))
+        let dropped = review.drop.iter().map(|change| &change.path);
+        let mut refused: HashSet<_> =
+            review.violations.iter().map(|violation| &violation.path).chain(dropped).collect();
+        // Half a move would be a deletion, or a copy, that nobody asked for.
+        for (from, to) in moves(changes) {
+            if refused.contains(from) != refused.contains(to) {
+                refused.extend([from, to]);
+                self.work.notes.push(format!(
+                    "the move of `{}` to `{}` is left out whole",
+                    from.display(),
+                    to.display()
+                ));
+            }
+        }
+        changes.iter().map(|change| change.path.clone()).partition(|path| finished && !refused.contains(path))
     }
 
-    /// Files in `.planning/` that git does not hold travel as copies, and can be kept only as copies.
-    fn bring_back_planning_files(&mut self, finished: bool) -> Result<(), Error> {
-        let (wanted, refused) = self.sort(&self.bench.supply.changes(), finished);
-        let dir = self.bench.tree.dir().to_owned();
-        let kept = self.team.repo.state_dir().join("kept").join(self.session.runtime_handle.as_str());
-        for path in refused.into_iter().filter(|path| dir.join(path).is_file()) {
-            let (from, to) = (dir.join(&path), kept.join(&path));
-            text::write_atomically(&to, fs::read(&from).at("read", &from)?).at("write", &to)?;
-            self.work.notes.push(format!("its version of `{}` is kept as `{}`", path.display(), to.display()));
-            self.work.not_landed.push(path);
-        }
-        for path in wanted.into_iter().filter(|path| dir.join(path).is_file()) {
-            let beside = self.bench.supply.bring_back(&path, self.session.short_handle())?;
-            let note = |beside: &Path| format!("`{}` changed meanwhile; see `{}`", path.display(), beside.display());
-            self.work.notes.extend(beside.as_deref().map(note));
-            self.work.landed.push(beside.unwrap_or(path));
-        }
-        Ok(())
+    /// Says why the work could not land, in words that name a way on.
+    fn explain(&self, error: &Error) -> Result<String, Error> {
+        let target = &self.place.target;
+        let is_gone = self.team.repo.tip(target)?.is_none();
+        Ok(if is_gone { branch_is_gone(target, &branch_of(self.session, "kept")) } else { error.to_string() })
     }
 
     /// Puts the tree as it stands on a branch of its own. The first such copy is the fullest, so it stays.
@@ -192,4 +208,19 @@ impl Harvest<'_> {
         let ticket = self.session.workitem_id.iter().map(|id| format!("\nTicket: {}", text::one_line(id, 100)));
         format!("Planwave-Session: {}{}", self.session.runtime_handle, ticket.collect::<String>())
     }
+}
+
+fn branch_is_gone(target: &Branch, work: &Branch) -> String {
+    format!(
+        "branch `{target}` is gone, so the work is on `{work}`; run `git merge {work}` on the branch that should have it"
+    )
+}
+
+/// Where each file was and where it went. git takes a file that was moved and much changed for two, but its name stays.
+fn moves(changes: &[Change]) -> impl Iterator<Item = (&PathBuf, &PathBuf)> {
+    let of_kind = |kind| changes.iter().filter(move |change| change.kind == kind).map(|change| &change.path);
+    let renamed = changes.windows(2).filter(|pair| pair[0].kind == ChangeKind::MovedAway);
+    let namesake = move |from: &PathBuf| of_kind(ChangeKind::Added).find(|to| to.file_name() == from.file_name());
+    let rewritten = of_kind(ChangeKind::Deleted).filter_map(move |from| Some((from, namesake(from)?)));
+    renamed.map(|pair| (&pair[0].path, &pair[1].path)).chain(rewritten)
 }

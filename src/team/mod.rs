@@ -4,9 +4,11 @@
 //! record. Runtime state is read from the launch each time, and is never a ticket's status. See `docs/team.md`.
 
 mod control;
+mod copies;
 mod draft;
 mod error;
 mod harvest;
+mod ignored;
 mod launch;
 mod ledger;
 mod lookup;

@@ -121,6 +121,9 @@ pub(super) struct Place {
     pub base: Commit,
     /// What was installed in the worktree, and is not the agent's work.
     pub fittings: Vec<PathBuf>,
+    /// When the worktree was first ready. Ignored files that are older are not the agent's work either.
+    #[serde(default)]
+    pub fitted_at: Option<Timestamp>,
 }
 
 impl Session {

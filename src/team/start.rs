@@ -115,6 +115,7 @@ impl Team {
         bench.supply.refresh(&Snapshot::take(&self.repo)?, private, &[])?;
         let warnings = bench.provide()?;
         place.fittings.clone_from(&bench.provisioned.paths);
+        place.fitted_at.get_or_insert_with(now);
         bench.equip(request);
         bench.tree.dir().clone_into(&mut request.workdir);
         Ok(warnings)

@@ -128,6 +128,9 @@ fn work_waits_while_the_users_edits_are_in_the_way() {
     sandbox.run(&["session", "conclude", "implementer"]).exits(3);
     assert_eq!(sandbox.read("README.md"), "unsaved\n");
     sandbox.git(&["restore", "README.md"]);
+    sandbox.git(&["branch", "-m", "trunk"]);
+    sandbox.run(&["session", "conclude", "implementer"]).exits(3).says("`main` is gone");
+    sandbox.git(&["branch", "-m", "main"]);
     sandbox.run(&["session", "conclude", "implementer"]).exits(0);
     assert_eq!(sandbox.read("README.md"), "theirs\n");
 }
@@ -152,6 +155,85 @@ fn an_ignored_planning_folder_is_supplied_and_brought_back() {
     assert_eq!([sandbox.read(".planning/notes.md"), sandbox.read(".planning/STATE.md")], ["state\n"; 2]);
     assert_eq!(record["work"]["not_landed"], json!([".planning/STATE.md"]));
     assert_eq!(sandbox.git(&["ls-files", ".planning"]), "");
+}
+
+fn notes(record: &Value) -> String {
+    record["work"]["notes"].to_string()
+}
+
+/// Reads the copy of a file that git does not hold, if one was kept.
+fn kept_copy(sandbox: &Sandbox, record: &Value, path: &str) -> Option<String> {
+    let copy = format!(".git/planwave/kept/{}/{path}", text(&record["runtime_handle"]));
+    sandbox.has(&copy).then(|| sandbox.read(&copy))
+}
+
+fn with_ignored_output(then: &str) -> Sandbox {
+    Sandbox::new().file(".gitignore", "reports/\n__pycache__/\ndist/\n*.log\n").commit().agent(&format!(
+        "mkdir -p reports/__pycache__ src/__pycache__ src/dist; echo found > reports/audit.md; \
+         touch src/a.py src/run.log src/dist/a.js src/__pycache__/a.pyc reports/__pycache__/b.pyc; {then}"
+    ))
+}
+
+#[test]
+fn ignored_files_reach_the_checkout_only_if_the_scope_names_them() {
+    for scope in ["reports/audit.md", "reports", "reports/**", "reports/*.md"] {
+        let sandbox = with_ignored_output("");
+        let record = finished(&sandbox, &["--write-scope", scope, "src/**"]);
+        assert_eq!(record["work"]["landed"], json!(["src/a.py", "reports/audit.md"]), "{scope}");
+        assert_eq!(sandbox.git(&["ls-files", "--others"]), "reports/audit.md");
+        assert_eq!(sandbox.read("reports/audit.md"), "found\n");
+        assert_eq!(kept_copy(&sandbox, &record, "reports/audit.md"), None);
+        assert_tidy(&sandbox);
+    }
+    let record = finished(&with_ignored_output(""), &["--write-scope", "**/*.log", "**/*.js"]);
+    assert_eq!(record["work"]["landed"], json!(["src/run.log"]));
+}
+
+#[test]
+fn ignored_files_that_do_not_land_are_kept_and_noted() {
+    let named = ["--write-scope", "reports", "src"];
+    for (flags, ending, hook) in [(&[][..], "", "true"), (&named, "exit 3", "true"), (&named, "", "exit 1")] {
+        let sandbox = with_ignored_output(ending).script(".git/hooks/pre-commit", hook);
+        let record = finished(&sandbox, flags);
+        assert_eq!(sandbox.git(&["ls-files", "--others"]), "");
+        assert_eq!(kept_copy(&sandbox, &record, "reports/audit.md").unwrap(), "found\n");
+        assert_eq!(kept_copy(&sandbox, &record, "src/__pycache__/a.pyc"), None);
+        let said = ["`reports/audit.md`, `src/dist/a.js`, `src/run.log`", "caches: `reports/__pycache__`"];
+        assert!(said.iter().all(|words| notes(&record).contains(words)), "{record:#}");
+    }
+}
+
+#[test]
+fn a_move_across_the_edge_of_the_scope_is_left_out_whole() {
+    for (script, scope) in [
+        ("git mv src/util.py lib/tools.py", "src"),
+        ("mv src/util.py lib/tools.py", "lib"),
+        ("rm src/util.py; echo rewritten > lib/util.py", "src"),
+    ] {
+        let sandbox = Sandbox::new().file("src/util.py", "def f(): pass\n").commit();
+        let sandbox = sandbox.agent(&format!("mkdir lib; {script}; echo new > a.txt"));
+        let record = finished(&sandbox, &["--write-scope", scope, "a.txt"]);
+        assert_eq!(sandbox.git(&["ls-files"]), "README.md\na.txt\nsrc/util.py", "{script}");
+        assert!(notes(&record).contains("the move of `src/util.py`"), "{record:#}");
+    }
+}
+
+#[test]
+fn work_for_a_branch_that_is_gone_is_kept_and_can_be_merged() {
+    for ending in ["", "exit 3"] {
+        let sandbox = Sandbox::new().agent(&format!("{LINGERING}; {ending}"));
+        let handle = launch(&sandbox, &[]);
+        sandbox.await_mark(&handle);
+        sandbox.git(&["branch", "-m", "trunk"]);
+        sandbox.release("go");
+        let record = once(&sandbox, &handle, "ended");
+        let (branch, reason) = (text(&record["work"]["kept_on"]), text(&record["failure_reason"]));
+        let is_explained = reason.contains("`main` is gone") && reason.contains(&format!("`git merge {branch}`"));
+        assert_eq!(is_explained, ending.is_empty(), "{reason}");
+        assert_tidy(&sandbox);
+        sandbox.git(&["merge", branch]);
+        assert_eq!(sandbox.read("notes.txt"), "started\n");
+    }
 }
 
 #[test]
