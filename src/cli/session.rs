@@ -10,7 +10,7 @@ use super::output::{Exit, print_line};
 use super::session_view::{describe, health_table, table};
 use crate::error::{At, Error};
 use crate::spawn::{Handle, RuntimeState, SessionState};
-use crate::team::{SessionFilter, Team};
+use crate::team::{SessionFilter, StateFilter, Team};
 
 const FOLLOW_INTERVAL: Duration = Duration::from_millis(200);
 
@@ -41,7 +41,7 @@ enum Action {
         member: Option<String>,
         /// Only those in this state
         #[arg(long)]
-        state: Option<RuntimeState>,
+        state: Option<StateFilter>,
     },
     /// Show a session's record, and where its work went
     Show { session: String },

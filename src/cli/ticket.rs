@@ -4,14 +4,13 @@ use std::io::{self, Read};
 
 use clap::Subcommand;
 use console::style;
-use serde_json::json;
 
 use super::architect::SpawnArgs;
 use super::context::Context;
 use super::output::Exit;
 use super::table::Table;
 use crate::error::{At, Error};
-use crate::team::{NewTicket, Ticket, TicketChanges, TicketStatus, Tickets};
+use crate::team::{NewTicket, Ticket, TicketChanges, TicketStatus, Tickets, delete_ticket};
 use crate::text;
 
 /// Keep Markdown tickets in .planning/tickets, and start agents on them
@@ -23,7 +22,7 @@ Examples:
   planwave ticket spawn 3f2a9c1e     Start an agent on it, in tmux
   planwave ticket move 3f2a9c1e done
 
-A ticket's ID may be cut to its first four or more characters.")]
+A ticket's ID may be cut to its first four or more characters, or be its path, such as backlog/login.")]
 pub(super) struct Args {
     #[command(subcommand)]
     action: Action,
@@ -109,7 +108,8 @@ impl Args {
             Action::Spawn { id, spawn } => return spawn.run(context, |team, options| team.spawn_ticket(&id, options)),
             Action::List { status } => {
                 let found = tickets()?.list(status)?;
-                context.out.result(&json!({"tickets": found}), |_| table(&found));
+                found.warnings.iter().for_each(|warning| context.out.warn(warning));
+                context.out.result(&found, |found| table(&found.tickets));
                 return Ok(Exit::Done);
             }
             Action::Show { id } => {
@@ -124,7 +124,7 @@ impl Args {
             Action::Update { id, content } => ("Updated", tickets()?.update(&id, content.read()?)?),
             Action::Comment { id, text, author } => ("Commented on", tickets()?.comment(&id, &author, &text)?),
             Action::Move { id, status } => ("Moved", tickets()?.move_to(&id, status)?),
-            Action::Delete { id } => ("Deleted", tickets()?.delete(&id)?),
+            Action::Delete { id } => ("Deleted", delete_ticket(&context.project()?, &id)?),
         };
         context.out.result(&ticket, |ticket| {
             text::printable(&format!("{verb} ticket {}: {}", ticket.short_id(), ticket.path.display()))
@@ -152,7 +152,7 @@ fn describe(ticket: &Ticket) -> String {
     let mut parts = vec![format!("{}\n{}", facts.join(", "), ticket.path.display()), ticket.body.clone()];
     parts.extend(ticket.comments.iter().map(|comment| {
         let when = comment.created.map(|time| time.strftime(", %F %R UTC").to_string()).unwrap_or_default();
-        format!("Comment from {}{when}:\n{}", comment.author, comment.text)
+        format!("Comment from {}{when}:\n{}", comment.speaker(), comment.text)
     }));
     parts.retain(|part| !part.is_empty());
     format!("{}\n{}", style(text::printable(&ticket.title)).bold(), text::printable(&parts.join("\n\n")))

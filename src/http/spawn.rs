@@ -24,11 +24,14 @@ pub(super) fn routes() -> OpenApiRouter<Served> {
         .routes(routes!(launch_member))
 }
 
-#[derive(Deserialize, IntoParams)]
+/// Each may be in the query or in the body.
+#[derive(Deserialize, IntoParams, ToSchema)]
 #[into_params(parameter_in = Query)]
-struct SpawnQuery {
+#[serde(deny_unknown_fields)]
+struct SpawnRequest {
     /// `normal` if left out.
     #[param(value_type = Option<Mode>)]
+    #[schema(value_type = Option<Mode>)]
     mode: Option<String>,
     /// The agent program, such as `claude`.
     harness: Option<String>,
@@ -38,12 +41,24 @@ struct SpawnQuery {
     backend: Option<Backend>,
 }
 
-impl SpawnQuery {
-    fn options(self) -> Result<SpawnOptions, ApiError> {
-        let Self { mode, harness, model, backend } = self;
-        let mode = mode.filter(|mode| !mode.is_empty()).map(|mode| mode.parse()).transpose()?;
-        Ok(SpawnOptions { mode: mode.unwrap_or_default(), harness, model, backend })
+impl SpawnRequest {
+    fn options(self, body: Self) -> Result<SpawnOptions, ApiError> {
+        let given = |mode: Option<String>| mode.filter(|mode| !mode.is_empty());
+        let mode = agreed("mode", given(self.mode), given(body.mode))?.map(|mode| mode.parse()).transpose()?;
+        Ok(SpawnOptions {
+            mode: mode.unwrap_or_default(),
+            harness: agreed("harness", self.harness, body.harness)?,
+            model: agreed("model", self.model, body.model)?,
+            backend: agreed("backend", self.backend, body.backend)?,
+        })
     }
+}
+
+fn agreed<T: PartialEq>(name: &str, query: Option<T>, body: Option<T>) -> Result<Option<T>, ApiError> {
+    if query.is_some() && body.is_some() && query != body {
+        return Err(ApiError::invalid(format!("the query and the body disagree on `{name}`")));
+    }
+    Ok(query.or(body))
 }
 
 /// Needs a task, a ticket or both.
@@ -65,20 +80,26 @@ async fn get_architect(State(served): State<Served>) -> Reply<Standing> {
 }
 
 /// Start, focus or resume the architect
-#[utoipa::path(post, path = "/architect/spawn", tag = "agents", params(SpawnQuery), responses(
+#[utoipa::path(post, path = "/architect/spawn", tag = "agents", params(SpawnRequest),
+    request_body = Option<SpawnRequest>, responses(
     (status = 201, body = Spawned, description = "A session has started."),
     (status = 200, body = Spawned, description = "A session was already active, and has been focused."),
     (status = 409), (status = 503),
 ))]
-async fn spawn_architect(State(served): State<Served>, Query(query): Query<SpawnQuery>) -> StatusReply<Spawned> {
-    let options = query.options()?;
+async fn spawn_architect(
+    State(served): State<Served>,
+    Query(query): Query<SpawnRequest>,
+    Body(body): Body<SpawnRequest>,
+) -> StatusReply<Spawned> {
+    let options = query.options(body)?;
     Ok(spawned(served.with(move |project| Team::open(&project)?.spawn_architect(&options)).await?))
 }
 
 /// Start, focus or resume a ticket's agent
 ///
 /// A ticket in `backlog` moves to `progress`, and its address changes with it.
-#[utoipa::path(post, path = "/tickets/{status}/{id}/spawn", tag = "agents", params(TicketPath, SpawnQuery), responses(
+#[utoipa::path(post, path = "/tickets/{status}/{id}/spawn", tag = "agents", params(TicketPath, SpawnRequest),
+    request_body = Option<SpawnRequest>, responses(
     (status = 201, body = Spawned, description = "A session has started."),
     (status = 200, body = Spawned, description = "A session was already active, and has been focused."),
     (status = 409), (status = 503),
@@ -86,12 +107,13 @@ async fn spawn_architect(State(served): State<Served>, Query(query): Query<Spawn
 async fn spawn_ticket(
     State(served): State<Served>,
     Path(path): Path<TicketPath>,
-    Query(query): Query<SpawnQuery>,
+    Query(query): Query<SpawnRequest>,
+    Body(body): Body<SpawnRequest>,
 ) -> StatusReply<Spawned> {
-    let options = query.options()?;
+    let options = query.options(body)?;
     let spawn = move |project| {
         let ticket = path.find(&project)?;
-        Team::open(&project)?.spawn_ticket(&ticket.id, &options)
+        Team::open(&project)?.spawn_ticket(&ticket.reference(), &options)
     };
     Ok(spawned(served.with(spawn).await?))
 }

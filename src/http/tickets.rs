@@ -3,7 +3,7 @@
 use axum::Json;
 use axum::extract::{Path, State};
 use axum::http::StatusCode;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
@@ -13,7 +13,7 @@ use super::error::{ApiError, Reply, StatusReply};
 use crate::error::Error;
 use crate::project::Project;
 use crate::run::Served;
-use crate::team::{NewTicket, TeamError, Ticket, TicketChanges, TicketStatus, Tickets};
+use crate::team::{self, NewTicket, TeamError, Ticket, TicketChanges, TicketList, TicketStatus, Tickets};
 
 pub(super) fn routes() -> OpenApiRouter<Served> {
     OpenApiRouter::new()
@@ -29,7 +29,7 @@ pub(super) fn routes() -> OpenApiRouter<Served> {
 pub(super) struct TicketPath {
     #[param(value_type = TicketStatus)]
     status: String,
-    /// The ticket's id, or the start of it.
+    /// The ticket's id, the start of it, or its file's name.
     id: String,
 }
 
@@ -43,14 +43,10 @@ impl TicketPath {
         served: Served,
         change: impl FnOnce(Tickets, &str) -> Result<Ticket, TeamError> + Send + 'static,
     ) -> Reply<Ticket> {
-        Ok(Json(served.with(move |project| Ok(change(Tickets::of(&project), &self.find(&project)?.id)?)).await?))
+        Ok(Json(
+            served.with(move |project| Ok(change(Tickets::of(&project), &self.find(&project)?.reference())?)).await?,
+        ))
     }
-}
-
-#[derive(Serialize, ToSchema)]
-struct TicketList {
-    /// By status, then oldest first.
-    tickets: Vec<Ticket>,
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -83,7 +79,7 @@ async fn list_tickets_by_status(State(served): State<Served>, Path(status): Path
 }
 
 async fn list(served: Served, status: Option<TicketStatus>) -> Reply<TicketList> {
-    Ok(Json(TicketList { tickets: served.with(move |project| Ok(Tickets::of(&project).list(status)?)).await? }))
+    Ok(Json(served.with(move |project| Ok(Tickets::of(&project).list(status)?)).await?))
 }
 
 /// Add a ticket to the backlog
@@ -104,7 +100,7 @@ async fn get_ticket(State(served): State<Served>, Path(path): Path<TicketPath>) 
 
 /// Change a ticket
 #[utoipa::path(put, path = "/tickets/{status}/{id}", tag = "tickets", params(TicketPath), request_body = TicketChanges,
-    responses((status = 200, body = Ticket))
+    responses((status = 200, body = Ticket), (status = 409))
 )]
 async fn update_ticket(
     State(served): State<Served>,
@@ -115,9 +111,12 @@ async fn update_ticket(
 }
 
 /// Delete a ticket
-#[utoipa::path(delete, path = "/tickets/{status}/{id}", tag = "tickets", params(TicketPath), responses((status = 204)))]
+#[utoipa::path(delete, path = "/tickets/{status}/{id}", tag = "tickets", params(TicketPath), responses(
+    (status = 204), (status = 409),
+))]
 async fn delete_ticket(State(served): State<Served>, Path(path): Path<TicketPath>) -> Result<StatusCode, ApiError> {
-    path.change(served, |tickets, id| tickets.delete(id)).await.map(|_| StatusCode::NO_CONTENT)
+    served.with(move |project| team::delete_ticket(&project, &path.find(&project)?.reference())).await?;
+    Ok(StatusCode::NO_CONTENT)
 }
 
 /// Give a ticket another status

@@ -78,8 +78,11 @@ pub(super) fn tools(ticket: &str) -> Vec<Route> {
             "Declare your work finished. It is committed and lands on the user's branch, and your session ends within \
              seconds, so call this last.",
             move |project, Conclude { id, summary }| {
-                let ticket = Tickets::of(&project).own(&to_conclude, id.as_deref())?;
-                Team::open(&project)?.conclude_ticket(&ticket.id, &summary)
+                // The work must be able to land even if the ticket's file is gone.
+                if id.as_ref().is_some_and(|id| *id != to_conclude) {
+                    Tickets::of(&project).own(&to_conclude, id.as_deref())?;
+                }
+                Team::open(&project)?.conclude_ticket(&to_conclude, &summary)
             },
         ),
     ]

@@ -7,7 +7,7 @@ use serde_json::json;
 use super::tool::{Effect, Route, tool};
 use crate::project::Backend;
 use crate::spawn::Mode;
-use crate::team::{SpawnOptions, Team, Ticket, TicketChanges, TicketStatus, Tickets};
+use crate::team::{SpawnOptions, Team, Ticket, TicketChanges, TicketList, TicketStatus, Tickets, delete_ticket};
 
 /// Statuses and modes stay text until `team` and `spawn` parse them, so that a wrong one gets its own code.
 #[derive(Deserialize, JsonSchema)]
@@ -33,6 +33,7 @@ struct Update {
     /// A new title.
     title: Option<String>,
     /// Markdown that replaces the whole body.
+    #[serde(alias = "description")]
     body: Option<String>,
     /// A free label, such as `bug` or `feature`.
     #[serde(rename = "type")]
@@ -88,9 +89,10 @@ pub(super) fn tools(author: &'static str) -> Vec<Route> {
             Effect::Reads,
             "List tickets by status, oldest first, without their bodies and comments; read_ticket has those.",
             |project, Filter { status }| {
-                let tickets = Tickets::of(&project).list(status.map(|status| status.parse()).transpose()?)?;
+                let TicketList { tickets, warnings } =
+                    Tickets::of(&project).list(status.map(|status| status.parse()).transpose()?)?;
                 let brief = |Ticket { id, title, kind, status, assignee, .. }| json!({"id": id, "title": title, "type": kind, "status": status, "assignee": assignee});
-                Ok(json!({"tickets": tickets.into_iter().map(brief).collect::<Vec<_>>()}))
+                Ok(json!({"tickets": tickets.into_iter().map(brief).collect::<Vec<_>>(), "warnings": warnings}))
             },
         ),
         tool(
@@ -129,7 +131,7 @@ pub(super) fn tools(author: &'static str) -> Vec<Route> {
             "delete_ticket",
             Effect::Destroys,
             "Delete a ticket's file, and return what it held. To close a ticket, move it to `done` instead.",
-            |project, WhichTicket { id }| Ok(Tickets::of(&project).delete(&id)?),
+            |project, WhichTicket { id }| delete_ticket(&project, &id),
         ),
         tool(
             "spawn_session",

@@ -9,11 +9,12 @@ use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::server::Server;
 use crate::error::{Error, ErrorKind, Fault};
 use crate::project::Project;
+use crate::team::read_request;
 use crate::text;
 
 pub(super) type Route = ToolRoute<Server>;
@@ -90,20 +91,13 @@ fn input_schema<A: JsonSchema>() -> JsonObject {
     std::mem::take(schema)
 }
 
-/// An unknown argument is refused: the caller meant something by it.
 fn parse<A: DeserializeOwned>(mut arguments: JsonObject, schema: &JsonObject) -> Result<A, BadArguments> {
     // Prompts written for OpenCode-Teams pass this to every tool. A project has one team.
     arguments.remove("team_name");
     // Some models fill every argument that they do not want with null.
     arguments.retain(|_, value| !value.is_null());
-    let refuse = |reason| {
+    read_request(arguments).map_err(|error| {
         let known = schema["properties"].as_object().into_iter().flat_map(JsonObject::keys).cloned().collect();
-        BadArguments { reason, known }
-    };
-    let mut unknown = None;
-    let parsed = serde_ignored::deserialize(Value::Object(arguments), |path| unknown = Some(path.to_string()));
-    match unknown {
-        Some(name) => Err(refuse(format!("unknown field `{name}`"))),
-        None => parsed.map_err(|error| refuse(error.to_string())),
-    }
+        BadArguments { reason: error.to_string(), known }
+    })
 }

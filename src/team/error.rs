@@ -18,8 +18,14 @@ pub(crate) enum TeamError {
     AmbiguousTicket(String, Vec<PathBuf>),
     #[error("another ticket is already at `{}`", .0.display())]
     TicketInTheWay(PathBuf),
-    #[error("the `comments` in `{}` cannot be read, and a new one would overwrite them", .0.display())]
+    #[error("the `comments` in `{}` are no list, and a new one would overwrite them", .0.display())]
     UnreadableComments(PathBuf),
+    #[error("`{}` is not in UTF-8, and a change would damage its text", .0.display())]
+    TicketEncoding(PathBuf),
+    #[error("an agent knows its ticket by the id, and `{}` fits several: {}", .0, text::list(.1.iter().map(|path| path.display())))]
+    SharedId(String, Vec<PathBuf>),
+    #[error("session `{0}` is still open on this ticket")]
+    TicketInUse(Handle),
     #[error("`{0}` has no assignee")]
     Unassigned(String),
     #[error("there is no team member `{name}`")]
@@ -49,7 +55,10 @@ impl Fault for TeamError {
             Self::InvalidStatus(_) => (ErrorKind::Usage, "invalid_status"),
             Self::NoTicket(_) | Self::NoMember { .. } | Self::NoSession(_) => (ErrorKind::NotFound, "not_found"),
             Self::AmbiguousTicket(..) | Self::AmbiguousSession(..) => (ErrorKind::Usage, "ambiguous_id"),
-            Self::TicketInTheWay(_) | Self::UnreadableComments(_) => (ErrorKind::Conflict, "ticket_conflict"),
+            Self::TicketInTheWay(_) | Self::UnreadableComments(_) | Self::TicketEncoding(_) | Self::SharedId(..) => {
+                (ErrorKind::Conflict, "ticket_conflict")
+            }
+            Self::TicketInUse(_) => (ErrorKind::Conflict, "session_active"),
             Self::Unassigned(_) => (ErrorKind::Usage, "no_assignee"),
             Self::MemberUnavailable { .. } => (ErrorKind::Usage, "member_unavailable"),
             Self::NameTaken(_) => (ErrorKind::Conflict, "name_taken"),
@@ -64,7 +73,10 @@ impl Fault for TeamError {
             Self::Invalid(_) | Self::BelongsToRun(_) | Self::File(_) => return None,
             Self::InvalidStatus(_) => "use `backlog`, `progress`, `review` or `done`".into(),
             Self::NoTicket(_) => "`planwave ticket list` shows the ids".into(),
-            Self::AmbiguousTicket(..) => "give the whole id, or the file's name without `.md`".into(),
+            Self::AmbiguousTicket(..) => "name it by one of these paths".into(),
+            Self::SharedId(..) => "give each file a name and an `id` of its own".into(),
+            Self::TicketEncoding(_) => "save it as UTF-8".into(),
+            Self::TicketInUse(handle) => format!("conclude it, or run `planwave session stop {handle}`"),
             Self::TicketInTheWay(_) => "rename one of the two files".into(),
             Self::UnreadableComments(_) => "make them a YAML list, each with an `author` and a `text`".into(),
             Self::Unassigned(_) => "assign it, or name the member to launch".into(),

@@ -9,7 +9,7 @@ use super::record::Record;
 use super::{Session, SessionKind, Team, TeamError};
 use crate::error::Error;
 use crate::roster::MEMBER_PREFIX;
-use crate::spawn::{Handle, RuntimeState, SessionState};
+use crate::spawn::{Handle, SessionState};
 
 const SHORTEST_PART: usize = 4;
 
@@ -19,15 +19,33 @@ const SHORTEST_PART: usize = 4;
 pub(crate) struct SessionFilter {
     /// Only this team member's, by name or id.
     pub member: Option<String>,
-    pub state: Option<RuntimeState>,
+    /// A `runtime_state` or a `state`.
+    #[param(inline)]
+    pub state: Option<StateFilter>,
     /// Only those that are queued, starting or running.
     pub active_only: bool,
 }
 
+/// A record has two states, and they share no word.
+#[derive(Debug, Clone, Copy, Deserialize, JsonSchema, clap::ValueEnum, strum::Display, utoipa::ToSchema)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub(crate) enum StateFilter {
+    Queued,
+    Starting,
+    Running,
+    Stopped,
+    Failed,
+    Active,
+    Orphaned,
+    Ended,
+}
+
 impl SessionFilter {
     fn admits(&self, session: &Session) -> bool {
+        let states = [session.runtime_state.to_string(), session.state.to_string()];
         self.member.as_deref().is_none_or(|member| session.is_member(member))
-            && self.state.is_none_or(|state| session.runtime_state == state)
+            && self.state.is_none_or(|state| states.contains(&state.to_string()))
             && (!self.active_only || session.state == SessionState::Active)
     }
 }

@@ -5,6 +5,7 @@
 
 mod control;
 mod copies;
+mod deletion;
 mod draft;
 mod error;
 mod harvest;
@@ -12,8 +13,8 @@ mod ignored;
 mod launch;
 mod ledger;
 mod lookup;
-mod options;
 mod record;
+mod request;
 mod settle;
 mod spawn;
 mod start;
@@ -21,11 +22,12 @@ mod ticket;
 mod work_item;
 
 pub(crate) use control::SessionHealth;
+pub(crate) use deletion::delete_ticket;
 pub(crate) use error::TeamError;
 pub(crate) use launch::{LaunchOptions, MemberLaunch, TeammateLaunch, agent_templates};
 pub(crate) use ledger::Team;
-pub(crate) use lookup::SessionFilter;
-pub(crate) use options::WithOptions;
+pub(crate) use lookup::{SessionFilter, StateFilter};
 pub(crate) use record::{Session, SessionKind, SessionWork};
+pub(crate) use request::{WithOptions, read_request};
 pub(crate) use spawn::{SpawnOptions, Spawned, Standing};
-pub(crate) use ticket::{NewTicket, Ticket, TicketChanges, TicketStatus, Tickets};
+pub(crate) use ticket::{NewTicket, Ticket, TicketChanges, TicketList, TicketStatus, Tickets};

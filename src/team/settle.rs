@@ -110,21 +110,28 @@ impl Team {
         self.save(record)
     }
 
-    /// Only concluding moves a ticket: to `done`, or to `review` if some of the work needs a person.
+    /// Concluding moves a ticket to `done`, or to `review` if some of the work needs a person. Any other end moves
+    /// it only out of `done`, where the agent may have put it before its work failed to land.
     fn close_ticket(&self, record: &Record) -> Result<(), Error> {
         let session = &record.session;
-        let (SessionKind::Ticket, Some(id), Some(summary)) = (session.kind, &session.workitem_id, &record.conclusion)
-        else {
-            return Ok(());
-        };
+        let (SessionKind::Ticket, Some(id)) = (session.kind, &session.workitem_id) else { return Ok(()) };
         let work = session.work.clone().unwrap_or_default();
-        let kept = work.kept_on.map(|branch| format!("Work that did not land is on `{branch}`."));
+        let kept = match work.kept_on {
+            Some(branch) => Some(format!("Work that did not land is on `{branch}`.")),
+            None if work.not_landed.is_empty() => None,
+            None => Some(format!("Some work did not land; see `planwave session show {}`.", session.runtime_handle)),
+        };
         let left: Vec<_> = session.failure_reason.iter().cloned().chain(kept).chain(work.held).collect();
-        let remarks = format!("{summary}\n\n{}", left.join("\n"));
         let tickets = self.tickets();
-        let status = if left.is_empty() { TicketStatus::Done } else { TicketStatus::Review };
-        // The agent may have sent it to review itself.
-        tickets.advance(id, TicketStatus::Progress, status)?;
+        match (tickets.get(id)?.status, record.conclusion.is_some(), left.is_empty()) {
+            (from @ TicketStatus::Done, _, false) | (from @ TicketStatus::Progress, true, false) => {
+                tickets.advance(id, from, TicketStatus::Review)?;
+            }
+            (from @ TicketStatus::Progress, true, true) => _ = tickets.advance(id, from, TicketStatus::Done)?,
+            (_, true, _) => {}
+            (_, false, _) => return Ok(()),
+        }
+        let remarks = format!("{}\n\n{}", record.conclusion.as_deref().unwrap_or_default(), left.join("\n"));
         if !remarks.trim().is_empty() {
             tickets.comment(id, &session.team_member_slug, &remarks)?;
         }

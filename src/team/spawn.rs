@@ -69,12 +69,19 @@ impl Team {
     pub(crate) fn spawn_ticket(&self, id: &str, options: &SpawnOptions) -> Result<Spawned, Error> {
         let tickets = self.tickets();
         let ticket = tickets.get(id)?;
-        let subject = ticket_subject(&ticket);
+        if let Err(TeamError::AmbiguousTicket(id, paths)) = tickets.get(&ticket.id) {
+            return Err(TeamError::SharedId(id, paths).into());
+        }
+        let subject = ticket_subject(&ticket.id);
         let spawned = self.spawn(&subject, options, |options| {
-            // An assignee may well be a person.
-            let assignee = ticket.assignee.as_deref().and_then(|name| self.member(name).ok());
-            let agent = assignee.map_or_else(|| self.member(DEFAULT_ROLE), Ok)?;
+            // An assignee may well be a person, so one who cannot be launched is no error.
+            let (agent, unfit) = match self.member(ticket.assignee.as_deref().unwrap_or(DEFAULT_ROLE)) {
+                Ok(agent) => (agent, None),
+                Err(error) => (self.member(DEFAULT_ROLE)?, Some(Error::from(error))),
+            };
             let mut record = self.draft(SessionKind::Ticket, subject.clone(), Some(&agent), options)?;
+            let stand_in = |error| format!("`{DEFAULT_ROLE}` stands in for the assignee, because {error}");
+            record.session.warnings.extend(unfit.map(stand_in));
             record.session.title = text::one_line(&ticket.title, 100);
             record.session.workitem_id = Some(ticket.id.clone());
             let values = json!({"ticket": WorkItem::from(&ticket), "rules": self.rules(&record.session)});
@@ -83,7 +90,7 @@ impl Team {
             Ok(record)
         })?;
         // Moved last, so that a failed spawn has nothing to move back.
-        let moved = tickets.advance(id, TicketStatus::Backlog, TicketStatus::Progress).inspect_err(|_| {
+        let moved = tickets.advance(&ticket.id, TicketStatus::Backlog, TicketStatus::Progress).inspect_err(|_| {
             let _ = spawned
                 .created
                 .then(|| self.stop(spawned.session_id.as_str(), true, Some("its ticket could not be moved")));
@@ -91,16 +98,11 @@ impl Team {
         Ok(Spawned { ticket: Some(moved), ..spawned })
     }
 
-    /// The latest session that [`Self::spawn_ticket`] started for a ticket.
-    pub(crate) fn ticket_session(&self, ticket: &Ticket) -> Result<Option<Session>, Error> {
-        let last = self.store.latest_session(&ticket_subject(ticket))?;
-        last.map(|record| Ok(self.current(record)?.session)).transpose()
-    }
-
-    /// [`Self::conclude`] for a ticket's agent.
+    /// [`Self::conclude`] for a ticket's agent, even if the ticket's file has been removed.
     pub(crate) fn conclude_ticket(&self, id: &str, summary: &str) -> Result<Session, Error> {
-        let session = self.ticket_session(&self.tickets().get(id)?)?.ok_or_else(|| TeamError::NoSession(id.into()))?;
-        self.conclude(session.runtime_handle.as_str(), summary)
+        let id = self.tickets().get(id).map_or_else(|_| id.to_owned(), |ticket| ticket.id);
+        let last: Record = self.store.latest_session(&ticket_subject(&id))?.ok_or(TeamError::NoSession(id))?;
+        self.conclude(last.handle().as_str(), summary)
     }
 
     fn spawn(
@@ -185,6 +187,6 @@ impl Team {
     }
 }
 
-fn ticket_subject(ticket: &Ticket) -> String {
-    format!("ticket:{}", ticket.id)
+fn ticket_subject(id: &str) -> String {
+    format!("ticket:{id}")
 }

@@ -40,7 +40,11 @@ impl From<&Ticket> for WorkItem {
             title: ticket.title.clone(),
             slug: slug_of(&ticket.title),
             body: ticket.body.clone(),
-            comments: ticket.comments.iter().map(|comment| format!("{}: {}", comment.author, comment.text)).collect(),
+            comments: ticket
+                .comments
+                .iter()
+                .map(|comment| format!("{}: {}", comment.speaker(), comment.text))
+                .collect(),
             assignee: ticket.assignee.clone(),
         }
     }

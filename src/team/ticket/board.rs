@@ -4,46 +4,20 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
-use schemars::JsonSchema;
-use serde::Deserialize;
-use utoipa::ToSchema;
 use uuid::Uuid;
 
-use super::{Comment, Ticket, TicketStatus, now};
+use super::comments::{self, Comment};
+use super::listing::unread_folders;
+use super::{NewTicket, Ticket, TicketChanges, TicketList, TicketStatus, now};
 use crate::error::{At, FileError};
 use crate::project::{Fields, Project, slug_of};
 use crate::team::TeamError;
 use crate::text;
 
-const FOLDER: &str = ".planning/tickets";
+pub(super) const FOLDER: &str = ".planning/tickets";
 const LONGEST_TITLE: usize = 500;
 const LONGEST_SLUG: usize = 40;
 const SHORTEST_PREFIX: usize = 4;
-
-#[derive(Debug, Clone, Default, Deserialize, JsonSchema, ToSchema)]
-pub(crate) struct NewTicket {
-    /// One line that says what is wanted.
-    pub title: String,
-    /// Everything that an agent needs to do the work, in Markdown.
-    #[serde(default, alias = "description")]
-    pub body: String,
-    /// A free label, such as `bug` or `feature`.
-    #[serde(default, rename = "type")]
-    pub kind: String,
-    /// The team member who should do it.
-    pub assignee: Option<String>,
-}
-
-/// What is left out stays as it is.
-#[derive(Debug, Clone, Default, Deserialize, JsonSchema, ToSchema)]
-pub(crate) struct TicketChanges {
-    pub title: Option<String>,
-    pub body: Option<String>,
-    #[serde(rename = "type")]
-    pub kind: Option<String>,
-    /// An empty string removes the assignee.
-    pub assignee: Option<String>,
-}
 
 /// A project's tickets, which all its worktrees share. They need no git repository.
 #[derive(Debug, Clone)]
@@ -62,23 +36,21 @@ impl Tickets {
         fs::create_dir_all(&folder).at("create", &folder).map(|()| folder)
     }
 
-    /// By status, then oldest first.
-    pub(crate) fn list(&self, status: Option<TicketStatus>) -> Result<Vec<Ticket>, TeamError> {
+    pub(crate) fn list(&self, status: Option<TicketStatus>) -> Result<TicketList, TeamError> {
         let _lock = self.lock()?;
-        let mut tickets = self.read_all()?;
-        tickets.retain(|ticket| status.is_none_or(|status| ticket.status == status));
-        Ok(tickets)
+        Ok(TicketList { tickets: self.read_all(status)?, warnings: unread_folders(&self.root) })
     }
 
-    /// The ticket with this id, this file name without `.md`, or an id that starts like this.
+    /// The ticket with this id, an id that starts like this, or a path that ends like this, with or without `.md`.
     pub(crate) fn get(&self, id: &str) -> Result<Ticket, TeamError> {
         let _lock = self.lock()?;
         self.find(id)
     }
 
-    /// Like [`Self::get`], but a ticket with another status is not found.
+    /// Like [`Self::get`], among the tickets of one status.
     pub(crate) fn get_in(&self, status: TicketStatus, id: &str) -> Result<Ticket, TeamError> {
-        Some(self.get(id)?).filter(|ticket| ticket.status == status).ok_or_else(|| TeamError::NoTicket(id.to_owned()))
+        let _lock = self.lock()?;
+        self.pick(self.read_all(Some(status))?, id)
     }
 
     /// The ticket of an agent that may touch no other. If it `named` one, that must be the same.
@@ -111,6 +83,7 @@ impl Tickets {
             updated: now(),
             path: folder(status).join(name.trim_start_matches('-')),
             fields,
+            is_decoded_whole: true,
         };
         let changes =
             TicketChanges { title: Some(title), body: Some(new.body), kind: Some(new.kind), assignee: new.assignee };
@@ -129,11 +102,9 @@ impl Tickets {
         }
         let _lock = self.lock()?;
         let mut ticket = self.find(id)?;
-        if ticket.has_unreadable_comments() {
-            return Err(TeamError::UnreadableComments(ticket.path));
-        }
-        ticket.comments.push(Comment { author: text::one_line(author, 100), created: Some(now()), text });
-        ticket.fields.set("comments", Some(&ticket.comments));
+        let comment = Comment { author: text::one_line(author, 100), created: Some(now()), text };
+        ticket.fields = comments::append(&ticket.fields, &comment)
+            .ok_or_else(|| TeamError::UnreadableComments(ticket.path.clone()))?;
         self.save(ticket)
     }
 
@@ -160,10 +131,11 @@ impl Tickets {
         let (from, into) = (self.root.join(&ticket.path), self.root.join(folder(status)));
         fs::create_dir_all(&into).at("create", &into)?;
         fs::rename(&from, self.root.join(&path)).at("move", &from)?;
-        self.save(Ticket { status, path, ..ticket })
+        let moved = Ticket { status, path, ..ticket };
+        if moved.is_decoded_whole { self.save(moved) } else { Ok(moved) }
     }
 
-    pub(crate) fn delete(&self, id: &str) -> Result<Ticket, TeamError> {
+    pub(in crate::team) fn delete(&self, id: &str) -> Result<Ticket, TeamError> {
         let _lock = self.lock()?;
         let ticket = self.find(id)?;
         let file = self.root.join(&ticket.path);
@@ -196,12 +168,17 @@ impl Tickets {
     }
 
     fn find(&self, id: &str) -> Result<Ticket, TeamError> {
+        self.pick(self.read_all(None)?, id)
+    }
+
+    fn pick(&self, tickets: Vec<Ticket>, id: &str) -> Result<Ticket, TeamError> {
         let wanted = id.trim().to_lowercase();
         let is_named = |ticket: &Ticket| {
-            let stem = ticket.path.file_stem().unwrap_or_default();
-            ticket.id.to_lowercase() == wanted || stem.eq_ignore_ascii_case(&wanted)
+            let (path, stem) = (self.root.join(&ticket.path), ticket.path.file_stem().unwrap_or_default());
+            let by_path = !wanted.is_empty() && (path.ends_with(id) || path.with_extension("").ends_with(id));
+            ticket.id.to_lowercase() == wanted || stem.eq_ignore_ascii_case(&wanted) || by_path
         };
-        let (mut found, others): (Vec<_>, Vec<_>) = self.read_all()?.into_iter().partition(is_named);
+        let (mut found, others): (Vec<_>, Vec<_>) = tickets.into_iter().partition(is_named);
         if found.is_empty() && wanted.len() >= SHORTEST_PREFIX {
             // Only a generated id has a short form: `task-1` is not `task-12`.
             let abbreviates = |id: &str| Uuid::try_parse(id).is_ok() && id.to_lowercase().starts_with(&wanted);
@@ -214,13 +191,12 @@ impl Tickets {
         }
     }
 
-    fn read_all(&self) -> Result<Vec<Ticket>, FileError> {
+    fn read_all(&self, only: Option<TicketStatus>) -> Result<Vec<Ticket>, FileError> {
         let mut tickets = Vec::new();
-        for &status in TicketStatus::value_variants() {
+        for &status in TicketStatus::value_variants().iter().filter(|&&status| only.is_none_or(|only| status == only)) {
             let first = tickets.len();
             for entry in fs::read_dir(self.root.join(folder(status))).into_iter().flatten().flatten() {
-                let name = entry.file_name().to_string_lossy().to_lowercase();
-                if name.ends_with(".md") && !name.starts_with('.') && entry.path().is_file() {
+                if is_ticket_file(&entry.path()) {
                     tickets.push(Ticket::read(&self.root, folder(status).join(entry.file_name()), status)?);
                 }
             }
@@ -248,7 +224,12 @@ fn in_main_checkout(root: &Path) -> Option<PathBuf> {
     Some(main.join(root.strip_prefix(top).ok()?))
 }
 
-fn folder(status: TicketStatus) -> PathBuf {
+pub(super) fn is_ticket_file(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    name.ends_with(".md") && !name.starts_with('.') && path.is_file()
+}
+
+pub(super) fn folder(status: TicketStatus) -> PathBuf {
     Path::new(FOLDER).join(status.to_string())
 }
 

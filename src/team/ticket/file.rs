@@ -1,15 +1,18 @@
 //! One ticket, and its form on disk.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 use jiff::Timestamp;
 use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
+use pulldown_cmark::{Event, Parser, Tag};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::comments::{self, Comment};
 use crate::error::{At, FileError};
 use crate::project::Fields;
 use crate::team::TeamError;
@@ -23,7 +26,7 @@ use crate::text;
 #[strum(serialize_all = "lowercase")]
 pub(crate) enum TicketStatus {
     Backlog,
-    #[value(alias = "in-progress")]
+    #[value(aliases = ["in-progress", "in_progress"])]
     Progress,
     Review,
     Done,
@@ -60,58 +63,54 @@ pub(crate) struct Ticket {
     /// The frontmatter as written, with any keys that are not ours.
     #[serde(skip)]
     pub(super) fields: Fields,
-}
-
-#[derive(Debug, Clone, Default, Serialize, Deserialize, ToSchema)]
-#[serde(default)]
-pub(crate) struct Comment {
-    pub author: String,
-    #[schema(value_type = Option<String>, format = DateTime)]
-    pub created: Option<Timestamp>,
-    pub text: String,
+    /// False for a file in an encoding such as Windows-1252, whose letters saving it would destroy.
+    #[serde(skip)]
+    pub(super) is_decoded_whole: bool,
 }
 
 impl Ticket {
     /// Any Markdown file is a ticket: what its frontmatter lacks comes from its name, its heading and its age.
     pub(super) fn read(root: &Path, path: PathBuf, status: TicketStatus) -> Result<Self, FileError> {
         let file = root.join(&path);
-        let text = text::read(&file).at("read", &file)?;
+        let bytes = fs::read(&file).at("read", &file)?;
+        let text = text::decode(&bytes);
         let modified = file.metadata().and_then(|metadata| metadata.modified()).at("read", &file)?;
         let modified = Timestamp::try_from(modified).unwrap_or_default();
         let (fields, body) = Fields::split(&text);
         let stem = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-        let heading = body.lines().find_map(|line| line.strip_prefix("# ")).map(|line| line.trim().to_owned());
-        let plain_comments = || fields.yaml::<Vec<String>>("comments").unwrap_or_default().into_iter();
+        let time = |key| fields.text(key).and_then(|text| parse_time(&text)).unwrap_or(modified);
         Ok(Self {
             id: fields.text("id").unwrap_or_else(|| stem.clone()),
-            title: fields.sentence("title").or(heading).unwrap_or(stem),
+            title: fields.sentence("title").or_else(|| first_heading(body)).unwrap_or(stem),
             kind: fields.text("type").unwrap_or_default(),
             status,
             assignee: fields.text("assignee"),
             body: body.trim_start_matches('\n').trim_end().to_owned(),
-            comments: fields
-                .yaml("comments")
-                .unwrap_or_else(|| plain_comments().map(|text| Comment { text, ..Comment::default() }).collect()),
-            created: time(&fields, "created").unwrap_or(modified),
-            updated: time(&fields, "updated").unwrap_or(modified),
+            comments: comments::read(&fields),
+            created: time("created"),
+            updated: time("updated"),
+            is_decoded_whole: !encoding_rs::UTF_8.decode(&bytes).2,
             path,
             fields,
         })
     }
 
     /// Saves `fields` and the body, as of now.
-    pub(super) fn write(&mut self, root: &Path) -> Result<(), FileError> {
+    pub(super) fn write(&mut self, root: &Path) -> Result<(), TeamError> {
+        if !self.is_decoded_whole {
+            return Err(TeamError::TicketEncoding(self.path.clone()));
+        }
         if !self.fields.has("created") {
             self.fields.set("created", Some(self.created));
         }
         self.fields.set("updated", Some(now()));
         let file = root.join(&self.path);
-        text::write_atomically(&file, format!("{}{}\n", self.fields, self.body)).at("write", &file)
+        Ok(text::write_atomically(&file, format!("{}{}\n", self.fields, self.body)).at("write", &file)?)
     }
 
-    /// Whether the frontmatter holds comments that could not be read, which a new one would overwrite.
-    pub(super) fn has_unreadable_comments(&self) -> bool {
-        self.comments.is_empty() && self.fields.text("comments").is_some_and(|written| written != "[]")
+    /// Names this file alone, even if a copy of it has the same id.
+    pub(crate) fn reference(&self) -> String {
+        self.path.to_string_lossy().into_owned()
     }
 
     /// Enough of the id to type.
@@ -126,7 +125,13 @@ pub(in crate::team) fn now() -> Timestamp {
 }
 
 /// A time without a zone, or a bare date, is taken as UTC.
-fn time(fields: &Fields, key: &str) -> Option<Timestamp> {
-    let text = fields.text(key)?;
+pub(super) fn parse_time(text: &str) -> Option<Timestamp> {
     text.parse().ok().or_else(|| TimeZone::UTC.to_timestamp(text.parse::<DateTime>().ok()?).ok())
+}
+
+fn first_heading(body: &str) -> Option<String> {
+    Parser::new(body).into_offset_iter().find_map(|(event, span)| match event {
+        Event::Start(Tag::Heading { .. }) => Some(body[span].strip_prefix("# ")?.trim().to_owned()),
+        _ => None,
+    })
 }

@@ -41,6 +41,51 @@ fn a_member_is_launched_watched_and_stopped_over_http() {
     assert_eq!(server.ask("GET /sessions?active_only=true").is(200)["sessions"][0]["health"]["status"], "alive");
     server.ask(&format!("DELETE {path}")).is(204);
     assert_eq!(server.ask(&format!("GET {path}")).is(200)["runtime_state"], "stopped");
+    for (state, count) in [("ended", 1), ("stopped", 1), ("active", 0), ("failed", 0)] {
+        let listed = server.ask(&format!("GET /sessions?state={state}")).is(200);
+        assert_eq!(listed["sessions"].as_array().unwrap().len(), count, "{state}");
+    }
+}
+
+#[test]
+fn a_field_is_honoured_or_refused_by_its_name() {
+    let sandbox = Sandbox::new().agent(LINGERING);
+    let server = Http::start(&sandbox);
+    let id = text(&server.post("/tickets", json!({"title": "A page", "assignee": "tester"})).is(201)["id"]);
+    let (update, spawn) = (format!("PUT /tickets/backlog/{id}"), format!("POST /tickets/backlog/{id}/spawn"));
+    for (line, body, field) in [
+        (update.as_str(), json!({"status": "done"}), "status"),
+        (&update, json!({"body": null}), "body"),
+        ("POST /tickets", json!({"title": "A", "status": "done"}), "status"),
+        (&spawn, json!({"write_scope": ["docs"]}), "write_scope"),
+        (&format!("{spawn}?mdoe=fresh"), json!({}), "mdoe"),
+        (&format!("{spawn}?mode=fresh"), json!({"mode": "resume"}), "mode"),
+        ("POST /launches", json!({"member": "tester", "task": "Test", "write_scope": "src"}), "write_scope"),
+        ("POST /launches", json!({"member": "tester", "task": 1}), "task"),
+    ] {
+        let reply = server.send(line, &[], &body.to_string());
+        reply.fails(400, "validation_error");
+        assert!(reply.body.contains(field), "{reply:?}");
+    }
+    let changed = server.send(&update, &[], r#"{"description": "Blue.", "assignee": null}"#).is(200);
+    assert_eq!(json!([changed["title"], changed["body"], changed["assignee"]]), json!(["A page", "Blue.", null]));
+
+    server.send(&spawn, &[], r#"{"mode": "resume"}"#).fails(400, "no_session_to_resume");
+    server.post("/architect/spawn", json!({"mode": "fresh"})).fails(400, "no_session_to_clear");
+    let session = server.send(&spawn, &[], r#"{"backend": "headless", "model": "mine"}"#).is(201)["session"].take();
+    assert_eq!([&session["backend"], &session["model"]], ["headless", "mine"]);
+    server.ask(&format!("DELETE /tickets/progress/{id}")).fails(409, "session_active");
+    server.ask(&format!("DELETE /sessions/{id}")).is(204);
+}
+
+#[test]
+fn a_status_and_a_file_name_tell_copies_apart() {
+    let copies = ["backlog/a", "backlog/b", "done/a"].map(|name| format!(".planning/tickets/{name}.md"));
+    let sandbox = copies.iter().fold(Sandbox::new(), |sandbox, path| sandbox.file(path, "---\nid: T-1\n---\n"));
+    let server = Http::start(&sandbox);
+    assert_eq!(server.post("/tickets/done/T-1/comments", json!({"text": "Old"})).is(201)["path"], copies[2]);
+    server.ask("DELETE /tickets/backlog/b.md").is(204);
+    assert_eq!(copies.map(|path| sandbox.has(path)), [true, false, true]);
 }
 
 #[test]
@@ -78,6 +123,7 @@ fn a_tickets_agent_reaches_only_its_own_ticket() {
     assert_eq!(mcp.call("move_ticket", json!({"id": other, "status": "done"})), Err("validation_error".into()));
     assert_eq!(mcp.call("read_ticket", json!({"colour": "blue"})), Err("validation_error".into()));
     assert_eq!(mcp.call("add_ticket_comment", json!({"text": "Nearly"})).unwrap()["id"], own);
+    std::fs::remove_dir_all(sandbox.root.join(".planning/tickets")).unwrap();
     mcp.call("conclude_session", json!({"summary": "Wrote the page"})).unwrap();
     assert_eq!(sandbox.read("page.txt"), "done\n");
 }

@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use super::{json, new_ticket, text};
+use super::{LINGERING, json, new_ticket, once, text};
 use crate::setup::saved_forms;
 use crate::support::Sandbox;
 
@@ -65,11 +65,101 @@ fn a_typed_ticket_is_read_and_keeps_its_own_keys() {
 #[test]
 fn no_change_loses_what_a_person_wrote() {
     let sandbox = Sandbox::bare()
-        .file(".planning/tickets/backlog/a.md", "---\nid: one\ncomments:\n  - kai: [unclosed\n---\n")
+        .file(".planning/tickets/backlog/a.md", "---\nid: one\ncomments: Ask Kai first\n---\n")
         .file(".planning/tickets/done/a.md", "---\nid: two\n---\n");
     sandbox.run(&["ticket", "comment", "one", "Hello"]).exits(2).says("would overwrite");
     sandbox.run(&["ticket", "move", "one", "done"]).exits(2).says("already at");
     sandbox.run(&["ticket", "delete", "a"]).exits(2).says("fits several tickets");
+}
+
+#[test]
+fn typed_comments_are_read_and_stay_as_written() {
+    let day = json!("2026-01-02T00:00:00Z");
+    for (typed, author, created, said) in [
+        ("\n  - author: ann\n    date: 2026-01-02\n    body: Not billing\n    mood: stern", "ann", &day, "Not billing"),
+        ("\n- {Author: ann, created: 2026-01-02, text: Not billing}", "ann", &day, "Not billing"),
+        ("\n  - author: ann\n    created: last week\n    text: Not billing", "ann", &json!(null), "Not billing"),
+        (" # oldest first\n  - Ann Lee: Not billing", "Ann Lee", &json!(null), "Not billing"),
+        ("\n  - ann: See #12", "ann", &json!(null), "See #12"),
+        ("\n  - ann: Mind: [unclosed", "ann", &json!(null), "Mind: [unclosed"),
+        ("\n    - Not billing", "", &json!(null), "Not billing"),
+        (" [{ann: Not billing}]", "ann", &json!(null), "Not billing"),
+    ] {
+        let path = ".planning/tickets/backlog/a.md";
+        let sandbox = Sandbox::bare().file(path, format!("---\ncomments:{typed}\ntype: bug\n---\n"));
+        let ticket = json(&sandbox, &["ticket", "comment", "a", "One\n\n- two: x"]);
+        assert_eq!(ticket["comments"][0], json!({"author": author, "created": created, "text": said}));
+        assert_eq!([&ticket["comments"][1]["text"], &ticket["type"]], ["One\n\n- two: x", "bug"]);
+        assert!(sandbox.read(path).contains(typed.trim_end_matches(']')), "{}", sandbox.read(path));
+    }
+}
+
+#[test]
+fn a_file_in_another_encoding_is_moved_but_never_rewritten() {
+    let bytes = b"---\ntitle: Caf\xe9\n---\n";
+    let sandbox = Sandbox::bare().file(".planning/tickets/backlog/a.md", bytes);
+    assert_eq!(json(&sandbox, &["ticket", "move", "a", "review"])["status"], "review");
+    sandbox.run(&["ticket", "comment", "a", "Hello"]).exits(2).says("save it as UTF-8");
+    assert_eq!(std::fs::read(sandbox.root.join(".planning/tickets/review/a.md")).unwrap(), bytes);
+}
+
+#[test]
+fn namesakes_are_told_apart_by_their_paths() {
+    let (new, old) = (".planning/tickets/backlog/login.md", ".planning/tickets/done/login.md");
+    let sandbox = Sandbox::new().file(new, "```sh\n# install\n```\n# The `new` one\n").file(old, "# Old\n");
+    sandbox.run(&["ticket", "show", "login"]).exits(2).says("one of these paths");
+    assert_eq!(json(&sandbox, &["ticket", "show", new])["title"], "The `new` one");
+    sandbox.run(&["ticket", "spawn", new]).exits(2).says("an `id` of its own");
+    assert_eq!(json(&sandbox, &["ticket", "delete", "done/login"])["title"], "Old");
+}
+
+#[test]
+fn files_outside_the_four_folders_are_warned_of() {
+    let sandbox = Sandbox::bare().file(".planning/tickets/README.md", "").file(".planning/tickets/done/a.md", "");
+    assert_eq!(sandbox.run(&["ticket", "list"]).exits(0).stderr, "");
+    let sandbox = sandbox.file(".planning/tickets/in-progress/b.md", "");
+    sandbox.run(&["ticket", "list"]).exits(0).says("`.planning/tickets/in-progress` are not on the board");
+}
+
+/// Returns the handle of an agent that has written a file, and stays.
+fn spawn(sandbox: &Sandbox, id: &str) -> String {
+    let handle = text(&json(sandbox, &["ticket", "spawn", id, "--backend", "headless"])["session_id"]).to_owned();
+    sandbox.await_mark(&handle);
+    handle
+}
+
+#[test]
+fn a_ticket_leaves_done_if_its_work_did_not_land() {
+    for (verb, hook, status) in [("conclude", "exit 1", "review"), ("stop", "", "review"), ("conclude", "", "done")] {
+        let sandbox = Sandbox::new().agent(LINGERING).script(".git/hooks/pre-commit", hook);
+        let id = new_ticket(&sandbox, "Early");
+        let handle = spawn(&sandbox, &id);
+        json(&sandbox, &["ticket", "move", &id, "done"]);
+        sandbox.run(&["session", verb, &handle]);
+        once(&sandbox, &handle, "ended");
+        let ticket = json(&sandbox, &["ticket", "show", &id]);
+        assert_eq!(ticket["status"], status);
+        assert_eq!(ticket["comments"].to_string().contains("planwave/kept/"), status == "review");
+    }
+}
+
+#[test]
+fn a_ticket_is_not_deleted_under_its_agent() {
+    let sandbox = Sandbox::new().agent(LINGERING);
+    let id = new_ticket(&sandbox, "Busy");
+    let handle = spawn(&sandbox, &id);
+    sandbox.run(&["ticket", "delete", &id]).exits(2).says(&format!("session stop {handle}"));
+    json(&sandbox, &["session", "stop", &handle]);
+    json(&sandbox, &["ticket", "delete", &id]);
+}
+
+#[test]
+fn a_stand_in_for_the_assignee_is_warned_of() {
+    let sandbox = Sandbox::new().agent("true");
+    let id = json(&sandbox, &["ticket", "create", "Typo", "--assignee", "testr"])["id"].take();
+    let spawned = sandbox.run(&["ticket", "spawn", text(&id), "--backend", "headless"]).exits(0);
+    spawned.says("`implementer` stands in").says("did you mean `tester`?");
+    once(&sandbox, text(&id), "ended");
 }
 
 #[test]
