@@ -188,9 +188,13 @@ export interface Session {
   tmux_window: string | null;
   created_at: string;
   stopped_at: string | null;
+  stop_reason: string | null;
+  failure_reason: string | null;
   result: string | null;
+  report_notes: string | null;
   usage: Spending;
-  work: { landed: string[]; not_landed: string[]; kept_on: string | null; held: string | null } | null;
+  work: { landed: string[]; not_landed: string[]; kept_on: string | null; held: string | null; notes: string[] } | null;
+  warnings: string[];
   health: { status: "alive" | "dead" | "hung" | "waiting"; detail: string };
 }
 

@@ -13,7 +13,7 @@ import { ticketsPage } from "./team/board.js";
 import { sessionsPage } from "./team/sessions.js";
 import { currentDialog } from "./ui/dialog.js";
 import { icon } from "./ui/icons.js";
-import { empty, loaded, prose } from "./ui/parts.js";
+import { empty, hiddenError, loaded, prose } from "./ui/parts.js";
 import { themeButton } from "./ui/theme.js";
 
 /** @type {{ label: string, pages: Record<string, (project: Project) => Child> }[]} */
@@ -33,6 +33,9 @@ export function shell() {
   const links = SECTIONS.map((each) =>
     h("a", { href: link(Object.keys(each.pages)[0] ?? ""), "aria-current": each === section && "page" }, each.label),
   );
+  const content = loaded(project, page);
+  const error = hiddenError();
+  const trouble = isReachable() ? error && `This page is out of date: ${error.message}` : OFFLINE;
   return [
     h("button.skip", { on: { click: () => document.querySelector("main")?.focus() } }, "Skip to content"),
     h(
@@ -43,8 +46,8 @@ export function shell() {
       h("nav", { "aria-label": "Main" }, links),
       themeButton(),
     ),
-    !isReachable() && h("p.offline", { role: "alert" }, icon("warning"), h("span", {}, prose(OFFLINE))),
-    h("main", { key: view, tabindex: -1 }, loaded(project, page)),
+    trouble && h("p.offline", { role: "alert" }, icon("warning"), h("span", {}, prose(trouble))),
+    h("main", { key: view, tabindex: -1 }, content),
     currentDialog(),
   ];
 }

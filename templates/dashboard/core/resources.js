@@ -34,6 +34,9 @@ export function resource(key, load, every) {
   return slot;
 }
 
+/** Why the data that this drawing has asked for so far could not be read. */
+export const errors = () => [...asked].flatMap((key) => slots.get(key)?.error ?? []);
+
 /** Called after each drawing. */
 export function settle() {
   for (const key of slots.keys()) if (!asked.has(key)) slots.delete(key);

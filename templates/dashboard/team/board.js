@@ -4,18 +4,24 @@
 /** @import { Project, Session, Ticket, TicketStatus } from "../shapes" */
 import { act } from "../core/actions.js";
 import { h } from "../core/dom.js";
-import { count, joined } from "../core/format.js";
+import { capitalised, count, joined } from "../core/format.js";
 import { watch } from "../core/resources.js";
 import { linkWith, route } from "../core/route.js";
 import { failure } from "../ui/forms.js";
 import { icon } from "../ui/icons.js";
-import { empty, heading, loaded } from "../ui/parts.js";
+import { empty, heading, loaded, notice, prose } from "../ui/parts.js";
 import { healthBadge, latestFirst, spawnButtons } from "./spawn.js";
-import { STATUSES, askForTicket, move, ticketDrawer } from "./ticket.js";
+import { STATUSES, askForTicket, fileName, foremost, move, ticketDrawer } from "./ticket.js";
 
 const ARCHITECT = "/architect/spawn";
 const DROP = "drop";
 const DRAGGED = "application/x-planwave-ticket";
+
+/**
+ * The card that last had the focus. In another column it is another element, which must take the focus over.
+ * @type {{ element: Element, path: string } | undefined}
+ */
+let focused;
 
 /** @param {Project} project */
 export function ticketsPage(project) {
@@ -32,7 +38,10 @@ export function ticketsPage(project) {
     ),
     failure(ARCHITECT),
     failure(DROP),
-    loaded(watch("/tickets"), ({ tickets }) => board(tickets, sessions)),
+    loaded(watch("/tickets"), (/** @type {{ tickets: Ticket[], warnings?: string[] }} */ { tickets, warnings }) => [
+      (warnings ?? []).map((warning) => notice("waiting", h("p", {}, prose(capitalised(warning))))),
+      board(tickets, sessions),
+    ]),
   );
 }
 
@@ -40,18 +49,34 @@ export function ticketsPage(project) {
 function board(tickets, sessions) {
   if (tickets.length === 0) return empty("No tickets", "Write the first one here, or with `planwave ticket create`.");
   /** @param {Ticket} ticket */
-  const sessionOf = ({ id }) => sessions.find(({ kind, workitem_id }) => kind === "ticket" && workitem_id === id);
-  const shown = tickets.find(({ id }) => id === route().params.get("ticket"));
+  const sessionsOf = ({ id }) => sessions.filter(({ workitem_id }) => workitem_id === id);
+  const shown = follow(tickets, route().params.get("ticket"));
+  const heir = follow(tickets, focused?.path);
   const columns = STATUSES.map(([status, label]) => {
     const own = tickets.filter((ticket) => ticket.status === status);
     return h(
       "section.column",
       { "aria-label": label, on: dropTarget(tickets, status) },
       h("h2.group", {}, label, h("span", {}, String(own.length))),
-      own.map((ticket) => card(ticket, sessionOf(ticket))),
+      own.map((ticket) => card(ticket, foremost(sessionsOf(ticket)), ticket === heir)),
     );
   });
-  return [h("div.board", {}, columns), shown && ticketDrawer(shown, sessionOf(shown))];
+  return [h("div.board", {}, columns), shown && ticketDrawer(shown, sessionsOf(shown))];
+}
+
+/**
+ * The ticket that is or was at `path`. A move keeps the file's name, and makes it the latest of that name.
+ * @type {(tickets: Ticket[], path: string | null | undefined) => Ticket | undefined}
+ */
+function follow(tickets, path) {
+  const namesakes = tickets.filter((ticket) => path && fileName(ticket.path) === fileName(path));
+  namesakes.sort((a, b) => Date.parse(b.updated) - Date.parse(a.updated));
+  return namesakes.find((ticket) => ticket.path === path) ?? namesakes[0];
+}
+
+/** @param {HTMLElement} element */
+function inheritFocus(element) {
+  if (!focused?.element.isConnected && document.activeElement === document.body) element.focus({ preventScroll: true });
 }
 
 /** @type {(tickets: Ticket[], status: TicketStatus) => Record<string, (event: DragEvent) => unknown>} */
@@ -59,16 +84,24 @@ const dropTarget = (tickets, status) => ({
   dragover: (event) => event.dataTransfer?.types.includes(DRAGGED) && event.preventDefault(),
   drop(event) {
     event.preventDefault();
-    const ticket = tickets.find(({ id }) => id === event.dataTransfer?.getData(DRAGGED));
+    const ticket = follow(tickets, event.dataTransfer?.getData(DRAGGED));
     if (ticket && ticket.status !== status) act(DROP, () => move(ticket, status));
   },
 });
 
-/** @type {(ticket: Ticket, session: Session | undefined) => View} */
-const card = ({ id, title, type, assignee, comments }, session) =>
+/** @type {(ticket: Ticket, session: Session | undefined, isHeir: boolean) => View} */
+const card = ({ path, title, type, assignee, comments }, session, isHeir) =>
   h(
     "a.ticket.card",
-    { key: id, href: linkWith({ ticket: id }), on: { dragstart: (event) => event.dataTransfer.setData(DRAGGED, id) } },
+    {
+      key: path,
+      href: linkWith({ ticket: path }),
+      drawn: isHeir ? inheritFocus : undefined,
+      on: {
+        dragstart: (event) => event.dataTransfer.setData(DRAGGED, path),
+        focus: (event) => (focused = { element: event.target, path }),
+      },
+    },
     h("h3", {}, title),
     h(
       "div.actions",

@@ -8,7 +8,7 @@ import { capitalised, elapsed, joined, moment, money, tokens } from "../core/for
 import { watch } from "../core/resources.js";
 import { linkWith, route } from "../core/route.js";
 import { drawer } from "../ui/dialog.js";
-import { empty, facts, heading, loaded, prose, tail, titledList } from "../ui/parts.js";
+import { empty, facts, heading, loaded, notice, prose, tail, titledList } from "../ui/parts.js";
 import { healthBadge, latestFirst, stopButton } from "./spawn.js";
 
 const MOST_ENDED = 50;
@@ -53,7 +53,7 @@ function row(session) {
     h(
       "div.muted",
       {},
-      h("p", {}, prose(capitalised(health.detail))),
+      h("p", {}, prose(capitalised(health.detail.split("\n")[0] ?? ""))),
       h("p", {}, joined(lifetime(session), usage.cost_usd !== null && money(usage.cost_usd))),
     ),
     h("div.actions", {}, session.state !== "ended" && stopButton(session, "Stop")),
@@ -66,10 +66,11 @@ const lifetime = ({ state, created_at, stopped_at }) =>
 
 /** @type {(session: Session) => Child} */
 function details(session) {
-  const { runtime_handle: handle, state, work, usage } = session;
+  const { runtime_handle: handle, state, work, usage, failure_reason, stop_reason, report_notes } = session;
   const log = watch(path`/sessions/${handle}/log`, state === "active" ? 1000 : Infinity);
   return drawer(
     { title: session.title, context: [healthBadge(session), handle], params: ["session"] },
+    failure_reason && notice("failed", h("p.lines", {}, prose(capitalised(failure_reason)))),
     facts({
       Agent: session.team_member_slug,
       Harness: joined(session.harness, session.model),
@@ -78,6 +79,9 @@ function details(session) {
       Cost: money(usage.cost_usd),
       Tokens: usage.input_tokens > 0 && tokens(usage),
     }),
+    !failure_reason && stop_reason && h("p.lines", {}, prose(capitalised(stop_reason))),
+    titledList("Its report", report_notes ? [report_notes] : []),
+    titledList("Warnings", session.warnings),
     state === "active" &&
       session.tmux_window &&
       h("p.muted", {}, "To talk to it: ", h("code", {}, `planwave session attach ${handle}`)),
@@ -85,6 +89,7 @@ function details(session) {
       titledList("Landed", work.landed),
       titledList(`Not landed${work.kept_on ? `, but kept on ${work.kept_on}` : ""}`, work.not_landed),
       titledList("Not on your branch yet", work.held ? [work.held] : []),
+      titledList("Notes", work.notes),
     ],
     h(
       "div.pane",

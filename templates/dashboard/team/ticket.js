@@ -9,8 +9,8 @@ import { joined, moment } from "../core/format.js";
 import { link } from "../core/route.js";
 import { ask, drawer } from "../ui/dialog.js";
 import { failure, field, select } from "../ui/forms.js";
-import { facts, prose } from "../ui/parts.js";
-import { healthBadge, spawnButtons } from "./spawn.js";
+import { facts, prose, titledList } from "../ui/parts.js";
+import { healthBadge, spawnButtons, stopButton } from "./spawn.js";
 
 /** @type {[TicketStatus, string][]} */
 export const STATUSES = [
@@ -22,8 +22,17 @@ export const STATUSES = [
 
 const MOVE = "move";
 
+/** A copied file has its original's id, so tickets are told apart by their files. @param {string} file */
+export const fileName = (file) => file.slice(file.lastIndexOf("/") + 1);
+
+/** @param {Ticket} ticket */
+const address = (ticket) => path`/tickets/${ticket.status}/${fileName(ticket.path)}`;
+
 /** @type {(ticket: Ticket, to: TicketStatus) => Promise<unknown>} */
-export const move = ({ status, id }, to) => call("POST", path`/tickets/${status}/${id}/move`, { to });
+export const move = (ticket, to) => call("POST", `${address(ticket)}/move`, { to });
+
+/** Of a ticket's sessions, latest first, the one to show. @param {Session[]} sessions */
+export const foremost = (sessions) => sessions.find(({ state }) => state !== "ended") ?? sessions[0];
 
 /** @param {Project} project */
 export function askForTicket(project) {
@@ -46,9 +55,12 @@ export function askForTicket(project) {
   });
 }
 
-/** @type {(ticket: Ticket, session: Session | undefined) => View} */
-export function ticketDrawer(ticket, session) {
-  const spawn = path`/tickets/${ticket.status}/${ticket.id}/spawn`;
+/** @type {(ticket: Ticket, sessions: Session[]) => View} */
+export function ticketDrawer(ticket, sessions) {
+  const spawn = `${address(ticket)}/spawn`;
+  const session = foremost(sessions);
+  const own = sessions.find(({ kind }) => kind === "ticket");
+  const isMemberAtWork = session?.kind === "member" && session.state === "active";
   const statuses = STATUSES.map(([status, label]) => {
     const click = () => status === ticket.status || act(MOVE, () => move(ticket, status));
     return h("button", { "aria-pressed": String(status === ticket.status), on: { click } }, label);
@@ -62,10 +74,11 @@ export function ticketDrawer(ticket, session) {
       "div.actions",
       {},
       h("div.segments", { role: "group", "aria-label": "Status" }, statuses),
-      spawnButtons(spawn, "agent", session),
+      isMemberAtWork ? stopButton(session, `Stop ${session.team_member_slug}`) : spawnButtons(spawn, "agent", own),
     ),
     failure(MOVE),
     failure(spawn),
+    titledList("Warnings", session?.state === "active" ? session.warnings : []),
     facts({
       Type: ticket.type,
       Assignee: ticket.assignee,

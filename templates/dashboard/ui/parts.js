@@ -4,6 +4,7 @@
 /** @import { Resource } from "../core/resources.js" */
 import { h } from "../core/dom.js";
 import { capitalised } from "../core/format.js";
+import { errors } from "../core/resources.js";
 import { linkWith, route } from "../core/route.js";
 import { icon } from "./icons.js";
 
@@ -27,12 +28,19 @@ export const errorNotice = (error) =>
 export const empty = (title, text, ...actions) =>
   h("div.empty", {}, icon("waves"), h("h2", {}, title), h("p.muted", {}, prose(text)), h("div.actions", {}, actions));
 
+/** @type {WeakSet<Error>} */
+const shownInPlace = new WeakSet();
+
+/** An error that `loaded` has not shown, because there was older data to show. */
+export const hiddenError = () => errors().find((error) => !shownInPlace.has(error));
+
 /**
  * Shows a resource's data, or else why there is none.
  * @type {(resource: Resource<any>, view: (data: any) => Child) => Child}
  */
 export function loaded({ data, error }, view) {
   if (data !== undefined) return view(data);
+  if (error) shownInPlace.add(error);
   return errorNotice(error) ?? h("p.loading", { role: "status" }, icon("running"), "Loading…");
 }
 

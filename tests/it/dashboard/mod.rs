@@ -41,7 +41,7 @@ fn a_run_is_cancelled_retried_and_accepted() {
 }
 
 #[test]
-fn a_wrong_token_faulty_plans_and_a_lost_server_are_explained() {
+fn a_wrong_token_faulty_plans_stale_data_and_a_lost_server_are_explained() {
     browse(&Sandbox::new().plan(PlanFile::new("01-01").after("01-09").task()).commit(), "trouble");
 }
 
@@ -50,6 +50,30 @@ fn a_ticket_is_created_moved_and_given_an_agent() {
     let sandbox = Sandbox::new().agent("echo on it\nawait never").commit();
     if browse(&sandbox, "tickets") {
         sandbox.run(&["ticket", "list"]).exits(0).says("Mend <b>this</b>");
+    }
+}
+
+#[test]
+fn the_board_and_the_sessions_tell_the_whole_story() {
+    let ticket = |id: &str, title: &str| format!("---\nid: {id}\ntitle: {title}\n---\n");
+    let sandbox = Sandbox::new()
+        .agent(
+            "case $PLANWAVE_AGENT in tester) await never;; reviewer) report question 'Which database?';; \
+             *) touch a.txt stray.txt;; esac",
+        )
+        .file(".planning/tickets/backlog/a.md", ticket("T-1", "Original"))
+        .file(".planning/tickets/backlog/b.md", ticket("T-1", "Copy"))
+        .file(".planning/tickets/backlog/c.md", ticket("T-2", "Busy"))
+        .file(".planning/tickets/later/d.md", "")
+        .script(".git/hooks/pre-commit", "echo not today; exit 1");
+    sandbox.run(&["launch", "tester", "--ticket", "T-2"]);
+    sandbox.run(&["launch", "reviewer", "--task", "Asks"]);
+    sandbox.run(&["launch", "implementer", "--task", "Refused", "--write-scope", "a.txt"]);
+    if browse(&sandbox, "team") {
+        assert!(sandbox.has(".planning/tickets/backlog/a.md") && sandbox.has(".planning/tickets/review/b.md"));
+    }
+    for member in ["tester", "reviewer", "implementer"] {
+        sandbox.run(&["session", "stop", member]).exits(0);
     }
 }
 

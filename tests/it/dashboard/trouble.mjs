@@ -1,6 +1,7 @@
-// A missing token, a wrong one, plans with errors and a server that goes away.
+// A missing token, a wrong one, plans with errors, settings that break and a server that goes away.
 
 import assert from "node:assert/strict";
+import { rmSync, writeFileSync } from "node:fs";
 import { address, button, finish, fitsOnAPhone, link, page, see } from "./browser.mjs";
 
 await page.goto(address.origin);
@@ -17,6 +18,15 @@ await see("01-01-PLAN.md:4");
 assert.equal(await button("Start run").count(), 0);
 await fitsOnAPhone();
 
+await link("Sessions").click();
+await see("No sessions");
+const stale = page.getByRole("alert").filter({ hasText: /out of date.*planwave\.toml/s });
+writeFileSync("planwave.toml", 'jobs = "');
+await stale.waitFor();
+await fitsOnAPhone();
+rmSync("planwave.toml");
+await stale.waitFor({ state: "detached" });
+
 process.kill(Number(process.env.SERVER_PID));
 await see("The server is gone");
-await finish(/status of 401|net::ERR_/);
+await finish(/status of 40[01]|net::ERR_/);
