@@ -22,7 +22,7 @@ pub(crate) enum TeamError {
     UnreadableComments(PathBuf),
     #[error("`{}` is not in UTF-8, and a change would damage its text", .0.display())]
     TicketEncoding(PathBuf),
-    #[error("an agent knows its ticket by the id, and `{}` fits several: {}", .0, text::list(.1.iter().map(|path| path.display())))]
+    #[error("several tickets have the id `{}`: {}", .0, text::list(.1.iter().map(|path| path.display())))]
     SharedId(String, Vec<PathBuf>),
     #[error("session `{0}` is still open on this ticket")]
     TicketInUse(Handle),
@@ -74,7 +74,9 @@ impl Fault for TeamError {
             Self::InvalidStatus(_) => "use `backlog`, `progress`, `review` or `done`".into(),
             Self::NoTicket(_) => "`planwave ticket list` shows the ids".into(),
             Self::AmbiguousTicket(..) => "name it by one of these paths".into(),
-            Self::SharedId(..) => "give each file a name and an `id` of its own".into(),
+            Self::SharedId(..) => {
+                "an agent finds its ticket by that, so give each file a name and an `id` of its own".into()
+            }
             Self::TicketEncoding(_) => "save it as UTF-8".into(),
             Self::TicketInUse(handle) => format!("conclude it, or run `planwave session stop {handle}`"),
             Self::TicketInTheWay(_) => "rename one of the two files".into(),

@@ -211,9 +211,7 @@ impl Harvest<'_> {
 }
 
 fn branch_is_gone(target: &Branch, work: &Branch) -> String {
-    format!(
-        "branch `{target}` is gone, so the work is on `{work}`; run `git merge {work}` on the branch that should have it"
-    )
+    format!("branch `{target}` is gone; run `git merge {work}` on the branch that should have the work")
 }
 
 /// Where each file was and where it went. git takes a file that was moved and much changed for two, but its name stays.
