@@ -69,6 +69,9 @@ pub(crate) struct Session {
     pub failure_reason: Option<String>,
     /// The agent's last words.
     pub result: Option<String>,
+    /// The notes of the agent's report, such as its question.
+    #[serde(default)]
+    pub report_notes: Option<String>,
     pub usage: Usage,
     /// Set once a confined session has ended.
     pub work: Option<SessionWork>,
@@ -118,6 +121,9 @@ pub(super) struct Place {
     pub base: Commit,
     /// What was installed in the worktree, and is not the agent's work.
     pub fittings: Vec<PathBuf>,
+    /// When the worktree was first ready. Ignored files that are older are not the agent's work either.
+    #[serde(default)]
+    pub fitted_at: Option<Timestamp>,
 }
 
 impl Session {
@@ -160,6 +166,7 @@ impl Session {
             stop_reason: None,
             failure_reason: None,
             result: None,
+            report_notes: None,
             usage: Usage::default(),
             work: None,
             warnings: Vec::new(),

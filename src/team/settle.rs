@@ -8,6 +8,8 @@ use crate::error::Error;
 use crate::spawn::{Ending, Handle, Outcome, ReportStatus, RuntimeState, SessionState};
 use crate::text;
 
+const REASON_WIDTH: usize = 400;
+
 impl Team {
     /// Run by the supervisor when an agent has ended, and harmless at any other time.
     pub(crate) fn settle(&self, handle: &Handle) -> Result<(), Error> {
@@ -58,6 +60,9 @@ impl Team {
                     (session.state, session.runtime_state) = (SessionState::Orphaned, RuntimeState::Failed);
                     self.save(&mut record)?;
                 } else {
+                    // Whoever concludes a session overrules its report.
+                    let admission = admitted_failure(&outcome).filter(|_| record.conclusion.is_none());
+                    session.failure_reason = session.failure_reason.take().or(admission);
                     let finished = record.conclusion.is_some() || finished_by_itself(&outcome);
                     self.end(&mut record, finished)?;
                 }
@@ -105,21 +110,28 @@ impl Team {
         self.save(record)
     }
 
-    /// Only concluding moves a ticket: to `done`, or to `review` if some of the work needs a person.
+    /// Concluding moves a ticket to `done`, or to `review` if some of the work needs a person. Any other end moves
+    /// it only out of `done`, where the agent may have put it before its work failed to land.
     fn close_ticket(&self, record: &Record) -> Result<(), Error> {
         let session = &record.session;
-        let (SessionKind::Ticket, Some(id), Some(summary)) = (session.kind, &session.workitem_id, &record.conclusion)
-        else {
-            return Ok(());
-        };
+        let (SessionKind::Ticket, Some(id)) = (session.kind, &session.workitem_id) else { return Ok(()) };
         let work = session.work.clone().unwrap_or_default();
-        let kept = work.kept_on.map(|branch| format!("Work that did not land is on `{branch}`."));
+        let kept = match work.kept_on {
+            Some(branch) => Some(format!("Work that did not land is on `{branch}`.")),
+            None if work.not_landed.is_empty() => None,
+            None => Some(format!("Some work did not land; see `planwave session show {}`.", session.runtime_handle)),
+        };
         let left: Vec<_> = session.failure_reason.iter().cloned().chain(kept).chain(work.held).collect();
-        let remarks = format!("{summary}\n\n{}", left.join("\n"));
         let tickets = self.tickets();
-        let status = if left.is_empty() { TicketStatus::Done } else { TicketStatus::Review };
-        // The agent may have sent it to review itself.
-        tickets.advance(id, TicketStatus::Progress, status)?;
+        match (tickets.get(id)?.status, record.conclusion.is_some(), left.is_empty()) {
+            (from @ TicketStatus::Done, _, false) | (from @ TicketStatus::Progress, true, false) => {
+                tickets.advance(id, from, TicketStatus::Review)?;
+            }
+            (from @ TicketStatus::Progress, true, true) => _ = tickets.advance(id, from, TicketStatus::Done)?,
+            (_, true, _) => {}
+            (_, false, _) => return Ok(()),
+        }
+        let remarks = format!("{}\n\n{}", record.conclusion.as_deref().unwrap_or_default(), left.join("\n"));
         if !remarks.trim().is_empty() {
             tickets.comment(id, &session.team_member_slug, &remarks)?;
         }
@@ -129,21 +141,29 @@ impl Team {
 
 impl Session {
     pub(super) fn take_in(&mut self, outcome: &Outcome) {
-        let notes = outcome.report.as_ref().map(|report| report.notes.as_str());
-        let words =
-            [Some(outcome.final_message.as_str()), notes].into_iter().flatten().find(|text| !text.trim().is_empty());
-        self.result = words.map(|text| text::printable(text.trim()));
+        let words = |text: &str| Some(text::printable(text.trim())).filter(|text| !text.is_empty());
+        self.report_notes = outcome.report.as_ref().and_then(|report| words(&report.notes));
+        self.result = words(&outcome.final_message).or_else(|| self.report_notes.clone());
         self.usage = outcome.usage;
         self.failure_reason = outcome.failure_reason();
-        self.stop_reason.get_or_insert_with(|| match notes.filter(|_| asks_a_question(outcome)) {
-            Some(question) => format!("asked a question: {}", text::one_line(question, 400)),
-            None => outcome.ending.to_string(),
+        let question = self.report_notes.as_ref().or(self.result.as_ref());
+        self.stop_reason.get_or_insert_with(|| match question {
+            _ if !asks_a_question(outcome) => outcome.ending.to_string(),
+            Some(question) => format!("asked a question: {}", text::one_line(question, REASON_WIDTH)),
+            None => "asked a question, and did not say which".into(),
         });
     }
 }
 
 fn finished_by_itself(outcome: &Outcome) -> bool {
-    outcome.ending != Ending::Stopped && outcome.failure_reason().is_none() && !asks_a_question(outcome)
+    let failure = outcome.failure_reason().or_else(|| admitted_failure(outcome));
+    outcome.ending != Ending::Stopped && failure.is_none() && !asks_a_question(outcome)
+}
+
+/// No check judges a session's work, so the agent's own word is all there is to go by.
+fn admitted_failure(outcome: &Outcome) -> Option<String> {
+    let report = outcome.report.as_ref().filter(|report| report.admits_failure)?;
+    Some(format!("its report says {}", text::one_line(&report.notes, REASON_WIDTH)))
 }
 
 fn asks_a_question(outcome: &Outcome) -> bool {
