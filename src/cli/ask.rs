@@ -36,13 +36,21 @@ impl Asker {
 
     pub(super) fn note(&mut self, event: &Event) {
         match event {
-            Event::Plan { plan, event: PlanEvent::Asked { .. }, .. } => self.waiting.push_back(plan.clone()),
+            Event::Plan { plan, event: PlanEvent::Asked { .. }, .. } => {
+                // Asked again when the run starts over.
+                self.forget(plan);
+                self.waiting.push_back(plan.clone());
+            }
             Event::Plan { plan, event: PlanEvent::Answered { .. } | PlanEvent::Overruled { .. }, .. } => {
-                self.prompted &= self.waiting.front() != Some(plan);
-                self.waiting.retain(|waiting| waiting != plan);
+                self.forget(plan);
             }
             _ => {}
         }
+    }
+
+    fn forget(&mut self, plan: &PlanId) {
+        self.prompted &= self.waiting.front() != Some(plan);
+        self.waiting.retain(|waiting| waiting != plan);
     }
 
     /// Never blocks.

@@ -4,7 +4,7 @@ use console::{Style, style};
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 
-use crate::event::{CheckResult, Entry, PhaseState, QuestionKind, RunState, State, Tone};
+use crate::event::{CheckResult, Entry, Failure, PhaseState, QuestionKind, RunState, State, Tone};
 use crate::run::{PhaseView, PlanView, RunView};
 use crate::text::{self, Count};
 
@@ -202,7 +202,7 @@ fn next_steps(run: &RunView) -> Vec<String> {
     for plan in &run.plans {
         let id = &plan.id;
         let has_work = plan.tasks.iter().any(|task| task.state == State::Failed && task.attempts > 0);
-        let all_committed = plan.tasks.iter().all(|task| task.state == State::Done);
+        let conflicts = plan.reason.as_ref().is_some_and(|reason| reason.starts_with(Failure::CONFLICT));
         steps.extend(match (plan.state, plan.question.as_ref().map(|question| question.kind)) {
             (State::Waiting, Some(QuestionKind::Gate)) => {
                 Some(format!("{id}: mend the check or what it needs, or keep the work with `planwave accept {id}`"))
@@ -212,7 +212,7 @@ fn next_steps(run: &RunView) -> Vec<String> {
                 "{id}: read `planwave logs {id}`, then edit the plan, add `--retry`, or keep the work with `planwave accept {id}`"
             )),
             (State::Failed, _) if plan.out_of_attempts => Some(format!("{id}: add `--retry` to run it again")),
-            (State::Failed, _) if all_committed && plan.folder.is_some() => {
+            (State::Failed, _) if conflicts && plan.folder.is_some() => {
                 Some(format!("{id}: in its folder, run `git merge {}`, resolve any conflict and commit", run.branch))
             }
             _ => None,

@@ -81,6 +81,11 @@ pub(crate) struct Failure {
     pub exhausted: bool,
 }
 
+impl Failure {
+    /// How the reason begins when a merge in the plan's folder is the remedy.
+    pub(crate) const CONFLICT: &str = "it conflicts with work that landed first";
+}
+
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct TaskRecord {

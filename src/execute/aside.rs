@@ -1,4 +1,4 @@
-//! Keeping a copy of edits that are about to be undone.
+//! Keeping a copy of edits that will not land.
 
 use std::fs;
 use std::path::PathBuf;
@@ -21,15 +21,15 @@ impl Desk<'_> {
         self.undo(&state.forbidden)
     }
 
-    /// Plans, settings and tracking files count only in the checkout, but a person may have edited these copies.
-    pub(super) fn keep_misplaced_edits(&mut self, files: &[PathBuf]) -> Result<(), Error> {
+    /// For a person's edits to files of which only the checkout's version counts.
+    pub(super) fn keep_edits_aside(&mut self, files: &[PathBuf]) -> Result<(), Error> {
         if files.is_empty() {
             return Ok(());
         }
         let folder = self.copy_aside(&format!("{}-{}", self.plan().id, Timestamp::now().as_millisecond()), files)?;
         let files = text::list(files.iter().map(|file| file.display()));
         self.warn(format!(
-            "edits to {files} count only in your checkout; those in its folder were moved to `{}`",
+            "edits to {files} in its folder do not reach your checkout; they are kept in `{}`",
             folder.display()
         ))
     }
@@ -40,7 +40,7 @@ impl Desk<'_> {
         let differs = text::read(&tree.dir().join(&plan.path)).is_ok_and(|text| text != plan.text);
         if differs && !self.bench.supply.covers(&plan.path) && tree.uncommitted(&|_| false)?.contains(&plan.path) {
             let files = std::slice::from_ref(&plan.path);
-            self.keep_misplaced_edits(files)?;
+            self.keep_edits_aside(files)?;
             self.undo(files)?;
         }
         Ok(())

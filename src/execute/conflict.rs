@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::desk::{Desk, Step};
 use super::{Job, Outcome, Permit, witness};
 use crate::error::Error;
-use crate::event::{CheckResult, PlanEvent, Testimony};
+use crate::event::{CheckResult, Failure, PlanEvent, Testimony};
 use crate::harness::Harness;
 use crate::spawn::{Handle, LaunchRequest};
 use crate::text;
@@ -130,10 +130,7 @@ impl Desk<'_> {
         self.bench.tree.reset_to(&self.head())?;
         self.bench.tree.discard_leftovers(&|path| self.bench.is_fitting(path))?;
         self.fail(
-            format!(
-                "it conflicts with work that landed first, and an agent could not resolve that: {}",
-                text::printable(why)
-            ),
+            format!("{}, and an agent could not resolve that: {}", Failure::CONFLICT, text::printable(why)),
             false,
         )
     }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crate::error::{ErrorKind, Fault};
-use crate::event::Branch;
+use crate::event::{Branch, Commit};
 use crate::text;
 
 #[derive(Debug, thiserror::Error)]
@@ -15,7 +15,7 @@ pub(crate) enum ExecuteError {
     #[error("its worktree `{}` has uncommitted changes", .0.display())]
     UnfinishedEdits(PathBuf),
     #[error("the commit that it started from is gone from your branch, and its work does not apply without it")]
-    BaseRemoved(Branch),
+    BaseRemoved { base: Commit, target: Branch },
     #[error("its branch `{branch}` is checked out in `{}`", folder.display())]
     BranchInUse { branch: Branch, folder: PathBuf },
     #[error("the checkout was switched from `{expected}` to `{found}` while the plan worked in it")]
@@ -28,7 +28,7 @@ impl Fault for ExecuteError {
             Self::NestedRepository(_) => "nested_repository",
             Self::DirtyFiles(_) => "dirty_files",
             Self::UnfinishedEdits(_) => "unfinished_edits",
-            Self::BaseRemoved(_) => "base_removed",
+            Self::BaseRemoved { .. } => "base_removed",
             Self::BranchInUse { .. } => "branch_in_use",
             Self::BranchSwitched { .. } => "branch_switched",
         };
@@ -40,8 +40,8 @@ impl Fault for ExecuteError {
             Self::NestedRepository(_) => "run it with `--isolation none`".into(),
             Self::DirtyFiles(_) => "commit them, or run with `--isolation worktree`".into(),
             Self::UnfinishedEdits(_) => "commit or discard them there".into(),
-            Self::BaseRemoved(branch) => {
-                format!("to start it afresh, run `planwave clean` and `git branch -D {branch}`")
+            Self::BaseRemoved { base, target } => {
+                format!("in its folder, run `git rebase --onto {target} {}` and resolve the conflicts", base.short())
             }
             Self::BranchInUse { .. } => "commit what you want to keep, and switch to another branch there".into(),
             Self::BranchSwitched { expected, .. } => format!("run `git switch {expected}`"),

@@ -92,7 +92,7 @@ impl Desk<'_> {
                 to_commit = survey.changes.iter().map(|change| change.path.clone()).collect();
             }
             if self.state_of(task).reply.is_some() {
-                self.keep_misplaced_edits(&dropped)?;
+                self.keep_edits_aside(&dropped)?;
             }
             self.undo(&dropped)?;
         }

@@ -50,9 +50,19 @@ impl<'a> Desk<'a> {
             in_place,
             worker: station.worker.clone(),
         };
+        let is_stranded = |old: &&Place| {
+            old.worker.is_none() && !same_lease && !record.cleaned && old.dir != place.dir && old.dir.exists()
+        };
+        let stranded = earlier.filter(|_| station.worker.is_none()).filter(is_stranded);
         let bench = station.bench(tree, stop);
         let mut desk = Self { job, host, record: record.clone(), bench, checkout, setbacks: 0 };
         let _ = desk.emit(PlanEvent::Started { place, base, head, same_lease })?;
+        if let Some(old) = stranded {
+            desk.warn(format!(
+                "it goes on without any uncommitted files in its former folder `{}`",
+                old.dir.display()
+            ))?;
+        }
         // On a worker, this is not the user's checkout.
         if earlier.is_none() && station.worker.is_none() {
             job.unseen_edits(&desk.checkout).map_or(Ok(()), |warning| desk.warn(warning))?;

@@ -56,14 +56,11 @@ impl Desk<'_> {
         let mut outputs = first.map_or(Ok(Vec::new()), |run| self.bench.ignored_outputs(unseen, run.started))?;
         let at_checkpoint = task.checkpoint().is_some() && !self.bench.tree.is_checkout();
         if let Some(since) = self.record.stopped.filter(|_| at_checkpoint && self.state_of(task).reply.is_some()) {
-            for path in self.bench.ignored_edits(since)? {
-                // The worktree's was a copy of the checkout's, so the edit can replace an original that is as it was.
-                let original = written_at(&self.bench.station.repo.root().join(&path));
-                if self.bench.is_provisioned(&path) && original < self.record.started {
-                    self.bench.supply.adopt(&path)?;
-                }
-                outputs.push(path);
-            }
+            // Trying the work out may change a copy of the user's own file, such as a database.
+            let edits = self.bench.ignored_edits(since)?.into_iter();
+            let (copies, new): (Vec<_>, Vec<_>) = edits.partition(|path| self.bench.is_provisioned(path));
+            self.keep_edits_aside(&copies)?;
+            outputs.extend(new);
         }
         Ok(outputs.into_iter().map(|path| Change { path, kind: ChangeKind::Modified }).collect())
     }

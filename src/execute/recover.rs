@@ -77,12 +77,14 @@ impl Desk<'_> {
         }
         self.shelve_all()?;
         let accepted = tree.commits(&old, &self.head())?.len();
-        let Some(mut renamed) = tree.rebase(&old, &job.start)? else {
-            return Err(ExecuteError::BaseRemoved(tree.branch().clone()).into());
+        // After a mere rewording, a conflict with other plans is left for the landing, where an agent can try it.
+        let base = repo.same_files_in(&job.start, &old)?.unwrap_or_else(|| job.start.clone());
+        let Some(mut renamed) = tree.rebase(&old, &base)? else {
+            return Err(ExecuteError::BaseRemoved { base: old, target: job.target.clone() }.into());
         };
-        renamed.insert(0, (old, job.start.clone()));
-        let head = renamed[accepted].1.clone();
-        self.emit(PlanEvent::Rebased { base: job.start.clone(), head, renamed }).map(drop)
+        renamed.insert(0, (old, base.clone()));
+        let head = renamed.get(accepted).or(renamed.last()).map_or_else(|| base.clone(), |(_, new)| new.clone());
+        self.emit(PlanEvent::Rebased { base, head, renamed }).map(drop)
     }
 
     /// Leaves nothing uncommitted, so that git can move the tree, and gives the branch's tip.
@@ -129,15 +131,22 @@ impl Desk<'_> {
         if !tree.uncommitted(&|path| self.bench.is_fitting(path))?.is_empty() {
             return Err(ExecuteError::UnfinishedEdits(tree.dir().to_owned()).into());
         }
-        let head = tree.head()?;
-        if !self.bench.station.repo.contains(&head, &self.head())? {
+        let (repo, head) = (&self.bench.station.repo, tree.head()?);
+        let Some(old) = self.record.base.clone().filter(|_| head != self.head()) else { return Ok(()) };
+        if repo.contains(&head, &self.head())? {
+            // A base that the user has removed from their branch is still to be got rid of.
+            let newer = if repo.contains(&self.job.start, &old)? { self.newer_base(&head)? } else { None };
+            return self.emit(PlanEvent::CaughtUp { base: newer.unwrap_or(old), head }).map(drop);
+        }
+        let is_on_branch = repo.tip(tree.branch())?.is_some_and(|tip| tip.commit == head);
+        let Some(base) = repo.merge_base(&head, &self.job.start)?.filter(|_| is_on_branch) else {
             return Ok(tree.reset_to(&self.head())?);
-        }
-        if head != self.head() {
-            let base = self.newer_base(&head)?.or(self.record.base.clone()).unwrap_or_else(|| head.clone());
-            let _ = self.emit(PlanEvent::CaughtUp { base, head })?;
-        }
-        Ok(())
+        };
+        // They rebased or amended. A base of theirs that is gone may still be in the branch.
+        let base = if repo.contains(&head, &old)? && !repo.contains(&base, &old)? { old.clone() } else { base };
+        let (before, after) = (tree.commits(&old, &self.head())?, tree.commits(&base, &head)?);
+        let renamed = if before.len() == after.len() { before.into_iter().zip(after).collect() } else { Vec::new() };
+        self.emit(PlanEvent::Rebased { base, head, renamed }).map(drop)
     }
 
     /// The latest commit of the run in `tip`, if the record does not know that it is there.

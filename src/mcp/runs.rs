@@ -199,7 +199,7 @@ pub(super) fn tools() -> Vec<Route> {
         ),
         tool(
             "cancel_run",
-            Effect::Destroys,
+            Effect::Cancels,
             "Stop a run and its agents. Their work is kept, and continue_run takes it up again.",
             |project, WhichRun { run }| Runs::open(&project)?.cancel(run.as_ref()).map(Report::from),
         ),

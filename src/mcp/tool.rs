@@ -27,6 +27,8 @@ pub(super) enum Effect {
     Records,
     /// Overwrites, deletes or stops something.
     Destroys,
+    /// Stops a run, which a mistake in the settings must not prevent.
+    Cancels,
     /// Starts an agent, which can do anything that its harness allows.
     Starts,
 }
@@ -66,14 +68,16 @@ where
     let schema = Arc::new(input_schema::<A>());
     let hints = ToolAnnotations::new()
         .read_only(effect == Effect::Reads)
-        .destructive(matches!(effect, Effect::Destroys | Effect::Starts))
+        .destructive(matches!(effect, Effect::Destroys | Effect::Cancels | Effect::Starts))
         .open_world(effect == Effect::Starts);
     let about = Tool::new(name, description, schema.clone()).with_annotations(hints);
     ToolRoute::new_dyn(about, move |call: ToolCallContext<'_, Server>| {
         let (work, schema, arguments) = (work.clone(), schema.clone(), call.arguments.unwrap_or_default());
         Box::pin(async move {
             let run = move |project| Ok(json!(work(project, parse(arguments, &schema)?)?));
-            let result = call.service.project.with(run).await;
+            let served = &call.service.project;
+            let result =
+                if effect == Effect::Cancels { served.without_settings(run).await } else { served.with(run).await };
             // A tool error, unlike a protocol error, is shown to the model, which can then put it right.
             let refuse = |error: Error| json!({"error": error.to_string(), "code": error.code});
             Ok(result.map_err(refuse).map_or_else(CallToolResult::structured_error, CallToolResult::structured).into())

@@ -27,7 +27,11 @@ impl Host for PlanHost<'_> {
     }
 
     fn permit(&self, harness: &str) -> Permit {
-        self.runner.permit(harness)
+        if self.runner.plan_was_edited(self.index).unwrap_or(false) {
+            Permit::Withheld
+        } else {
+            self.runner.permit(harness)
+        }
     }
 }
 
@@ -61,7 +65,10 @@ impl Runner {
                 None => execute::execute(&job, &self.station, &host, stop)?,
             };
             match outcome {
-                Outcome::Finished if self.plan_was_edited(index)? => return self.suspend(index),
+                Outcome::Finished | Outcome::Withheld { .. } if self.plan_was_edited(index)? => {
+                    return self.suspend(index);
+                }
+                Outcome::Waiting | Outcome::Failed if self.plan_was_edited(index)? => return Ok(Input::Waiting(index)),
                 Outcome::Finished => {
                     let record = self.plan_record(index)?;
                     let files = match self.land(index, &record)? {
@@ -82,7 +89,7 @@ impl Runner {
                         .is_some_and(|run| run.task.is_none() && run.verdict == Some(Verdict::Rejected));
                     if tried || job.resolver()?.is_none() {
                         let files = text::list(files.iter().map(|file| file.display()));
-                        return self.fail(index, format!("it conflicts with work that landed first, in {files}"));
+                        return self.fail(index, format!("{}, in {files}", Failure::CONFLICT));
                     }
                     conflicts = true;
                 }

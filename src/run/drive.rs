@@ -69,10 +69,10 @@ impl Runner {
             runner.record_run(RunEvent::Finished { state: RunState::Interrupted, remarks: Vec::new() })?;
             return runner.view();
         }
-        if runner.is_outdated() {
+        if let Some(request) = runner.is_outdated().then(|| runner.next_request()).flatten() {
             driver.show_news()?;
             drop((driver, runtime));
-            return Arc::into_inner(runner).expect("no thread is left").start_over()?.drive(observer);
+            return Arc::into_inner(runner).expect("no thread is left").start_over(request)?.drive(observer);
         }
         let view = runner.finish()?;
         runner.notify_finished(&view)?;
@@ -93,7 +93,7 @@ impl Driver<'_> {
             let outcome = self.read_news().and_then(|()| self.dispatch());
             self.halt_on(outcome);
             let stopping = self.runner.live.stop.is_raised();
-            let asking = !stopping && self.observer.attend();
+            let asking = !stopping && self.observer.attend() && !self.runner.is_outdated();
             if self.work.is_empty() && !asking {
                 return Ok(());
             }
@@ -147,7 +147,7 @@ impl Driver<'_> {
     }
 
     fn dispatch(&mut self) -> Result<(), Error> {
-        if self.runner.live.stop.is_raised() {
+        if self.runner.live.stop.is_raised() || self.runner.is_outdated() {
             return Ok(());
         }
         for action in self.scheduler.next() {
@@ -156,6 +156,9 @@ impl Driver<'_> {
                     let phase = self.runner.schedule[plan].phase;
                     if self.opened.insert(phase) {
                         self.runner.open_phase(phase)?;
+                    }
+                    if self.runner.is_outdated() {
+                        break;
                     }
                     self.carried.insert(plan);
                     self.spawn(move |runner| runner.carry(plan).map(Some));

@@ -8,6 +8,7 @@ use crate::error::{ErrorKind, Fault};
 use crate::event::{Branch, RunId, RunRecord, State};
 use crate::land::Held;
 use crate::plan::PlanId;
+use crate::schedule::Schedule;
 use crate::text::{self, Count};
 
 #[derive(Debug, thiserror::Error)]
@@ -46,6 +47,14 @@ pub(crate) enum RunError {
     WhichPlan(Vec<PlanId>),
     #[error("plan `{plan}` is {state}, and has no rejected work to accept")]
     NothingToAccept { plan: PlanId, state: State },
+}
+
+impl RunError {
+    /// `None` if the plans have no errors.
+    pub(super) fn of_plans(schedule: &Schedule) -> Option<Self> {
+        let errors: Vec<Diagnostic> = schedule.diagnostics.iter().filter(|found| found.is_error()).cloned().collect();
+        (!errors.is_empty()).then_some(Self::InvalidPlans(errors))
+    }
 }
 
 fn holder(run: Option<&RunRecord>) -> String {

@@ -4,10 +4,11 @@ use std::path::PathBuf;
 
 use jiff::Timestamp;
 
+use super::prepare::branch_to_enter;
 use super::runner::Runner;
 use super::{RunError, verifier};
 use crate::error::Error;
-use crate::event::{Branch, CheckResult, CheckRun, Commit, PhaseEvent, PhaseState, RunEvent};
+use crate::event::{CheckResult, CheckRun, Commit, PhaseEvent, PhaseState, RunEvent};
 use crate::execute::Bench;
 use crate::land::{Offer, Paperwork, Queue};
 use crate::project::Isolation;
@@ -21,14 +22,18 @@ impl Runner {
         let (repo, target) = (&self.station.repo, self.target());
         let queue = Queue { repo, target: &target };
         let base = queue.start_point()?;
-        let branch = self.project.gsd.branch_for(&self.project, &self.schedule[index].phase).map(Branch::named);
-        if let Some(branch) = branch.filter(|branch| *branch != target) {
+        if let Some(branch) = branch_to_enter(&self.project, &self.schedule.phases[index.0..], &target) {
             // The new branch starts from the checkout, which must have the last phase's work.
             if let Some(held) = queue.deliver()? {
                 return Err(RunError::Undelivered(held).into());
             }
             queue.tidy()?;
+            // One that exists has plans and summaries of its own.
+            let exists = repo.tip(&branch)?.is_some();
             repo.switch(&branch)?;
+            if exists {
+                self.note_change(format!("branch `{branch}` exists already"))?;
+            }
             self.state().target = branch.clone();
             self.record_run(RunEvent::Switched { target: branch })?;
         }

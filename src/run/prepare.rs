@@ -1,14 +1,13 @@
 //! Everything that is checked and recorded before the first agent starts.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
 
 use jiff::Timestamp;
 
 use super::runner::{Live, Runner};
-use super::{RunError, RunLock, RunRequest, resume};
+use super::{RunError, RunLock, RunRequest, renames, resume};
 use crate::cluster::{self, Cluster};
-use crate::diagnostic::Diagnostic;
 use crate::error::Error;
 use crate::event::{Branch, Event, PlanRecord, RunEvent, RunId, RunRecord, RunState};
 use crate::execute::Station;
@@ -37,6 +36,8 @@ pub(crate) struct Prepared {
     earlier: Option<RunRecord>,
     /// Set if our parent has recorded the run as started: the id of the last entry before that.
     adopted_after: Option<i64>,
+    /// The same command has already begun once, so its `--retry` is spent.
+    starts_over: bool,
 }
 
 impl Prepared {
@@ -50,11 +51,11 @@ impl Prepared {
         Ok(Self { adopted_after: Some(after), ..Self::under(project, request, Some(RunLock::inherit()?))?? })
     }
 
-    pub(super) fn under(
-        project: Project,
-        request: RunRequest,
-        lock: Option<RunLock>,
-    ) -> Result<Result<Self, RunError>, Error> {
+    pub(super) fn again(project: Project, request: RunRequest, lock: RunLock) -> Result<Self, Error> {
+        Ok(Self { starts_over: true, ..Self::under(project, request, Some(lock))?? })
+    }
+
+    fn under(project: Project, request: RunRequest, lock: Option<RunLock>) -> Result<Result<Self, RunError>, Error> {
         let project = request.applied_to(project)?;
         let phase = project.phase(&request.phase)?;
         let repo = Repo::open(&project)?;
@@ -65,8 +66,9 @@ impl Prepared {
         };
         let repo = repo.take_over()?;
 
+        let folder = renames::former_folder(&store, &project.root, &phase)?.unwrap_or(phase.dir);
         let earlier =
-            store.runs()?.into_iter().find(|run| run.phase == phase.dir).filter(|run| run.state != RunState::Done);
+            store.runs()?.into_iter().find(|run| run.phase == folder).filter(|run| run.state != RunState::Done);
         let in_place = project.settings.isolation == Isolation::None;
         let target = match &earlier {
             Some(run) if !in_place && repo.tip(&run.target)?.is_some() => run.target.clone(),
@@ -84,7 +86,18 @@ impl Prepared {
             return Err(RunError::Undelivered(held).into());
         }
         let schedule = request.schedule(&project)?;
-        Ok(Ok(Self { project, schedule, request, repo, store, lock, target, earlier, adopted_after: None }))
+        Ok(Ok(Self {
+            project,
+            schedule,
+            request,
+            repo,
+            store,
+            lock,
+            target,
+            earlier,
+            adopted_after: None,
+            starts_over: false,
+        }))
     }
 
     /// Checks the set-up and records the run as started.
@@ -130,7 +143,8 @@ impl Prepared {
         let _records = self.repo.lock(resume::RECORDS_LOCK)?;
         let (repo, target) = (&self.repo, &self.target);
         let start = Queue { repo, target }.start_point()?;
-        let past = resume::Past { store: &self.store, repo, target, start, retry: self.request.retry };
+        let (retry_halted, retry_failed) = (self.request.retry, self.request.retry && !self.starts_over);
+        let past = resume::Past { store: &self.store, repo, target, start, retry_halted, retry_failed };
         let plans = past.plans(&mut self.schedule)?;
         if let Some(after) = self.adopted_after {
             return Ok(after);
@@ -141,9 +155,7 @@ impl Prepared {
     }
 
     fn refuse_errors(&self) -> Result<(), RunError> {
-        let errors: Vec<Diagnostic> =
-            self.schedule.diagnostics.iter().filter(|found| found.is_error()).cloned().collect();
-        if errors.is_empty() { Ok(()) } else { Err(RunError::InvalidPlans(errors)) }
+        RunError::of_plans(&self.schedule).map_or(Ok(()), Err)
     }
 
     /// Plans are read from the checkout, which may have left the run's branch and lack that branch's edits to them.
@@ -205,17 +217,35 @@ impl Prepared {
 
     /// Under GSD's `branching_strategy`, the branch of the first open phase may hold summaries of its own.
     fn enter_first_branch(&mut self) -> Result<(), Error> {
-        let is_open = |scheduled: &&ScheduledPhase| {
-            self.schedule.plans[scheduled.plans.clone()].iter().any(|plan| !plan.standing.is_finished())
+        if self.project.gsd.branch_for(&self.project, &self.schedule.phases[0].phase).is_none() {
+            return Ok(());
+        }
+        self.target = self.repo.current_branch()?;
+        let mut entered = HashSet::new();
+        let is_open = |schedule: &Schedule, scheduled: &ScheduledPhase| {
+            schedule.plans[scheduled.plans.clone()].iter().any(|plan| !plan.standing.is_finished())
                 || verification_status(&self.project.root, &scheduled.phase)
                     .is_none_or(|status| status == Status::GapsFound)
         };
-        let first_open = self.schedule.phases.iter().find(is_open);
-        let branch = first_open.and_then(|scheduled| self.project.gsd.branch_for(&self.project, &scheduled.phase));
-        let Some(branch) = branch.map(Branch::named).filter(|branch| *branch != self.target) else { return Ok(()) };
-        self.repo.switch(&branch)?;
-        self.target = branch;
-        self.schedule = self.request.schedule(&self.project)?;
-        Ok(self.refuse_errors()?)
+        // Each branch may show one more phase to be finished.
+        while let Some(first_open) =
+            self.schedule.phases.iter().position(|scheduled| is_open(&self.schedule, scheduled))
+            && let Some(branch) = branch_to_enter(&self.project, &self.schedule.phases[first_open..], &self.target)
+            && entered.insert(branch.to_string())
+        {
+            self.repo.switch(&branch)?;
+            self.target = branch;
+            self.schedule = self.request.schedule(&self.project)?;
+            self.refuse_errors()?;
+        }
+        Ok(())
     }
+}
+
+/// The branch of the first of `phases`, unless `current` is that or a later one's, which was made from it.
+pub(super) fn branch_to_enter(project: &Project, phases: &[ScheduledPhase], current: &Branch) -> Option<Branch> {
+    let mut branches =
+        phases.iter().map(|scheduled| project.gsd.branch_for(project, &scheduled.phase).map(Branch::named));
+    let first = branches.next()??;
+    (first != *current && !branches.flatten().any(|later| later == *current)).then_some(first)
 }

@@ -1,12 +1,13 @@
-//! Finding a begun plan's record after its file or its phase's folder was renamed.
+//! Finding the records of a plan or a phase that was renamed while it was under way.
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::edits::is_about;
 use crate::error::Error;
-use crate::event::{PlanRecord, RunState};
-use crate::plan::Plan;
+use crate::event::{PhaseRecord, PlanRecord, RunState};
+use crate::plan::{self, Plan};
+use crate::project::Phase;
 use crate::schedule::Schedule;
 use crate::store::Store;
 
@@ -17,8 +18,15 @@ pub(super) fn latest_records(
     schedule: &Schedule,
 ) -> Result<Vec<Option<PlanRecord>>, Error> {
     let plans: Vec<&Plan> = schedule.plans.iter().map(|scheduled| &scheduled.plan).collect();
-    let by_path = plans.iter().map(|plan| store.latest_part::<PlanRecord>(&plan.path));
-    let mut records = by_path.collect::<Result<Vec<_>, _>>()?;
+    let mut records = Vec::new();
+    for scheduled in &schedule.phases {
+        let former = former_folder(store, root, &scheduled.phase)?;
+        for plan in &plans[scheduled.plans.clone()] {
+            let path = former.as_ref().zip(plan.path.file_name()).map(|(folder, name)| folder.join(name));
+            let record = store.latest_part::<PlanRecord>(path.as_ref().unwrap_or(&plan.path))?;
+            records.push(record.map(|record| PlanRecord { path: plan.path.clone(), ..record }));
+        }
+    }
     let places: HashMap<&Path, usize> = plans.iter().enumerate().map(|(index, plan)| (&*plan.path, index)).collect();
 
     let mut moves = HashMap::new();
@@ -38,6 +46,22 @@ pub(super) fn latest_records(
     }
     moves.into_iter().for_each(|(index, record)| records[index] = Some(record));
     Ok(records)
+}
+
+/// Where an unfinished run knew a phase that the store does not know under its present name.
+pub(super) fn former_folder(store: &Store, root: &Path, phase: &Phase) -> Result<Option<PathBuf>, Error> {
+    if store.latest_part::<PhaseRecord>(&phase.dir)?.is_some() {
+        return Ok(None);
+    }
+    for run in store.runs()?.into_iter().filter(|run| run.state != RunState::Done) {
+        for record in store.parts::<PlanRecord>(&run.id)? {
+            let (Some(folder), Some(name)) = (record.path.parent(), record.path.file_name()) else { continue };
+            if !root.join(folder).exists() && is_about(&record, &plan::read(root, &phase.dir.join(name)).0) {
+                return Ok(Some(folder.to_owned()));
+            }
+        }
+    }
+    Ok(None)
 }
 
 /// The plans that are begun and have not landed, as last recorded.

@@ -1,11 +1,14 @@
 //! Following edits that are made to the plans while they run.
 //!
-//! What was edited waits, and once the rest has stopped the run starts over, as if its command were typed again.
+//! No more plans start, and once those under way have stopped the run starts over, as if its command were typed again.
+
+use std::path::Path;
 
 use super::runner::Runner;
-use super::{Prepared, RunRequest};
+use super::{Prepared, RunError, RunRequest};
 use crate::error::Error;
 use crate::event::{Event, RunEvent, RunState};
+use crate::land::Queue;
 use crate::schedule::{PhaseIndex, PlanIndex};
 use crate::text;
 
@@ -14,37 +17,68 @@ impl Runner {
     pub(super) fn plan_was_edited(&self, index: PlanIndex) -> Result<bool, Error> {
         let plan = &self.schedule[index].plan;
         let is_same = text::read(&self.project.root.join(&plan.path)).is_ok_and(|text| text == plan.text);
-        if is_same { Ok(false) } else { self.note_edit(&format!("plan {} has changed", plan.id)) }
-    }
-
-    /// Whether the phase must not close yet, because it has gained or lost a plan.
-    pub(super) fn phase_was_edited(&self, index: PhaseIndex) -> Result<bool, Error> {
-        let phase = &self.schedule[index].phase;
-        let is_same = self.project.phase_at(&phase.dir).plans == phase.plans;
-        if is_same { Ok(false) } else { self.note_edit(&format!("phase {} has other plans now", phase.number)) }
-    }
-
-    fn note_edit(&self, what: &str) -> Result<bool, Error> {
-        // What the checkout holds on another branch says nothing about this run.
-        if self.station.repo.current_branch().ok() != Some(self.target()) {
+        if is_same || !self.checkout_speaks_for(&plan.path)? {
             return Ok(false);
         }
-        self.state().outdated = true;
-        self.warn(format!("{what}, so it waits until the plans are read again")).map(|()| true)
+        self.note_change(format!("plan {} has changed", plan.id)).map(|()| true)
+    }
+
+    /// Whether the phase must not close yet, because it has gained or lost a plan, or a finished one was reset away.
+    pub(super) fn phase_was_edited(&self, index: PhaseIndex) -> Result<bool, Error> {
+        let (phase, repo) = (&self.schedule[index].phase, &self.station.repo);
+        if self.project.phase_at(&phase.dir).plans != phase.plans && self.checkout_speaks_for(&phase.plans[0])? {
+            return self.note_change(format!("phase {} has other plans now", phase.number)).map(|()| true);
+        }
+        for plan in self.plans_to_verify(index).map(|scheduled| &scheduled.plan) {
+            let summary = plan.summary_path();
+            if !repo.root().join(&summary).exists()
+                && !repo.has_file(&Queue { repo, target: &self.target() }.start_point()?, &summary)?
+                && self.checkout_speaks_for(&plan.path)?
+            {
+                return self.note_change(format!("plan {} has lost its summary", plan.id)).map(|()| true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// On another branch, it does so only for files that git leaves alone.
+    fn checkout_speaks_for(&self, path: &Path) -> Result<bool, Error> {
+        let repo = &self.station.repo;
+        Ok(repo.current_branch().ok() == Some(self.target()) || repo.ignores(path)?)
+    }
+
+    pub(super) fn note_change(&self, what: String) -> Result<(), Error> {
+        if !self.state().changes.insert(what.clone()) {
+            return Ok(());
+        }
+        self.warn(format!("{what}, so the plans are read again once those under way have stopped"))
     }
 
     pub(super) fn is_outdated(&self) -> bool {
-        self.state().outdated && !self.live.stop.is_raised()
+        !self.state().changes.is_empty() && !self.live.stop.is_raised()
+    }
+
+    /// What to start over with. If the plans cannot be run as they are now, this halts the run instead.
+    pub(super) fn next_request(&self) -> Option<RunRequest> {
+        let mut request = self.request.clone();
+        if self.project.phase(&request.phase).is_err() {
+            request.phase = self.schedule.phases[0].phase.number.to_string();
+        }
+        let obstacle = match request.schedule(&self.project).map(|schedule| RunError::of_plans(&schedule)) {
+            Ok(None) => return Some(request),
+            Ok(Some(errors)) => errors.to_string(),
+            Err(error) => error.to_string(),
+        };
+        self.halt(RunState::Failed, Some(obstacle));
+        None
     }
 
     /// The same run on the plans as they are now. The lock is held throughout.
-    pub(super) fn start_over(self) -> Result<Self, Error> {
-        let Self { project, request, station, store, lock, run, .. } = self;
+    pub(super) fn start_over(self, request: RunRequest) -> Result<Self, Error> {
+        let Self { project, station, store, lock, run, .. } = self;
         // The witness of its git calls must go first, or its successor would wait for it.
         drop(station);
-        let request = RunRequest { retry: false, ..request };
-        let again = Prepared::under(project, request, Some(lock)).and_then(|prepared| prepared?.begin());
-        again.or_else(|error| {
+        Prepared::again(project, request, lock).and_then(Prepared::begin).or_else(|error| {
             let event = RunEvent::Finished { state: RunState::Failed, remarks: vec![error.to_string()] };
             store.append(&run.id, Event::Run { event })?;
             Err(error)

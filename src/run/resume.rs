@@ -25,7 +25,8 @@ pub(super) struct Past<'a> {
     pub target: &'a Branch,
     /// Holds everything that has landed.
     pub start: Commit,
-    pub retry: bool,
+    pub retry_halted: bool,
+    pub retry_failed: bool,
 }
 
 impl Past<'_> {
@@ -35,7 +36,7 @@ impl Past<'_> {
         let latest = renames::latest_records(self.store, self.repo.root(), schedule)?;
         for (scheduled, mut earlier) in schedule.plans.iter_mut().zip(latest) {
             let phase = schedule.phases[scheduled.phase.0].phase.number.to_string();
-            if scheduled.standing == Standing::Halted && self.retry {
+            if scheduled.standing == Standing::Halted && self.retry_halted {
                 (scheduled.standing, earlier) = (Standing::Todo, earlier.filter(|record| record.landed.is_none()));
             }
             let earlier = earlier.map(|record| self.reconcile(scheduled, record)).transpose()?.flatten();
@@ -48,7 +49,9 @@ impl Past<'_> {
         let mut records = Vec::new();
         for scheduled in &schedule.phases {
             let phase = &scheduled.phase;
-            let earlier = self.store.latest_part::<PhaseRecord>(&phase.dir)?;
+            let former = renames::former_folder(self.store, self.repo.root(), phase)?;
+            let earlier = self.store.latest_part::<PhaseRecord>(former.as_ref().unwrap_or(&phase.dir))?;
+            let earlier = earlier.map(|record| PhaseRecord { dir: phase.dir.clone(), ..record });
             let finished = schedule.plans[scheduled.plans.clone()].iter().all(|plan| plan.standing.is_finished());
             let cut_short =
                 earlier.as_ref().is_some_and(|record| record.state == PhaseState::Open && record.base.is_some());
@@ -97,9 +100,13 @@ impl Past<'_> {
         }
 
         let work = record.landed.clone().unwrap_or_else(|| head.clone());
-        let awaits_delivery =
-            self.repo.has_file(&self.start, &plan.summary_path())? && !self.repo.contains(&self.repo.head()?, &work)?;
-        if self.repo.contains(&self.start, &work)? && (scheduled.standing == Standing::Done || awaits_delivery) {
+        let (checkout, summary) = (self.repo.head()?, plan.summary_path());
+        let awaits_delivery = self.repo.has_file(&self.start, &summary)? && !self.repo.contains(&checkout, &work)?;
+        // Waiting work gets new commits when the user rewrites their branch.
+        let was_moved = awaits_delivery && record.landed.is_some() && !self.repo.has_file(&checkout, &summary)?;
+        if was_moved
+            || (self.repo.contains(&self.start, &work)? && (scheduled.standing == Standing::Done || awaits_delivery))
+        {
             // It landed, though the runner may have died before recording that.
             scheduled.standing = Standing::Done;
             record.apply(record.finished.unwrap_or_else(Timestamp::now), &PlanEvent::Landed { commit: work });
@@ -147,7 +154,7 @@ impl Past<'_> {
             self.dismiss_agent(&mut record);
         }
         (record.title, record.digest, record.blocked_by) = (plan.title.clone(), plan.digest.clone(), None);
-        if changed || self.retry {
+        if changed || self.retry_failed {
             reopen(&mut record, changed);
         }
 

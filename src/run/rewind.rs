@@ -7,27 +7,27 @@ use crate::event::{Commit, PlanRecord, State, TaskRecord, Work};
 impl Past<'_> {
     /// Puts tasks back whose commits were reset away. `None` if all is gone, which asks for the plan afresh.
     pub(super) fn rewound(&self, mut record: PlanRecord, head: &Commit) -> Result<Option<PlanRecord>, Error> {
-        let files: Vec<_> = record.changes().map(|change| change.path.clone()).collect();
-        let Some(place) = record.place.as_ref().filter(|place| place.worker.is_none() && !files.is_empty()) else {
+        let has_work = record.changes().next().is_some();
+        let Some(place) = record.place.as_ref().filter(|place| place.worker.is_none() && has_work) else {
             return Ok(Some(record));
         };
-        let start = &self.start;
-        if self.repo.contains(start, head)? {
+        if self.repo.contains(&self.start, head)? {
             return Ok(Some(record));
         }
-        if place.in_place {
-            // Squashed commits are gone too, but their work is not.
-            return Ok(self.repo.differing(head, start, &files)?.is_empty().then_some(record));
-        }
-        let Some(tip) = self.repo.tip(&place.branch)?.map(|tip| tip.commit) else { return Ok(None) };
-        // A runner that died may have left the branch anywhere; taking the plan up mends that.
-        if record.state == State::Running || self.repo.contains(&tip, head)? {
-            return Ok(Some(record));
-        }
-        let has_own_commits = !self.repo.contains(start, &tip)?;
+        let (tip, is_bare) = if place.in_place {
+            (self.start.clone(), false)
+        } else {
+            let Some(tip) = self.repo.tip(&place.branch)?.map(|tip| tip.commit) else { return Ok(None) };
+            // A runner that died may have left the branch anywhere; taking the plan up mends that.
+            if record.state == State::Running || self.repo.contains(&tip, head)? {
+                return Ok(Some(record));
+            }
+            let is_bare = self.repo.contains(&self.start, &tip)?;
+            (tip, is_bare)
+        };
         for index in 0..record.tasks.len() {
             for work in record.tasks[index].work.clone().iter().filter(|work| work.base != work.head) {
-                if !has_own_commits || self.is_undone(work, &tip)? {
+                if is_bare || self.is_undone(work, head, &tip)? {
                     record.head = record.tasks[index].work.first().map(|first| first.base.clone());
                     put_back(&mut record, index);
                     return Ok(Some(record));
@@ -41,22 +41,24 @@ impl Past<'_> {
     pub(super) fn warn_if_work_is_missing(&self, record: &mut PlanRecord) -> Result<(), Error> {
         let warning = format!("its work is not on `{}`; to have it run again, delete its summary", self.target);
         record.warnings.retain(|earlier| *earlier != warning);
-        let (start, mut works) = (&self.start, record.tasks.iter().flat_map(|task| &task.work));
-        if let Some(work) = works.find(|work| work.base != work.head)
-            && !self.repo.contains(start, &work.head)?
-            && self.is_undone(work, start)?
+        let first = record.tasks.iter().flat_map(|task| &task.work).find(|work| work.base != work.head);
+        if let Some((work, head)) = first.zip(record.head.as_ref())
+            && !self.repo.contains(&self.start, &work.head)?
+            && self.is_undone(work, head, &self.start)?
         {
             record.warnings.push(warning);
         }
         Ok(())
     }
 
-    /// As opposed to amended, squashed or rebased.
-    fn is_undone(&self, work: &Work, tip: &Commit) -> Result<bool, Error> {
+    /// Whether `tip` has none of what `work` left in the plan's `head`. Amended, squashed or rebased work is still there.
+    fn is_undone(&self, work: &Work, head: &Commit, tip: &Commit) -> Result<bool, Error> {
+        if !self.repo.has_commit(&work.base)? || !self.repo.has_commit(head)? {
+            return Ok(false);
+        }
         let files: Vec<_> = work.changes.iter().map(|change| change.path.clone()).collect();
-        Ok(!files.is_empty()
-            && self.repo.has_commit(&work.base)?
-            && self.repo.differing(&work.base, tip, &files)?.is_empty())
+        let lasting = self.repo.differing(&work.base, head, &files)?;
+        Ok(!lasting.is_empty() && self.repo.differing(&work.base, tip, &lasting)?.is_empty())
     }
 }
 

@@ -1,6 +1,6 @@
 //! A run in progress: what the loop and the threads that carry its plans share.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -45,8 +45,8 @@ pub(super) struct LiveState {
     pub halt: Option<RunState>,
     pub remarks: Vec<String>,
     pub over_budget: bool,
-    /// A plan has been edited since it was read.
-    pub outdated: bool,
+    /// Why the schedule is out of date.
+    pub changes: HashSet<String>,
     /// By harness.
     pub limits: HashMap<String, Limit>,
     /// Plans that have landed; their summaries may not have reached the checkout.
@@ -62,7 +62,7 @@ impl Live {
             halt: None,
             remarks: Vec::new(),
             over_budget: false,
-            outdated: false,
+            changes: HashSet::new(),
             limits: HashMap::new(),
             landed: Vec::new(),
             outputs: Vec::new(),

@@ -168,13 +168,26 @@ impl Harvest<'_> {
             Committed::Stopped => return Ok(Some("the commit was interrupted".into())),
         };
         let message = format!("Merge the work of {}", session.team_member_slug);
-        let offer = Offer { tree: &self.bench.tree, base: &place.base, head: &head, message: &message };
-        match self.team.queue_to(place).land(&offer, |_, commit| Ok::<Commit, WorkspaceError>(commit))? {
+        let (tree, queue) = (&self.bench.tree, self.team.queue_to(place));
+        let land = |base: &Commit, head: &Commit| {
+            queue.land(&Offer { tree, base, head, message: &message }, |_, commit| Ok::<_, WorkspaceError>(commit))
+        };
+        let mut landing = land(&place.base, &head)?;
+        if matches!(landing, Landing::BaseGone) {
+            let start = queue.start_point()?;
+            if tree.rebase(&place.base, &start)?.is_some() {
+                landing = land(&start, &tree.head()?)?;
+            }
+        }
+        match landing {
             Landing::Landed { commit, held } => {
                 (self.work.commit, self.work.held) = (Some(commit), held.map(|held| held.to_string()));
                 Ok(None)
             }
-            Landing::BaseGone => Ok(Some(format!("the commit that it started from is gone from `{}`", place.target))),
+            Landing::BaseGone => Ok(Some(format!(
+                "the commit that it started from is gone from `{}`, and its work does not apply without it",
+                place.target
+            ))),
             Landing::Conflict { files, .. } => {
                 let files = text::list(files.iter().map(|file| file.display()));
                 Ok(Some(format!("its work conflicts with `{}` in {files}", place.target)))

@@ -7,6 +7,7 @@ use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use super::tree::git_dir_of;
 use super::{Git, Repo, Supply, Tree, WorkspaceError};
 use crate::error::At;
 use crate::event::{Branch, Commit};
@@ -18,7 +19,7 @@ const FREE: &str = "free";
 /// A link, beside the slots, to the project that they serve.
 const OWNER: &str = "project";
 
-/// A link, in the project's state folder, to the slots that were last used.
+/// A link, in the project's state folder, to the slots that were last used; from the project root if they lie in it.
 const LAST_USED: &str = "worktrees";
 
 pub(crate) struct Pool<'a> {
@@ -56,7 +57,7 @@ impl<'a> Pool<'a> {
     }
 
     pub(crate) fn leased(&self) -> Vec<Tree> {
-        let usable = self.marked(LEASE).into_iter().filter(|slot| slot.join(".git").exists());
+        let usable = self.marked(LEASE).into_iter().filter(|slot| git_dir_of(slot).is_some_and(|dir| dir.exists()));
         usable.filter_map(|slot| Some(Tree::leased(self.repo, &slot, holder(&slot, LEASE)?))).collect()
     }
 
@@ -107,7 +108,7 @@ impl<'a> Pool<'a> {
         let _turn = self.repo.lock("worktrees")?;
         fs::create_dir_all(self.dir).at("create", self.dir)?;
         link(self.repo.root(), &self.dir.join(OWNER));
-        link(self.dir, &self.repo.state_dir().join(LAST_USED));
+        link(self.dir.strip_prefix(self.repo.root()).unwrap_or(self.dir), &self.repo.state_dir().join(LAST_USED));
         // A crash, or a user who deleted the folder, leaves a marker without a sound worktree.
         for state in [CLAIM, LEASE] {
             if let Some(slot) = self.marked(state).into_iter().find(|slot| holder(slot, state).as_ref() == Some(branch))
@@ -164,11 +165,12 @@ impl<'a> Pool<'a> {
 /// The folder in which the project's unfinished work is, if that is not `usual`: the setting has changed, or the
 /// project has moved. A copy of the project does not get the original's.
 pub(super) fn folder_in_use(git: &Git, root: &Path, state_dir: &Path, usual: &Path) -> Option<PathBuf> {
-    let dir = fs::read_link(state_dir.join(LAST_USED)).ok().filter(|dir| dir != usual)?;
+    let dir = fs::read_link(state_dir.join(LAST_USED)).ok().map(|dir| root.join(dir)).filter(|dir| dir != usual)?;
     let owner = fs::read_link(dir.join(OWNER)).ok().filter(|owner| owner == root || !owner.exists())?;
     let slots = [LEASE, FREE, CLAIM].map(|state| marked(&dir, state)).concat();
     if owner != root {
-        git.attempt(&["worktree", "repair"]).ok()?;
+        let folders = slots.iter().map(|slot| slot.as_os_str());
+        git.attempt(&["worktree", "repair"].map(OsStr::new).into_iter().chain(folders).collect::<Vec<_>>()).ok()?;
         link(root, &dir.join(OWNER));
     }
     (!slots.is_empty()).then_some(dir)

@@ -256,6 +256,16 @@ impl Repo {
         Ok(self.git.find(&["merge-base", one.as_str(), other.as_str()])?.map(Commit::new))
     }
 
+    /// A recent commit in the history of `tip` that holds the same files as `commit`.
+    pub(crate) fn same_files_in(&self, tip: &Commit, commit: &Commit) -> Result<Option<Commit>, WorkspaceError> {
+        let trees = |most, from: &Commit| {
+            self.git.run(&["log", "--no-show-signature", "--format=%T %H", most, from.as_str(), "--"])
+        };
+        let (wanted, recent) = (trees("-1", commit)?, trees("-1000", tip)?);
+        let mut pairs = recent.lines().filter_map(|line| line.split_once(' '));
+        Ok(pairs.find(|(tree, _)| wanted.starts_with(tree)).map(|(_, found)| Commit::new(found)))
+    }
+
     pub(crate) fn has_file(&self, commit: &Commit, path: &Path) -> Result<bool, WorkspaceError> {
         Ok(!self.git.on_paths(&["ls-tree", commit.as_str()], &[path.to_owned()])?.is_empty())
     }

@@ -121,13 +121,6 @@ impl Supply {
         edited.chain(added).collect()
     }
 
-    /// Takes a file for a copy of the checkout's as that is now, so that bringing it back replaces that.
-    pub(crate) fn adopt(&mut self, path: &Path) -> Result<(), WorkspaceError> {
-        let original = stamped(self.source(), path.to_owned());
-        self.manifest.files.extend(original);
-        self.save()
-    }
-
     /// Undoes an agent's change to a covered file.
     pub(crate) fn restore(&mut self, path: &Path) -> Result<(), WorkspaceError> {
         let (original, ours) = (self.source().join(path), self.tree.dir().join(path));

@@ -78,8 +78,7 @@ impl Tree {
     }
 
     fn own_git_dir(&self) -> Option<PathBuf> {
-        let slot = self.slot.as_ref()?;
-        Some(slot.join(fs::read_to_string(slot.join(".git")).ok()?.strip_prefix("gitdir: ")?.trim_end()))
+        git_dir_of(self.slot.as_ref()?)
     }
 
     /// Removes the locks of a git call that died with the machine. Nothing may be running in the tree.
@@ -194,4 +193,9 @@ impl Tree {
 /// Whether reaching `path` from `root` passes through a symbolic link, and so may leave the tree.
 pub(super) fn lies_behind_link(root: &Path, path: &Path) -> bool {
     path.ancestors().skip(1).any(|folder| folder.file_name().is_some() && root.join(folder).is_symlink())
+}
+
+/// Where git keeps a linked worktree's own files.
+pub(super) fn git_dir_of(slot: &Path) -> Option<PathBuf> {
+    Some(slot.join(fs::read_to_string(slot.join(".git")).ok()?.strip_prefix("gitdir: ")?.trim_end()))
 }

@@ -116,7 +116,7 @@ fn plans_that_are_edited_or_added_during_a_run_are_read_again() {
         sandbox.await_mark("started");
         let sandbox = sandbox.plan(edit).commit();
         sandbox.release("go");
-        running.finish().exits(0).says("until the plans are read again");
+        running.finish().exits(0).says("the plans are read again");
         assert_eq!(sandbox.calls().join(" "), calls);
         assert_no_litter(&sandbox);
     }
@@ -125,11 +125,13 @@ fn plans_that_are_edited_or_added_during_a_run_are_read_again() {
 #[test]
 fn a_plan_that_is_broken_during_a_run_ends_it_with_the_cause() {
     let sandbox = project([simple("01-01"), simple("01-02").with("wave: 2")]).agent(WAITING);
+    let sandbox = sandbox.settings(r#"notify = 'cat > "$OUT/notified"'"#);
     let running = sandbox.start(RUN);
     sandbox.await_mark("started");
     let sandbox = sandbox.plan(simple("01-02").after("01-09"));
     sandbox.release("go");
     running.finish().exits(1).says("01-09");
+    assert!(sandbox.read(sandbox.out.join("notified")).contains("01-09"));
     let run = status(&sandbox);
     assert_eq!((run["state"].as_str(), states(&run).as_str()), (Some("failed"), "done pending"));
 }
@@ -142,4 +144,63 @@ fn a_run_is_not_continued_on_another_branchs_older_plans() {
     sandbox.run(RUN).exits(1);
     sandbox.git(&["switch", "-q", "old"]);
     sandbox.run(RUN).exits(2).says("git switch main");
+}
+
+#[test]
+fn a_running_plans_later_task_runs_as_edited_and_the_plan_keeps_its_turn() {
+    let first = |check| simple("01-01").with("files_modified: [shared.txt]").task_on("01-01-2.txt", check);
+    let sandbox = project([first("test -f typo"), simple("01-02").with("files_modified: [shared.txt]")]);
+    let sandbox = sandbox.agent(&format!("{WAITING}; echo $ID >> shared.txt"));
+    let running = sandbox.start(RUN);
+    sandbox.await_mark("started");
+    let sandbox = sandbox.plan(first("test -f 01-01-2.txt")).commit();
+    sandbox.release("go");
+    running.finish().exits(0);
+    assert_eq!(sandbox.read("shared.txt"), "01-01-1\n01-01-2\n01-02-1\n");
+}
+
+#[test]
+fn edits_to_ignored_plans_count_on_any_branch() {
+    let second = || simple("01-02").with("wave: 2");
+    let sandbox = Sandbox::new().file(".gitignore", ".planning/\n").plan(simple("01-01")).plan(second());
+    let sandbox = sandbox.commit().agent(WAITING);
+    let running = sandbox.start(RUN);
+    sandbox.await_mark("started");
+    sandbox.git(&["switch", "-qc", "side"]);
+    let sandbox = sandbox.plan(second().task());
+    sandbox.release("go");
+    running.finish().exits(0);
+    assert_eq!(sandbox.git(&["show", "main:01-02-2.txt"]), "01-02-2");
+}
+
+#[test]
+fn a_renamed_phase_is_the_same_run_and_answers_for_what_it_broke() {
+    let sandbox = project([simple("01-01"), simple("01-02").with("wave: 2").raw_task(VERIFY)]);
+    let sandbox = sandbox.settings("test_command = 'test ! -f 01-01-1.txt'").commit();
+    let before = sandbox.run(RUN).exits(3).json();
+    sandbox.git(&["mv", ".planning/phases/01-work", ".planning/phases/01-better"]);
+    let sandbox = sandbox.commit();
+    sandbox.run(&["answer", "01-02", "approved"]).exits(0);
+    let after = sandbox.run(RUN).exits(1).json();
+    assert_eq!((&after["run"], &after["plans"][0]["tasks"]), (&before["run"], &before["plans"][0]["tasks"]));
+    assert_eq!(after["phases"][0]["state"], "gaps-found");
+}
+
+#[test]
+fn phase_branches_that_exist_are_read_before_their_plans_run() {
+    let sandbox = project([simple("01-01"), simple("02-01"), simple("02-02").with("wave: 2").raw_task(VERIFY)]);
+    let sandbox = sandbox.file(".planning/config.json", r#"{"git": {"branching_strategy": "phase"}}"#).commit();
+    let through = || run_with(&sandbox, &["--through", "2"]);
+    let add = |plan: PlanFile| {
+        sandbox.write(&plan.path(), plan.text());
+        sandbox.git(&["add", "-A"]);
+        sandbox.git(&["commit", "-qm", "Plan more"]);
+    };
+    through().exits(3);
+    add(simple("01-02"));
+    through().exits(3);
+    sandbox.git(&["switch", "-q", "gsd/phase-01-work"]);
+    add(simple("01-03"));
+    through().exits(3);
+    assert_eq!(sandbox.calls(), ["01-01-1", "02-01-1", "02-02-1", "01-02-1", "01-03-1"]);
 }

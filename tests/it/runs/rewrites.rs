@@ -3,7 +3,7 @@
 use super::checkpoints::VERIFY;
 use super::edits::{WAITING, failed_at_second_task, folder, writing};
 use super::{RUN, assert_no_litter, project, run_with, simple, summary, task_commits};
-use crate::support::Sandbox;
+use crate::support::{Sandbox, wait_until};
 
 fn with_a_secret(sandbox: Sandbox) -> Sandbox {
     sandbox.file("secret.txt", "key").file("notes.txt", "notes").commit()
@@ -67,8 +67,9 @@ fn a_commit_that_is_amended_while_an_agent_works_does_not_come_back() {
 fn a_commit_that_is_amended_while_work_waits_does_not_come_back() {
     let sandbox = with_a_secret(project([simple("01-01")])).file("01-01-1.txt", "in the way");
     sandbox.run(RUN).exits(3);
-    std::fs::remove_file(sandbox.root.join("01-01-1.txt")).unwrap();
     amend_the_secret_away(&sandbox);
+    sandbox.run(RUN).exits(3);
+    std::fs::remove_file(sandbox.root.join("01-01-1.txt")).unwrap();
     sandbox.run(RUN).exits(0);
     assert_no_secret(&sandbox);
     assert_eq!(task_commits(&sandbox), ["01-01/1"]);
@@ -133,15 +134,90 @@ fn a_phase_closes_although_git_has_discarded_its_base() {
 
 #[test]
 fn a_paused_plan_is_found_after_the_project_or_its_worktrees_setting_has_moved() {
-    let mut sandbox = project([simple("01-01").raw_task(VERIFY)]);
-    sandbox.write(&format!("{}/mine.txt", folder(&sandbox)), "mine");
-    let moved = sandbox.beside("moved");
-    std::fs::rename(&sandbox.root, &moved).unwrap();
-    sandbox.root = moved;
+    for settings in ["", "worktree_dir = '.trees'"] {
+        let sandbox = project([simple("01-01").raw_task(VERIFY)]).settings(settings);
+        let mut sandbox = sandbox.file(".gitignore", ".trees\n").commit();
+        sandbox.write(&format!("{}/mine.txt", folder(&sandbox)), "mine");
+        let moved = sandbox.beside("moved");
+        std::fs::rename(&sandbox.root, &moved).unwrap();
+        sandbox.root = moved;
+        sandbox.run(&["answer", "01-01", "approved"]).exits(0);
+        let elsewhere = format!("worktree_dir = {:?}", sandbox.beside("elsewhere"));
+        let sandbox = sandbox.settings(&elsewhere);
+        sandbox.run(RUN).exits(0);
+        assert_eq!(sandbox.read("mine.txt"), "mine");
+        assert_no_litter(&sandbox);
+    }
+}
+
+#[test]
+fn amending_a_tasks_commit_in_the_checkout_repeats_nothing() {
+    let (sandbox, in_place) = (project([simple("01-01").task().raw_task(VERIFY)]), ["--isolation", "none"]);
+    run_with(&sandbox, &in_place).exits(3);
+    sandbox.write("01-01-2.txt", "tweaked");
+    sandbox.git(&["commit", "-qa", "--amend", "--no-edit"]);
     sandbox.run(&["answer", "01-01", "approved"]).exits(0);
-    let elsewhere = format!("worktree_dir = {:?}", sandbox.beside("elsewhere"));
-    let sandbox = sandbox.settings(&elsewhere);
-    sandbox.run(RUN).exits(0);
-    assert_eq!(sandbox.read("mine.txt"), "mine");
-    assert_no_litter(&sandbox);
+    run_with(&sandbox, &in_place).exits(0);
+    assert_eq!(sandbox.calls().len(), 2);
+}
+
+#[test]
+fn a_plan_that_is_reset_away_during_the_run_runs_again_before_the_phase_closes() {
+    let agent = r#"[ "$ID" = 01-01-1 ] || { touch "$OUT/started"; await go; }; work"#;
+    let sandbox = project([simple("01-01"), simple("01-02").with("wave: 2")]).agent(agent);
+    let running = sandbox.start(RUN);
+    sandbox.await_mark("started");
+    sandbox.git(&["reset", "-q", "--hard", "HEAD~2"]);
+    sandbox.release("go");
+    running.finish().exits(0).says("plan 01-01 has lost its summary");
+    assert_eq!(task_commits(&sandbox), ["01-02/1", "01-01/1"]);
+}
+
+#[test]
+fn the_advised_rebase_lands_the_users_resolution_without_the_removed_commit() {
+    let sandbox = with_a_secret(project([simple("01-01")]).agent(WAITING));
+    let running = sandbox.start(RUN);
+    sandbox.await_mark("started");
+    sandbox.write("01-01-1.txt", "mine");
+    sandbox.git(&["add", "-A"]);
+    amend_the_secret_away(&sandbox);
+    sandbox.release("go");
+    let plan = &running.finish().exits(1).json()["plans"][0];
+    assert!(!sandbox.run(&["status"]).stdout.contains("git merge"));
+
+    let (folder, advice) =
+        (plan["folder"].as_str().unwrap(), plan["reason"].as_str().unwrap().rsplit('`').nth(1).unwrap());
+    let resolve =
+        format!("cd '{folder}'; {advice}; echo both > 01-01-1.txt; git add -A; GIT_EDITOR=true git rebase --continue");
+    assert!(sandbox.program("sh").args(["-c", &resolve]).output().unwrap().status.success());
+    let run = sandbox.run(RUN).exits(0).json();
+    assert_no_secret(&sandbox);
+    assert_eq!(sandbox.read("01-01-1.txt"), "both\n");
+    assert!(sandbox.git(&["log", "--format=%H"]).contains(run["plans"][0]["tasks"][0]["commit"].as_str().unwrap()));
+}
+
+#[test]
+fn rewording_a_commit_does_not_cost_a_conflict_its_resolver() {
+    let agent = r#"touch "$OUT/started-$ID"; await "go-$ID"; work; echo $ID > lock"#;
+    let resolver = "conflict_harness = 'mend'\n[harness.mend]\ncommand = ['sh', '-c', 'echo both > lock']";
+    let sandbox = project([simple("01-01"), simple("01-02")]).settings(resolver).commit().agent(agent);
+    let running = sandbox.start(RUN);
+    ["started-01-01-1", "started-01-02-1"].iter().for_each(|mark| sandbox.await_mark(mark));
+    sandbox.git(&["commit", "-q", "--amend", "-m", "Reworded"]);
+    sandbox.release("go-01-01-1");
+    wait_until("the first plan lands", || sandbox.has(summary("01-01")));
+    sandbox.release("go-01-02-1");
+    running.finish().exits(0);
+    assert_eq!(sandbox.read("lock"), "both\n");
+}
+
+#[test]
+fn a_members_work_moves_onto_an_amended_branch() {
+    let sandbox = with_a_secret(Sandbox::new().agent(r#"touch "$OUT/started"; await go; echo t > t.txt"#));
+    sandbox.run(&["launch", "implementer", "--task", "Write t."]).exits(0);
+    sandbox.await_mark("started");
+    amend_the_secret_away(&sandbox);
+    sandbox.release("go");
+    wait_until("the work lands", || sandbox.has("t.txt"));
+    assert_no_secret(&sandbox);
 }

@@ -62,7 +62,7 @@ fn clean_leaves_a_folder_with_ignored_files_that_a_task_or_a_person_wrote() {
 }
 
 #[test]
-fn an_edit_to_an_included_file_reaches_the_checkout_and_one_to_the_plan_is_set_aside() {
+fn edits_to_the_plan_or_an_included_file_are_set_aside_and_replace_nothing() {
     let plan = simple("01-01").raw_task(VERIFY).task_on("01-01-3.txt", "grep -q KEY .env");
     let (path, edited) = (plan.path(), plan.text() + "Also this.\n");
     let sandbox = Sandbox::new().file(".env", "A=1\n").file(".gitignore", ".env\n").file(".worktreeinclude", ".env\n");
@@ -73,9 +73,10 @@ fn an_edit_to_an_included_file_reaches_the_checkout_and_one_to_the_plan_is_set_a
     sandbox.run(&["answer", "01-01", "approved"]).exits(0);
 
     let run = sandbox.run(RUN).exits(0).json();
-    assert_eq!((sandbox.read(".env").as_str(), sandbox.git(&["status", "-s"]).as_str()), ("A=1\nKEY=2\n", ""));
-    let aside = run["plans"][0]["warnings"][0].as_str().unwrap().rsplit('`').nth(1).unwrap();
-    assert_eq!(sandbox.read(format!("{aside}/{path}")), edited);
+    assert_eq!((sandbox.read(".env").as_str(), sandbox.git(&["status", "-s"]).as_str()), ("A=1\n", ""));
+    let aside = [0, 1].map(|index| run["plans"][0]["warnings"][index].as_str().unwrap().rsplit('`').nth(1).unwrap());
+    assert_eq!(sandbox.read(format!("{}/{path}", aside[0])), edited);
+    assert_eq!(sandbox.read(format!("{}/.env", aside[1])), "A=1\nKEY=2\n");
 }
 
 #[test]
