@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 
 use crate::event::{Branch, Commit};
 use crate::text;
-use crate::workspace::{CHECKOUT_LOCK, Repo, Tip, WorkspaceError};
+use crate::workspace::{Repo, Tip, WorkspaceError};
 
 /// Why landed work has not reached the user's branch. It is safe on the run branch meanwhile.
 #[derive(Debug, Clone)]
@@ -69,7 +69,6 @@ pub(super) fn advance(
     }
     let outcome = match &from.checked_out_in {
         Some(checkout) => {
-            let _moving = repo.lock(CHECKOUT_LOCK)?;
             let safely =
                 ["--ff-only", "--no-autostash", "--no-overwrite-ignore", "--no-squash", "--no-verify-signatures"];
             repo.git().at(checkout).run(&[&["merge", "-q"][..], &safely, &[commit.as_str()]].concat())

@@ -6,7 +6,6 @@ use std::time::Duration;
 use super::{Landing, Offer, Queue};
 use crate::error::{At, Error};
 use crate::event::Commit;
-use crate::process::StopFlag;
 use crate::text;
 use crate::tracking::{TrackingFile, Update};
 use crate::workspace::{Committed, Snapshot, Tree};
@@ -60,7 +59,7 @@ impl Paperwork<'_> {
             return Ok(Ok(merged.clone()));
         }
         // A landing that has begun is finished, even if the run is being stopped.
-        Ok(match tree.commit(&files, &self.message, self.is_fitting, self.hook_limit, &StopFlag::default())? {
+        Ok(match tree.commit_own(&files, &self.message, self.is_fitting, self.hook_limit)? {
             Committed::Made(commit) => Ok(commit),
             Committed::Rejected(said) => tree.restore(merged, &files).map(|()| Err(said))?,
             Committed::Stopped => unreachable!("nobody holds the flag"),

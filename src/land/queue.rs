@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::deliver::{Held, Obstacle, advance};
 use super::tips::{Drift, Tips};
 use crate::event::{Branch, Commit};
-use crate::workspace::{Merge, Repo, Supply, Tree, WorkspaceError};
+use crate::workspace::{CHECKOUT_LOCK, Merge, Repo, Supply, Tree, WorkspaceError, together};
 
 const LOCK: &str = "landing";
 
@@ -102,6 +102,7 @@ impl Queue<'_> {
         if tips.lead == tips.user.commit {
             return Ok(None);
         } else if tips.drift.is_none() {
+            let _moving = self.repo.lock(CHECKOUT_LOCK)?;
             return self.advance(&tips, &tips.lead);
         }
         let pool = self.repo.pool();
@@ -151,8 +152,15 @@ impl Queue<'_> {
     }
 
     fn publish(&self, tips: &Tips, commit: &Commit, conflict: Option<Held>) -> Result<Option<Held>, WorkspaceError> {
-        self.repo.git().without_hooks().run(&["update-ref", &self.target.run_branch().reference(), commit.as_str()])?;
-        if conflict.is_some() { Ok(conflict) } else { self.advance(tips, commit) }
+        let reference = self.target.run_branch().reference();
+        let record = || self.repo.git().without_hooks().run(&["update-ref", &reference, commit.as_str()]);
+        if conflict.is_some() {
+            return record().map(|_| conflict);
+        }
+        // Either branch alone keeps the work safe. The lock keeps a look for stray edits from seeing only one moved.
+        let _moving = self.repo.lock(CHECKOUT_LOCK)?;
+        let (recorded, held) = together(record, || self.advance(tips, commit));
+        recorded.and(held)
     }
 
     /// `commit` holds the user's tip.

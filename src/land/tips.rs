@@ -26,16 +26,18 @@ pub(super) enum Drift {
 impl Queue<'_> {
     pub(super) fn tips(&self) -> Result<Tips, WorkspaceError> {
         let (repo, run_branch) = (self.repo, self.target.run_branch());
-        let (user, run) = match (repo.peek_checked_out(self.target), repo.peek(&run_branch)) {
-            (Some(user), Some(run)) => (Some(user), Some(run)),
-            _ => repo.tips([self.target, &run_branch]).map(|[user, run]| (user, run.map(|run| run.commit)))?,
+        let run = match repo.peek(&run_branch) {
+            None => repo.tip(&run_branch)?.map(|run| run.commit),
+            peeked => peeked,
         };
-        let user = user.ok_or_else(|| WorkspaceError::BranchGone(self.target.clone()))?;
+        // In this order, or a landing in between would make the branch look rewritten.
+        let shared = shared(repo, self.target);
+        let user = repo.tip(self.target)?.ok_or_else(|| WorkspaceError::BranchGone(self.target.clone()))?;
         let run = match run {
             Some(run) if !repo.contains(&user.commit, &run)? => run,
             _ => return Ok(Tips { lead: user.commit.clone(), user, drift: None }),
         };
-        let drift = match shared(repo, self.target) {
+        let drift = match shared {
             Some(shared) if shared == run => return Ok(Tips { lead: user.commit.clone(), user, drift: None }),
             Some(shared) if !repo.contains(&user.commit, &shared)? && repo.contains(&run, &shared)? => {
                 Some(Drift::Rewritten(shared))

@@ -58,6 +58,22 @@ impl Tree {
         self.discard_leftovers(skip).map(Committed::Made)
     }
 
+    /// The same for files that we have just written ourselves in a clean tree, where only a hook can leave more.
+    pub(crate) fn commit_own(
+        &self,
+        files: &[PathBuf],
+        message: &str,
+        skip: &dyn Fn(&Path) -> bool,
+        hook_limit: Duration,
+    ) -> Result<Committed, WorkspaceError> {
+        let never = StopFlag::default();
+        if self.repo.has_commit_hooks() {
+            return self.commit(files, message, skip, hook_limit, &never);
+        }
+        self.try_commit(files, &["-m", message], hook_limit, &never)?;
+        self.head().map(Committed::Made)
+    }
+
     /// Commits everything in a submodule or nested repository, so that ours can point to that commit.
     pub(crate) fn commit_inside(&self, folder: &Path, message: &str) -> Result<(), WorkspaceError> {
         let git = Git::new(&self.dir().join(folder));

@@ -1,9 +1,10 @@
 //! Where a branch stands, read from git's own files, because a run asks that several times for each plan.
 //!
 //! A ref that git has just written is a file with one id in it, and it outranks any packed copy. For every other
-//! form (packed, symbolic, reftable) these functions give `None`, and the caller asks git.
+//! form (packed, symbolic, reftable) these functions give no answer, and the caller asks git.
 
 use std::fs;
+use std::io::ErrorKind;
 use std::path::Path;
 
 use super::{Repo, Tip};
@@ -15,10 +16,25 @@ impl Repo {
         commit_in(&fs::read_to_string(self.common_dir().join(branch.reference())).ok()?)
     }
 
+    /// `true` only if git surely has no such branch.
+    pub(super) fn plainly_lacks(&self, branch: &Branch) -> bool {
+        let (git, reference) = (self.common_dir(), branch.reference());
+        let is_unpacked = || match fs::read_to_string(git.join("packed-refs")) {
+            Ok(packed) => !packed.contains(&format!(" {reference}\n")),
+            Err(error) => error.kind() == ErrorKind::NotFound,
+        };
+        // In this order, because git packs a ref before it removes the file.
+        git.join("refs/heads").is_dir() && !git.join(&reference).is_file() && is_unpacked()
+    }
+
+    /// The branch that the user's checkout is on, if that has a commit.
+    pub(super) fn peek_current_branch(&self) -> Option<Branch> {
+        branch_in(&fs::read_to_string(self.git_dir().join("HEAD")).ok()?).filter(|branch| self.peek(branch).is_some())
+    }
+
     /// The tip of `branch`, if that is what the user's checkout is on.
     pub(crate) fn peek_checked_out(&self, branch: &Branch) -> Option<Tip> {
-        let head = fs::read_to_string(self.git_dir().join("HEAD")).ok()?;
-        let commit = self.peek(branch).filter(|_| branch_in(&head).as_ref() == Some(branch))?;
+        let commit = self.peek(&self.peek_current_branch().filter(|current| current == branch)?)?;
         Some(Tip {
             commit,
             checked_out_in: self.root().ancestors().nth(self.prefix().iter().count()).map(Path::to_owned),

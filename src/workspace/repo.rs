@@ -159,6 +159,9 @@ impl Repo {
 
     /// The branch that is checked out, which must have a commit.
     pub(crate) fn current_branch(&self) -> Result<Branch, WorkspaceError> {
+        if let Some(branch) = self.peek_current_branch() {
+            return Ok(branch);
+        }
         let name = self.git.run(&["branch", "--show-current"])?;
         if name.is_empty() {
             return Err(WorkspaceError::DetachedHead);
@@ -184,7 +187,10 @@ impl Repo {
     }
 
     pub(crate) fn tip(&self, branch: &Branch) -> Result<Option<Tip>, WorkspaceError> {
-        self.tips([branch]).map(|[tip]| tip)
+        match self.peek_checked_out(branch) {
+            None if !self.plainly_lacks(branch) => self.tips([branch]).map(|[tip]| tip),
+            peeked => Ok(peeked),
+        }
     }
 
     pub(crate) fn tips<const N: usize>(&self, branches: [&Branch; N]) -> Result<[Option<Tip>; N], WorkspaceError> {
