@@ -7,10 +7,14 @@ use std::path::Path;
 use super::runner::Runner;
 use super::{Prepared, RunError, RunRequest};
 use crate::error::Error;
-use crate::event::{Event, RunEvent, RunState};
+use crate::event::{Event, PlanEvent, RunEvent, RunState};
 use crate::land::Queue;
+use crate::project::Isolation;
 use crate::schedule::{PhaseIndex, PlanIndex};
 use crate::text;
+
+/// An agent that keeps editing its plan would otherwise get new attempts for ever.
+const MOST_TIMES_FOR_ONE_CHANGE: usize = 5;
 
 impl Runner {
     /// Whether the plan must wait, because its file is no longer what was read.
@@ -20,7 +24,22 @@ impl Runner {
         if is_same || !self.checkout_speaks_for(&plan.path)? {
             return Ok(false);
         }
-        self.note_change(format!("plan {} has changed", plan.id)).map(|()| true)
+        // In the checkout, the edit may be its own agent's, who must not get to choose the gates.
+        let record = self.plan_record(index)?;
+        let is_followed = !record.place.as_ref().is_some_and(|place| place.in_place)
+            && self.project.settings.isolation != Isolation::None;
+        let text = if is_followed {
+            "it was edited while it ran"
+        } else {
+            "it was edited during the run, and runs as it was read"
+        };
+        if (record.place.is_some() || !is_followed) && !record.warnings.iter().any(|warning| warning == text) {
+            self.record_plan(index, PlanEvent::Warning { text: text.into() })?;
+        }
+        if is_followed {
+            self.note_change(format!("plan {} has changed", plan.id))?;
+        }
+        Ok(is_followed)
     }
 
     /// Whether the phase must not close yet, because it has gained or lost a plan, or a finished one was reset away.
@@ -61,6 +80,18 @@ impl Runner {
     /// What to start over with. If the plans cannot be run as they are now, this halts the run instead.
     pub(super) fn next_request(&self) -> Option<RunRequest> {
         let mut request = self.request.clone();
+        let keeps_coming = {
+            let live = self.state();
+            let times = |change: &&String| live.earlier_changes.iter().filter(|earlier| earlier == change).count();
+            live.changes.iter().find(|change| times(change) >= MOST_TIMES_FOR_ONE_CHANGE).cloned()
+        };
+        if let Some(change) = keeps_coming {
+            self.halt(
+                RunState::Paused,
+                Some(format!("{change} again and again; if that is not you, an agent is doing it")),
+            );
+            return None;
+        }
         if self.project.phase(&request.phase).is_err() {
             request.phase = self.schedule.phases[0].phase.number.to_string();
         }
@@ -75,10 +106,15 @@ impl Runner {
 
     /// The same run on the plans as they are now. The lock is held throughout.
     pub(super) fn start_over(self, request: RunRequest) -> Result<Self, Error> {
+        let earlier_changes = {
+            let live = self.state();
+            live.earlier_changes.iter().chain(&live.changes).cloned().collect()
+        };
         let Self { project, station, store, lock, run, .. } = self;
         // The witness of its git calls must go first, or its successor would wait for it.
         drop(station);
-        Prepared::again(project, request, lock).and_then(Prepared::begin).or_else(|error| {
+        let again = Prepared::again(project, request, lock).and_then(Prepared::begin);
+        again.inspect(|runner| runner.state().earlier_changes = earlier_changes).or_else(|error| {
             let event = RunEvent::Finished { state: RunState::Failed, remarks: vec![error.to_string()] };
             store.append(&run.id, Event::Run { event })?;
             Err(error)

@@ -47,6 +47,8 @@ pub(super) struct LiveState {
     pub over_budget: bool,
     /// Why the schedule is out of date.
     pub changes: HashSet<String>,
+    /// Those for which this command has started over before.
+    pub earlier_changes: Vec<String>,
     /// By harness.
     pub limits: HashMap<String, Limit>,
     /// Plans that have landed; their summaries may not have reached the checkout.
@@ -63,6 +65,7 @@ impl Live {
             remarks: Vec::new(),
             over_budget: false,
             changes: HashSet::new(),
+            earlier_changes: Vec::new(),
             limits: HashMap::new(),
             landed: Vec::new(),
             outputs: Vec::new(),

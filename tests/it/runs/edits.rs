@@ -204,3 +204,20 @@ fn phase_branches_that_exist_are_read_before_their_plans_run() {
     through().exits(3);
     assert_eq!(sandbox.calls(), ["01-01-1", "02-01-1", "02-02-1", "01-02-1", "01-03-1"]);
 }
+
+#[test]
+fn an_agent_that_edits_its_plan_gets_neither_endless_attempts_nor_its_own_gate() {
+    let plan = || PlanFile::new("01-01").task_on("01-01-1.txt", "test -f never");
+    let meddling = |edit: &str| {
+        let sandbox = project([plan()]);
+        let file = sandbox.root.join(plan().path());
+        sandbox.env("PLAN", file).agent(&format!("work; {edit}"))
+    };
+    let sandbox = meddling(r#"echo tried >> "$PLAN""#);
+    sandbox.run(RUN).exits(3).says("again and again").says("it was edited while it ran");
+    assert_eq!(sandbox.calls().len(), 6);
+
+    let sandbox = meddling(r#"sed 's/test -f never/test -d ./' "$PLAN" > "$OUT/easy"; cp "$OUT/easy" "$PLAN""#);
+    run_with(&sandbox, &["--isolation", "none"]).exits(1).says("runs as it was read");
+    assert_eq!(sandbox.calls().len(), 3);
+}
