@@ -54,7 +54,7 @@ impl Queue<'_> {
         offer: &Offer,
         finish: impl FnOnce(&Tree, Commit) -> Result<Commit, E>,
     ) -> Result<Landing, E> {
-        let _turn = self.repo.lock(LOCK)?;
+        let _turn = self.repo.lock_repository(LOCK)?;
         let tree = offer.tree;
         if tree.is_checkout() {
             return Ok(Landing::Landed { commit: finish(tree, offer.head.clone())?, held: None });
@@ -97,12 +97,12 @@ impl Queue<'_> {
 
     /// Brings the user's branch up to whatever is still waiting on the run branch.
     pub(crate) fn deliver(&self) -> Result<Option<Held>, WorkspaceError> {
-        let _turn = self.repo.lock(LOCK)?;
+        let _turn = self.repo.lock_repository(LOCK)?;
         let tips = self.tips()?;
         if tips.lead == tips.user.commit {
             return Ok(None);
         } else if tips.drift.is_none() {
-            let _moving = self.repo.lock(CHECKOUT_LOCK)?;
+            let _moving = self.repo.lock_repository(CHECKOUT_LOCK)?;
             return self.advance(&tips, &tips.lead);
         }
         let pool = self.repo.pool();
@@ -115,7 +115,7 @@ impl Queue<'_> {
 
     /// Removes free worktrees and the branches whose work the user's branch holds; says how many branches.
     pub(crate) fn tidy(&self) -> Result<usize, WorkspaceError> {
-        let _turn = self.repo.lock(LOCK)?;
+        let _turn = self.repo.lock_repository(LOCK)?;
         self.repo.pool().remove_free()?;
         // After a rewrite, the run branch may hold only what the user has thrown away.
         let tips = self.tips()?;
@@ -124,7 +124,7 @@ impl Queue<'_> {
 
     /// [`Pool::remove_abandoned`](crate::workspace::Pool::remove_abandoned), while no team member is delivering.
     pub(crate) fn remove_abandoned(repo: &Repo) -> Result<usize, WorkspaceError> {
-        let _turn = repo.lock(LOCK)?;
+        let _turn = repo.lock_repository(LOCK)?;
         repo.pool().remove_abandoned()
     }
 
@@ -158,7 +158,7 @@ impl Queue<'_> {
             return record().map(|_| conflict);
         }
         // Either branch alone keeps the work safe. The lock keeps a look for stray edits from seeing only one moved.
-        let _moving = self.repo.lock(CHECKOUT_LOCK)?;
+        let _moving = self.repo.lock_repository(CHECKOUT_LOCK)?;
         let (recorded, held) = together(record, || self.advance(tips, commit));
         recorded.and(held)
     }

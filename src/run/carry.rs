@@ -55,6 +55,12 @@ impl Runner {
             {
                 return self.suspend(index);
             }
+            if self.edit_is_on_its_way(index, &job.start)? {
+                return self.fail(
+                    index,
+                    "an earlier plan has edited it, and that work has not reached your checkout yet".into(),
+                );
+            }
             let (host, stop) = (PlanHost { runner: self, index }, &self.live.stop);
             let outcome = match self.cluster.as_ref().filter(|_| cluster::needs_a_worker(&job)) {
                 Some(cluster) => {

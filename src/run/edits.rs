@@ -41,7 +41,12 @@ pub(super) fn follow(record: &mut PlanRecord, scheduled: &ScheduledPlan) {
         let files = task.files.iter().map(ToString::to_string).collect();
         record.tasks.push(TaskRecord { number, type_name, name, digest, files, ..state });
     }
-    let removed = old.iter().enumerate().filter(|(index, _)| !origins.contains(&Some(*index)));
+    // With no task in common it is another plan, which must not land this one's work.
+    let is_another = origins.iter().all(Option::is_none) && record.place.as_ref().is_some_and(|place| !place.in_place);
+    if is_another {
+        (record.head, record.displaced) = (record.base.clone(), true);
+    }
+    let removed = old.iter().enumerate().filter(|(index, _)| !is_another && !origins.contains(&Some(*index)));
     for (task, commit) in removed.filter_map(|(_, task)| Some((task, task.commit()?))) {
         let (name, commit) = (text::one_line(without_label(&task.name), 60), commit.short());
         record.warnings.push(format!("\"{name}\" was done before it left the plan, so its commit {commit} lands too"));

@@ -27,6 +27,8 @@ pub(crate) enum RunError {
     Undelivered(Held),
     #[error("the unfinished run lands on `{target}`, and your checkout lacks that branch's `{}`", plan.display())]
     OtherBranch { target: Branch, plan: PathBuf },
+    #[error("the phase runs on branch `{branch}`, which lacks `{}`", plan.display())]
+    StaleBranch { branch: Branch, plan: PathBuf },
     #[error("could not start the runner")]
     Runner(#[source] std::io::Error),
     #[error("planwave met a fault of its own: {0}")]
@@ -71,7 +73,7 @@ impl Fault for RunError {
             Self::InvalidPlans(_) => (ErrorKind::InvalidPlans, "invalid_plans"),
             Self::Busy(_) => (ErrorKind::Conflict, "runner_active"),
             Self::Undelivered(_) => (ErrorKind::Conflict, "undelivered_work"),
-            Self::OtherBranch { .. } => (ErrorKind::Conflict, "other_branch"),
+            Self::OtherBranch { .. } | Self::StaleBranch { .. } => (ErrorKind::Conflict, "other_branch"),
             Self::Runner(_) => (ErrorKind::Failed, "spawn_error"),
             Self::Bug(_) => (ErrorKind::Failed, "internal_error"),
             Self::NoRun | Self::UnknownRun(_) | Self::UnknownPlan { .. } | Self::UnknownTask { .. } => {
@@ -91,6 +93,7 @@ impl Fault for RunError {
             Self::InvalidPlans(_) => "nothing was started; `planwave validate` shows them all".into(),
             Self::Busy(_) => "watch it with `planwave logs --follow`, or stop it with `planwave cancel`".into(),
             Self::OtherBranch { target, .. } => format!("run `git switch {target}`, or merge it"),
+            Self::StaleBranch { .. } => "merge your branch into it, or delete it if its work is merged".into(),
             Self::NoRun => "start one with `planwave execute-phase PHASE`".into(),
             Self::UnknownPlan { known, .. } => format!("its plans are {}", text::list(known.iter().take(30))),
             Self::WhichPlan(waiting) if !waiting.is_empty() => format!("name one of {}", text::list(waiting)),

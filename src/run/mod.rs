@@ -3,6 +3,7 @@
 //! [`Prepared`] takes the lock and reads the plans, `resume` matches them with the store, `drive` asks the
 //! scheduler what is next, `carry` takes each plan through `execute` and `land`, and `phase` closes the phase.
 
+mod branching;
 mod carry;
 mod clean;
 mod control;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use jiff::Timestamp;
 
-use super::prepare::branch_to_enter;
+use super::branching::{self, branch_to_enter};
 use super::runner::Runner;
 use super::{RunError, verifier};
 use crate::error::Error;
@@ -28,11 +28,8 @@ impl Runner {
                 return Err(RunError::Undelivered(held).into());
             }
             queue.tidy()?;
-            // One that exists has plans and summaries of its own.
-            let exists = repo.tip(&branch)?.is_some();
-            repo.switch(&branch)?;
-            if exists {
-                self.note_change(format!("branch `{branch}` exists already"))?;
+            if branching::enter(&self.project, repo, &self.schedule, &self.schedule[index], &branch)? {
+                self.note_change(format!("branch `{branch}` has commits of its own"))?;
             }
             self.state().target = branch.clone();
             self.record_run(RunEvent::Switched { target: branch })?;

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use jiff::Timestamp;
 
+use super::branching::{self, branch_to_enter};
 use super::runner::{Live, Runner};
 use super::{RunError, RunLock, RunRequest, renames, resume};
 use crate::cluster::{self, Cluster};
@@ -233,19 +234,11 @@ impl Prepared {
             && let Some(branch) = branch_to_enter(&self.project, &self.schedule.phases[first_open..], &self.target)
             && entered.insert(branch.to_string())
         {
-            self.repo.switch(&branch)?;
+            branching::enter(&self.project, &self.repo, &self.schedule, &self.schedule.phases[first_open], &branch)?;
             self.target = branch;
             self.schedule = self.request.schedule(&self.project)?;
             self.refuse_errors()?;
         }
         Ok(())
     }
-}
-
-/// The branch of the first of `phases`, unless `current` is that or a later one's, which was made from it.
-pub(super) fn branch_to_enter(project: &Project, phases: &[ScheduledPhase], current: &Branch) -> Option<Branch> {
-    let mut branches =
-        phases.iter().map(|scheduled| project.gsd.branch_for(project, &scheduled.phase).map(Branch::named));
-    let first = branches.next()??;
-    (first != *current && !branches.flatten().any(|later| later == *current)).then_some(first)
 }

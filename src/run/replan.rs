@@ -7,7 +7,7 @@ use std::path::Path;
 use super::runner::Runner;
 use super::{Prepared, RunError, RunRequest};
 use crate::error::Error;
-use crate::event::{Event, PlanEvent, RunEvent, RunState};
+use crate::event::{Commit, Event, PlanEvent, RunEvent, RunState};
 use crate::land::Queue;
 use crate::project::Isolation;
 use crate::schedule::{PhaseIndex, PlanIndex};
@@ -40,6 +40,16 @@ impl Runner {
             self.note_change(format!("plan {} has changed", plan.id))?;
         }
         Ok(is_followed)
+    }
+
+    /// Whether work that has landed edits the plan, but is still waiting to reach the checkout.
+    pub(super) fn edit_is_on_its_way(&self, index: PlanIndex, start: &Commit) -> Result<bool, Error> {
+        let (repo, plan) = (&self.station.repo, std::slice::from_ref(&self.schedule[index].plan.path));
+        let head = repo.head()?;
+        Ok(head != *start
+            && !repo.differing(&head, start, plan)?.is_empty()
+            && repo.contains(start, &head)?
+            && self.checkout_speaks_for(&plan[0])?)
     }
 
     /// Whether the phase must not close yet, because it has gained or lost a plan, or a finished one was reset away.

@@ -70,7 +70,7 @@ impl<'a> Pool<'a> {
 
     /// Removes the free worktrees, and says how many there were.
     pub(crate) fn remove_free(&self) -> Result<usize, WorkspaceError> {
-        let _turn = self.repo.lock("worktrees")?;
+        let _turn = self.repo.lock_repository("worktrees")?;
         let free = self.marked(FREE);
         for slot in &free {
             self.remove(slot, FREE)?;
@@ -84,7 +84,7 @@ impl<'a> Pool<'a> {
     /// Removes what a killed runner was inspecting or still preparing, and says how many worktrees that was.
     /// No later step need ask for those branches again. No runner may be at work.
     pub(crate) fn remove_abandoned(&self) -> Result<usize, WorkspaceError> {
-        let _turn = self.repo.lock("worktrees")?;
+        let _turn = self.repo.lock_repository("worktrees")?;
         let mut removed = 0;
         for state in [CLAIM, LEASE] {
             for slot in self.marked(state) {
@@ -105,7 +105,7 @@ impl<'a> Pool<'a> {
 
     /// Picks a slot, and says whether it holds a sound worktree.
     fn claim(&self, branch: &Branch) -> Result<(PathBuf, bool), WorkspaceError> {
-        let _turn = self.repo.lock("worktrees")?;
+        let _turn = self.repo.lock_repository("worktrees")?;
         fs::create_dir_all(self.dir).at("create", self.dir)?;
         link(self.repo.root(), &self.dir.join(OWNER));
         link(self.dir.strip_prefix(self.repo.root()).unwrap_or(self.dir), &self.repo.state_dir().join(LAST_USED));
@@ -131,7 +131,7 @@ impl<'a> Pool<'a> {
         let git = self.repo.git().without_hooks();
         {
             // git cannot register two worktrees at once, but filling them can overlap.
-            let _turn = self.repo.lock("worktrees")?;
+            let _turn = self.repo.lock_repository("worktrees")?;
             self.remove_folder(slot)?;
             let add = ["worktree", "add", "-q", "--force", "--force", "--no-checkout", "--detach"].map(OsStr::new);
             git.bytes(&[&add[..], &[slot.as_os_str(), start.as_str().as_ref()]].concat())?;

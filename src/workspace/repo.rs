@@ -141,10 +141,12 @@ impl Repo {
 
     /// Takes the named lock across threads and processes, until the file is dropped.
     pub(crate) fn lock(&self, name: &str) -> Result<File, WorkspaceError> {
-        let path = self.state_dir.join(format!("{name}.lock"));
-        let file = open_lock(&path)?;
-        file.lock().at("lock", &path)?;
-        Ok(file)
+        take_lock(&self.state_dir.join(format!("{name}.lock")))
+    }
+
+    /// The same across all projects in the repository, which share its branches and its checkout.
+    pub(crate) fn lock_repository(&self, name: &str) -> Result<File, WorkspaceError> {
+        take_lock(&self.common_dir.join(format!("planwave/{name}.lock")))
     }
 
     /// `None` if the lock is taken.
@@ -180,9 +182,10 @@ impl Repo {
         self.tip(&Branch::named("planwave"))?.map_or(Ok(()), |_| Err(WorkspaceError::ReservedBranch))
     }
 
-    /// Checks a branch out in the user's checkout, making it at `HEAD` if need be. git refuses to lose edits.
-    pub(crate) fn switch(&self, branch: &Branch) -> Result<(), WorkspaceError> {
-        let how = if self.tip(branch)?.is_some() { "--no-guess" } else { "--create" };
+    /// Checks a branch out in the user's checkout; with `at_head`, after making it or moving it there. git refuses to
+    /// lose edits.
+    pub(crate) fn switch(&self, branch: &Branch, at_head: bool) -> Result<(), WorkspaceError> {
+        let how = if at_head { "--force-create" } else { "--no-guess" };
         self.git.run(&["switch", "-q", "--no-overwrite-ignore", how, branch.as_str()]).map(drop)
     }
 
@@ -324,6 +327,12 @@ impl Repo {
         let up = self.prefix.iter().skip(shared).map(|_| "..".as_ref());
         up.chain(from_top.iter().skip(shared)).collect()
     }
+}
+
+fn take_lock(path: &Path) -> Result<File, WorkspaceError> {
+    let file = open_lock(path)?;
+    file.lock().at("lock", path)?;
+    Ok(file)
 }
 
 fn open_lock(path: &Path) -> Result<File, WorkspaceError> {

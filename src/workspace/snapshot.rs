@@ -42,7 +42,7 @@ pub(crate) struct Snapshot {
 
 impl Snapshot {
     pub(crate) fn take(repo: &Repo) -> Result<Self, WorkspaceError> {
-        let _still = repo.lock(CHECKOUT_LOCK)?;
+        let _still = repo.lock_repository(CHECKOUT_LOCK)?;
         let status = Status::read(repo, repo.git(), true)?;
         let files = status.entries.into_iter().map(|entry| {
             let stamp = Stamp::of(&repo.root().join(&entry.path));

@@ -101,7 +101,9 @@ impl Supply {
 
     /// Whether `path` is ours rather than git's.
     pub(crate) fn covers(&self, path: &Path) -> bool {
-        (self.manifest.private && path.starts_with(PLANNING)) || self.manifest.files.contains_key(path)
+        let is_private =
+            self.manifest.private && path.starts_with(PLANNING) && !lies_behind_link(self.tree.dir(), path);
+        is_private || self.manifest.files.contains_key(path)
     }
 
     /// What an agent did to the covered files.
@@ -142,6 +144,10 @@ impl Supply {
     /// the agent's version goes beside it, under the name that is returned.
     pub(crate) fn bring_back(&mut self, path: &Path, label: &str) -> Result<Option<PathBuf>, WorkspaceError> {
         let (root, ours) = (self.source(), self.tree.dir().join(path));
+        // Through a committed link, the agent may have written the original itself.
+        if ours.canonicalize().is_ok_and(|real| root.join(path).canonicalize().is_ok_and(|original| original == real)) {
+            return Ok(None);
+        }
         let theirs = Stamp::of(&root.join(path));
         let contested = theirs.is_some() && theirs.as_ref() != self.manifest.files.get(path);
         let beside = (contested && fs::read(&ours).ok() != fs::read(root.join(path)).ok())

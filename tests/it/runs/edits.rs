@@ -80,7 +80,8 @@ fn a_task_that_replaces_another_inherits_neither_its_work_nor_its_approval() {
 fn editing_or_removing_a_finished_task_gets_a_warning() {
     let edited = PlanFile::new("01-01").task_on("a.txt", "grep -q v2 a.txt").task_on("b.txt", "true");
     failed_at_second_task(&[]).plan(edited).run(RUN).exits(0).says("task 1 was edited after it was done");
-    failed_at_second_task(&[]).plan(writing(&["b.txt"])).run(RUN).exits(0).says("was done before it left the plan");
+    let mended = PlanFile::new("01-01").task_on("bad.txt", "true");
+    failed_at_second_task(&[]).plan(mended).run(RUN).exits(0).says("was done before it left the plan");
     let moved = failed_at_second_task(&[]).plan(writing(&["b.txt", "a.txt"])).run(RUN).exits(0);
     assert!(!moved.stdout.contains("was edited"), "{}", moved.stdout);
 }
@@ -220,4 +221,37 @@ fn an_agent_that_edits_its_plan_gets_neither_endless_attempts_nor_its_own_gate()
     let sandbox = meddling(r#"sed 's/test -f never/test -d ./' "$PLAN" > "$OUT/easy"; cp "$OUT/easy" "$PLAN""#);
     run_with(&sandbox, &["--isolation", "none"]).exits(1).says("runs as it was read");
     assert_eq!(sandbox.calls().len(), 3);
+}
+
+#[test]
+fn a_plan_that_shares_no_task_with_the_one_before_it_lands_none_of_its_work() {
+    let sandbox = failed_at_second_task(&[]).plan(writing(&["new.txt"])).commit();
+    sandbox.run(RUN).exits(0).says("moved to branch `planwave/kept/");
+    assert!(sandbox.has("new.txt") && !sandbox.has("a.txt"));
+}
+
+#[test]
+fn a_plan_waits_for_an_edit_that_another_has_made_to_it() {
+    let last = || simple("01-02").after("01-01");
+    let editor = PlanFile::new("01-01").task_on(&format!("01-01-1.txt, {}", last().path()), "true");
+    let agent = format!(r#"work; [ "$ID" != 01-01-1 ] || cp "$OUT/longer" {}"#, last().path());
+    let sandbox = project([editor, last()]).agent(&agent).file("01-01-1.txt", "in the way");
+    sandbox.write(sandbox.out.join("longer").to_str().unwrap(), last().task().text());
+    sandbox.run(RUN).exits(1).says("has not reached your checkout");
+    std::fs::remove_file(sandbox.root.join("01-01-1.txt")).unwrap();
+    sandbox.run(RUN).exits(0);
+    assert_eq!(sandbox.calls(), ["01-01-1", "01-02-1", "01-02-2"]);
+}
+
+#[test]
+fn a_plan_that_is_added_after_the_phases_branch_was_merged_is_run_or_named() {
+    for (how, exit) in [("--no-ff", 0), ("--squash", 2)] {
+        let sandbox = project([simple("01-01")]);
+        let sandbox = sandbox.file(".planning/config.json", r#"{"git": {"branching_strategy": "phase"}}"#).commit();
+        sandbox.run(RUN).exits(0);
+        sandbox.git(&["switch", "-q", "main"]);
+        sandbox.git(&["merge", "-q", "--no-edit", how, "gsd/phase-01-work"]);
+        let sandbox = sandbox.plan(simple("01-02")).commit();
+        sandbox.run(RUN).exits(exit).says(if exit == 0 { "01-02 landed" } else { "01-02-PLAN.md" });
+    }
 }

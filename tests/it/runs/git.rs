@@ -226,3 +226,18 @@ fn a_file_that_an_agent_untracks_stays_with_a_warning() {
         assert_eq!((sandbox.read("local.env").as_str(), sandbox.git(&["status", "-s"]).as_str()), ("KEY=1\n", ""));
     }
 }
+
+#[test]
+fn two_projects_in_one_repository_land_in_turn() {
+    let ids = ["01-01", "01-02", "01-03", "01-04"];
+    let sandbox = Sandbox::new().agent(r#"touch "$OUT/started-${PWD##*/}"; await go; work"#);
+    for (folder, plan) in ["a", "b"].into_iter().flat_map(|folder| ids.map(|id| (folder, simple(id)))) {
+        sandbox.write(&format!("{folder}/{}", plan.path()), plan.text());
+    }
+    let sandbox = sandbox.commit();
+    let running = ["a", "b"].map(|folder| sandbox.start(&[&["-C", folder], RUN].concat()));
+    ["started-a", "started-b"].iter().for_each(|mark| sandbox.await_mark(mark));
+    sandbox.release("go");
+    running.into_iter().for_each(|run| _ = run.finish().exits(0));
+    assert_eq!((task_commits(&sandbox).len(), sandbox.git(&["status", "--porcelain"])), (8, String::new()));
+}

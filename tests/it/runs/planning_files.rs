@@ -113,3 +113,14 @@ fn an_agent_may_clean_the_copies_of_ignored_plans_away() {
     assert_eq!(sandbox.run(RUN).exits(0).json()["plans"][0]["tasks"][1]["attempts"], 1);
     assert!(sandbox.has(".planning/NOTES.md"));
 }
+
+#[test]
+fn what_a_task_writes_through_a_committed_link_counts_as_its_work() {
+    let notes = ".planning/notes.md";
+    let sandbox = Sandbox::new().agent("echo $ID >> .planning/notes.md");
+    std::fs::create_dir(sandbox.beside("plans")).unwrap();
+    std::os::unix::fs::symlink(sandbox.beside("plans"), sandbox.root.join(".planning")).unwrap();
+    let sandbox = sandbox.plan(PlanFile::new("01-01").task_on(notes, "true").task_on(notes, "true")).commit();
+    sandbox.run(RUN).exits(0);
+    assert_eq!(sandbox.read(notes), "01-01-1\n01-01-2\n");
+}
