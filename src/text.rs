@@ -62,6 +62,14 @@ pub(crate) fn list<T: Display>(items: impl IntoIterator<Item = T>) -> String {
     quoted.join(", ")
 }
 
+/// Like [`list`], but past `most` items it only counts them.
+pub(crate) fn short_list<T: Display>(items: impl ExactSizeIterator<Item = T>, most: usize) -> String {
+    match items.len().saturating_sub(most) {
+        0 => list(items),
+        more => format!("{} and {more} more", list(items.take(most))),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

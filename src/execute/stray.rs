@@ -32,11 +32,9 @@ impl Desk<'_> {
         if files.is_empty() {
             return Ok(None);
         }
-        let more =
-            if files.len() > FILES_NAMED { format!(" and {} more", files.len() - FILES_NAMED) } else { String::new() };
-        let named = text::list(files.iter().take(FILES_NAMED).map(|file| file.display()));
+        let named = text::short_list(files.iter().map(|file| file.display()), FILES_NAMED);
         let text = format!(
-            "{named}{more} changed in the main checkout while the agent ran; if that was not you, \
+            "{named} changed in the main checkout while the agent ran; if that was not you, \
              the agent left its worktree. It does not count as the task's work, and was left alone"
         );
         self.warn(text.clone()).map(|()| Some(text))

@@ -78,9 +78,5 @@ impl Harvest<'_> {
 }
 
 fn some_of(paths: &BTreeSet<PathBuf>) -> String {
-    let first = text::list(paths.iter().take(FILES_NOTED).map(|path| path.display()));
-    match paths.len().saturating_sub(FILES_NOTED) {
-        0 => first,
-        more => format!("{first} and {more} more"),
-    }
+    text::short_list(paths.iter().map(|path| path.display()), FILES_NOTED)
 }

@@ -26,4 +26,4 @@ pub(crate) use repo::{Repo, Tip};
 pub(crate) use snapshot::{CHECKOUT_LOCK, Snapshot};
 pub(crate) use supply::{Supply, files_under};
 pub(crate) use survey::Survey;
-pub(crate) use tree::Tree;
+pub(crate) use tree::{Tree, git_dir_of};

@@ -196,6 +196,6 @@ pub(super) fn lies_behind_link(root: &Path, path: &Path) -> bool {
 }
 
 /// Where git keeps a linked worktree's own files.
-pub(super) fn git_dir_of(slot: &Path) -> Option<PathBuf> {
-    Some(slot.join(fs::read_to_string(slot.join(".git")).ok()?.strip_prefix("gitdir: ")?.trim_end()))
+pub(crate) fn git_dir_of(top: &Path) -> Option<PathBuf> {
+    Some(top.join(fs::read_to_string(top.join(".git")).ok()?.strip_prefix("gitdir:")?.trim()))
 }

@@ -13,6 +13,7 @@ use crate::error::{At, FileError};
 use crate::project::{Fields, Project, slug_of};
 use crate::team::TeamError;
 use crate::text;
+use crate::workspace::git_dir_of;
 
 pub(super) const FOLDER: &str = ".planning/tickets";
 const LONGEST_TITLE: usize = 500;
@@ -217,8 +218,7 @@ impl Tickets {
 /// The same place in the main checkout, if `root` lies in a linked worktree.
 fn in_main_checkout(root: &Path) -> Option<PathBuf> {
     let top = root.ancestors().find(|folder| folder.join(".git").exists())?;
-    let link = fs::read_to_string(top.join(".git")).ok()?;
-    let git_dir = top.join(link.strip_prefix("gitdir:")?.trim());
+    let git_dir = git_dir_of(top)?;
     let common_dir = git_dir.join(fs::read_to_string(git_dir.join("commondir")).ok()?.trim()).canonicalize().ok()?;
     let main = common_dir.parent().filter(|_| common_dir.ends_with(".git"))?;
     Some(main.join(root.strip_prefix(top).ok()?))

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{At, FileError};
 use crate::text;
+use crate::workspace::git_dir_of;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -26,10 +27,7 @@ pub(super) struct Marks {
 impl Marks {
     /// `top` is the top folder of the worktree.
     pub(super) fn load(top: &Path) -> Self {
-        let git = top.join(".git");
-        let pointer = text::read(&git).unwrap_or_default();
-        let file =
-            pointer.strip_prefix("gitdir:").map_or(git, |folder| top.join(folder.trim())).join("planwave-setup.json");
+        let file = git_dir_of(top).unwrap_or_else(|| top.join(".git")).join("planwave-setup.json");
         let saved = text::read(&file).ok().and_then(|json| serde_json::from_str(&json).ok());
         Self { file, ..saved.unwrap_or_default() }
     }
