@@ -7,6 +7,8 @@ mod cli;
 mod http;
 mod mcp;
 
+mod setup;
+
 mod cluster;
 mod run;
 mod team;
@@ -14,6 +16,9 @@ mod team;
 mod execute;
 mod land;
 mod store;
+
+mod agent;
+mod area;
 
 mod spawn;
 mod tracking;

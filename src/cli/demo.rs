@@ -7,7 +7,8 @@ use super::output::Exit;
 use super::validate::show_diagnostics;
 use super::{execute_phase, report};
 use crate::error::Error;
-use crate::run::{Prepared, RunRequest, demo};
+use crate::run::{Prepared, RunRequest};
+use crate::setup::demo;
 
 /// Run a small three-wave phase in a scratch project, with a scripted agent instead of a model
 #[derive(clap::Args)]

@@ -7,7 +7,7 @@ use super::context::Context;
 use super::output::Exit;
 use crate::error::Error;
 use crate::project::Settings;
-use crate::run::doctor::{self, Finding, Status};
+use crate::setup::doctor::{self, Finding, Status};
 use crate::text::{self, Count};
 
 /// Check git, harnesses, tmux, settings and leftovers

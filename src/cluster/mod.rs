@@ -5,14 +5,14 @@
 //! the `worker` runs [`crate::execute`] and adds its reports. Each push must build on the one before, so a
 //! worker that has been replaced can add nothing.
 
-mod baggage;
 mod error;
-mod parcel;
+mod job_commit;
 mod queue;
 mod remote;
 mod runner;
 #[cfg_attr(not(feature = "temporal"), path = "temporal/absent.rs")]
 mod temporal;
+mod transfer;
 #[cfg_attr(not(feature = "temporal"), expect(dead_code, reason = "only Temporal sends and reads these"))]
 mod wire;
 mod worker;

@@ -28,7 +28,8 @@ pub(crate) struct AgentRun {
     pub action: Option<String>,
     pub usage: Usage,
     pub session: Option<String>,
-    pub testimony: Option<Testimony>,
+    #[serde(rename = "testimony")]
+    pub report: Option<AgentReport>,
     /// What became of its work. Until this is set, a resumed run picks the launch up again.
     pub verdict: Option<Verdict>,
 }
@@ -46,7 +47,7 @@ pub(crate) enum Verdict {
 /// What an agent and its exit say about the work. Evidence outranks it.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
-pub(crate) struct Testimony {
+pub(crate) struct AgentReport {
     pub claim: Claim,
     pub notes: String,
     pub trouble: Option<Trouble>,
@@ -86,7 +87,8 @@ pub(crate) enum AgentEvent {
     Ended {
         usage: Usage,
         session: Option<String>,
-        testimony: Option<Testimony>,
+        #[serde(rename = "testimony")]
+        report: Option<AgentReport>,
     },
 }
 
@@ -99,9 +101,9 @@ impl AgentEvent {
                 run.action = action.clone().or(run.action.take());
                 run.usage = *usage;
             }
-            (Self::Ended { usage, session, testimony }, Some(run)) => {
+            (Self::Ended { usage, session, report }, Some(run)) => {
                 (run.ended, run.action, run.usage) = (Some(at), None, *usage);
-                (run.session, run.testimony) = (session.clone(), testimony.clone());
+                (run.session, run.report) = (session.clone(), report.clone());
             }
             (_, None) => {}
         }

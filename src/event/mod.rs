@@ -17,7 +17,7 @@ mod run;
 mod stream;
 mod usage;
 
-pub(crate) use agent::{AgentEvent, AgentRun, Claim, Testimony, Trouble, Verdict};
+pub(crate) use agent::{AgentEvent, AgentReport, AgentRun, Claim, Trouble, Verdict};
 pub(crate) use branch::Branch;
 pub(crate) use change::{Change, ChangeKind};
 pub(crate) use check::{CheckResult, CheckRun};

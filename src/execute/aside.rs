@@ -5,18 +5,18 @@ use std::path::PathBuf;
 
 use jiff::Timestamp;
 
-use super::desk::Desk;
+use super::executor::PlanExecutor;
 use crate::error::{At, Error};
 use crate::event::TaskRecord;
 use crate::text;
 
-impl Desk<'_> {
+impl PlanExecutor<'_> {
     /// Undoes the changes that the last attempt was rejected for.
     pub(super) fn set_aside(&mut self, state: &TaskRecord) -> Result<(), Error> {
         let Some(last) = self.record.agents.last().filter(|_| !state.forbidden.is_empty()) else { return Ok(()) };
         self.copy_aside(&last.handle, &state.forbidden)?;
-        if !self.bench.tree.is_checkout() {
-            self.bench.tree.fold_into_files(&self.head())?;
+        if !self.area.tree.is_checkout() {
+            self.area.tree.fold_into_files(&self.head())?;
         }
         self.undo(&state.forbidden)
     }
@@ -36,9 +36,9 @@ impl Desk<'_> {
 
     /// The same for the plan itself, before the checkout's version is supplied over it.
     pub(super) fn keep_misplaced_plan_edit(&mut self) -> Result<(), Error> {
-        let (plan, tree) = (self.plan(), &self.bench.tree);
+        let (plan, tree) = (self.plan(), &self.area.tree);
         let differs = text::read(&tree.dir().join(&plan.path)).is_ok_and(|text| text != plan.text);
-        if differs && !self.bench.supply.covers(&plan.path) && tree.uncommitted(&|_| false)?.contains(&plan.path) {
+        if differs && !self.area.supply.covers(&plan.path) && tree.uncommitted(&|_| false)?.contains(&plan.path) {
             let files = std::slice::from_ref(&plan.path);
             self.keep_edits_aside(files)?;
             self.undo(files)?;
@@ -47,7 +47,7 @@ impl Desk<'_> {
     }
 
     fn copy_aside(&self, label: &str, files: &[PathBuf]) -> Result<PathBuf, Error> {
-        let (dir, folder) = (self.bench.tree.dir(), self.bench.station.repo.state_dir().join("set-aside").join(label));
+        let (dir, folder) = (self.area.tree.dir(), self.area.machine.repo.state_dir().join("set-aside").join(label));
         for path in files.iter().filter(|path| dir.join(path).is_file()) {
             let copy = folder.join(path.iter().filter(|part| *part != "..").collect::<PathBuf>());
             let contents = fs::read(dir.join(path)).at("read", path)?;

@@ -4,10 +4,10 @@ use std::ops::ControlFlow::Break;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::desk::{Desk, Step};
+use super::executor::{PlanExecutor, Step};
 use super::request::{Brief, task_request};
-use super::witness::{self, Aftermath};
 use super::{Outcome, Permit};
+use crate::agent::{self, CallEnd};
 use crate::error::Error;
 use crate::event::{AgentEvent, AgentRun, PlanEvent, TaskRecord, Verdict};
 use crate::harness::SessionId;
@@ -20,7 +20,7 @@ use crate::workspace::Snapshot;
 /// Launches in a row that may end with nothing to judge before the plan gives up.
 pub(super) const MAX_SETBACKS: u32 = 3;
 
-impl Desk<'_> {
+impl PlanExecutor<'_> {
     pub(super) fn start_attempt(&mut self, task: &Task, state: &TaskRecord) -> Step {
         let job = self.job;
         let assignment = &job.plan.assignments[task.number as usize - 1];
@@ -36,8 +36,8 @@ impl Desk<'_> {
             plan: self.plan(),
             task,
             assignment,
-            workdir: self.bench.tree.dir(),
-            project_root: &self.bench.station.plans_root,
+            workdir: self.area.tree.dir(),
+            project_root: &self.area.machine.plans_root,
             attempt: state.attempts + 1,
             notes: &notes,
             feedback: state.feedback.as_deref(),
@@ -51,51 +51,51 @@ impl Desk<'_> {
         let run = AgentRun {
             task: Some(task.number),
             foreign: self.foreign_files(task)?,
-            ..witness::announce(&request, &assignment.agent.name)
+            ..agent::announce(&request, &assignment.agent.name)
         };
         self.launch(request, run)
     }
 
     pub(super) fn launch(&mut self, mut request: LaunchRequest, run: AgentRun) -> Step {
-        self.bench.equip(&mut request);
-        let run = Box::new(AgentRun { worker: self.bench.station.worker.clone(), ..run });
+        self.area.equip(&mut request);
+        let run = Box::new(AgentRun { worker: self.area.machine.worker.clone(), ..run });
         let _ = self.emit(PlanEvent::Agent { agent: AgentEvent::Starting { run } })?;
-        let launch = self.bench.station.launches.start(&request)?;
+        let launch = self.area.machine.launches.start(&request)?;
         self.attend(&launch, false)
     }
 
     /// Picks up an agent that an earlier runner started, or was about to.
     pub(super) fn rejoin(&mut self, run: &AgentRun) -> Step {
-        match witness::reopen(&self.bench.station.launches, run) {
+        match agent::reopen(&self.area.machine.launches, run) {
             Some(launch) => self.attend(&launch, launch.outcome().is_some()),
             None => self.emit(PlanEvent::Abandoned { reason: "the agent is gone".into() }),
         }
     }
 
     fn attend(&mut self, launch: &Launch, ended_unwatched: bool) -> Step {
-        let stop = self.bench.stop;
-        let (_, aftermath) = witness::watch(launch, stop, |agent| self.emit(PlanEvent::Agent { agent }).map(drop))?;
+        let stop = self.area.stop;
+        let (_, end) = agent::watch(launch, stop, |agent| self.emit(PlanEvent::Agent { agent }).map(drop))?;
         // An agent that was ended by force may have been in the middle of a git call.
-        self.bench.tree.clear_stale_locks();
+        self.area.tree.clear_stale_locks();
         let harness = self.record.agents.last().map(|run| run.harness.clone()).unwrap_or_default();
         let abandoned = |reason: &str| PlanEvent::Abandoned { reason: reason.into() };
-        match aftermath {
-            Aftermath::Judge => Ok(std::ops::ControlFlow::Continue(())),
-            Aftermath::Stopped if stop.is_raised() => {
+        match end {
+            CallEnd::Judge => Ok(std::ops::ControlFlow::Continue(())),
+            CallEnd::Stopped if stop.is_raised() => {
                 self.stop_with(abandoned("the agent was stopped"), Outcome::Stopped)
             }
-            Aftermath::Stopped if ended_unwatched => self.emit(abandoned("the agent was stopped")),
-            Aftermath::Stopped => {
+            CallEnd::Stopped if ended_unwatched => self.emit(abandoned("the agent was stopped")),
+            CallEnd::Stopped => {
                 let _ = self.emit(abandoned("the agent was stopped"))?;
                 self.fail("its agent was stopped from outside the run".into(), false)
             }
-            Aftermath::Limited { resets_at } => {
+            CallEnd::Limited { resets_at } => {
                 self.stop_with(abandoned("the agent met a usage limit"), Outcome::Limited { harness, resets_at })
             }
-            Aftermath::LoginFailed { message } => {
+            CallEnd::LoginFailed { message } => {
                 self.stop_with(abandoned("the agent could not log in"), Outcome::LoginFailed { harness, message })
             }
-            Aftermath::Again { reason } => self.set_back(reason, Duration::ZERO),
+            CallEnd::Again { reason } => self.set_back(reason, Duration::ZERO),
         }
     }
 
@@ -106,7 +106,7 @@ impl Desk<'_> {
         if self.setbacks > MAX_SETBACKS {
             return self.fail(format!("{reason}, {} times in a row", self.setbacks), false);
         }
-        self.bench.stop.sleep(pause);
+        self.area.stop.sleep(pause);
         Ok(step)
     }
 
@@ -128,7 +128,7 @@ impl Desk<'_> {
 
     /// In the user's checkout, whatever is uncommitted and was not left by this task is someone else's.
     fn foreign_files(&self, task: &Task) -> Result<Vec<PathBuf>, Error> {
-        if !self.bench.tree.is_checkout() {
+        if !self.area.tree.is_checkout() {
             return Ok(Vec::new());
         }
         let last = self.record.agents_of(task.number).next_back();
@@ -137,6 +137,6 @@ impl Desk<'_> {
             Some(run) => self.is_foreign(run, task, path),
             None => !self.state_of(task).touched.contains(path),
         };
-        Ok(Snapshot::take(&self.bench.station.repo)?.dirty().map(PathBuf::from).filter(is_foreign).collect())
+        Ok(Snapshot::take(&self.area.machine.repo)?.dirty().map(PathBuf::from).filter(is_foreign).collect())
     }
 }

@@ -1,13 +1,13 @@
 //! Stopping for a person, and going on with their answer.
 
-use super::desk::{Desk, Step};
+use super::executor::{PlanExecutor, Step};
 use crate::event::{CheckRun, PlanEvent, QuestionKind, Reply};
 use crate::plan::{Checkpoint, CheckpointKind, Task};
 use crate::text;
 
 const QUESTION_WIDTH: usize = 300;
 
-impl Desk<'_> {
+impl PlanExecutor<'_> {
     pub(super) fn reach_checkpoint(&mut self, task: &Task, checkpoint: &Checkpoint) -> Step {
         // Once a person has sent work back, it is theirs to approve.
         let automatic = self.job.settings.auto

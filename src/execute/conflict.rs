@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::desk::{Desk, Step};
-use super::{Job, Outcome, Permit, witness};
+use super::executor::{PlanExecutor, Step};
+use super::{Job, Outcome, Permit};
+use crate::agent;
 use crate::error::Error;
-use crate::event::{CheckResult, Failure, PlanEvent, Testimony};
+use crate::event::{AgentReport, CheckResult, Failure, PlanEvent};
 use crate::harness::Harness;
 use crate::spawn::{Handle, LaunchRequest};
 use crate::text;
@@ -38,12 +39,12 @@ impl Job {
     }
 }
 
-impl Desk<'_> {
+impl PlanExecutor<'_> {
     pub(super) fn resolve_conflict(&mut self) -> Step {
         loop {
             let step = match self.record.open_agent().cloned() {
-                Some(run) => match &run.testimony {
-                    Some(testimony) => return self.judge_resolution(testimony),
+                Some(run) => match &run.report {
+                    Some(report) => return self.judge_resolution(report),
                     None => self.rejoin(&run)?,
                 },
                 None => match self.open_merge()? {
@@ -52,16 +53,16 @@ impl Desk<'_> {
                 },
             };
             if step.is_break() {
-                self.bench.tree.reset_to(&self.head())?;
+                self.area.tree.reset_to(&self.head())?;
                 return Ok(step);
             }
         }
     }
 
     fn open_merge(&mut self) -> Result<Merge, Error> {
-        self.bench.supply.withdraw()?;
-        self.bench.tree.reset_to(&self.head())?;
-        let merge = self.bench.tree.merge(&self.job.start, &self.merge_message())?;
+        self.area.supply.withdraw()?;
+        self.area.tree.reset_to(&self.head())?;
+        let merge = self.area.tree.merge(&self.job.start, &self.merge_message())?;
         self.supply().map(|()| merge)
     }
 
@@ -75,32 +76,32 @@ impl Desk<'_> {
         let model = job.plan.assignments.iter().find_map(|assignment| harness.model(assignment.model_choice.as_ref()?));
         let handle = Handle::new(&format!("{}-merge", self.plan().id));
         let mut request =
-            LaunchRequest { model, budget_usd, ..self.bench.side_request(handle, harness, prompt, &job.settings) };
+            LaunchRequest { model, budget_usd, ..self.area.side_request(handle, harness, prompt, &job.settings) };
         request
             .env
             .extend([("PLANWAVE_PLAN".into(), self.plan().id.to_string()), ("PLANWAVE_AGENT".into(), AGENT.into())]);
-        let run = witness::announce(&request, AGENT);
+        let run = agent::announce(&request, AGENT);
         self.launch(request, run)
     }
 
-    fn judge_resolution(&mut self, testimony: &Testimony) -> Step {
-        if let Some(trouble) = &testimony.trouble {
+    fn judge_resolution(&mut self, report: &AgentReport) -> Step {
+        if let Some(trouble) = &report.trouble {
             return self.give_up(&trouble.what);
         }
-        let tree = self.bench.tree.clone();
+        let tree = self.area.tree.clone();
         if tree.has_conflict_markers(&self.head())? {
             return self.give_up("the agent left conflict markers");
         }
         self.provide()?;
-        let is_fitting = |path: &Path| self.bench.is_fitting(path);
-        let files = tree.uncommitted(&is_fitting)?;
+        let is_managed = |path: &Path| self.area.is_managed(path);
+        let files = tree.uncommitted(&is_managed)?;
         if tree.is_merging()? || !files.is_empty() {
             match tree.commit(
                 &files,
                 &self.merge_message(),
-                &is_fitting,
+                &is_managed,
                 self.job.settings.check_timeout,
-                self.bench.stop,
+                self.area.stop,
             )? {
                 Committed::Made(_) => {}
                 Committed::Stopped => return Ok(Break(Outcome::Stopped)),
@@ -115,20 +116,20 @@ impl Desk<'_> {
         let last_task = self.plan().tasks.last().expect("a plan that is run has a task");
         for check in self.passed_checks() {
             let run = self.run_check(last_task, check)?;
-            if self.bench.stop.is_raised() {
+            if self.area.stop.is_raised() {
                 return Ok(Break(Outcome::Stopped));
             }
             if run.result == CheckResult::Failed {
                 return self.give_up(&format!("after it, check `{}` failed: {}", run.command, run.detail));
             }
         }
-        tree.discard_leftovers(&|path| self.bench.is_fitting(path))?;
+        tree.discard_leftovers(&|path| self.area.is_managed(path))?;
         self.emit(PlanEvent::CaughtUp { base, head }).map(|_| Continue(()))
     }
 
     fn give_up(&mut self, why: &str) -> Step {
-        self.bench.tree.reset_to(&self.head())?;
-        self.bench.tree.discard_leftovers(&|path| self.bench.is_fitting(path))?;
+        self.area.tree.reset_to(&self.head())?;
+        self.area.tree.discard_leftovers(&|path| self.area.is_managed(path))?;
         self.fail(
             format!("{}, and an agent could not resolve that: {}", Failure::CONFLICT, text::printable(why)),
             false,

@@ -3,29 +3,24 @@
 use std::fs;
 use std::ops::ControlFlow::Break;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
-use jiff::Timestamp;
-
-use super::desk::{Desk, Step};
+use super::executor::{PlanExecutor, Step};
 use super::stray::FILES_NAMED;
 use super::{ExecuteError, Outcome, message};
+use crate::area::{STAMP_LAG, written_at};
 use crate::error::Error;
 use crate::event::{AgentRun, ChangeKind, CheckRun, PlanEvent, Work};
 use crate::plan::Task;
 use crate::project::PLANNING;
 use crate::text;
-use crate::verify::{Review, Scope};
+use crate::verify::{Scope, ScopeReport};
 use crate::workspace::{Committed, Supply, Survey};
 
 /// A summary that an agent wrote is kept up to this many characters.
 const SUMMARY_LENGTH: usize = 20_000;
 
-/// The clock that stamps files lags by a few milliseconds.
-const STAMP_LAG: Duration = Duration::from_millis(10);
-
 pub(super) struct Evidence {
-    pub review: Review,
+    pub review: ScopeReport,
     /// The kept files that are still to be committed.
     pub to_commit: Vec<PathBuf>,
     /// The kept files that stay out of git, and are copied to the checkout instead.
@@ -42,10 +37,10 @@ impl Evidence {
     }
 }
 
-impl Desk<'_> {
+impl PlanExecutor<'_> {
     /// Reads the diff, and drops from it what only the runner may write.
     pub(super) fn gather(&mut self, task: &Task) -> Result<Evidence, Error> {
-        let (base, in_place) = (self.head(), self.bench.tree.is_checkout());
+        let (base, in_place) = (self.head(), self.area.tree.is_checkout());
         self.take_summary()?;
         let survey = self.survey(task)?;
         let mut remarks = Vec::new();
@@ -69,11 +64,11 @@ impl Desk<'_> {
         }
 
         // Deleting one of our copies, as `git clean -x` does, harms no original.
-        let mut outside_git = self.bench.supply.changes();
+        let mut outside_git = self.area.supply.changes();
         for deleted in outside_git.extract_if(.., |change| {
             change.kind == ChangeKind::Deleted && !task.files.iter().any(|file| file.matches(&change.path))
         }) {
-            self.bench.supply.restore(&deleted.path)?;
+            self.area.supply.restore(&deleted.path)?;
         }
         outside_git.extend(self.ignored_outputs(task, &survey)?);
         let created: Vec<_> =
@@ -88,7 +83,7 @@ impl Desk<'_> {
         // In the checkout these may be the user's own edits, so they are only left uncommitted.
         if !in_place {
             if dropped.iter().any(|path| survey.committed.contains(path)) {
-                self.bench.tree.fold_into_files(&base)?;
+                self.area.tree.fold_into_files(&base)?;
                 to_commit = survey.changes.iter().map(|change| change.path.clone()).collect();
             }
             if self.state_of(task).reply.is_some() {
@@ -106,34 +101,34 @@ impl Desk<'_> {
         let agent = self.record.agents_of(task.number).next_back();
         let is_foreign = |path: &Path| match agent {
             Some(run) => self.is_foreign(run, task, path),
-            None => self.bench.tree.is_checkout(),
+            None => self.area.tree.is_checkout(),
         };
-        Ok(self.bench.tree.survey(&self.head(), &|path| self.bench.is_fitting(path) || is_foreign(path))?)
+        Ok(self.area.tree.survey(&self.head(), &|path| self.area.is_managed(path) || is_foreign(path))?)
     }
 
     /// In the user's checkout, a file is theirs if it was dirty before `run`, or first changed after it.
     pub(super) fn is_foreign(&self, run: &AgentRun, task: &Task, path: &Path) -> bool {
         let came_later = || {
             // A deletion has no time, but the agent's own are known once its work has been looked at.
-            let written = written_at(&self.bench.tree.dir().join(path));
+            let written = written_at(&self.area.tree.dir().join(path));
             written.map_or(run.examined, |written| run.ended.is_some_and(|ended| written > ended + 2 * STAMP_LAG))
         };
         let is_the_tasks = || {
             task.files.iter().any(|file| file.matches(path))
                 || self.state_of(task).touched.iter().any(|own| own == path)
         };
-        self.bench.tree.is_checkout()
+        self.area.tree.is_checkout()
             && (run.foreign.iter().any(|file| file == path) || (came_later() && !is_the_tasks()))
     }
 
     /// A summary marks a plan as finished, so one that an agent wrote cannot stay.
     fn take_summary(&mut self) -> Result<(), Error> {
         let path = self.plan().summary_path();
-        let file = self.bench.tree.dir().join(&path);
+        let file = self.area.tree.dir().join(&path);
         let is_new = || self.record.agents.first().is_some_and(|run| written_at(&file) >= Some(run.started));
         let Some(summary) = text::read(&file).ok().filter(|_| is_new()) else { return Ok(()) };
         let _ = self.emit(PlanEvent::SummaryOffered { text: summary.chars().take(SUMMARY_LENGTH).collect() })?;
-        if self.bench.tree.is_checkout() {
+        if self.area.tree.is_checkout() {
             let _ = fs::remove_file(file);
         }
         Ok(())
@@ -142,9 +137,9 @@ impl Desk<'_> {
     /// Makes `files` what they were when the task began.
     pub(super) fn undo(&mut self, files: &[PathBuf]) -> Result<(), Error> {
         let (supplied, others): (Vec<_>, Vec<_>) =
-            files.iter().cloned().partition(|path| self.bench.supply.covers(path));
-        supplied.iter().try_for_each(|path| self.bench.supply.restore(path))?;
-        Ok(self.bench.tree.restore(&self.head(), &others)?)
+            files.iter().cloned().partition(|path| self.area.supply.covers(path));
+        supplied.iter().try_for_each(|path| self.area.supply.restore(path))?;
+        Ok(self.area.tree.restore(&self.head(), &others)?)
     }
 
     /// Commits the work and records it as the task's. Only a commit hook can still refuse it.
@@ -156,17 +151,17 @@ impl Desk<'_> {
         notes: Vec<String>,
         finished: bool,
     ) -> Step {
-        let (base, tree) = (self.head(), self.bench.tree.clone());
+        let (base, tree) = (self.head(), self.area.tree.clone());
         let touched = evidence.touched();
         let Evidence { review, to_commit, to_bring_back, nested, mut remarks } = evidence;
         let message = message::for_task(self.plan(), task, &self.state_of(task).agent, &review.keep);
         nested.iter().try_for_each(|folder| tree.commit_inside(folder, &message))?;
 
-        let is_fitting = |path: &Path| self.bench.is_fitting(path);
+        let is_managed = |path: &Path| self.area.is_managed(path);
         let head = if to_commit.is_empty() {
-            tree.discard_leftovers(&is_fitting)?
+            tree.discard_leftovers(&is_managed)?
         } else {
-            match tree.commit(&to_commit, &message, &is_fitting, self.job.settings.check_timeout, self.bench.stop)? {
+            match tree.commit(&to_commit, &message, &is_managed, self.job.settings.check_timeout, self.area.stop)? {
                 Committed::Made(head) => head,
                 Committed::Stopped => return Ok(Break(Outcome::Stopped)),
                 Committed::Rejected(said) => {
@@ -178,7 +173,7 @@ impl Desk<'_> {
             }
         };
         for path in to_bring_back.iter().filter(|_| !tree.is_checkout()) {
-            if let Some(beside) = self.bench.supply.bring_back(path, self.job.plan.plan.id.as_str())? {
+            if let Some(beside) = self.area.supply.bring_back(path, self.job.plan.plan.id.as_str())? {
                 let text = Supply::contested(path, &beside);
                 remarks.push(text.clone());
                 self.warn(text)?;
@@ -196,10 +191,4 @@ impl Desk<'_> {
         let work = Work { base, head, changes: review.keep, deviations: remarks, outputs };
         self.emit(PlanEvent::Accepted { task: task.number, work, checks, notes, finished })
     }
-}
-
-/// When a file was last written, at the latest.
-pub(crate) fn written_at(file: &Path) -> Option<Timestamp> {
-    let stamped = file.symlink_metadata().ok().filter(fs::Metadata::is_file)?.modified().ok()?;
-    (stamped + STAMP_LAG).try_into().ok()
 }

@@ -1,6 +1,6 @@
 //! Running a task's checks in its tree.
 
-use super::desk::Desk;
+use super::executor::PlanExecutor;
 use crate::error::Error;
 use crate::event::{CheckResult, CheckRun, PlanEvent};
 use crate::plan::{Check, Task};
@@ -21,7 +21,7 @@ impl Judged<'_> {
     }
 }
 
-impl<'a> Desk<'a> {
+impl<'a> PlanExecutor<'a> {
     pub(super) fn run_checks(&mut self, task: &'a Task) -> Result<Vec<Judged<'a>>, Error> {
         let checks = match task.checkpoint() {
             None => task.checks.iter().collect(),
@@ -35,7 +35,7 @@ impl<'a> Desk<'a> {
         if check.gate.is_some() {
             let _ = self.emit(PlanEvent::Checking { task: task.number, command: check.command.clone() })?;
         }
-        Ok(verify::run_check(check, &Site { files: &task.files, ..self.bench.site(self.job.settings.check_timeout) }))
+        Ok(verify::run_check(check, &Site { files: &task.files, ..self.area.site(self.job.settings.check_timeout) }))
     }
 
     /// The gates that finished tasks passed, each once.
@@ -62,9 +62,9 @@ impl<'a> Desk<'a> {
             return Ok(());
         }
         let (label, base) = (format!("{}-{}", self.plan().id, task.number), self.head());
-        self.bench.station.inspect(&label, &base, self.bench.stop, |bench| {
+        self.area.machine.inspect(&label, &base, self.area.stop, |area| {
             for judged in &mut doubtful {
-                let before = verify::run_check(judged.check, &bench.site(self.job.settings.check_timeout));
+                let before = verify::run_check(judged.check, &area.site(self.job.settings.check_timeout));
                 if before.result == CheckResult::Failed && !verify::is_new_failure(&before, &judged.run) {
                     judged.run.waived = Some(format!("it already failed before the task, at {}", base.short()));
                 }

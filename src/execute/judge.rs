@@ -5,60 +5,60 @@ use std::ops::ControlFlow::Break;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use super::Outcome;
 use super::attempt::MAX_SETBACKS;
-use super::desk::{Desk, Step};
 use super::evidence::Evidence;
+use super::executor::{PlanExecutor, Step};
 use super::gates::Judged;
-use super::{Outcome, witness};
+use crate::agent;
 use crate::error::Error;
-use crate::event::{ChangeKind, CheckResult, CheckRun, Claim, PlanEvent, Question, QuestionKind, Testimony, Trouble};
+use crate::event::{AgentReport, ChangeKind, CheckResult, CheckRun, Claim, PlanEvent, Question, QuestionKind, Trouble};
 use crate::plan::Task;
 
 /// How many files a rejection names before it only counts them.
 const FILES_NAMED: usize = 50;
 
-impl<'a> Desk<'a> {
-    pub(super) fn judge(&mut self, task: &'a Task, testimony: &Testimony) -> Step {
+impl<'a> PlanExecutor<'a> {
+    pub(super) fn judge(&mut self, task: &'a Task, report: &AgentReport) -> Step {
         // The agent may have changed a lock file, or installed things that must not be committed.
         self.provide()?;
         let mut evidence = self.gather(task)?;
-        if testimony.claim == Claim::Question {
-            return self.ask(task, QuestionKind::Agent, testimony.notes.clone(), Vec::new(), evidence.touched());
+        if report.claim == Claim::Question {
+            return self.ask(task, QuestionKind::Agent, report.notes.clone(), Vec::new(), evidence.touched());
         }
         if !evidence.review.violations.is_empty() {
             return self.reject(task, &evidence, out_of_scope(&evidence), Vec::new());
         }
 
         let mut checks = self.run_checks(task)?;
-        if testimony.claim == Claim::GateWrong {
+        if report.claim == Claim::GateWrong {
             self.waive_what_failed_before(task, &mut checks)?;
         }
-        if self.bench.stop.is_raised() {
+        if self.area.stop.is_raised() {
             self.sweep_after_checks(&evidence)?;
             return Ok(Break(Outcome::Stopped));
         }
         let failed = checks.iter().any(|check| check.stands_as(CheckResult::Failed));
         let broken = checks.iter().any(|check| check.stands_as(CheckResult::CouldNotRun));
-        let disputed = testimony.claim == Claim::GateWrong && (failed || broken);
-        let idle =
-            evidence.review.keep.is_empty() && !task.files.is_empty() && testimony.claim != Claim::AlreadySatisfied;
-        let doubt = testimony.trouble.as_ref().filter(|trouble| !is_vouched_for(task, &evidence, &checks, trouble));
+        let disputed = report.claim == Claim::GateWrong && (failed || broken);
+        let idle = evidence.review.keep.is_empty() && !task.files.is_empty() && report.claim != Claim::AlreadySatisfied;
+        let doubt = report.trouble.as_ref().filter(|trouble| !is_vouched_for(task, &evidence, &checks, trouble));
         let runs: Vec<CheckRun> = checks.into_iter().map(|check| check.run).collect();
 
         if !disputed && (failed || idle || doubt.is_some()) {
-            if let Some(trouble) = testimony.trouble.as_ref().filter(|t| t.transient && self.setbacks < MAX_SETBACKS) {
+            if let Some(trouble) = report.trouble.as_ref().filter(|t| t.transient && self.setbacks < MAX_SETBACKS) {
                 return self.set_back(trouble.what.clone(), Duration::from_secs(2 * 4_u64.pow(self.setbacks)));
             }
-            let reason = self.explain(testimony, idle, &runs)?;
+            let reason = self.explain(report, idle, &runs)?;
             return self.reject(task, &evidence, reason, runs);
         }
         if disputed || broken {
             self.sweep_after_checks(&evidence)?;
-            return self.ask(task, QuestionKind::Gate, gate_question(testimony, &runs), runs, evidence.touched());
+            return self.ask(task, QuestionKind::Gate, gate_question(report, &runs), runs, evidence.touched());
         }
-        let oddity = testimony.trouble.as_ref().map(|trouble| format!("{}, but its work passed", trouble.what));
+        let oddity = report.trouble.as_ref().map(|trouble| format!("{}, but its work passed", trouble.what));
         evidence.remarks.extend(oddity);
-        let notes = Vec::from_iter((!testimony.notes.is_empty()).then(|| testimony.notes.clone()));
+        let notes = Vec::from_iter((!report.notes.is_empty()).then(|| report.notes.clone()));
         self.accept(task, evidence, runs, notes, task.checkpoint().is_none())
     }
 
@@ -94,7 +94,7 @@ impl<'a> Desk<'a> {
         let review = &evidence.review;
         // In the user's checkout, bringing back a deleted file is all that can be done safely.
         let may_undo = |path: &&PathBuf| {
-            !self.bench.tree.is_checkout()
+            !self.area.tree.is_checkout()
                 || review.keep.iter().any(|c| c.path == **path && c.kind == ChangeKind::Deleted)
         };
         let forbidden = review.violations.iter().map(|violation| &violation.path).filter(may_undo).cloned().collect();
@@ -105,9 +105,7 @@ impl<'a> Desk<'a> {
 
     /// Whoever reads what an agent did also wants to know why that was not enough.
     pub(super) fn log_rejection(&self, reason: &str) {
-        if let Some(launch) =
-            self.record.open_agent().and_then(|run| witness::reopen(&self.bench.station.launches, run))
-        {
+        if let Some(launch) = self.record.open_agent().and_then(|run| agent::reopen(&self.area.machine.launches, run)) {
             launch.annotate(&format!("planwave rejected this attempt: {reason}"));
         }
     }
@@ -115,12 +113,12 @@ impl<'a> Desk<'a> {
     /// What the checks wrote would pass for the next attempt's work.
     fn sweep_after_checks(&self, evidence: &Evidence) -> Result<(), Error> {
         let is_work = |path: &Path| evidence.to_commit.iter().any(|file| file == path);
-        Ok(self.bench.tree.discard_leftovers(&|path| self.bench.is_fitting(path) || is_work(path)).map(drop)?)
+        Ok(self.area.tree.discard_leftovers(&|path| self.area.is_managed(path) || is_work(path)).map(drop)?)
     }
 
     /// The first line is for displays; the whole goes to the next attempt.
-    fn explain(&mut self, testimony: &Testimony, idle: bool, checks: &[CheckRun]) -> Result<String, Error> {
-        let mut reasons = Vec::from_iter(testimony.trouble.as_ref().map(|trouble| trouble.what.clone()));
+    fn explain(&mut self, report: &AgentReport, idle: bool, checks: &[CheckRun]) -> Result<String, Error> {
+        let mut reasons = Vec::from_iter(report.trouble.as_ref().map(|trouble| trouble.what.clone()));
         if idle {
             reasons.push("the agent changed nothing\nIf the task needs no change, report `already-satisfied`.".into());
         }
@@ -153,7 +151,7 @@ fn out_of_scope(evidence: &Evidence) -> String {
     reason
 }
 
-fn gate_question(testimony: &Testimony, checks: &[CheckRun]) -> String {
+fn gate_question(report: &AgentReport, checks: &[CheckRun]) -> String {
     let mut parts = Vec::new();
     for check in checks.iter().filter(|check| check.waived.is_none()) {
         match check.result {
@@ -164,8 +162,8 @@ fn gate_question(testimony: &Testimony, checks: &[CheckRun]) -> String {
             CheckResult::Passed | CheckResult::NotChecked => {}
         }
     }
-    if testimony.claim == Claim::GateWrong {
-        parts.insert(0, format!("the agent says that a check is wrong: {}", testimony.notes));
+    if report.claim == Claim::GateWrong {
+        parts.insert(0, format!("the agent says that a check is wrong: {}", report.notes));
     }
     parts.join("\n")
 }

@@ -5,12 +5,11 @@
 
 mod aside;
 mod attempt;
-mod bench;
 mod checkpoint;
 mod conflict;
-mod desk;
 mod error;
 mod evidence;
+mod executor;
 mod gates;
 mod job;
 mod judge;
@@ -20,11 +19,8 @@ mod outputs;
 mod recover;
 mod request;
 mod stray;
-pub(crate) mod witness;
 
-pub(crate) use bench::{Bench, Station, launches};
-pub(crate) use desk::execute;
 use error::ExecuteError;
-pub(crate) use evidence::written_at;
+pub(crate) use executor::execute;
 pub(crate) use job::{Host, Job, Outcome, Permit};
 pub(crate) use request::{Brief, task_request};

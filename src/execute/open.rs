@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::desk::Desk;
-use super::{ExecuteError, Host, Job, Station};
+use super::executor::PlanExecutor;
+use super::{ExecuteError, Host, Job};
+use crate::area::Machine;
 use crate::error::Error;
 use crate::event::{Commit, Place, PlanEvent};
 use crate::process::StopFlag;
@@ -11,14 +12,14 @@ use crate::project::{Isolation, PLANNING};
 use crate::text;
 use crate::workspace::{Repo, Snapshot, Tree, is_slot, together};
 
-impl<'a> Desk<'a> {
+impl<'a> PlanExecutor<'a> {
     pub(super) fn open(
         job: &'a Job,
-        station: &'a Station,
+        machine: &'a Machine,
         host: &'a dyn Host,
         stop: &'a StopFlag,
     ) -> Result<Self, Error> {
-        let (repo, record) = (&station.repo, &job.record);
+        let (repo, record) = (&machine.repo, &job.record);
         let wants_in_place = job.settings.isolation == Isolation::None;
         // A plan stays where its accepted work is, or the work that a person or an agent is busy with.
         let bound = record.changes().next().is_some()
@@ -48,44 +49,44 @@ impl<'a> Desk<'a> {
             branch: tree.branch().clone(),
             dir: tree.dir().to_owned(),
             in_place,
-            worker: station.worker.clone(),
+            worker: machine.worker.clone(),
         };
         let is_stranded = |old: &&Place| {
             old.worker.is_none() && !same_lease && !record.cleaned && old.dir != place.dir && old.dir.exists()
         };
-        let stranded = earlier.filter(|_| station.worker.is_none()).filter(is_stranded);
-        let bench = station.bench(tree, stop);
-        let mut desk = Self { job, host, record: record.clone(), bench, checkout, setbacks: 0 };
-        let _ = desk.emit(PlanEvent::Started { place, base, head, same_lease })?;
+        let stranded = earlier.filter(|_| machine.worker.is_none()).filter(is_stranded);
+        let area = machine.area(tree, stop);
+        let mut executor = Self { job, host, record: record.clone(), area, checkout, setbacks: 0 };
+        let _ = executor.emit(PlanEvent::Started { place, base, head, same_lease })?;
         if let Some(old) = stranded {
-            desk.warn(format!(
+            executor.warn(format!(
                 "it goes on without any uncommitted files in its former folder `{}`",
                 old.dir.display()
             ))?;
         }
         // On a worker, this is not the user's checkout.
-        if earlier.is_none() && station.worker.is_none() {
-            job.unseen_edits(&desk.checkout).map_or(Ok(()), |warning| desk.warn(warning))?;
+        if earlier.is_none() && machine.worker.is_none() {
+            job.unseen_edits(&executor.checkout).map_or(Ok(()), |warning| executor.warn(warning))?;
         }
         if earlier.is_some() && !in_place && record.open_agent().is_none_or(|run| run.ended.is_some()) {
-            desk.recover()?;
-            desk.keep_misplaced_plan_edit()?;
+            executor.recover()?;
+            executor.keep_misplaced_plan_edit()?;
         }
-        if desk.record.current_task().is_some() || job.conflicts || record.open_agent().is_some() {
-            desk.supply()?;
-            desk.provide()?;
+        if executor.record.current_task().is_some() || job.conflicts || record.open_agent().is_some() {
+            executor.supply()?;
+            executor.provide()?;
         }
-        Ok(desk)
+        Ok(executor)
     }
 
     pub(super) fn supply(&mut self) -> Result<(), Error> {
         let plan: &Path = &self.plan().path;
         let private = !self.job.commit_docs || self.checkout.is_untracked(plan);
         // A checkout that was switched to another branch may hold another version.
-        let root = self.bench.supply.source();
+        let root = self.area.supply.source();
         let plan = Some(plan).filter(|plan| text::read(&root.join(plan)).is_ok_and(|text| text == self.plan().text));
         let files: Vec<&Path> = self.job.outputs.iter().map(PathBuf::as_path).chain(plan).collect();
-        Ok(self.bench.supply.refresh(&self.checkout, private, &files)?)
+        Ok(self.area.supply.refresh(&self.checkout, private, &files)?)
     }
 }
 

@@ -5,21 +5,21 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 
-use super::desk::Desk;
-use super::{Bench, written_at};
+use super::executor::PlanExecutor;
+use crate::area::{WorkArea, written_at};
 use crate::error::Error;
 use crate::event::{Change, ChangeKind};
 use crate::plan::{FilePattern, Task};
 use crate::workspace::Survey;
 
-impl Bench<'_> {
+impl WorkArea<'_> {
     /// The ignored files that `named` covers and that were written since `since`, fittings left out.
     pub(crate) fn ignored_outputs<'f>(
         &self,
         named: impl IntoIterator<Item = &'f FilePattern>,
         since: Timestamp,
     ) -> Result<Vec<PathBuf>, Error> {
-        let (repo, mut outputs) = (&self.station.repo, Vec::new());
+        let (repo, mut outputs) = (&self.machine.repo, Vec::new());
         let is_new = |path: &Path| written_at(&self.tree.dir().join(path)) >= Some(since) && !self.supply.covers(path);
         for file in named {
             let whole = Path::new(file.as_str());
@@ -40,7 +40,7 @@ impl Bench<'_> {
 
     /// The ignored files, outside ignored folders, that were written since `since` and differ from the checkout's.
     pub(crate) fn ignored_edits(&self, since: Timestamp) -> Result<Vec<PathBuf>, Error> {
-        let (dir, root) = (self.tree.dir(), self.station.repo.root());
+        let (dir, root) = (self.tree.dir(), self.machine.repo.root());
         let differs = |path: &Path| fs::read(dir.join(path)).ok() != fs::read(root.join(path)).ok();
         let is_edit =
             |path: &PathBuf| written_at(&dir.join(path)) > Some(since) && !self.supply.covers(path) && differs(path);
@@ -48,17 +48,17 @@ impl Bench<'_> {
     }
 }
 
-impl Desk<'_> {
+impl PlanExecutor<'_> {
     /// Those that the task names, or that a person wrote at a checkpoint.
     pub(super) fn ignored_outputs(&mut self, task: &Task, survey: &Survey) -> Result<Vec<Change>, Error> {
         let unseen = task.files.iter().filter(|file| !survey.changes.iter().any(|change| file.matches(&change.path)));
         let first = self.record.agents_of(task.number).next();
-        let mut outputs = first.map_or(Ok(Vec::new()), |run| self.bench.ignored_outputs(unseen, run.started))?;
-        let at_checkpoint = task.checkpoint().is_some() && !self.bench.tree.is_checkout();
+        let mut outputs = first.map_or(Ok(Vec::new()), |run| self.area.ignored_outputs(unseen, run.started))?;
+        let at_checkpoint = task.checkpoint().is_some() && !self.area.tree.is_checkout();
         if let Some(since) = self.record.stopped.filter(|_| at_checkpoint && self.state_of(task).reply.is_some()) {
             // Trying the work out may change a copy of the user's own file, such as a database.
-            let edits = self.bench.ignored_edits(since)?.into_iter();
-            let (copies, new): (Vec<_>, Vec<_>) = edits.partition(|path| self.bench.is_provisioned(path));
+            let edits = self.area.ignored_edits(since)?.into_iter();
+            let (copies, new): (Vec<_>, Vec<_>) = edits.partition(|path| self.area.is_provisioned(path));
             self.keep_edits_aside(&copies)?;
             outputs.extend(new);
         }

@@ -1,16 +1,16 @@
 //! Putting a stopped plan's worktree in the state that its record expects.
 
 use super::ExecuteError;
-use super::desk::Desk;
+use super::executor::PlanExecutor;
 use crate::error::Error;
 use crate::event::{Branch, Commit, PlanEvent, State, Verdict};
 use crate::text;
 use crate::workspace::Merge;
 
-impl Desk<'_> {
+impl PlanExecutor<'_> {
     /// Undoes what stopping did to the worktree, and takes in what a person did to it since.
     pub(super) fn recover(&mut self) -> Result<(), Error> {
-        let (job, tree) = (self.job, self.bench.tree.clone());
+        let (job, tree) = (self.job, self.area.tree.clone());
         tree.clear_stale_locks();
         if job.record.displaced {
             self.put_aside()?;
@@ -33,7 +33,7 @@ impl Desk<'_> {
         {
             let _ = self.emit(PlanEvent::CaughtUp { base, head })?;
         }
-        if self.bench.station.repo.contains(&tree.head()?, &self.head())? {
+        if self.area.machine.repo.contains(&tree.head()?, &self.head())? {
             return Ok(tree.unshelve(&self.head())?);
         }
         Ok(tree.fold_into_files(&self.head())?)
@@ -42,7 +42,7 @@ impl Desk<'_> {
     /// A commit with `base` and the accepted work, but none of the unjudged work that `tip` has besides.
     /// `None` if the two conflict; all that `tip` has is then judged as the task's.
     fn accepted_work_on(&self, base: &Commit, tip: &Commit) -> Result<Option<Commit>, Error> {
-        let (repo, head) = (&self.bench.station.repo, self.head());
+        let (repo, head) = (&self.area.machine.repo, self.head());
         let others = repo.files_touched(&["--no-merges", tip.as_str(), &format!("^{head}"), &format!("^{base}")])?;
         if others.is_empty() && repo.contains(tip, &head)? {
             return Ok(Some(tip.clone()));
@@ -58,19 +58,19 @@ impl Desk<'_> {
 
     /// Unfinished work must not pass for that of another task.
     fn put_aside(&mut self) -> Result<(), Error> {
-        let (tree, tip) = (self.bench.tree.clone(), self.shelve_all()?);
+        let (tree, tip) = (self.area.tree.clone(), self.shelve_all()?);
         if tip == self.head() {
             return Ok(());
         }
         let kept = Branch::for_work("kept", &format!("{}-{}", self.plan().id, tip.short()));
-        self.bench.station.repo.git().without_hooks().run(&["update-ref", &kept.reference(), tip.as_str()])?;
+        self.area.machine.repo.git().without_hooks().run(&["update-ref", &kept.reference(), tip.as_str()])?;
         tree.reset_to(&self.head())?;
         self.warn(format!("the task that was under way is no longer next, so its work was moved to branch `{kept}`"))
     }
 
     /// Commits that the user has removed from their branch must not come back with the plan's.
     fn follow_rewritten_base(&mut self) -> Result<(), Error> {
-        let (job, tree, repo) = (self.job, self.bench.tree.clone(), &self.bench.station.repo);
+        let (job, tree, repo) = (self.job, self.area.tree.clone(), &self.area.machine.repo);
         let Some(old) = self.record.base.clone() else { return Ok(()) };
         if repo.contains(&job.start, &old)? || !repo.contains(&tree.head()?, &old)? {
             return Ok(());
@@ -90,18 +90,18 @@ impl Desk<'_> {
     /// Leaves nothing uncommitted, so that git can move the tree, and gives the branch's tip.
     fn shelve_all(&mut self) -> Result<Commit, Error> {
         self.provide()?;
-        self.bench.tree.shelve(&|path| self.bench.is_fitting(path))?;
-        self.bench.supply.withdraw()?;
-        Ok(self.bench.tree.head()?)
+        self.area.tree.shelve(&|path| self.area.is_managed(path))?;
+        self.area.supply.withdraw()?;
+        Ok(self.area.tree.head()?)
     }
 
     /// A plan that stopped for a person may need what they have committed since.
     fn catch_up(&mut self) -> Result<(), Error> {
         // Moving the tree would undo the edits to supplied files.
-        if !self.bench.supply.changes().is_empty() {
+        if !self.area.supply.changes().is_empty() {
             return Ok(());
         }
-        let tree = self.bench.tree.clone();
+        let tree = self.area.tree.clone();
         self.shelve_all()?;
         let why = match tree.merge(&self.job.start, &self.merge_message()) {
             Ok(Merge::Clean(_)) => return Ok(()),
@@ -117,21 +117,21 @@ impl Desk<'_> {
 
     /// All tasks are committed, and landing was cut short or failed.
     fn recover_finished(&mut self) -> Result<(), Error> {
-        let tree = self.bench.tree.clone();
+        let tree = self.area.tree.clone();
         if self.record.open_agent().is_some() {
             return Ok(());
         }
-        self.bench.supply.withdraw()?;
+        self.area.supply.withdraw()?;
         // Only a runner that died can have left a landing half done.
         if self.job.record.state == State::Running {
             return Ok(tree.reset_to(&self.head())?);
         }
         // The user may have worked here, on a conflict or at a checkpoint.
         self.provide()?;
-        if !tree.uncommitted(&|path| self.bench.is_fitting(path))?.is_empty() {
+        if !tree.uncommitted(&|path| self.area.is_managed(path))?.is_empty() {
             return Err(ExecuteError::UnfinishedEdits(tree.dir().to_owned()).into());
         }
-        let (repo, head) = (&self.bench.station.repo, tree.head()?);
+        let (repo, head) = (&self.area.machine.repo, tree.head()?);
         let Some(old) = self.record.base.clone().filter(|_| head != self.head()) else { return Ok(()) };
         if repo.contains(&head, &self.head())? {
             // A base that the user has removed from their branch is still to be got rid of.
@@ -151,7 +151,7 @@ impl Desk<'_> {
 
     /// The latest commit of the run in `tip`, if the record does not know that it is there.
     pub(super) fn newer_base(&self, tip: &Commit) -> Result<Option<Commit>, Error> {
-        let repo = &self.bench.station.repo;
+        let repo = &self.area.machine.repo;
         let shared = repo.merge_base(tip, &self.job.start)?;
         let known = repo.merge_base(&self.head(), &self.job.start)?;
         Ok(shared.filter(|shared| Some(shared) != known.as_ref()))

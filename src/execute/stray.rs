@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::desk::Desk;
+use super::executor::PlanExecutor;
 use crate::error::Error;
 use crate::project::PLANNING;
 use crate::text;
@@ -10,14 +10,14 @@ use crate::workspace::Snapshot;
 
 pub(super) const FILES_NAMED: usize = 10;
 
-impl Desk<'_> {
+impl PlanExecutor<'_> {
     /// Names what changed in the checkout since the last look. The user's own edits look the same,
     /// so nothing is counted and nothing is undone.
     pub(super) fn report_strays(&mut self) -> Result<Option<String>, Error> {
-        if self.bench.tree.is_checkout() {
+        if self.area.tree.is_checkout() {
             return self.report_shared_files();
         }
-        let repo = &self.bench.station.repo;
+        let repo = &self.area.machine.repo;
         let now = Snapshot::take(repo)?;
         let mut files: Vec<PathBuf> = now.written_since(&self.checkout).map(Path::to_owned).collect();
         if now.head != self.checkout.head {
@@ -42,7 +42,7 @@ impl Desk<'_> {
 
     /// In the checkout itself, a file that was already dirty is never committed, whoever writes to it.
     fn report_shared_files(&mut self) -> Result<Option<String>, Error> {
-        let now = Snapshot::take(&self.bench.station.repo)?;
+        let now = Snapshot::take(&self.area.machine.repo)?;
         let is_foreign =
             |path: &&Path| self.record.agents.last().is_some_and(|run| run.foreign.iter().any(|file| file == path));
         let written = now.written_since(&self.checkout).filter(is_foreign).filter(|path| !path.starts_with(PLANNING));

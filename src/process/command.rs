@@ -47,7 +47,7 @@ impl CommandSpec {
 }
 
 /// What a short command prints; empty if it fails to start. Unlike `Command::output`, this works in the keeper of a
-/// [`Tree`](super::Tree), whose reaper may take the exit status first.
+/// [`ProcessTree`](super::ProcessTree), whose reaper may take the exit status first.
 pub(crate) fn printed_by(mut command: Command) -> String {
     let mut bytes = Vec::new();
     if let Ok(mut child) = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn() {

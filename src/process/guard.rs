@@ -12,7 +12,7 @@ use std::time::Duration;
 
 use nix::sys::signal::Signal;
 
-use super::{Ending, Event, GRACE, ProcessId, Tree};
+use super::{Ending, Event, GRACE, ProcessId, ProcessTree};
 
 /// The first argument; then come the length of the command's input, and the command.
 pub(crate) const GUARD_COMMAND: &str = "__guard";
@@ -33,7 +33,7 @@ fn keep(args: &[OsString], mut caller: UnixStream) -> io::Result<Ending> {
     command.args(args).stdin(input(&mut caller, length.to_string_lossy().parse().map_err(io::Error::other)?)?);
 
     let keeper = ProcessId::current();
-    let mut tree = Tree::spawn(command, keeper.clone(), false)?;
+    let mut tree = ProcessTree::spawn(command, keeper.clone(), false)?;
     std::thread::spawn(move || {
         let _ = caller.read(&mut [0]);
         keeper.signal(Signal::SIGTERM);

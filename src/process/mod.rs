@@ -28,4 +28,4 @@ pub(crate) use nix::sys::signal::Signal;
 pub(crate) use stop::StopFlag;
 pub(crate) use sweep::{GRACE, end_abandoned};
 pub(crate) use tail::Tail;
-pub(crate) use tree::{Event, Stream, Tree, terminal_is_gone};
+pub(crate) use tree::{Event, ProcessTree, Stream, terminal_is_gone};

@@ -47,7 +47,7 @@ mod notice {
     pub(super) const CHILDLESS: u8 = 3;
 }
 
-pub(crate) struct Tree {
+pub(crate) struct ProcessTree {
     keeper: ProcessId,
     root: Pid,
     pipes: Vec<(Stream, File)>,
@@ -57,7 +57,7 @@ pub(crate) struct Tree {
     is_empty: bool,
 }
 
-impl Tree {
+impl ProcessTree {
     /// Starts `command` in its own process group. With `foreground`, that group gets the terminal.
     /// Call this before starting any thread: only later threads leave the signals to us.
     pub(crate) fn spawn(mut command: Command, keeper: ProcessId, foreground: bool) -> io::Result<Self> {

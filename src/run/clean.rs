@@ -7,10 +7,10 @@ use serde::Serialize;
 
 use super::control::stop_agents;
 use super::{RunLock, Runs};
+use crate::area::Machine;
 use crate::cluster;
 use crate::error::Error;
 use crate::event::{Branch, PlanEvent, RunState};
-use crate::execute::{self, Station};
 use crate::land::Queue;
 use crate::process::StopFlag;
 use crate::project::Project;
@@ -29,8 +29,8 @@ impl Runs {
     /// With `logs`, also deletes the agents' logs of runs that are done.
     pub(crate) fn clean(&self, project: &Project, logs: bool) -> Result<Cleaned, Error> {
         let _lock = RunLock::try_take(&self.repo, &self.store)??;
-        let (launches, pool, stop) = (execute::launches(&self.repo), self.repo.pool(), StopFlag::default());
-        let station = Station::new(project, self.repo.clone())?;
+        let (launches, pool, stop) = (crate::area::launches(&self.repo), self.repo.pool(), StopFlag::default());
+        let machine = Machine::new(project, self.repo.clone())?;
         let (mut targets, mut spent_logs, mut holders) = (Vec::new(), HashSet::new(), Vec::new());
         let (mut touched, mut stopped) = (Vec::new(), HashMap::new());
         for run in self.store.runs()? {
@@ -59,25 +59,24 @@ impl Runs {
 
         let mut cleaned = Cleaned { worktrees_removed: Queue::remove_abandoned(&self.repo)?, ..Cleaned::default() };
         for tree in pool.leased().into_iter().filter(|tree| tree.branch().kind() == Some("plan")) {
-            let mut bench = station.bench(tree, &stop);
-            bench.tree.clear_stale_locks();
+            let mut area = machine.area(tree, &stop);
+            area.tree.clear_stale_locks();
             // Even a failed set-up says nothing against keeping the work.
-            let _ = bench.provide();
-            let is_here = |path: &&PathBuf| bench.tree.dir().join(path).exists();
+            let _ = area.provide();
+            let is_here = |path: &&PathBuf| area.tree.dir().join(path).exists();
             let has_outputs = touched.iter().filter(is_here).any(|path| self.repo.ignores(path).unwrap_or(false));
-            let edits =
-                stopped.get(bench.tree.branch().as_str()).map(|&since| bench.ignored_edits(since)).transpose()?;
+            let edits = stopped.get(area.tree.branch().as_str()).map(|&since| area.ignored_edits(since)).transpose()?;
             if has_outputs
                 || edits.is_some_and(|edits| !edits.is_empty())
-                || bench.tree.has_nested_work()?
-                || !bench.supply.changes().is_empty()
+                || area.tree.has_nested_work()?
+                || !area.supply.changes().is_empty()
             {
-                cleaned.worktrees_kept.push(bench.tree.dir().to_owned());
+                cleaned.worktrees_kept.push(area.tree.dir().to_owned());
                 continue;
             }
-            bench.tree.shelve(&|path| bench.is_fitting(path))?;
-            pool.release(&bench.tree)?;
-            for (_, run, index) in holders.iter().filter(|(branch, ..)| branch == bench.tree.branch()) {
+            area.tree.shelve(&|path| area.is_managed(path))?;
+            pool.release(&area.tree)?;
+            for (_, run, index) in holders.iter().filter(|(branch, ..)| branch == area.tree.branch()) {
                 self.store.append_if(run, *index, PlanEvent::Cleaned, |plan| plan.landed.is_none())?;
             }
         }

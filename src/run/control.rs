@@ -6,12 +6,12 @@ use serde::Serialize;
 
 use super::resume::RECORDS_LOCK;
 use super::{RunError, RunView};
+use crate::agent;
 use crate::cluster;
 use crate::error::Error;
 use crate::event::{
     Entry, Event, PlanEvent, PlanRecord, QuestionKind, Reply, RunEvent, RunId, RunRecord, RunState, State,
 };
-use crate::execute::{self, witness};
 use crate::plan::PlanId;
 use crate::project::Project;
 use crate::spawn::{Launches, Log};
@@ -127,7 +127,7 @@ impl Runs {
         if matches!(state()?, RunState::Interrupted | RunState::Paused) {
             // A killed runner leaves its agents working.
             let stored = self.stored(Some(&record.id))?;
-            stop_agents(&execute::launches(&self.repo), &stored);
+            stop_agents(&crate::area::launches(&self.repo), &stored);
             cluster::recall(&self.repo, &self.store, &stored, |_| true)?;
             let event = RunEvent::Finished { state: RunState::Cancelled, remarks: Vec::new() };
             self.store.append(&record.id, Event::Run { event })?;
@@ -146,13 +146,13 @@ impl Runs {
         plan: &str,
         task: Option<u32>,
     ) -> Result<Vec<(String, Log)>, Error> {
-        let (record, launches) = (self.plan(run, plan, task)?, execute::launches(&self.repo));
+        let (record, launches) = (self.plan(run, plan, task)?, crate::area::launches(&self.repo));
         let agents = record.agents.iter().filter(|agent| task.is_none() || agent.task == task);
         let titled = agents.filter_map(|agent| {
             let what = agent.task.map_or_else(|| "merge".into(), |task| format!("task {task}"));
             let (at, log) = match &agent.worker {
                 Some(worker) => (format!(" at {worker}"), cluster::log_of(&self.repo, &agent.handle.parse().ok()?)),
-                None => (String::new(), witness::reopen(&launches, agent)?.log_path()),
+                None => (String::new(), agent::reopen(&launches, agent)?.log_path()),
             };
             Some((format!("{} {what}: {}{at} ({})", record.id, agent.agent, agent.handle), Log(log)))
         });
@@ -263,7 +263,7 @@ fn is_spelling_of(asked: &str, id: &PlanId) -> bool {
 pub(super) fn stop_agents(launches: &Launches, run: &StoredRun) {
     let unended = run.agents().filter(|agent| agent.ended.is_none());
     std::thread::scope(|scope| {
-        for launch in unended.filter_map(|agent| witness::reopen(launches, agent)) {
+        for launch in unended.filter_map(|agent| agent::reopen(launches, agent)) {
             scope.spawn(move || launch.stop(false));
         }
     });

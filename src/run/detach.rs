@@ -59,7 +59,7 @@ pub(crate) fn start_again(project: Project, run: Option<&RunId>, changes: &Conti
 
 impl Runner {
     pub(crate) fn detach(self) -> Result<RunView, Error> {
-        let log = self.station.repo.state_dir().join("runner.log");
+        let log = self.machine.repo.state_dir().join("runner.log");
         let output = File::create(&log).at("create", &log)?;
         let phase = self.project.root.join(&self.run.phase);
         let mut command = Command::new(process::own_executable());

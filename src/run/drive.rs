@@ -223,8 +223,7 @@ impl Driver<'_> {
                 self.spawn(move |runner| runner.notify_asked(PlanIndex(index), &question).map(|()| None));
             }
             Event::Plan {
-                event: PlanEvent::Agent { agent: AgentEvent::Ended { usage, testimony: Some(_), .. } },
-                ..
+                event: PlanEvent::Agent { agent: AgentEvent::Ended { usage, report: Some(_), .. } }, ..
             } if usage.cost_usd.is_none() && self.runner.run.budget_usd.is_some() && !self.warned_of_unknown_cost => {
                 self.warned_of_unknown_cost = true;
                 self.runner.warn("a harness reports no cost, so the budget cannot count its work".into())?;

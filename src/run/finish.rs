@@ -12,8 +12,8 @@ impl Runner {
     pub(super) fn finish(&self) -> Result<RunView, Error> {
         let stored = self.store.with_parts(self.run.clone())?;
         // An earlier runner's agent whose plan never got its turn.
-        stop_agents(&self.station.launches, &stored);
-        if let Err(error) = cluster::recall(&self.station.repo, &self.store, &stored, |_| true) {
+        stop_agents(&self.machine.launches, &stored);
+        if let Err(error) = cluster::recall(&self.machine.repo, &self.store, &stored, |_| true) {
             self.warn(format!("could not take work back from the cluster: {error}"))?;
         }
 
@@ -21,7 +21,7 @@ impl Runner {
             let live = self.state();
             (live.halt, live.remarks.clone(), live.over_budget)
         };
-        let queue = Queue { repo: &self.station.repo, target: &self.target() };
+        let queue = Queue { repo: &self.machine.repo, target: &self.target() };
         let held = queue.deliver().map(|held| held.map(|held| held.to_string()));
         let held = held.unwrap_or_else(|error| Some(Error::from(error).to_string()));
         if let Err(error) = Queue::remove_abandoned(queue.repo).and_then(|_| queue.tidy()) {

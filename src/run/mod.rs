@@ -4,12 +4,9 @@
 //! scheduler what is next, `carry` takes each plan through `execute` and `land`, and `phase` closes the phase.
 
 mod branching;
-mod carry;
 mod clean;
 mod control;
-pub(crate) mod demo;
 mod detach;
-pub(crate) mod doctor;
 mod drive;
 mod edits;
 mod error;
@@ -19,10 +16,11 @@ mod lock;
 mod notify;
 mod overview;
 mod phase;
+mod plan_run;
+mod plan_watcher;
 mod prepare;
 pub(crate) mod preview;
 mod renames;
-mod replan;
 mod request;
 mod resume;
 mod rewind;

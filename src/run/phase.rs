@@ -7,10 +7,10 @@ use jiff::Timestamp;
 use super::branching::{self, branch_to_enter};
 use super::runner::Runner;
 use super::{RunError, verifier};
+use crate::area::WorkArea;
 use crate::error::Error;
 use crate::event::{CheckResult, CheckRun, Commit, PhaseEvent, PhaseState, RunEvent};
-use crate::execute::Bench;
-use crate::land::{Offer, Paperwork, Queue};
+use crate::land::{CompletionFiles, Offer, Queue};
 use crate::project::Isolation;
 use crate::schedule::{PhaseIndex, ScheduledPlan};
 use crate::tracking::{Status, TrackingFile, Update, Verification, is_reported_gap, verification_status};
@@ -19,7 +19,7 @@ use crate::verify::{self, Finding, ProjectCommand, must_haves};
 impl Runner {
     /// Called before a phase's first plan starts.
     pub(super) fn open_phase(&self, index: PhaseIndex) -> Result<(), Error> {
-        let (repo, target) = (&self.station.repo, self.target());
+        let (repo, target) = (&self.machine.repo, self.target());
         let queue = Queue { repo, target: &target };
         let base = queue.start_point()?;
         if let Some(branch) = branch_to_enter(&self.project, &self.schedule.phases[index.0..], &target) {
@@ -44,11 +44,11 @@ impl Runner {
     pub(super) fn check_wave(&self, index: PhaseIndex, wave: u32) -> Result<(), Error> {
         // Until the checkout has the wave's work, only the merged tree can tell whether there is anything to run.
         let all_delivered =
-            self.station.repo.head()? == Queue { repo: &self.station.repo, target: &self.target() }.start_point()?;
+            self.machine.repo.head()? == Queue { repo: &self.machine.repo, target: &self.target() }.start_point()?;
         if all_delivered && verify::project_commands(&self.project.settings, &self.project.root).is_empty() {
             return Ok(());
         }
-        let checks = self.on_merged(index, |bench, tip| self.run_project_commands(index, bench, tip))?;
+        let checks = self.on_merged(index, |area, tip| self.run_project_commands(index, area, tip))?;
         if self.live.stop.is_raised() {
             return Ok(());
         }
@@ -62,7 +62,7 @@ impl Runner {
         let is_signed_off =
             || verification_status(&self.project.root, &self.schedule[index].phase) == Some(Status::Passed);
         if record.state != PhaseState::Passed {
-            self.on_merged(index, |bench, tip| self.verify_phase(index, bench, tip))?;
+            self.on_merged(index, |area, tip| self.verify_phase(index, area, tip))?;
         } else if let Some(report) = record.report.filter(|_| !record.unconfirmed.is_empty() && is_signed_off()) {
             self.follow_sign_off(index, report)?;
         }
@@ -73,7 +73,7 @@ impl Runner {
     fn follow_sign_off(&self, index: PhaseIndex, report: PathBuf) -> Result<(), Error> {
         let (phase, requirements) = (&self.schedule[index].phase, self.requirements(index));
         let update = Update::phase_closed(&self.project, phase, &requirements, Status::Passed, &[], Timestamp::now());
-        let _one_writer = self.station.repo.lock("tracking")?;
+        let _one_writer = self.machine.repo.lock("tracking")?;
         for file in TrackingFile::ALL {
             update.apply(file, &self.project.root.join(file.path()))?;
         }
@@ -84,12 +84,12 @@ impl Runner {
         self.plans_to_verify(index).flat_map(|scheduled| scheduled.plan.requirements.clone()).collect()
     }
 
-    fn verify_phase(&self, index: PhaseIndex, bench: &mut Bench, tip: &Commit) -> Result<(), Error> {
+    fn verify_phase(&self, index: PhaseIndex, area: &mut WorkArea, tip: &Commit) -> Result<(), Error> {
         let phase = &self.schedule[index].phase;
         let plans: Vec<_> = self.plans_to_verify(index).map(|scheduled| &scheduled.plan).collect();
-        let mut findings = self.check_must_haves(index, bench)?;
-        let project_checks = self.run_project_commands(index, bench, tip)?;
-        let Some(truths) = verifier::judge(self, index, bench, &mut findings)? else { return Ok(()) };
+        let mut findings = self.check_must_haves(index, area)?;
+        let project_checks = self.run_project_commands(index, area, tip)?;
+        let Some(truths) = verifier::judge(self, index, area, &mut findings)? else { return Ok(()) };
         if self.live.stop.is_raised() {
             return Ok(());
         }
@@ -112,23 +112,23 @@ impl Runner {
         let verification = Verification { phase, at: now, project_checks, findings, truths, human_checks };
         let requirements = self.requirements(index);
         let landed = self.state().landed.clone();
-        let papers = Paperwork {
+        let papers = CompletionFiles {
             path: verification.path(),
             contents: verification.render(),
             update: Update::phase_closed(&self.project, phase, &requirements, verification.status(), &landed, now),
             message: format!("docs(phase-{}): verify the phase", phase.number),
             plan: &phase.plans[0],
             commit_docs: self.commit_docs,
-            is_fitting: &|path| bench.is_provisioned(path),
+            is_managed: &|path| area.is_provisioned(path),
             hook_limit: self.project.settings.check_timeout,
         };
         // Nothing that the tests or the verifier did to the tree may land, commits included.
-        if bench.tree.discard_leftovers(&|path| bench.is_fitting(path))? != *tip && !bench.tree.is_checkout() {
-            bench.tree.reset_to(tip)?;
+        if area.tree.discard_leftovers(&|path| area.is_managed(path))? != *tip && !area.tree.is_checkout() {
+            area.tree.reset_to(tip)?;
         }
-        let offer = Offer { tree: &bench.tree, base: tip, head: tip, message: &papers.message };
+        let offer = Offer { tree: &area.tree, base: tip, head: tip, message: &papers.message };
         if let (_, Some(said)) =
-            (Queue { repo: &self.station.repo, target: &self.target() }).land_with(&offer, &papers)?
+            (Queue { repo: &self.machine.repo, target: &self.target() }).land_with(&offer, &papers)?
         {
             self.warn(format!(
                 "a commit hook rejected the verification, so it is uncommitted in your checkout: {said}"
@@ -145,13 +145,13 @@ impl Runner {
         self.schedule.plans[self.schedule[index].plans.clone()].iter().filter(|plan| !plan.standing.is_superseded())
     }
 
-    fn check_must_haves(&self, index: PhaseIndex, bench: &Bench) -> Result<Vec<Finding>, Error> {
+    fn check_must_haves(&self, index: PhaseIndex, area: &WorkArea) -> Result<Vec<Finding>, Error> {
         let mut findings = Vec::new();
         for plan in self.schedule.plans_of(index).filter(|&plan| !self.schedule[plan].standing.is_superseded()) {
             let record = self.plan_record(plan)?;
             let changed: Option<Vec<PathBuf>> =
                 record.landed.as_ref().map(|_| record.changes().map(|c| c.path.clone()).collect());
-            let dirs = [bench.tree.dir(), &self.project.root];
+            let dirs = [area.tree.dir(), &self.project.root];
             findings.extend(must_haves::check(&self.schedule[plan].plan, &dirs, changed.as_deref()));
         }
         Ok(findings)
@@ -160,30 +160,30 @@ impl Runner {
     fn on_merged<T>(
         &self,
         index: PhaseIndex,
-        work: impl FnOnce(&mut Bench, &Commit) -> Result<T, Error>,
+        work: impl FnOnce(&mut WorkArea, &Commit) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        let (repo, target, stop) = (&self.station.repo, self.target(), &self.live.stop);
+        let (repo, target, stop) = (&self.machine.repo, self.target(), &self.live.stop);
         let tip = Queue { repo, target: &target }.start_point()?;
         if self.project.settings.isolation == Isolation::None {
-            let mut bench = self.station.bench(repo.checkout(target), stop);
-            return bench.provide().and_then(|_| work(&mut bench, &tip));
+            let mut area = self.machine.area(repo.checkout(target), stop);
+            return area.provide().and_then(|_| work(&mut area, &tip));
         }
-        self.station
-            .inspect(&format!("phase-{}", self.schedule[index].phase.number), &tip, stop, |bench| work(bench, &tip))
+        self.machine
+            .inspect(&format!("phase-{}", self.schedule[index].phase.number), &tip, stop, |area| work(area, &tip))
     }
 
     /// Each result comes with whether its failure is older than the phase.
     fn run_project_commands(
         &self,
         index: PhaseIndex,
-        bench: &Bench,
+        area: &WorkArea,
         tip: &Commit,
     ) -> Result<Vec<(CheckRun, bool)>, Error> {
         let settings = &self.project.settings;
         let mut results = Vec::new();
-        for command in verify::project_commands(settings, bench.tree.dir()) {
+        for command in verify::project_commands(settings, area.tree.dir()) {
             self.record_phase(index, PhaseEvent::Checking { command: command.command.clone() })?;
-            let after = command.run(&bench.site(settings.check_timeout));
+            let after = command.run(&area.site(settings.check_timeout));
             let old = after.result == CheckResult::Failed
                 && self.baseline(index, &command, tip)?.is_none_or(|before| !verify::is_new_failure(&before, &after));
             results.push((after, old));
@@ -204,15 +204,15 @@ impl Runner {
         if let Some(known) = record.baseline.into_iter().find(|check| check.command == command.command) {
             return Ok(Some(known));
         }
-        if !self.station.repo.has_commit(&base)? {
+        if !self.machine.repo.has_commit(&base)? {
             return Ok(Some(CheckRun::not_checked(&command.command)));
         }
         let (label, settings) = (format!("before-{}", record.number), &self.project.settings);
-        let check = self.station.inspect(&label, &base, &self.live.stop, |bench| {
+        let check = self.machine.inspect(&label, &base, &self.live.stop, |area| {
             // A suite that the phase itself brought in cannot have failed before it.
-            let existed = verify::project_commands(settings, bench.tree.dir()).contains(command);
+            let existed = verify::project_commands(settings, area.tree.dir()).contains(command);
             let absent = CheckRun::not_checked(&command.command);
-            Ok(if existed { command.run(&bench.site(settings.check_timeout)) } else { absent })
+            Ok(if existed { command.run(&area.site(settings.check_timeout)) } else { absent })
         })?;
         if !self.live.stop.is_raised() {
             self.record_phase(index, PhaseEvent::BaselineTaken { check: check.clone() })?;

@@ -8,10 +8,10 @@ use jiff::Timestamp;
 use super::branching::{self, branch_to_enter};
 use super::runner::{Live, Runner};
 use super::{RunError, RunLock, RunRequest, renames, resume};
+use crate::area::Machine;
 use crate::cluster::{self, Cluster};
 use crate::error::Error;
 use crate::event::{Branch, Event, PlanRecord, RunEvent, RunId, RunRecord, RunState};
-use crate::execute::Station;
 use crate::harness::Harness;
 use crate::land::Queue;
 use crate::plan;
@@ -108,7 +108,7 @@ impl Prepared {
         self.repo.require_own_namespace()?;
         let warnings = if self.adopted_after.is_none() { self.check_harnesses()? } else { Vec::new() };
         let templates = Templates::load(&self.project)?;
-        let station = Station::new(&self.project, self.repo.clone())?;
+        let machine = Machine::new(&self.project, self.repo.clone())?;
         let cluster = self.request.temporal.as_deref().map(|address| self.join_cluster(address)).transpose()?;
         self.enter_first_branch()?;
         self.refuse_older_plans()?;
@@ -133,7 +133,7 @@ impl Prepared {
         let Self { project, schedule, request, store, lock, .. } = self;
         let live = Live::new(run.target.clone(), first_after);
         let runner =
-            Runner { project, schedule, request, templates, station, cluster, store, lock, run, commit_docs, live };
+            Runner { project, schedule, request, templates, machine, cluster, store, lock, run, commit_docs, live };
         warnings.into_iter().try_for_each(|warning| runner.warn(warning))?;
         Ok(runner)
     }
@@ -145,12 +145,12 @@ impl Prepared {
         let (repo, target) = (&self.repo, &self.target);
         let start = Queue { repo, target }.start_point()?;
         let (retry_halted, retry_failed) = (self.request.retry, self.request.retry && !self.starts_over);
-        let past = resume::Past { store: &self.store, repo, target, start, retry_halted, retry_failed };
-        let plans = past.plans(&mut self.schedule)?;
+        let reconciler = resume::Reconciler { store: &self.store, repo, target, start, retry_halted, retry_failed };
+        let plans = reconciler.plans(&mut self.schedule)?;
         if let Some(after) = self.adopted_after {
             return Ok(after);
         }
-        self.store.put_run(&StoredRun { run: run.clone(), phases: past.phases(&self.schedule)?, plans })?;
+        self.store.put_run(&StoredRun { run: run.clone(), phases: reconciler.phases(&self.schedule)?, plans })?;
         let event = RunEvent::Started { resumed: self.earlier.is_some(), target: self.target.clone() };
         Ok(self.store.append(&run.id, Event::Run { event })?.id - 1)
     }

@@ -3,11 +3,12 @@
 use jiff::{SignedDuration, Timestamp};
 
 use super::{edits, renames};
+use crate::agent;
+use crate::area::written_at;
 use crate::error::Error;
 use crate::event::{
     AgentEvent, AgentRun, Branch, Commit, Failure, PhaseRecord, PhaseState, PlanEvent, PlanRecord, State, Verdict,
 };
-use crate::execute::{self, witness, written_at};
 use crate::plan::Plan;
 use crate::schedule::{Schedule, ScheduledPlan, Standing};
 use crate::store::Store;
@@ -19,7 +20,7 @@ pub(super) const RECORDS_LOCK: &str = "records";
 /// Covers the imprecision of file times.
 const GRACE: SignedDuration = SignedDuration::from_millis(20);
 
-pub(super) struct Past<'a> {
+pub(super) struct Reconciler<'a> {
     pub store: &'a Store,
     pub repo: &'a Repo,
     pub target: &'a Branch,
@@ -29,7 +30,7 @@ pub(super) struct Past<'a> {
     pub retry_failed: bool,
 }
 
-impl Past<'_> {
+impl Reconciler<'_> {
     /// One record for each plan. Where the store knows better than the summaries, the standing is corrected.
     pub(super) fn plans(&self, schedule: &mut Schedule) -> Result<Vec<PlanRecord>, Error> {
         let mut records = Vec::new();
@@ -120,8 +121,8 @@ impl Past<'_> {
     /// Its task is no longer the one at hand.
     fn dismiss_agent(&self, record: &mut PlanRecord) {
         let Some(run) = record.open_agent() else { return };
-        if let Some(launch) = witness::reopen(&execute::launches(self.repo), run) {
-            let agent = AgentEvent::Ended { usage: launch.stop(false).usage, session: None, testimony: None };
+        if let Some(launch) = agent::reopen(&crate::area::launches(self.repo), run) {
+            let agent = AgentEvent::Ended { usage: launch.stop(false).usage, session: None, report: None };
             record.apply(Timestamp::now(), &PlanEvent::Agent { agent });
         }
         record.apply(Timestamp::now(), &PlanEvent::Abandoned { reason: String::new() });

@@ -1,10 +1,10 @@
 //! Noticing that the user has thrown away work which the store holds to be done.
 
-use super::resume::Past;
+use super::resume::Reconciler;
 use crate::error::Error;
 use crate::event::{Commit, PlanRecord, State, TaskRecord, Work};
 
-impl Past<'_> {
+impl Reconciler<'_> {
     /// Puts tasks back whose commits were reset away. `None` if all is gone, which asks for the plan afresh.
     pub(super) fn rewound(&self, mut record: PlanRecord, head: &Commit) -> Result<Option<PlanRecord>, Error> {
         let has_work = record.changes().next().is_some();

@@ -6,10 +6,10 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::limits::Limit;
 use super::{RunLock, RunRequest, RunView};
+use crate::area::Machine;
 use crate::cluster::Cluster;
 use crate::error::Error;
 use crate::event::{Branch, Event, PhaseEvent, PhaseRecord, PlanEvent, PlanRecord, RunEvent, RunRecord, RunState};
-use crate::execute::Station;
 use crate::process::StopFlag;
 use crate::project::Project;
 use crate::prompt::Templates;
@@ -21,7 +21,7 @@ pub(crate) struct Runner {
     pub(super) schedule: Schedule,
     pub(super) request: RunRequest,
     pub(super) templates: Templates,
-    pub(super) station: Station,
+    pub(super) machine: Machine,
     /// Where plans are carried out, if not here.
     pub(super) cluster: Option<Cluster>,
     pub(super) store: Store,

@@ -5,10 +5,11 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::runner::Runner;
+use crate::agent::{self, CallEnd};
+use crate::area::WorkArea;
 use crate::error::Error;
 use crate::event::{AgentEvent, PhaseEvent};
-use crate::execute::witness::{self, Aftermath};
-use crate::execute::{Bench, Permit};
+use crate::execute::Permit;
 use crate::harness::Harness;
 use crate::plan::PlanId;
 use crate::roster::Roster;
@@ -54,7 +55,7 @@ struct Ruling {
 pub(super) fn judge(
     runner: &Runner,
     index: PhaseIndex,
-    bench: &mut Bench,
+    area: &mut WorkArea,
     findings: &mut Vec<Finding>,
 ) -> Result<Option<Vec<Truth>>, Error> {
     let unjudged =
@@ -72,7 +73,7 @@ pub(super) fn judge(
         return Ok(Some(truths));
     }
 
-    let Some(rulings) = consult(runner, index, bench, &harness, &truths)? else { return Ok(None) };
+    let Some(rulings) = consult(runner, index, area, &harness, &truths)? else { return Ok(None) };
     for (truth, id) in truths.iter_mut().zip(1..) {
         (truth.verdict, truth.evidence) = match rulings.iter().find(|ruling| ruling.id == id) {
             Some(ruling) => (ruling.verdict, text::one_line(&ruling.evidence, 1000)),
@@ -102,14 +103,14 @@ fn harness(runner: &Runner) -> Result<Option<Harness>, Error> {
 fn consult(
     runner: &Runner,
     index: PhaseIndex,
-    bench: &mut Bench,
+    area: &mut WorkArea,
     usual: &Harness,
     truths: &[Truth],
 ) -> Result<Option<Vec<Ruling>>, Error> {
     let record = |agent| runner.record_phase(index, PhaseEvent::Agent { agent });
     // A verifier that outlived its runner is waited for, not doubled.
     let earlier = runner.phase_record(index)?.agents.pop().filter(|run| run.ended.is_none());
-    let mut running = earlier.and_then(|run| Some((witness::reopen(&runner.station.launches, &run)?, run.harness)));
+    let mut running = earlier.and_then(|run| Some((agent::reopen(&runner.machine.launches, &run)?, run.harness)));
     let mut launches = 0;
     while launches < MAX_LAUNCHES {
         let (launch, harness) = match running.take() {
@@ -121,15 +122,15 @@ fn consult(
                 }
                 let fallback = runner.fallback_for(usual.name())?;
                 let harness = fallback.unwrap_or_else(|| usual.clone());
-                (start(runner, index, bench, &harness, truths)?, harness.name().to_owned())
+                (start(runner, index, area, &harness, truths)?, harness.name().to_owned())
             }
         };
-        let (message, aftermath) = witness::watch(&launch, &runner.live.stop, record)?;
-        match aftermath {
-            Aftermath::Limited { resets_at } => runner.note_limit(&harness, resets_at)?,
-            Aftermath::LoginFailed { message } => drop(runner.halt_for_login(&harness, &message)),
-            Aftermath::Stopped if runner.live.stop.is_raised() => return Ok(None),
-            Aftermath::Judge | Aftermath::Stopped | Aftermath::Again { .. } => match rulings(&message) {
+        let (message, end) = agent::watch(&launch, &runner.live.stop, record)?;
+        match end {
+            CallEnd::Limited { resets_at } => runner.note_limit(&harness, resets_at)?,
+            CallEnd::LoginFailed { message } => drop(runner.halt_for_login(&harness, &message)),
+            CallEnd::Stopped if runner.live.stop.is_raised() => return Ok(None),
+            CallEnd::Judge | CallEnd::Stopped | CallEnd::Again { .. } => match rulings(&message) {
                 Some(rulings) => return Ok(Some(rulings)),
                 None => launches += 1,
             },
@@ -141,13 +142,13 @@ fn consult(
 fn start(
     runner: &Runner,
     index: PhaseIndex,
-    bench: &mut Bench,
+    area: &mut WorkArea,
     harness: &Harness,
     truths: &[Truth],
 ) -> Result<Launch, Error> {
     let (project, phase) = (&runner.project, &runner.schedule[index].phase);
     let plans: Vec<&Path> = runner.plans_to_verify(index).map(|scheduled| scheduled.plan.path.as_path()).collect();
-    bench.supply.refresh(&Snapshot::take(&runner.station.repo)?, !runner.commit_docs, &plans)?;
+    area.supply.refresh(&Snapshot::take(&runner.machine.repo)?, !runner.commit_docs, &plans)?;
     let items = truths.iter().zip(1..).map(|(truth, id)| Item { id, plan: &truth.plan, text: &truth.text });
     let prompt = runner.templates.render("verifier", &Values { phase: phase.name(), plans, items: items.collect() })?;
 
@@ -161,13 +162,13 @@ fn start(
             Permit::Granted { budget_usd } => budget_usd,
             Permit::Withheld => None,
         },
-        ..bench.side_request(handle, harness.clone(), prompt, &project.settings)
+        ..area.side_request(handle, harness.clone(), prompt, &project.settings)
     };
     request.env.insert("PLANWAVE_AGENT".into(), agent.name.clone());
-    bench.equip(&mut request);
-    let run = Box::new(witness::announce(&request, &agent.name));
+    area.equip(&mut request);
+    let run = Box::new(agent::announce(&request, &agent.name));
     runner.record_phase(index, PhaseEvent::Agent { agent: AgentEvent::Starting { run } })?;
-    Ok(runner.station.launches.start(&request)?)
+    Ok(runner.machine.launches.start(&request)?)
 }
 
 /// The last JSON object of the right shape in a message.

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::harvest::Harvest;
 use super::ignored::Ignored;
+use super::landing::SessionLanding;
 use crate::error::{At, Error, FileError};
 use crate::event::{Change, ChangeKind};
 use crate::text;
@@ -13,11 +13,11 @@ use crate::workspace::Supply;
 
 const FILES_NOTED: usize = 5;
 
-impl Harvest<'_> {
+impl SessionLanding<'_> {
     /// Must come before landing, which takes the supplied files away.
     pub(super) fn bring_back_planning_files(&mut self, finished: bool) -> Result<(), Error> {
-        let (wanted, refused) = self.sort(&self.bench.supply.changes(), finished);
-        let dir = self.bench.tree.dir().to_owned();
+        let (wanted, refused) = self.sort(&self.area.supply.changes(), finished);
+        let dir = self.area.tree.dir().to_owned();
         for path in refused.into_iter().filter(|path| dir.join(path).is_file()) {
             self.keep_copy(&path)?;
             let copy = self.kept_folder().join(&path);
@@ -36,10 +36,10 @@ impl Harvest<'_> {
     pub(super) fn place_ignored(&mut self, ignored: Ignored, landed: bool) -> Result<(), Error> {
         let Ignored { named, others: mut kept, caches } = ignored;
         // Landing has changed what the tree is supplied with.
-        self.bench.supply = Supply::of(&self.bench.tree);
+        self.area.supply = Supply::of(&self.area.tree);
         let changes: Vec<_> = named.into_iter().map(|path| Change { path, kind: ChangeKind::Modified }).collect();
         let (mut wanted, mut refused) = self.sort(&changes, landed);
-        refused.extend(wanted.extract_if(.., |path| !self.bench.tree.dir().join(path).is_file()));
+        refused.extend(wanted.extract_if(.., |path| !self.area.tree.dir().join(path).is_file()));
         let own = self.kept_folder();
         for path in wanted {
             let copy = own.join(&path);
@@ -60,14 +60,14 @@ impl Harvest<'_> {
     }
 
     fn bring_back(&mut self, path: PathBuf) -> Result<(), Error> {
-        let beside = self.bench.supply.bring_back(&path, self.session.short_handle())?;
+        let beside = self.area.supply.bring_back(&path, self.session.short_handle())?;
         self.work.notes.extend(beside.as_deref().map(|beside| Supply::contested(&path, beside)));
         self.work.landed.push(beside.unwrap_or(path));
         Ok(())
     }
 
     fn keep_copy(&self, path: &Path) -> Result<(), FileError> {
-        let (from, to) = (self.bench.tree.dir().join(path), self.kept_folder().join(path));
+        let (from, to) = (self.area.tree.dir().join(path), self.kept_folder().join(path));
         to.parent().map_or(Ok(()), fs::create_dir_all).at("write", &to)?;
         fs::copy(&from, &to).map(drop).at("copy", &from)
     }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 use walkdir::WalkDir;
 
-use crate::execute::{Bench, written_at};
+use crate::area::{WorkArea, written_at};
 use crate::plan::FilePattern;
 use crate::workspace::WorkspaceError;
 
@@ -42,18 +42,18 @@ pub(super) struct Ignored {
 
 impl Ignored {
     pub(super) fn written_since(
-        bench: &Bench,
+        area: &WorkArea,
         scope: &[FilePattern],
         since: Timestamp,
     ) -> Result<Self, WorkspaceError> {
-        let (dir, mut found) = (bench.tree.dir(), Self::default());
-        for top in bench.tree.ignored(None)? {
+        let (dir, mut found) = (area.tree.dir(), Self::default());
+        for top in area.tree.ignored(None)? {
             let top = top.components().as_path();
             let is_tagged = dir.join(top).join("CACHEDIR.TAG").exists();
             let is_cache = |folder: &&Path| (is_tagged && *folder == top) || CACHES.iter().any(|n| folder.ends_with(n));
             for entry in WalkDir::new(dir.join(top)).follow_root_links(false).into_iter().flatten() {
                 let Ok(file) = entry.path().strip_prefix(dir) else { continue };
-                if written_at(entry.path()) < Some(since) || bench.supply.covers(file) {
+                if written_at(entry.path()) < Some(since) || area.supply.covers(file) {
                     continue;
                 }
                 let folders = file.ancestors().skip(1).take_while(|folder| folder.starts_with(top));
@@ -61,8 +61,8 @@ impl Ignored {
                 if scope.iter().any(|pattern| names(pattern, file, caches.first().unwrap_or(&top))) {
                     found.named.insert(file.to_owned());
                 } else if let Some(cache) = caches.last() {
-                    found.caches.extend((!bench.is_provisioned(cache)).then(|| cache.to_path_buf()));
-                } else if !is_our_copy(bench, file) {
+                    found.caches.extend((!area.is_provisioned(cache)).then(|| cache.to_path_buf()));
+                } else if !is_our_copy(area, file) {
                     found.others.insert(file.to_owned());
                 }
             }
@@ -74,9 +74,9 @@ impl Ignored {
 }
 
 /// A file such as `.env` may have been copied in too shortly before the start to tell by its age.
-fn is_our_copy(bench: &Bench, file: &Path) -> bool {
+fn is_our_copy(area: &WorkArea, file: &Path) -> bool {
     let read = |root: &Path| fs::read(root.join(file)).ok();
-    bench.is_provisioned(file) && read(bench.tree.dir()) == read(bench.station.repo.root())
+    area.is_provisioned(file) && read(area.tree.dir()) == read(area.machine.repo.root())
 }
 
 /// A pattern must spell out the `ignored` folder: `app/**` does not ask for `app/dist/`, and `app/dist/**` does.

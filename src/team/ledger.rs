@@ -10,7 +10,6 @@ use super::record::Record;
 use super::ticket::now;
 use super::{TeamError, Tickets};
 use crate::error::{At, Error};
-use crate::execute;
 use crate::process::{CommandSpec, own_executable, spawn_detached};
 use crate::project::Project;
 use crate::spawn::{Handle, Launches};
@@ -29,7 +28,7 @@ pub(crate) struct Team {
 impl Team {
     pub(crate) fn open(project: &Project) -> Result<Self, Error> {
         let repo = Repo::open(project)?;
-        Ok(Self { project: project.clone(), store: Store::open(&repo)?, launches: execute::launches(&repo), repo })
+        Ok(Self { project: project.clone(), store: Store::open(&repo)?, launches: crate::area::launches(&repo), repo })
     }
 
     pub(super) fn tickets(&self) -> Tickets {

@@ -1,6 +1,6 @@
 //! Brings a record up to date with its launch. A session is not over until its work has found its place.
 
-use super::harvest::Harvested;
+use super::landing::LandedSession;
 use super::record::Record;
 use super::ticket::now;
 use super::{Session, SessionKind, SessionWork, Team, TicketStatus};
@@ -89,8 +89,8 @@ impl Team {
     /// Closes a session whose agent is gone. Only `finished` work lands.
     pub(super) fn end(&self, record: &mut Record, finished: bool) -> Result<(), Error> {
         if let Some(place) = &record.place {
-            let Harvested { work, obstacle } =
-                self.harvest(record, place, finished).unwrap_or_else(|error| Harvested {
+            let LandedSession { work, obstacle } =
+                self.harvest(record, place, finished).unwrap_or_else(|error| LandedSession {
                     work: SessionWork::default(),
                     obstacle: Some(format!("{error}; its work is still in its worktree, on `{}`", place.branch)),
                 });
@@ -125,7 +125,7 @@ impl Team {
         let tickets = self.tickets();
         match (tickets.get(id)?.status, record.conclusion.is_some(), left.is_empty()) {
             (from @ TicketStatus::Done, _, false) | (from @ TicketStatus::Progress, true, false) => {
-                tickets.advance(id, from, TicketStatus::Review)?;
+                tickets.advance(id, from, TicketStatus::ScopeReport)?;
             }
             (from @ TicketStatus::Progress, true, true) => _ = tickets.advance(id, from, TicketStatus::Done)?,
             (_, true, _) => {}

@@ -7,8 +7,8 @@ use std::time::Duration;
 use super::record::{Place, Record};
 use super::ticket::now;
 use super::{SessionKind, Team};
+use crate::area::Machine;
 use crate::error::Error;
-use crate::execute::Station;
 use crate::harness::Harness;
 use crate::process::StopFlag;
 use crate::project::{Backend, PLANNING};
@@ -109,15 +109,15 @@ impl Team {
 
     /// Leases the worktree, makes it ready to build, and moves the request into it. Returns warnings.
     fn fit_out(&self, place: &mut Place, request: &mut LaunchRequest, stop: &StopFlag) -> Result<Vec<String>, Error> {
-        let station = Station::new(&self.project, self.repo.clone())?;
-        let mut bench = station.bench(self.repo.pool().lease(&place.branch, &place.base)?, stop);
+        let machine = Machine::new(&self.project, self.repo.clone())?;
+        let mut area = machine.area(self.repo.pool().lease(&place.branch, &place.base)?, stop);
         let private = !self.project.gsd.commit_docs || self.repo.ignores(&Path::new(PLANNING).join("SUMMARY.md"))?;
-        bench.supply.refresh(&Snapshot::take(&self.repo)?, private, &[])?;
-        let warnings = bench.provide()?;
-        place.fittings.clone_from(&bench.provisioned.paths);
+        area.supply.refresh(&Snapshot::take(&self.repo)?, private, &[])?;
+        let warnings = area.provide()?;
+        place.fittings.clone_from(&area.provisioned.paths);
         place.fitted_at.get_or_insert_with(now);
-        bench.equip(request);
-        bench.tree.dir().clone_into(&mut request.workdir);
+        area.equip(request);
+        area.tree.dir().clone_into(&mut request.workdir);
         Ok(warnings)
     }
 

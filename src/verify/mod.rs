@@ -15,4 +15,4 @@ pub(crate) use failures::is_new_failure;
 pub(crate) use localise::localise;
 pub(crate) use must_haves::{Finding, Weight};
 pub(crate) use project_command::{ProjectCommand, project_commands};
-pub(crate) use scope::{Review, Scope};
+pub(crate) use scope::{Scope, ScopeReport};

@@ -30,7 +30,7 @@ struct TaskScope<'a> {
 }
 
 #[derive(Debug, Default)]
-pub(crate) struct Review {
+pub(crate) struct ScopeReport {
     /// All that is not dropped, violations included.
     pub keep: Vec<Change>,
     /// To be restored before anything is committed.
@@ -85,8 +85,8 @@ impl<'a> Scope<'a> {
         Self { write_scopes: vec![write_scope], context_is_closed: !can_write_context, task: None }
     }
 
-    pub(crate) fn review(&self, changes: &[Change]) -> Review {
-        let mut review = Review::default();
+    pub(crate) fn review(&self, changes: &[Change]) -> ScopeReport {
+        let mut review = ScopeReport::default();
         let own_summary = self.task.as_ref().map(|task| task.plan.summary_path());
         for change in changes {
             let path = &change.path;
@@ -169,10 +169,10 @@ mod tests {
         for &(path, kind, expected) in cases {
             let review = scope.review(&[Change { path: path.into(), kind }]);
             let outcome = match &review {
-                Review { violations, .. } if !violations.is_empty() => "violation",
-                Review { deviations, .. } if !deviations.is_empty() => "deviation",
-                Review { notes, .. } if !notes.is_empty() => "dropped",
-                Review { drop, .. } if !drop.is_empty() => "dropped silently",
+                ScopeReport { violations, .. } if !violations.is_empty() => "violation",
+                ScopeReport { deviations, .. } if !deviations.is_empty() => "deviation",
+                ScopeReport { notes, .. } if !notes.is_empty() => "dropped",
+                ScopeReport { drop, .. } if !drop.is_empty() => "dropped silently",
                 _ => "kept",
             };
             assert_eq!(outcome, expected, "{path}");

@@ -4,8 +4,9 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::errand::Errand;
+use super::remote_job::RemoteJob;
 use super::{Ledger, send};
+use crate::area::Machine;
 use crate::cluster::ClusterError;
 use crate::cluster::queue::Queues;
 use crate::cluster::remote::Remote;
@@ -13,7 +14,7 @@ use crate::cluster::temporal::Server;
 use crate::cluster::wire::{Beat, Standing};
 use crate::error::Error;
 use crate::event::{AgentEvent, Event, PlanEvent, RunEvent};
-use crate::execute::{Host, Job, Outcome, Station};
+use crate::execute::{Host, Job, Outcome};
 use crate::process::StopFlag;
 use crate::schedule::ScheduledPlan;
 use crate::workspace::Repo;
@@ -56,22 +57,22 @@ impl Cluster {
     pub(crate) fn execute(
         &self,
         job: &Job,
-        station: &Station,
+        machine: &Machine,
         host: &dyn Host,
         ledger: Ledger,
         stop: &StopFlag,
     ) -> Result<Option<Outcome>, Error> {
-        let (repo, inherited) = (&station.repo, job.record.dispatch.is_some());
-        let dispatch = job.record.dispatch.clone().map_or_else(|| send::pack(job, station, host, &self.address), Ok)?;
-        let mut errand = Errand::new(repo, ledger, dispatch);
-        let is_open = if inherited { errand.catch_up(stop)? } else { self.send(&errand, host, stop)? };
-        let cut_short = if is_open { self.follow(&mut errand, host, ledger, stop)? } else { None };
+        let (repo, inherited) = (&machine.repo, job.record.dispatch.is_some());
+        let dispatch = job.record.dispatch.clone().map_or_else(|| send::pack(job, machine, host, &self.address), Ok)?;
+        let mut remote_job = RemoteJob::new(repo, ledger, dispatch);
+        let is_open = if inherited { remote_job.catch_up(stop)? } else { self.send(&remote_job, host, stop)? };
+        let cut_short = if is_open { self.follow(&mut remote_job, host, ledger, stop)? } else { None };
 
-        let branch = errand.dispatch.branch.clone();
-        let report = errand.close()?;
+        let branch = remote_job.dispatch.branch.clone();
+        let report = remote_job.close()?;
         if let Some(tree) = repo.pool().find(&branch).filter(|_| !stop.is_raised()) {
             // The user may want to try the work, but can look at it even if it cannot be set up here.
-            let _ = station.bench(tree, stop).provide();
+            let _ = machine.area(tree, stop).provide();
         }
         match (report.ending, cut_short) {
             (Some(Ok(outcome)), _) => Ok(Some(outcome)),
@@ -81,23 +82,23 @@ impl Cluster {
         }
     }
 
-    fn send(&self, errand: &Errand, host: &dyn Host, stop: &StopFlag) -> Result<bool, Error> {
-        let dispatch = &errand.dispatch;
+    fn send(&self, remote_job: &RemoteJob, host: &dyn Host, stop: &StopFlag) -> Result<bool, Error> {
+        let dispatch = &remote_job.dispatch;
         host.record(PlanEvent::Dispatched { dispatch: Box::new(dispatch.clone()) })?;
         let _turn = self.sending.lock().unwrap_or_else(PoisonError::into_inner);
-        Ok(errand.remote.swap(&dispatch.job, None, Some(&dispatch.seen), stop)?)
+        Ok(remote_job.remote.swap(&dispatch.job, None, Some(&dispatch.seen), stop)?)
     }
 
     /// Returns how the workflow ended, if that is what ended the wait.
     /// The work goes on while the server or the remote is out of reach, so neither is a reason to give up.
     fn follow(
         &self,
-        errand: &mut Errand,
+        remote_job: &mut RemoteJob,
         host: &dyn Host,
         ledger: Ledger,
         stop: &StopFlag,
     ) -> Result<Option<String>, Error> {
-        let (job, harnesses) = (errand.dispatch.job.clone(), errand.dispatch.harnesses.clone());
+        let (job, harnesses) = (remote_job.dispatch.job.clone(), remote_job.dispatch.harnesses.clone());
         let (mut shown, mut last_running) = (Beat::default(), Instant::now());
         while !stop.is_raised() {
             let step = match self.server.standing(&job) {
@@ -113,7 +114,7 @@ impl Cluster {
                 Ok(Standing::Queued { .. }) => Ok(()),
                 Ok(Standing::Running(beat)) => {
                     last_running = Instant::now();
-                    match relay(errand, host, &beat, &shown, stop) {
+                    match relay(remote_job, host, &beat, &shown, stop) {
                         Ok(false) => return Ok(None),
                         relayed => relayed.map(|_| shown = beat),
                     }
@@ -150,13 +151,19 @@ impl Cluster {
 }
 
 /// Acts on what is new in a heartbeat. False if the job is over.
-fn relay(errand: &mut Errand, host: &dyn Host, beat: &Beat, shown: &Beat, stop: &StopFlag) -> Result<bool, Error> {
-    let is_taken_in = |errand: &Errand| beat.pushed.as_ref() == Some(&errand.dispatch.seen);
-    if beat.pushed != shown.pushed && !is_taken_in(errand) && !errand.catch_up(stop)? {
+fn relay(
+    remote_job: &mut RemoteJob,
+    host: &dyn Host,
+    beat: &Beat,
+    shown: &Beat,
+    stop: &StopFlag,
+) -> Result<bool, Error> {
+    let is_taken_in = |remote_job: &RemoteJob| beat.pushed.as_ref() == Some(&remote_job.dispatch.seen);
+    if beat.pushed != shown.pushed && !is_taken_in(remote_job) && !remote_job.catch_up(stop)? {
         return Ok(false);
     }
     let has_news = beat.action.is_some() || beat.usage != Beat::default().usage;
-    if is_taken_in(errand) && has_news && (&beat.action, beat.usage) != (&shown.action, shown.usage) {
+    if is_taken_in(remote_job) && has_news && (&beat.action, beat.usage) != (&shown.action, shown.usage) {
         host.record(PlanEvent::Agent { agent: AgentEvent::Active { action: beat.action.clone(), usage: beat.usage } })?;
     }
     Ok(true)

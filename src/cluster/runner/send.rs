@@ -2,11 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use crate::cluster::baggage;
-use crate::cluster::parcel::{Files, Folder, Order, Packing, Report};
+use crate::agent;
+use crate::area::Machine;
+use crate::cluster::job_commit::{Files, Folder, Order, Packing, Report};
+use crate::cluster::transfer;
 use crate::error::Error;
 use crate::event::{Branch, Commit, Dispatch, JobId, PlanEvent};
-use crate::execute::{Host, Job, Station, witness};
+use crate::execute::{Host, Job};
 use crate::process::StopFlag;
 use crate::project::Settings;
 use crate::schedule::ScheduledPlan;
@@ -24,10 +26,10 @@ pub(super) fn harnesses_of(plan: &ScheduledPlan) -> BTreeSet<String> {
 }
 
 /// Commits the order, under a local ref. Nothing leaves the machine yet.
-pub(super) fn pack(job: &Job, station: &Station, host: &dyn Host, address: &str) -> Result<Dispatch, Error> {
-    let (repo, id) = (&station.repo, JobId::generate(&job.plan.plan.id));
+pub(super) fn pack(job: &Job, machine: &Machine, host: &dyn Host, address: &str) -> Result<Dispatch, Error> {
+    let (repo, id) = (&machine.repo, JobId::generate(&job.plan.plan.id));
     let branch = job.record.place.as_ref().map_or(&job.branch, |place| &place.branch).clone();
-    let (tip, drafts) = unfinished_work(job, station, &branch)?;
+    let (tip, drafts) = unfinished_work(job, machine, &branch)?;
     let checkout = Snapshot::take(repo)?;
     if let Some(text) = job.unseen_edits(&checkout).filter(|_| job.record.place.is_none()) {
         host.record(PlanEvent::Warning { text })?;
@@ -47,7 +49,7 @@ pub(super) fn pack(job: &Job, station: &Station, host: &dyn Host, address: &str)
     let mut packing = Packing::default();
     packing.order(&order)?;
     packing.report(&Report { tip: tip.clone(), ..Report::default() })?;
-    packing.add(Folder::Supplies, &baggage::read_all(repo.root(), supplies.chain([plan.clone()])));
+    packing.add(Folder::Supplies, &transfer::read_all(repo.root(), supplies.chain([plan.clone()])));
     packing.add(Folder::Drafts, &drafts);
     let work = Vec::from_iter(tip.iter().filter(|tip| **tip != job.start).chain([&job.start]));
     let seen = packing.commit(repo.git(), &id.reference(), None, &work)?;
@@ -56,23 +58,23 @@ pub(super) fn pack(job: &Job, station: &Station, host: &dyn Host, address: &str)
 }
 
 /// Where the plan's branch stands, with what the user did in its worktree here.
-fn unfinished_work(job: &Job, station: &Station, branch: &Branch) -> Result<(Option<Commit>, Files), Error> {
+fn unfinished_work(job: &Job, machine: &Machine, branch: &Branch) -> Result<(Option<Commit>, Files), Error> {
     let (record, stop) = (&job.record, StopFlag::default());
     if record.place.is_none() {
         return Ok((None, Files::new()));
     }
     // A run without workers, which was killed, may have left one.
-    if let Some(launch) = record.open_agent().and_then(|run| witness::reopen(&station.launches, run)) {
+    if let Some(launch) = record.open_agent().and_then(|run| agent::reopen(&machine.launches, run)) {
         launch.stop(false);
     }
     if record.current_task().is_none() {
         return Ok((record.head.clone(), Files::new()));
     }
-    match station.repo.pool().find(branch) {
+    match machine.repo.pool().find(branch) {
         Some(tree) => {
-            baggage::pack(&mut station.bench(tree, &stop), job, record).map(|(tip, files)| (Some(tip), files))
+            transfer::pack(&mut machine.area(tree, &stop), job, record).map(|(tip, files)| (Some(tip), files))
         }
-        None => Ok((station.repo.tip(branch)?.map(|tip| tip.commit).or(record.head.clone()), Files::new())),
+        None => Ok((machine.repo.tip(branch)?.map(|tip| tip.commit).or(record.head.clone()), Files::new())),
     }
 }
 

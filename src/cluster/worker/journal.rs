@@ -7,13 +7,14 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use jiff::Timestamp;
 
 use super::Worker;
-use super::lodging::Room;
-use crate::cluster::parcel::{Files, Folder, Order, Packing, Report};
+use super::worker_dir::JobDir;
+use crate::agent;
+use crate::cluster::job_commit::{Files, Folder, Order, Packing, Report};
 use crate::cluster::wire::{Beat, Call};
-use crate::cluster::{ClusterError, baggage};
+use crate::cluster::{ClusterError, transfer};
 use crate::error::Error;
 use crate::event::{AgentEvent, Commit, Event, PlanEvent, PlanRecord, Tone};
-use crate::execute::{Host, Outcome, Permit, witness};
+use crate::execute::{Host, Outcome, Permit};
 use crate::process::StopFlag;
 use crate::text;
 use crate::workspace::files_under;
@@ -23,7 +24,7 @@ const ACTION_WIDTH: usize = 200;
 pub(super) struct Journal<'a> {
     worker: &'a Worker,
     call: &'a Call,
-    room: &'a Room,
+    job_dir: &'a JobDir,
     order: &'a Order,
     pages: Mutex<Pages>,
 }
@@ -46,7 +47,7 @@ impl<'a> Journal<'a> {
     pub(super) fn open(
         worker: &'a Worker,
         call: &'a Call,
-        room: &'a Room,
+        job_dir: &'a JobDir,
         order: &'a Order,
         pushed: Commit,
         report: Report,
@@ -55,7 +56,8 @@ impl<'a> Journal<'a> {
         let mut record = order.job.record.clone();
         report.events.iter().for_each(|event| record.apply(Timestamp::now(), event));
         let last_beat = call.beat().clone();
-        let lost = baggage::write_off(&record, (last_beat.pushed.as_ref() == Some(&pushed)).then_some(last_beat.usage));
+        let lost =
+            transfer::write_off(&record, (last_beat.pushed.as_ref() == Some(&pushed)).then_some(last_beat.usage));
         let pages = Pages {
             earlier_agents: record.agents.len(),
             report: Report { turn: Some(call.turn.clone()), worker: worker.name.clone(), ..report },
@@ -65,7 +67,7 @@ impl<'a> Journal<'a> {
             pushed_supplies: supplies,
             pushed_logs: BTreeMap::new(),
         };
-        let journal = Self { worker, call, room, order, pages: Mutex::new(pages) };
+        let journal = Self { worker, call, job_dir, order, pages: Mutex::new(pages) };
         lost.into_iter().try_for_each(|event| journal.write(event))?;
         if call.turn.attempt > 1 {
             journal.push(&mut journal.pages())?;
@@ -100,7 +102,7 @@ impl<'a> Journal<'a> {
         }
         self.push(&mut pages)?;
         // The runner has the logs now.
-        self.worker.station.launches.prune(|handle| !pages.pushed_logs.contains_key(handle.as_str()));
+        self.worker.machine.launches.prune(|handle| !pages.pushed_logs.contains_key(handle.as_str()));
         Ok(())
     }
 
@@ -141,7 +143,8 @@ impl<'a> Journal<'a> {
             packing.empty(Folder::Drafts);
             packing.add(Folder::Drafts, drafts);
         }
-        let mut supplies = baggage::read_all(&self.room.supplies, files_under(&self.room.supplies, Path::new("")));
+        let mut supplies =
+            transfer::read_all(&self.job_dir.supplies, files_under(&self.job_dir.supplies, Path::new("")));
         supplies.retain(|path, contents| pages.pushed_supplies.get(path) != Some(contents));
         packing.add(Folder::Supplies, &supplies);
         let logs = self.grown_logs(pages, &mut packing);
@@ -155,8 +158,8 @@ impl<'a> Journal<'a> {
     }
 
     fn send(&self, pages: &mut Pages, packing: Packing, tip: Option<Commit>) -> Result<(), Error> {
-        let git = self.worker.station.repo.git();
-        let commit = packing.commit(git, &self.room.reference, Some(&pages.pushed), &Vec::from_iter(&tip))?;
+        let git = self.worker.machine.repo.git();
+        let commit = packing.commit(git, &self.job_dir.reference, Some(&pages.pushed), &Vec::from_iter(&tip))?;
         // Never cut short: a turn that is being stopped must know where the ref is, to hand in its work.
         if !self.worker.remote.swap(&self.call.job, Some(&pages.pushed), Some(&commit), &StopFlag::default())? {
             self.call.stop.raise();
@@ -170,7 +173,7 @@ impl<'a> Journal<'a> {
     fn grown_logs(&self, pages: &Pages, packing: &mut Packing) -> Vec<(String, u64)> {
         let mut sizes = Vec::new();
         for run in &pages.record.agents[pages.earlier_agents..] {
-            let Some(path) = witness::reopen(&self.worker.station.launches, run).map(|launch| launch.log_path()) else {
+            let Some(path) = agent::reopen(&self.worker.machine.launches, run).map(|launch| launch.log_path()) else {
                 continue;
             };
             let size = path.metadata().map_or(0, |log| log.len());

@@ -1,10 +1,10 @@
-//! The worker's side: `serve` waits for jobs, `shift` carries one out, and `journal` reports on it.
+//! The worker's side: `serve` waits for jobs, `run_job` carries one out, and `journal` reports on it.
 
 mod journal;
-mod lodging;
+mod run_job;
 mod secrets;
 mod serve;
-mod shift;
+mod worker_dir;
 
-pub(crate) use lodging::{OUTLIVE_FLAG, outlive};
 pub(crate) use serve::{Worker, WorkerRequest};
+pub(crate) use worker_dir::{OUTLIVE_FLAG, outlive};

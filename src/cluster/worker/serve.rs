@@ -3,14 +3,14 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::lodging::Lodging;
 use super::secrets::Secrets;
+use super::worker_dir::WorkerDir;
+use crate::area::Machine;
 use crate::cluster::ClusterError;
 use crate::cluster::queue::Queues;
 use crate::cluster::remote::Remote;
 use crate::cluster::temporal::Server;
 use crate::error::Error;
-use crate::execute::Station;
 use crate::harness::Harness;
 use crate::project::{Project, Settings};
 use crate::spawn::Launches;
@@ -37,9 +37,9 @@ pub(crate) struct Worker {
     pub jobs: usize,
     pub harnesses: Vec<Harness>,
     pub(super) settings: Settings,
-    pub(super) station: Station,
+    pub(super) machine: Machine,
     pub(super) remote: Remote,
-    pub(super) lodging: Lodging,
+    pub(super) worker_dir: WorkerDir,
     pub(super) secrets: Secrets,
     /// Tells whoever watches the worker what it does.
     pub(super) say: Box<dyn Fn(&str) + Send + Sync>,
@@ -71,17 +71,17 @@ impl Worker {
         let name = request.name.unwrap_or_else(|| {
             format!("{}-{}", nix::unistd::gethostname().unwrap_or_default().to_string_lossy(), std::process::id())
         });
-        let mut station = Station::new(project, repo)?;
-        station.worker = Some(name.clone());
-        let (lodging, secrets) = (Lodging::take(project, &station)?, Secrets::of(&settings));
+        let mut machine = Machine::new(project, repo)?;
+        machine.worker = Some(name.clone());
+        let (worker_dir, secrets) = (WorkerDir::take(project, &machine)?, Secrets::of(&settings));
         Ok(Self {
             name,
             jobs,
             harnesses,
             settings,
-            station,
+            machine,
             remote,
-            lodging,
+            worker_dir,
             secrets,
             say: Box::new(say),
             server,

@@ -11,7 +11,7 @@ use super::output::Output;
 use super::watch::Watch;
 use crate::event::Usage;
 use crate::harness::{Failure, FailureKind, Observed, Reader};
-use crate::process::{CommandSpec, ProcessId, Tree, spawn_detached};
+use crate::process::{CommandSpec, ProcessId, ProcessTree, spawn_detached};
 use crate::project::Backend;
 use crate::spawn::folder::{Claim, Folder};
 use crate::spawn::orders::Orders;
@@ -77,7 +77,7 @@ fn keep_agent(folder: &Folder, orders: &Orders, claim: &Claim) -> io::Result<Out
         command.stdout(Stdio::piped()).stderr(Stdio::piped());
     }
     let pane = claim.pane.as_ref();
-    let mut tree = Tree::spawn(command, claim.supervisor.clone(), pane.is_some())?;
+    let mut tree = ProcessTree::spawn(command, claim.supervisor.clone(), pane.is_some())?;
 
     let reader = Reader::new(&orders.harness, orders.session.clone(), orders.earlier_usage);
     let mut output = Output::new(reader, log, folder.events(), pane.is_some() && !orders.interactive);

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use walkdir::WalkDir;
 
 use super::output::Output;
-use crate::process::{self, Event, GRACE, Signal, Tree, terminal_is_gone};
+use crate::process::{self, Event, GRACE, ProcessTree, Signal, terminal_is_gone};
 use crate::spawn::folder::{Folder, Status};
 use crate::spawn::orders::Orders;
 use crate::spawn::tmux::Pane;
@@ -31,7 +31,7 @@ pub(super) struct Watch<'a> {
 }
 
 impl<'a> Watch<'a> {
-    pub(super) fn new(folder: &'a Folder, orders: &'a Orders, pane: Option<&'a Pane>, tree: &Tree) -> Self {
+    pub(super) fn new(folder: &'a Folder, orders: &'a Orders, pane: Option<&'a Pane>, tree: &ProcessTree) -> Self {
         let status = Status { agent: tree.root(), session: orders.session.clone(), progress: Progress::default() };
         let _ = folder.write(&status);
         let now = Instant::now();
@@ -39,7 +39,7 @@ impl<'a> Watch<'a> {
     }
 
     /// Returns why the launch is over, and how long its processes get to leave.
-    pub(super) fn until_over(mut self, tree: &mut Tree, output: &mut Output) -> (Ending, Duration) {
+    pub(super) fn until_over(mut self, tree: &mut ProcessTree, output: &mut Output) -> (Ending, Duration) {
         loop {
             let event = tree.next(TICK.saturating_sub(self.ticked.elapsed()), &mut |stream, bytes| {
                 output.on_stream(stream, bytes);

@@ -28,7 +28,7 @@ pub(crate) enum TicketStatus {
     Backlog,
     #[value(aliases = ["in-progress", "in_progress"])]
     Progress,
-    Review,
+    ScopeReport,
     Done,
 }
 

@@ -10,7 +10,7 @@ use crate::text;
 use crate::tracking::{TrackingFile, Update};
 use crate::workspace::{Committed, Snapshot, Tree};
 
-pub(crate) struct Paperwork<'a> {
+pub(crate) struct CompletionFiles<'a> {
     pub path: PathBuf,
     pub contents: String,
     pub update: Update<'a>,
@@ -19,14 +19,18 @@ pub(crate) struct Paperwork<'a> {
     pub plan: &'a Path,
     pub commit_docs: bool,
     /// What the tree holds that is not work.
-    pub is_fitting: &'a dyn Fn(&Path) -> bool,
+    pub is_managed: &'a dyn Fn(&Path) -> bool,
     pub hook_limit: Duration,
 }
 
 impl Queue<'_> {
     /// Lands work with one more commit for its papers. Those that the checkout holds outside git, or with
     /// uncommitted edits, are edited there instead. Also returns a hook's objection to that commit, if any.
-    pub(crate) fn land_with(&self, offer: &Offer, papers: &Paperwork) -> Result<(Landing, Option<String>), Error> {
+    pub(crate) fn land_with(
+        &self,
+        offer: &Offer,
+        papers: &CompletionFiles,
+    ) -> Result<(Landing, Option<String>), Error> {
         // A plan in a worktree has just looked at the checkout, for stray edits.
         let checkout = if offer.tree.is_checkout() { Snapshot::take } else { Snapshot::take_or_reuse }(self.repo)?;
         let in_git = papers.commit_docs && !checkout.is_untracked(papers.plan);
@@ -47,7 +51,7 @@ impl Queue<'_> {
     }
 }
 
-impl Paperwork<'_> {
+impl CompletionFiles<'_> {
     fn commit(
         &self,
         tree: &Tree,
@@ -59,7 +63,7 @@ impl Paperwork<'_> {
             return Ok(Ok(merged.clone()));
         }
         // A landing that has begun is finished, even if the run is being stopped.
-        Ok(match tree.commit_own(&files, &self.message, self.is_fitting, self.hook_limit)? {
+        Ok(match tree.commit_own(&files, &self.message, self.is_managed, self.hook_limit)? {
             Committed::Made(commit) => Ok(commit),
             Committed::Rejected(said) => tree.restore(merged, &files).map(|()| Err(said))?,
             Committed::Stopped => unreachable!("nobody holds the flag"),

@@ -15,7 +15,7 @@ use crate::workspace::{Repo, Supply, Tree};
 
 /// What one machine brings to every job.
 #[derive(Debug, Clone)]
-pub(crate) struct Station {
+pub(crate) struct Machine {
     pub repo: Repo,
     pub launches: Launches,
     /// Its name, in a run that has several machines.
@@ -25,23 +25,23 @@ pub(crate) struct Station {
     provision: Provision,
 }
 
-pub(crate) struct Bench<'a> {
-    pub station: &'a Station,
+pub(crate) struct WorkArea<'a> {
+    pub machine: &'a Machine,
     pub tree: Tree,
     pub supply: Supply,
     pub provisioned: Provisioned,
     pub stop: &'a StopFlag,
 }
 
-impl Station {
+impl Machine {
     pub(crate) fn new(project: &Project, repo: Repo) -> Result<Self, Error> {
         let (provision, plans_root) = (Provision::detect(project)?, repo.root().to_owned());
         Ok(Self { launches: launches(&repo), provision, plans_root, repo, worker: None })
     }
 
     /// Nothing is installed or supplied yet.
-    pub(crate) fn bench<'a>(&'a self, tree: Tree, stop: &'a StopFlag) -> Bench<'a> {
-        Bench { station: self, supply: Supply::of(&tree), tree, provisioned: Provisioned::default(), stop }
+    pub(crate) fn area<'a>(&'a self, tree: Tree, stop: &'a StopFlag) -> WorkArea<'a> {
+        WorkArea { machine: self, supply: Supply::of(&tree), tree, provisioned: Provisioned::default(), stop }
     }
 
     /// Runs `inspect` in a worktree at `commit`, of which nothing is kept. `label` must be the caller's own.
@@ -50,20 +50,20 @@ impl Station {
         label: &str,
         commit: &Commit,
         stop: &StopFlag,
-        inspect: impl FnOnce(&mut Bench) -> Result<T, Error>,
+        inspect: impl FnOnce(&mut WorkArea) -> Result<T, Error>,
     ) -> Result<T, Error> {
         let (pool, branch) = (self.repo.pool(), self.repo.pool().scratch_branch(label));
         let left_over = pool.find(&branch).is_some();
-        let mut bench = self.bench(pool.lease(&branch, commit)?, stop);
+        let mut area = self.area(pool.lease(&branch, commit)?, stop);
         if left_over {
-            bench.tree.clear_stale_locks();
-            bench.supply.withdraw()?;
-            bench.tree.reset_to(commit)?;
+            area.tree.clear_stale_locks();
+            area.supply.withdraw()?;
+            area.tree.reset_to(commit)?;
         }
-        let found = bench.provide().and_then(|_| inspect(&mut bench));
-        bench.supply = Supply::of(&bench.tree);
-        bench.tree.discard_leftovers(&|path| bench.is_fitting(path))?;
-        pool.release(&bench.tree)?;
+        let found = area.provide().and_then(|_| inspect(&mut area));
+        area.supply = Supply::of(&area.tree);
+        area.tree.discard_leftovers(&|path| area.is_managed(path))?;
+        pool.release(&area.tree)?;
         found
     }
 }
@@ -73,10 +73,10 @@ pub(crate) fn launches(repo: &Repo) -> Launches {
     Launches::new(repo.state_dir().join("launches"))
 }
 
-impl Bench<'_> {
+impl WorkArea<'_> {
     /// Brings dependencies up to date, and returns what is worth a warning.
     pub(crate) fn provide(&mut self) -> Result<Vec<String>, Error> {
-        let provision = &self.station.provision;
+        let provision = &self.machine.provision;
         if self.tree.is_checkout() {
             self.provisioned.env = provision.env_in_place(self.tree.dir());
         } else {
@@ -87,7 +87,7 @@ impl Bench<'_> {
     }
 
     /// Whether we put `path` there, so that it must be neither committed nor removed.
-    pub(crate) fn is_fitting(&self, path: &Path) -> bool {
+    pub(crate) fn is_managed(&self, path: &Path) -> bool {
         self.supply.covers(path) || self.is_provisioned(path)
     }
 
@@ -107,7 +107,7 @@ impl Bench<'_> {
             idle_timeout: Some(settings.idle_timeout),
             time_limit: Some(settings.task_timeout),
             sandbox: settings.sandbox,
-            repository: self.station.repo.root().to_owned(),
+            repository: self.machine.repo.root().to_owned(),
             ..LaunchRequest::new(handle, harness, self.tree.dir().to_owned(), prompt)
         }
     }
@@ -115,12 +115,12 @@ impl Bench<'_> {
     /// Gives a launch what working in this tree takes.
     pub(crate) fn equip(&self, request: &mut LaunchRequest) {
         request.env.extend(self.provisioned.env.clone());
-        request.repository = self.station.repo.root().to_owned();
+        request.repository = self.machine.repo.root().to_owned();
         request.writable = self.tree.git_dirs();
     }
 
     pub(crate) fn site(&self, timeout: Duration) -> Site<'_> {
-        let (workdir, project_root) = (self.tree.dir(), &self.station.plans_root);
+        let (workdir, project_root) = (self.tree.dir(), &self.machine.plans_root);
         Site { workdir, project_root, env: &self.provisioned.env, timeout, stop: self.stop, files: &[] }
     }
 }

@@ -9,7 +9,7 @@ use crate::cluster::{self, Ledger};
 use crate::error::Error;
 use crate::event::{Branch, Failure, PlanEvent, PlanRecord, Verdict};
 use crate::execute::{self, Host, Job, Outcome, Permit};
-use crate::land::{Landing, Offer, Paperwork, Queue};
+use crate::land::{CompletionFiles, Landing, Offer, Queue};
 use crate::project::ModelChoice;
 use crate::schedule::{Input, PlanIndex};
 use crate::text;
@@ -65,10 +65,10 @@ impl Runner {
             let outcome = match self.cluster.as_ref().filter(|_| cluster::needs_a_worker(&job)) {
                 Some(cluster) => {
                     let ledger = Ledger { store: &self.store, run: &self.run.id, index: index.0 };
-                    let Some(outcome) = cluster.execute(&job, &self.station, &host, ledger, stop)? else { continue };
+                    let Some(outcome) = cluster.execute(&job, &self.machine, &host, ledger, stop)? else { continue };
                     outcome
                 }
-                None => execute::execute(&job, &self.station, &host, stop)?,
+                None => execute::execute(&job, &self.machine, &host, stop)?,
             };
             match outcome {
                 Outcome::Finished | Outcome::Withheld { .. } if self.plan_was_edited(index)? => {
@@ -127,7 +127,7 @@ impl Runner {
         Ok(Job {
             record: self.plan_record(index)?,
             branch: Branch::for_work("plan", &format!("{}-{unique:.4x}", plan.plan.id)),
-            start: Queue { repo: &self.station.repo, target: &target }.start_point()?,
+            start: Queue { repo: &self.machine.repo, target: &target }.start_point()?,
             known_failures: broken
                 .iter()
                 .map(|check| format!("`{}`: {}", check.command, text::last_lines(&check.detail, 15)))
@@ -143,29 +143,29 @@ impl Runner {
     }
 
     fn land(&self, index: PlanIndex, record: &PlanRecord) -> Result<Landing, Error> {
-        let (repo, target, now) = (&self.station.repo, self.target(), Timestamp::now());
+        let (repo, target, now) = (&self.machine.repo, self.target(), Timestamp::now());
         let (plan, phase) = (&self.schedule[index].plan, &self.schedule[self.schedule[index].phase].phase);
         let (Some(place), Some(base), Some(head)) = (&record.place, &record.base, &record.head) else {
             unreachable!("a finished plan has been started");
         };
         let tree =
             if place.in_place { repo.checkout(target.clone()) } else { repo.pool().lease(&place.branch, head)? };
-        let mut bench = self.station.bench(tree, &self.live.stop);
-        bench.provide()?;
+        let mut area = self.machine.area(tree, &self.live.stop);
+        area.provide()?;
 
         let landed = self.state().landed.clone();
-        let papers = Paperwork {
+        let papers = CompletionFiles {
             path: plan.summary_path(),
             contents: summary::of(plan, phase, record, now).render(),
             update: Update::plan_finished(&self.project, phase, plan, &landed, now),
             message: format!("docs({}): complete {} plan", plan.id, text::one_line(&plan.title, 45)),
             plan: &plan.path,
             commit_docs: self.commit_docs,
-            is_fitting: &|path| bench.is_provisioned(path),
+            is_managed: &|path| area.is_provisioned(path),
             hook_limit: self.project.settings.check_timeout,
         };
         let message = format!("Merge plan {}: {}", plan.id, text::one_line(&plan.title, 55));
-        let offer = Offer { tree: &bench.tree, base, head, message: &message };
+        let offer = Offer { tree: &area.tree, base, head, message: &message };
         let (landing, objection) = Queue { repo, target: &target }.land_with(&offer, &papers)?;
         if let Some(said) = objection {
             let text = format!("a commit hook rejected the summary, so it is uncommitted in your checkout: {said}");
@@ -175,7 +175,7 @@ impl Runner {
             self.state().landed.push(plan.path.clone());
             self.state().outputs.extend(record.outputs());
             self.record_plan(index, PlanEvent::Landed { commit: commit.clone() })?;
-            repo.pool().release(&bench.tree)?;
+            repo.pool().release(&area.tree)?;
         }
         Ok(landing)
     }

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 
 use crate::error::Error;
-use crate::event::{AgentEvent, AgentRun, Claim, Testimony, Trouble};
+use crate::event::{AgentEvent, AgentReport, AgentRun, Claim, Trouble};
 use crate::harness::{Failure, FailureKind};
 use crate::process::StopFlag;
 use crate::spawn::{Ending, Launch, LaunchRequest, Launches, Outcome, ReportStatus};
@@ -12,8 +12,8 @@ use crate::text;
 const NOTES_WIDTH: usize = 4000;
 
 /// What the end of a launch calls for.
-pub(crate) enum Aftermath {
-    /// The testimony is recorded, and the work can be judged.
+pub(crate) enum CallEnd {
+    /// The report is recorded, and the work can be judged.
     Judge,
     Stopped,
     Limited {
@@ -50,37 +50,35 @@ pub(crate) fn watch(
     launch: &Launch,
     stop: &StopFlag,
     mut record: impl FnMut(AgentEvent) -> Result<(), Error>,
-) -> Result<(String, Aftermath), Error> {
+) -> Result<(String, CallEnd), Error> {
     let outcome = launch.wait(stop, |progress| {
         // Losing progress is no reason to abandon an agent; a broken store shows at its end.
         let _ = record(AgentEvent::Active { action: progress.action, usage: progress.usage });
     });
-    let aftermath = aftermath(&outcome);
+    let end = end(&outcome);
     let session_lost = matches!(outcome.failure, Some(Failure { kind: FailureKind::SessionLost, .. }));
     record(AgentEvent::Ended {
         usage: outcome.usage,
         session: outcome.session.as_ref().filter(|_| !session_lost).map(ToString::to_string),
-        testimony: matches!(aftermath, Aftermath::Judge).then(|| testimony(&outcome)),
+        report: matches!(end, CallEnd::Judge).then(|| report(&outcome)),
     })?;
-    Ok((outcome.final_message, aftermath))
+    Ok((outcome.final_message, end))
 }
 
-fn aftermath(outcome: &Outcome) -> Aftermath {
-    let again = |reason: &str| Aftermath::Again { reason: reason.into() };
+fn end(outcome: &Outcome) -> CallEnd {
+    let again = |reason: &str| CallEnd::Again { reason: reason.into() };
     match (&outcome.failure, &outcome.ending) {
-        (Some(Failure { kind: FailureKind::Login, message }), _) => Aftermath::LoginFailed { message: message.clone() },
-        (Some(Failure { kind: FailureKind::Limit { resets_at }, .. }), _) => {
-            Aftermath::Limited { resets_at: *resets_at }
-        }
+        (Some(Failure { kind: FailureKind::Login, message }), _) => CallEnd::LoginFailed { message: message.clone() },
+        (Some(Failure { kind: FailureKind::Limit { resets_at }, .. }), _) => CallEnd::Limited { resets_at: *resets_at },
         (Some(Failure { kind: FailureKind::SessionLost, .. }), _) => again("the harness had lost its session"),
-        (_, Ending::Stopped) => Aftermath::Stopped,
+        (_, Ending::Stopped) => CallEnd::Stopped,
         (_, Ending::Lost) => again("the agent vanished"),
         (_, Ending::BudgetSpent) => again("the agent used up the budget"),
-        _ => Aftermath::Judge,
+        _ => CallEnd::Judge,
     }
 }
 
-fn testimony(outcome: &Outcome) -> Testimony {
+fn report(outcome: &Outcome) -> AgentReport {
     let claim = match outcome.report.as_ref().map(|report| report.status) {
         None | Some(ReportStatus::Done) => Claim::Done,
         Some(ReportStatus::AlreadySatisfied) => Claim::AlreadySatisfied,
@@ -88,7 +86,7 @@ fn testimony(outcome: &Outcome) -> Testimony {
         Some(ReportStatus::GateWrong) => Claim::GateWrong,
     };
     let notes = outcome.report.as_ref().map(|report| text::printable(report.notes.trim())).unwrap_or_default();
-    Testimony { claim, notes: notes.chars().take(NOTES_WIDTH).collect(), trouble: trouble(outcome) }
+    AgentReport { claim, notes: notes.chars().take(NOTES_WIDTH).collect(), trouble: trouble(outcome) }
 }
 
 fn trouble(outcome: &Outcome) -> Option<Trouble> {

@@ -7,9 +7,9 @@ use super::draft::branch_of;
 use super::ignored::Ignored;
 use super::record::{Place, Record};
 use super::{Session, SessionWork, Team};
+use crate::area::{Machine, WorkArea};
 use crate::error::Error;
 use crate::event::{Branch, Change, ChangeKind, Commit};
-use crate::execute::{Bench, Station};
 use crate::land::{Landing, Offer, Queue};
 use crate::plan::FilePattern;
 use crate::process::StopFlag;
@@ -19,16 +19,16 @@ use crate::workspace::{Committed, Survey, Tree, WorkspaceError};
 
 const SUBJECT_WIDTH: usize = 72;
 
-pub(super) struct Harvested {
+pub(super) struct LandedSession {
     pub work: SessionWork,
     /// Why work that should have landed did not.
     pub obstacle: Option<String>,
 }
 
-pub(super) struct Harvest<'a> {
+pub(super) struct SessionLanding<'a> {
     pub team: &'a Team,
     pub session: &'a Session,
-    pub bench: Bench<'a>,
+    pub area: WorkArea<'a>,
     pub work: SessionWork,
     place: &'a Place,
     scope: Vec<FilePattern>,
@@ -36,18 +36,18 @@ pub(super) struct Harvest<'a> {
 
 impl Team {
     /// Unless the work is `finished`, all of it is kept and none lands. After an error the worktree is still leased.
-    pub(super) fn harvest(&self, record: &Record, place: &Place, finished: bool) -> Result<Harvested, Error> {
+    pub(super) fn harvest(&self, record: &Record, place: &Place, finished: bool) -> Result<LandedSession, Error> {
         let Some(tree) = self.repo.pool().find(&place.branch) else {
             let obstacle = finished.then(|| format!("its worktree is gone; any commits are on `{}`", place.branch));
-            return Ok(Harvested { work: SessionWork::default(), obstacle });
+            return Ok(LandedSession { work: SessionWork::default(), obstacle });
         };
         tree.clear_stale_locks();
-        let (station, stop) = (Station::new(&self.project, self.repo.clone())?, StopFlag::default());
-        let mut bench = station.bench(tree, &stop);
-        bench.provisioned.paths.clone_from(&place.fittings);
+        let (machine, stop) = (Machine::new(&self.project, self.repo.clone())?, StopFlag::default());
+        let mut area = machine.area(tree, &stop);
+        area.provisioned.paths.clone_from(&place.fittings);
         let session = &record.session;
         let scope = session.write_scope.iter().map(FilePattern::new).collect();
-        Harvest { team: self, session, bench, work: SessionWork::default(), place, scope }.run(finished)
+        SessionLanding { team: self, session, area, work: SessionWork::default(), place, scope }.run(finished)
     }
 
     /// Undoes a lease in which no agent has worked.
@@ -79,16 +79,16 @@ impl Team {
     }
 }
 
-impl Harvest<'_> {
-    fn run(mut self, finished: bool) -> Result<Harvested, Error> {
+impl SessionLanding<'_> {
+    fn run(mut self, finished: bool) -> Result<LandedSession, Error> {
         let since = self.place.fitted_at.unwrap_or(self.session.created_at);
-        let ignored = Ignored::written_since(&self.bench, &self.scope, since)?;
+        let ignored = Ignored::written_since(&self.area, &self.scope, since)?;
         self.keep_ignored(&ignored)?;
         if finished {
             // Commit hooks need what the agent's changes ask to have installed.
-            self.work.notes = self.bench.provide().unwrap_or_else(|error| vec![error.to_string()]);
+            self.work.notes = self.area.provide().unwrap_or_else(|error| vec![error.to_string()]);
         }
-        let survey = self.bench.tree.survey(&self.place.base, &|path| self.bench.is_fitting(path))?;
+        let survey = self.area.tree.survey(&self.place.base, &|path| self.area.is_managed(path))?;
         let (mut wanted, mut refused) = self.sort(&survey.changes, finished);
         refused.extend(wanted.extract_if(.., |path| survey.nested.contains(path)));
         self.bring_back_planning_files(finished)?;
@@ -109,14 +109,14 @@ impl Harvest<'_> {
         self.place_ignored(ignored, finished && obstacle.is_none())?;
 
         if survey.nested.is_empty() {
-            self.bench.tree.reset_to(&self.place.base)?;
-            self.bench.tree.discard_leftovers(&|path| self.bench.is_fitting(path))?;
-            self.team.give_back(&self.bench.tree, self.place)?;
+            self.area.tree.reset_to(&self.place.base)?;
+            self.area.tree.discard_leftovers(&|path| self.area.is_managed(path))?;
+            self.team.give_back(&self.area.tree, self.place)?;
         } else {
-            let (nested, dir) = (text::list(survey.nested.iter().map(|path| path.display())), self.bench.tree.dir());
+            let (nested, dir) = (text::list(survey.nested.iter().map(|path| path.display())), self.area.tree.dir());
             self.work.notes.push(format!("a branch cannot keep the repository in {nested}; see `{}`", dir.display()));
         }
-        Ok(Harvested { work: self.work, obstacle })
+        Ok(LandedSession { work: self.work, obstacle })
     }
 
     /// Parts the paths that may land from those that may not, and notes why.
@@ -149,9 +149,9 @@ impl Harvest<'_> {
 
     /// Puts the tree as it stands on a branch of its own. The first such copy is the fullest, so it stays.
     fn keep_everything(&mut self) -> Result<(), Error> {
-        let (tree, branch) = (&self.bench.tree, branch_of(self.session, "kept"));
+        let (tree, branch) = (&self.area.tree, branch_of(self.session, "kept"));
         if self.team.repo.tip(&branch)?.is_none() {
-            tree.shelve(&|path| self.bench.is_fitting(path))?;
+            tree.shelve(&|path| self.area.is_managed(path))?;
             tree.git().without_hooks().run(&["branch", "--no-track", branch.as_str(), "HEAD"])?;
         }
         self.work.kept_on = Some(branch);
@@ -168,7 +168,7 @@ impl Harvest<'_> {
             Committed::Stopped => return Ok(Some("the commit was interrupted".into())),
         };
         let message = format!("Merge the work of {}", session.team_member_slug);
-        let (tree, queue) = (&self.bench.tree, self.team.queue_to(place));
+        let (tree, queue) = (&self.area.tree, self.team.queue_to(place));
         let land = |base: &Commit, head: &Commit| {
             queue.land(&Offer { tree, base, head, message: &message }, |_, commit| Ok::<_, WorkspaceError>(commit))
         };
@@ -203,8 +203,8 @@ impl Harvest<'_> {
         refused: &[PathBuf],
         message: &str,
     ) -> Result<Committed, Error> {
-        let (tree, base) = (&self.bench.tree, &self.place.base);
-        let skip = |path: &Path| self.bench.is_fitting(path);
+        let (tree, base) = (&self.area.tree, &self.place.base);
+        let skip = |path: &Path| self.area.is_managed(path);
         let own_commits_stand = refused.is_empty() && survey.committed.iter().all(|path| wanted.contains(path));
         if own_commits_stand && survey.uncommitted.is_empty() {
             return Ok(Committed::Made(survey.head.clone()));
@@ -215,7 +215,7 @@ impl Harvest<'_> {
             tree.restore(base, &restorable)?;
         }
         let files = if own_commits_stand { &survey.uncommitted } else { wanted };
-        Ok(tree.commit(files, message, &skip, self.team.project.settings.check_timeout, self.bench.stop)?)
+        Ok(tree.commit(files, message, &skip, self.team.project.settings.check_timeout, self.area.stop)?)
     }
 
     fn trailers(&self) -> String {

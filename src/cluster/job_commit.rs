@@ -55,14 +55,14 @@ pub(super) struct Report {
     pub ending: Option<Result<Outcome, String>>,
 }
 
-pub(super) struct Parcel<'a> {
+pub(super) struct JobCommit<'a> {
     git: &'a Git,
     pub commit: Commit,
     /// Blob ids by path.
     entries: BTreeMap<PathBuf, String>,
 }
 
-impl<'a> Parcel<'a> {
+impl<'a> JobCommit<'a> {
     pub(super) fn open(git: &'a Git, commit: Commit) -> Result<Self, Error> {
         let listing = git.bytes(&["ls-tree", "-r", "-z", "--full-tree", commit.as_str()])?;
         let entries = listing.split(|&byte| byte == 0).filter_map(|entry| {
@@ -115,7 +115,7 @@ impl<'a> Parcel<'a> {
     }
 }
 
-/// A parcel being written, as commands for `git fast-import`: no index, filter, hook or signature is involved.
+/// A job commit being written, as commands for `git fast-import`: no index, filter, hook or signature is involved.
 #[derive(Default)]
 pub(super) struct Packing {
     commands: Vec<u8>,
@@ -202,14 +202,14 @@ mod tests {
         let mut packing = Packing::default();
         packing.add(Folder::Supplies, &files);
         packing.add(Folder::Drafts, &files);
-        let first = Parcel::open(&git, packing.commit(&git, "refs/planwave/x", None, &[]).unwrap()).unwrap();
+        let first = JobCommit::open(&git, packing.commit(&git, "refs/planwave/x", None, &[]).unwrap()).unwrap();
         assert_eq!(first.files(Folder::Supplies, None).unwrap(), files);
 
         let (mut packing, changed) = (Packing::default(), Files::from([(".planning/empty".into(), b"full".into())]));
         packing.add(Folder::Supplies, &changed);
         packing.empty(Folder::Drafts);
         let second = packing.commit(&git, "refs/planwave/x", Some(&first.commit), &[]).unwrap();
-        let second = Parcel::open(&git, second).unwrap();
+        let second = JobCommit::open(&git, second).unwrap();
         assert_eq!(second.files(Folder::Supplies, Some(&first)).unwrap(), changed);
         assert_eq!(second.files(Folder::Drafts, None).unwrap(), Files::new());
 

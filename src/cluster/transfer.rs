@@ -3,10 +3,11 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::parcel::Files;
+use super::job_commit::Files;
+use crate::area::WorkArea;
 use crate::error::{At, Error};
 use crate::event::{AgentEvent, Branch, Commit, PlanEvent, PlanRecord, Usage};
-use crate::execute::{Bench, Job};
+use crate::execute::Job;
 use crate::text;
 use crate::workspace::{Repo, Snapshot, Supply, Tree};
 
@@ -18,38 +19,38 @@ pub(super) fn unpack(repo: &Repo, job: &Job, branch: &Branch, tip: &Commit, draf
 }
 
 /// Shelves what git can keep. Returns the branch's tip, and the changed files that git must not keep.
-pub(super) fn pack(bench: &mut Bench, job: &Job, record: &PlanRecord) -> Result<(Commit, Files), Error> {
-    if has_loose_files(bench)? {
-        bench.tree.shelve(&|path| bench.is_fitting(path))?;
+pub(super) fn pack(area: &mut WorkArea, job: &Job, record: &PlanRecord) -> Result<(Commit, Files), Error> {
+    if has_loose_files(area)? {
+        area.tree.shelve(&|path| area.is_managed(path))?;
     }
-    let mut drafts: Vec<PathBuf> = bench.supply.changes().into_iter().map(|change| change.path).collect();
+    let mut drafts: Vec<PathBuf> = area.supply.changes().into_iter().map(|change| change.path).collect();
     let task = record.current_task().and_then(|task| job.plan.plan.tasks.get(task.number as usize - 1));
     if let Some((task, first)) = task.and_then(|task| Some((task, record.agents_of(task.number).next()?))) {
         // A glob may also cover what was installed, which only the set-up can tell.
         if task.files.iter().any(|file| file.literal().is_none()) {
-            let _ = bench.provide();
+            let _ = area.provide();
         }
-        drafts.extend(bench.ignored_outputs(&task.files, first.started)?);
+        drafts.extend(area.ignored_outputs(&task.files, first.started)?);
     }
-    Ok((bench.tree.head()?, read_all(bench.tree.dir(), drafts)))
+    Ok((area.tree.head()?, read_all(area.tree.dir(), drafts)))
 }
 
 /// Frees a worktree for other work, discarding whatever was not packed.
-pub(super) fn vacate(bench: &mut Bench) -> Result<(), Error> {
-    if has_loose_files(bench)? {
-        bench.tree.discard_leftovers(&|path| bench.is_fitting(path))?;
+pub(super) fn vacate(area: &mut WorkArea) -> Result<(), Error> {
+    if has_loose_files(area)? {
+        area.tree.discard_leftovers(&|path| area.is_managed(path))?;
     }
     // The branch goes on elsewhere, so no folder may stay on it.
-    bench.tree.visit(&Commit::new("HEAD"))?;
-    Ok(bench.station.repo.pool().release(&bench.tree)?)
+    area.tree.visit(&Commit::new("HEAD"))?;
+    Ok(area.machine.repo.pool().release(&area.tree)?)
 }
 
-/// If it has, the bench also learns which of them are fittings.
-fn has_loose_files(bench: &mut Bench) -> Result<bool, Error> {
-    let any = !bench.tree.uncommitted(&|path| bench.is_fitting(path))?.is_empty();
+/// If it has, the work area also learns which of them are fittings.
+fn has_loose_files(area: &mut WorkArea) -> Result<bool, Error> {
+    let any = !area.tree.uncommitted(&|path| area.is_managed(path))?.is_empty();
     if any {
         // Even a failed set-up says nothing against keeping the work.
-        let _ = bench.provide();
+        let _ = area.provide();
     }
     Ok(any)
 }
@@ -60,7 +61,7 @@ pub(super) fn write_off(record: &PlanRecord, usage: Option<Usage>) -> Vec<PlanEv
     let Some(run) = record.open_agent().filter(|run| run.ended.is_none() || run.task.is_none()) else {
         return Vec::new();
     };
-    let ended = AgentEvent::Ended { usage: usage.unwrap_or(run.usage), session: None, testimony: None };
+    let ended = AgentEvent::Ended { usage: usage.unwrap_or(run.usage), session: None, report: None };
     let reason = run.worker.as_ref().map_or("the agent was stopped".into(), |worker| format!("lost worker {worker}"));
     vec![PlanEvent::Agent { agent: ended }, PlanEvent::Abandoned { reason }]
 }

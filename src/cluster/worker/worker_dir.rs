@@ -7,10 +7,10 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use crate::cluster::baggage;
+use crate::area::Machine;
+use crate::cluster::transfer;
 use crate::error::{At, Error};
 use crate::event::Branch;
-use crate::execute::Station;
 use crate::process::{StopFlag, own_executable, spawn_detached};
 use crate::project::Project;
 use crate::workspace::{Repo, Tree};
@@ -21,31 +21,31 @@ pub(crate) const OUTLIVE_FLAG: &str = "outlive";
 /// Held while folders are made or cleared away, so that a new one is never taken for a dead worker's.
 const LOCK: &str = "workers";
 
-pub(super) struct Lodging {
+pub(super) struct WorkerDir {
     name: String,
     rooms: AtomicU32,
     _lock: File,
 }
 
 /// The place of one turn at one job.
-pub(super) struct Room {
+pub(super) struct JobDir {
     pub supplies: PathBuf,
     pub branch: Branch,
     /// The local copy of the job's ref.
     pub reference: String,
 }
 
-impl Lodging {
-    pub(super) fn take(project: &Project, station: &Station) -> Result<Self, Error> {
-        let _turn = station.repo.lock(LOCK)?;
+impl WorkerDir {
+    pub(super) fn take(project: &Project, machine: &Machine) -> Result<Self, Error> {
+        let _turn = machine.repo.lock(LOCK)?;
         // After a power cut, nobody has outlived the last worker.
-        for folder in subfolders(&home(&station.repo)) {
+        for folder in subfolders(&home(&machine.repo)) {
             if File::open(&folder).is_ok_and(|lock| lock.try_lock().is_ok()) {
-                clear_away(station, &folder)?;
+                clear_away(machine, &folder)?;
             }
         }
         let name = format!("{:.8}", uuid::Uuid::new_v4().simple().to_string());
-        let folder = home(&station.repo).join(&name);
+        let folder = home(&machine.repo).join(&name);
         let lock = fs::create_dir_all(&folder).and_then(|()| File::open(&folder)).at("create", &folder)?;
         lock.lock().at("lock", &folder)?;
 
@@ -57,24 +57,24 @@ impl Lodging {
         Ok(Self { name, rooms: AtomicU32::new(0), _lock: lock })
     }
 
-    pub(super) fn room(&self, repo: &Repo) -> Result<Room, Error> {
+    pub(super) fn job_dir(&self, repo: &Repo) -> Result<JobDir, Error> {
         let label = format!("{}-{}", self.name, self.rooms.fetch_add(1, Ordering::Relaxed));
-        let room = Room::at(home(repo).join(&self.name).join(label));
-        fs::create_dir_all(&room.supplies).at("create", &room.supplies)?;
-        Ok(room)
+        let job_dir = JobDir::at(home(repo).join(&self.name).join(label));
+        fs::create_dir_all(&job_dir.supplies).at("create", &job_dir.supplies)?;
+        Ok(job_dir)
     }
 }
 
 /// Waits for a worker's end, and then ends its agents: their work can no longer be used, but would still cost money.
-pub(crate) fn outlive(project: &Project, lodging: &str) -> Result<(), Error> {
-    let station = Station::new(project, Repo::open(project)?)?;
-    let folder = home(&station.repo).join(lodging);
+pub(crate) fn outlive(project: &Project, worker_dir: &str) -> Result<(), Error> {
+    let machine = Machine::new(project, Repo::open(project)?)?;
+    let folder = home(&machine.repo).join(worker_dir);
     let lock = File::open(&folder).at("open", &folder)?;
     lock.lock().at("lock", &folder)?;
-    clear_away(&station, &folder)
+    clear_away(&machine, &folder)
 }
 
-impl Room {
+impl JobDir {
     fn at(supplies: PathBuf) -> Self {
         let label = supplies.file_name().unwrap_or_default().to_string_lossy().into_owned();
         Self {
@@ -89,8 +89,8 @@ impl Room {
     }
 
     /// Ends any agent that is still in it, frees its worktree and forgets it.
-    pub(super) fn clear(&self, station: &Station) -> Result<(), Error> {
-        let (repo, launches) = (&station.repo, &station.launches);
+    pub(super) fn clear(&self, machine: &Machine) -> Result<(), Error> {
+        let (repo, launches) = (&machine.repo, &machine.launches);
         if let Some(tree) = self.tree(repo) {
             for launch in launches.handles().iter().filter_map(|handle| launches.open(handle)) {
                 if launch.about().is_some_and(|about| about.workdir == tree.dir()) {
@@ -98,7 +98,7 @@ impl Room {
                 }
             }
             tree.clear_stale_locks();
-            baggage::vacate(&mut station.bench(tree, &StopFlag::default()))?;
+            transfer::vacate(&mut machine.area(tree, &StopFlag::default()))?;
         }
         for reference in [&self.branch.reference(), &self.reference] {
             repo.git().without_hooks().run(&["update-ref", "-d", reference])?;
@@ -107,8 +107,8 @@ impl Room {
     }
 }
 
-fn clear_away(station: &Station, folder: &Path) -> Result<(), Error> {
-    let rooms = Vec::from_iter(subfolders(folder).map(|supplies| Room::at(supplies).clear(station)));
+fn clear_away(machine: &Machine, folder: &Path) -> Result<(), Error> {
+    let rooms = Vec::from_iter(subfolders(folder).map(|supplies| JobDir::at(supplies).clear(machine)));
     rooms.into_iter().collect::<Result<(), _>>()?;
     // It is gone already if a new worker was quicker.
     let _ = fs::remove_dir(folder);

@@ -3,9 +3,9 @@
 use std::fs;
 use std::path::PathBuf;
 
-use super::RunError;
 use crate::error::{At, Error};
 use crate::project::Project;
+use crate::run::RunError;
 use crate::text;
 use crate::workspace::Git;
 

@@ -44,7 +44,7 @@ impl Runner {
 
     /// Whether work that has landed edits the plan, but is still waiting to reach the checkout.
     pub(super) fn edit_is_on_its_way(&self, index: PlanIndex, start: &Commit) -> Result<bool, Error> {
-        let (repo, plan) = (&self.station.repo, std::slice::from_ref(&self.schedule[index].plan.path));
+        let (repo, plan) = (&self.machine.repo, std::slice::from_ref(&self.schedule[index].plan.path));
         let head = repo.head()?;
         Ok(head != *start
             && !repo.differing(&head, start, plan)?.is_empty()
@@ -54,7 +54,7 @@ impl Runner {
 
     /// Whether the phase must not close yet, because it has gained or lost a plan, or a finished one was reset away.
     pub(super) fn phase_was_edited(&self, index: PhaseIndex) -> Result<bool, Error> {
-        let (phase, repo) = (&self.schedule[index].phase, &self.station.repo);
+        let (phase, repo) = (&self.schedule[index].phase, &self.machine.repo);
         if self.project.phase_at(&phase.dir).plans != phase.plans && self.checkout_speaks_for(&phase.plans[0])? {
             return self.note_change(format!("phase {} has other plans now", phase.number)).map(|()| true);
         }
@@ -72,7 +72,7 @@ impl Runner {
 
     /// On another branch, it does so only for files that git leaves alone.
     fn checkout_speaks_for(&self, path: &Path) -> Result<bool, Error> {
-        let repo = &self.station.repo;
+        let repo = &self.machine.repo;
         Ok(repo.current_branch().ok() == Some(self.target()) || repo.ignores(path)?)
     }
 
@@ -120,9 +120,9 @@ impl Runner {
             let live = self.state();
             live.earlier_changes.iter().chain(&live.changes).cloned().collect()
         };
-        let Self { project, station, store, lock, run, .. } = self;
+        let Self { project, machine, store, lock, run, .. } = self;
         // The witness of its git calls must go first, or its successor would wait for it.
-        drop(station);
+        drop(machine);
         let again = Prepared::again(project, request, lock).and_then(Prepared::begin);
         again.inspect(|runner| runner.state().earlier_changes = earlier_changes).or_else(|error| {
             let event = RunEvent::Finished { state: RunState::Failed, remarks: vec![error.to_string()] };

@@ -4,7 +4,8 @@ use std::ops::ControlFlow::{self, Break, Continue};
 
 use jiff::Timestamp;
 
-use super::{Bench, Host, Job, Outcome, Station};
+use super::{Host, Job, Outcome};
+use crate::area::{Machine, WorkArea};
 use crate::error::Error;
 use crate::event::{Commit, Failure, PlanEvent, PlanRecord, State, TaskRecord};
 use crate::plan::{Plan, Task};
@@ -14,12 +15,12 @@ use crate::workspace::Snapshot;
 /// Either look at the record again and go on, or stop with an outcome.
 pub(super) type Step = Result<ControlFlow<Outcome>, Error>;
 
-pub(super) struct Desk<'a> {
+pub(super) struct PlanExecutor<'a> {
     pub job: &'a Job,
     pub host: &'a dyn Host,
     /// The same fold of events that the host keeps.
     pub record: PlanRecord,
-    pub bench: Bench<'a>,
+    pub area: WorkArea<'a>,
     /// The user's checkout when it was last looked at.
     pub checkout: Snapshot,
     /// Launches in a row that ended with nothing to judge.
@@ -27,22 +28,22 @@ pub(super) struct Desk<'a> {
 }
 
 /// Takes the plan as far as it can go. Calling this again with the record it led to goes on from there.
-pub(crate) fn execute(job: &Job, station: &Station, host: &dyn Host, stop: &StopFlag) -> Result<Outcome, Error> {
-    let mut desk = Desk::open(job, station, host, stop)?;
-    let outcome = desk.work()?;
-    if desk.record.agents.len() > job.record.agents.len() {
-        desk.report_strays()?;
+pub(crate) fn execute(job: &Job, machine: &Machine, host: &dyn Host, stop: &StopFlag) -> Result<Outcome, Error> {
+    let mut executor = PlanExecutor::open(job, machine, host, stop)?;
+    let outcome = executor.work()?;
+    if executor.record.agents.len() > job.record.agents.len() {
+        executor.report_strays()?;
     }
-    if matches!(outcome, Outcome::Failed | Outcome::Waiting) && !desk.bench.tree.is_checkout() {
-        desk.bench.tree.shelve(&|path| desk.bench.is_fitting(path))?;
+    if matches!(outcome, Outcome::Failed | Outcome::Waiting) && !executor.area.tree.is_checkout() {
+        executor.area.tree.shelve(&|path| executor.area.is_managed(path))?;
     }
     Ok(outcome)
 }
 
-impl<'a> Desk<'a> {
+impl<'a> PlanExecutor<'a> {
     fn work(&mut self) -> Result<Outcome, Error> {
         while let Some(state) = self.record.current_task().cloned() {
-            if self.bench.stop.is_raised() && self.record.open_agent().is_none_or(|run| run.ended.is_some()) {
+            if self.area.stop.is_raised() && self.record.open_agent().is_none_or(|run| run.ended.is_some()) {
                 return Ok(Outcome::Stopped);
             }
             let task = &self.plan().tasks[state.number as usize - 1];
@@ -63,8 +64,8 @@ impl<'a> Desk<'a> {
         } else if let Some(reply) = &state.reply {
             self.act_on(task, reply)
         } else if let Some(run) = self.record.open_agent().cloned() {
-            match &run.testimony {
-                Some(testimony) => self.judge(task, testimony),
+            match &run.report {
+                Some(report) => self.judge(task, report),
                 None => self.rejoin(&run),
             }
         } else if let Some(checkpoint) = task.checkpoint().filter(|_| state.feedback.is_none()) {
@@ -96,7 +97,7 @@ impl<'a> Desk<'a> {
     }
 
     pub(super) fn provide(&mut self) -> Result<(), Error> {
-        self.bench.provide()?.into_iter().try_for_each(|warning| self.warn(warning))
+        self.area.provide()?.into_iter().try_for_each(|warning| self.warn(warning))
     }
 
     pub(super) fn plan(&self) -> &'a Plan {
@@ -109,7 +110,7 @@ impl<'a> Desk<'a> {
 
     /// The commit that the task at hand starts from.
     pub(super) fn head(&self) -> Commit {
-        self.record.head.clone().expect("a desk opens with a `Started` event")
+        self.record.head.clone().expect("a executor opens with a `Started` event")
     }
 
     pub(super) fn finished_tasks(&self) -> impl Iterator<Item = (&'a Task, &TaskRecord)> {

@@ -4,13 +4,14 @@ use std::time::Duration;
 
 use super::Worker;
 use super::journal::Journal;
-use super::lodging::Room;
-use crate::cluster::parcel::{Files, Folder, Parcel};
+use super::worker_dir::JobDir;
+use crate::area::Machine;
+use crate::cluster::job_commit::{Files, Folder, JobCommit};
 use crate::cluster::wire::{Call, Handback, Taker};
-use crate::cluster::{ClusterError, baggage};
+use crate::cluster::{ClusterError, transfer};
 use crate::error::Error;
 use crate::event::Commit;
-use crate::execute::{self, Job, Outcome, Station};
+use crate::execute::{self, Job, Outcome};
 use crate::harness::Harness;
 use crate::process::StopFlag;
 use crate::project::Backend;
@@ -23,9 +24,9 @@ const LAST_START: &str = "refs/planwave/worker/last-start";
 
 impl Taker for Worker {
     fn take(&self, call: &Call) -> Result<(), Handback> {
-        let done = self.lodging.room(&self.station.repo).and_then(|room| {
-            let done = self.work(call, &room);
-            if let Err(error) = room.clear(&self.station) {
+        let done = self.worker_dir.job_dir(&self.machine.repo).and_then(|job_dir| {
+            let done = self.work(call, &job_dir);
+            if let Err(error) = job_dir.clear(&self.machine) {
                 (self.say)(&format!("{}: could not tidy up: {error}", call.job));
             }
             done
@@ -45,35 +46,36 @@ impl Taker for Worker {
 
 impl Worker {
     /// Says whether the job has come to an end.
-    fn work(&self, call: &Call, room: &Room) -> Result<bool, Error> {
-        let git = self.station.repo.git();
-        let commit = self.remote.fetch(&call.job, &room.reference, &call.stop)?;
-        let parcel = Parcel::open(git, commit.ok_or_else(|| ClusterError::NoSuchJob(self.remote.name.clone()))?)?;
-        let (order, report) = (parcel.order()?, parcel.report()?);
+    fn work(&self, call: &Call, job_dir: &JobDir) -> Result<bool, Error> {
+        let git = self.machine.repo.git();
+        let commit = self.remote.fetch(&call.job, &job_dir.reference, &call.stop)?;
+        let job_commit =
+            JobCommit::open(git, commit.ok_or_else(|| ClusterError::NoSuchJob(self.remote.name.clone()))?)?;
+        let (order, report) = (job_commit.order()?, job_commit.report()?);
         if report.ending.is_some() {
             return Ok(true);
         }
         if report.turn.as_ref().is_some_and(|turn| turn.is_after(&call.turn)) {
             return Err(ClusterError::Replaced.into());
         }
-        let supplies = parcel.files(Folder::Supplies, None)?;
-        baggage::write_all(&room.supplies, &supplies)?;
-        let mut station = self.station.clone();
-        station.repo = station.repo.supplied_from(room.supplies.clone());
-        station.plans_root = order.root.clone();
+        let supplies = job_commit.files(Folder::Supplies, None)?;
+        transfer::write_all(&job_dir.supplies, &supplies)?;
+        let mut machine = self.machine.clone();
+        machine.repo = machine.repo.supplied_from(job_dir.supplies.clone());
+        machine.plans_root = order.root.clone();
 
         let tip = report.tip.clone();
-        let journal = Journal::open(self, call, room, &order, parcel.commit.clone(), report, supplies)?;
+        let journal = Journal::open(self, call, job_dir, &order, job_commit.commit.clone(), report, supplies)?;
         let mut job = Job { record: journal.record(), ..order.job.clone() };
-        let (drafts, finished) = (parcel.files(Folder::Drafts, None)?, StopFlag::default());
+        let (drafts, finished) = (job_commit.files(Folder::Drafts, None)?, StopFlag::default());
         let outcome = std::thread::scope(|scope| {
             scope.spawn(|| {
                 while !finished.sleep(LOG_INTERVAL) {
                     journal.push_logs();
                 }
             });
-            let prepared = self.prepare(&mut job, &station, room, tip.as_ref(), &drafts);
-            let outcome = prepared.and_then(|()| execute::execute(&job, &station, &journal, &call.stop));
+            let prepared = self.prepare(&mut job, &machine, job_dir, tip.as_ref(), &drafts);
+            let outcome = prepared.and_then(|()| execute::execute(&job, &machine, &journal, &call.stop));
             finished.raise();
             outcome
         });
@@ -82,8 +84,8 @@ impl Worker {
         // After an error, only an agent can have left something that is worth more than what was sent.
         let has_work =
             record.current_task().is_some() && (outcome.is_ok() || record.agents.len() > job.record.agents.len());
-        let tree = room.tree(&station.repo).filter(|_| has_work);
-        let work = tree.map(|tree| baggage::pack(&mut station.bench(tree, &StopFlag::default()), &job, &record));
+        let tree = job_dir.tree(&machine.repo).filter(|_| has_work);
+        let work = tree.map(|tree| transfer::pack(&mut machine.area(tree, &StopFlag::default()), &job, &record));
         let ending = match outcome {
             Ok(Outcome::Stopped) => None,
             Err(_) if call.stop.is_raised() => None,
@@ -101,8 +103,8 @@ impl Worker {
     fn prepare(
         &self,
         job: &mut Job,
-        station: &Station,
-        room: &Room,
+        machine: &Machine,
+        job_dir: &JobDir,
         tip: Option<&Commit>,
         drafts: &Files,
     ) -> Result<(), Error> {
@@ -120,10 +122,10 @@ impl Worker {
         }
         // A session belongs to the worktree that it began in.
         job.record.agents.iter_mut().for_each(|run| run.session = None);
-        job.branch = room.branch.clone();
+        job.branch = job_dir.branch.clone();
         if let (Some(place), Some(tip)) = (&mut job.record.place, tip) {
-            place.branch = room.branch.clone();
-            baggage::unpack(&station.repo, job, &room.branch, tip, drafts)?;
+            place.branch = job_dir.branch.clone();
+            transfer::unpack(&machine.repo, job, &job_dir.branch, tip, drafts)?;
         }
         Ok(())
     }

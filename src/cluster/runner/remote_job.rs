@@ -5,10 +5,10 @@ use std::path::PathBuf;
 
 use jiff::Timestamp;
 
-use crate::cluster::baggage;
-use crate::cluster::parcel::{Folder, Parcel, Report};
+use crate::cluster::job_commit::{Folder, JobCommit, Report};
 use crate::cluster::remote::Remote;
 use crate::cluster::temporal::Server;
+use crate::cluster::transfer;
 use crate::error::Error;
 use crate::event::{Commit, Dispatch, PlanEvent, PlanRecord, RunId, State};
 use crate::execute::Outcome;
@@ -25,7 +25,7 @@ pub(crate) struct Ledger<'a> {
     pub index: usize,
 }
 
-pub(super) struct Errand<'a> {
+pub(super) struct RemoteJob<'a> {
     repo: &'a Repo,
     ledger: Ledger<'a>,
     pub remote: Remote,
@@ -53,7 +53,7 @@ pub(crate) fn recall(
         if let Ok(server) = Server::connect(&dispatch.address) {
             server.call_off(&dispatch.job);
         }
-        Errand::new(repo, Ledger { store, run: &run.run.id, index }, dispatch).close()?;
+        RemoteJob::new(repo, Ledger { store, run: &run.run.id, index }, dispatch).close()?;
         store.append_if(&run.run.id, index, PlanEvent::Suspended, |plan| plan.state == State::Running)?;
         Ok(())
     };
@@ -67,7 +67,7 @@ pub(crate) fn recall(
     })
 }
 
-impl<'a> Errand<'a> {
+impl<'a> RemoteJob<'a> {
     pub(super) fn new(repo: &'a Repo, ledger: Ledger<'a>, dispatch: Dispatch) -> Self {
         Self { repo, ledger, remote: Remote::new(repo.git(), &dispatch.remote), dispatch }
     }
@@ -78,13 +78,13 @@ impl<'a> Errand<'a> {
         if commit == self.dispatch.seen {
             return Ok(true);
         }
-        let parcel = Parcel::open(self.repo.git(), commit)?;
-        let report = parcel.report()?;
+        let job_commit = JobCommit::open(self.repo.git(), commit)?;
+        let report = job_commit.report()?;
         // A question must not be on the record before its job is off it.
         if report.ending.is_some() {
             return Ok(false);
         }
-        let (events, reached) = self.take_in(&parcel, &report)?;
+        let (events, reached) = self.take_in(&job_commit, &report)?;
         self.ledger.store.relay(self.ledger.run, self.ledger.index, events, &reached)?;
         self.dispatch = reached;
         Ok(true)
@@ -107,13 +107,13 @@ impl<'a> Errand<'a> {
             last = self.fetch(&stop)?.unwrap_or(last);
         }
 
-        let parcel = Parcel::open(git, last)?;
-        let report = parcel.report()?;
-        let (mut events, reached) = self.take_in(&parcel, &report)?;
+        let job_commit = JobCommit::open(git, last)?;
+        let report = job_commit.report()?;
+        let (mut events, reached) = self.take_in(&job_commit, &report)?;
         let mut record: PlanRecord = store.part(run, index)?;
         events.iter().for_each(|event| record.apply(Timestamp::now(), event));
-        events.extend(baggage::write_off(&record, None));
-        events.push(PlanEvent::Returned { dir: self.lay_out(&parcel, &report)? });
+        events.extend(transfer::write_off(&record, None));
+        events.push(PlanEvent::Returned { dir: self.lay_out(&job_commit, &report)? });
         store.relay(run, index, events, &reached)?;
         git.without_hooks().run(&["update-ref", "-d", &reference])?;
         Ok(report)
@@ -124,7 +124,7 @@ impl<'a> Errand<'a> {
     }
 
     /// Saves the work, files and logs, which can be done twice, and returns the new events, which cannot.
-    fn take_in(&self, parcel: &Parcel, report: &Report) -> Result<(Vec<PlanEvent>, Dispatch), Error> {
+    fn take_in(&self, job_commit: &JobCommit, report: &Report) -> Result<(Vec<PlanEvent>, Dispatch), Error> {
         let (git, branch) = (self.repo.git(), &self.dispatch.branch);
         if let Some(tree) = self.repo.pool().find(branch) {
             // All that it held went with the order.
@@ -135,18 +135,18 @@ impl<'a> Errand<'a> {
         if let Some(tip) = &report.tip {
             git.without_hooks().run(&["update-ref", &branch.reference(), tip.as_str()])?;
         }
-        let before = Parcel::open(git, self.dispatch.seen.clone())?;
-        baggage::write_all(&logs(self.repo), &parcel.files(Folder::Logs, Some(&before))?)?;
-        let mut events = self.bring_back(parcel, &before)?;
+        let before = JobCommit::open(git, self.dispatch.seen.clone())?;
+        transfer::write_all(&logs(self.repo), &job_commit.files(Folder::Logs, Some(&before))?)?;
+        let mut events = self.bring_back(job_commit, &before)?;
         events.extend(report.events.iter().skip(self.dispatch.events).cloned());
-        Ok((events, Dispatch { seen: parcel.commit.clone(), events: report.events.len(), ..self.dispatch.clone() }))
+        Ok((events, Dispatch { seen: job_commit.commit.clone(), events: report.events.len(), ..self.dispatch.clone() }))
     }
 
     /// Writes accepted outputs that stay out of git to the checkout, beside any that someone else has changed.
-    fn bring_back(&self, parcel: &Parcel, before: &Parcel) -> Result<Vec<PlanEvent>, Error> {
-        let (root, originals) = (self.repo.root(), before.files(Folder::Supplies, Some(parcel))?);
+    fn bring_back(&self, job_commit: &JobCommit, before: &JobCommit) -> Result<Vec<PlanEvent>, Error> {
+        let (root, originals) = (self.repo.root(), before.files(Folder::Supplies, Some(job_commit))?);
         let mut warnings = Vec::new();
-        for (mut path, contents) in parcel.files(Folder::Supplies, Some(before))? {
+        for (mut path, contents) in job_commit.files(Folder::Supplies, Some(before))? {
             let theirs = fs::read(root.join(&path)).ok();
             if theirs.is_some_and(|theirs| theirs != contents && Some(&theirs) != originals.get(&path)) {
                 let plan: PlanRecord = self.ledger.store.part(self.ledger.run, self.ledger.index)?;
@@ -154,17 +154,17 @@ impl<'a> Errand<'a> {
                 warnings.push(PlanEvent::Warning { text: Supply::contested(&path, &beside) });
                 path = beside;
             }
-            baggage::write_all(root, &[(path, contents)].into())?;
+            transfer::write_all(root, &[(path, contents)].into())?;
         }
         Ok(warnings)
     }
 
     /// Gives the plan a worktree here if a person is to look at it, or if its branch cannot hold all its work.
-    fn lay_out(&self, parcel: &Parcel, report: &Report) -> Result<Option<PathBuf>, Error> {
-        let drafts = parcel.files(Folder::Drafts, None)?;
+    fn lay_out(&self, job_commit: &JobCommit, report: &Report) -> Result<Option<PathBuf>, Error> {
+        let drafts = job_commit.files(Folder::Drafts, None)?;
         let wanted = !drafts.is_empty() || matches!(report.ending, Some(Ok(Outcome::Waiting | Outcome::Failed)));
         let Some(tip) = report.tip.as_ref().filter(|_| wanted) else { return Ok(None) };
-        let tree = baggage::unpack(self.repo, &parcel.order()?.job, &self.dispatch.branch, tip, &drafts)?;
+        let tree = transfer::unpack(self.repo, &job_commit.order()?.job, &self.dispatch.branch, tip, &drafts)?;
         Ok(Some(tree.dir().to_owned()))
     }
 }
