@@ -9,26 +9,7 @@ use walkdir::WalkDir;
 
 use crate::area::{WorkArea, written_at};
 use crate::plan::FilePattern;
-use crate::workspace::WorkspaceError;
-
-/// Folders that a tool fills again by itself. Others say so with a `CACHEDIR.TAG`.
-const CACHES: [&str; 15] = [
-    ".cache",
-    ".git",
-    ".gradle",
-    ".mypy_cache",
-    ".next",
-    ".nox",
-    ".pytest_cache",
-    ".ruff_cache",
-    ".tox",
-    ".turbo",
-    ".venv",
-    "__pycache__",
-    "node_modules",
-    "target",
-    "venv",
-];
+use crate::workspace::{ByProduct, WorkspaceError};
 
 #[derive(Debug, Default)]
 pub(super) struct Ignored {
@@ -49,18 +30,15 @@ impl Ignored {
         let (dir, mut found) = (area.tree.dir(), Self::default());
         for top in area.tree.ignored(None)? {
             let top = top.components().as_path();
-            let is_tagged = dir.join(top).join("CACHEDIR.TAG").exists();
-            let is_cache = |folder: &&Path| (is_tagged && *folder == top) || CACHES.iter().any(|n| folder.ends_with(n));
             for entry in WalkDir::new(dir.join(top)).follow_root_links(false).into_iter().flatten() {
                 let Ok(file) = entry.path().strip_prefix(dir) else { continue };
                 if written_at(entry.path()) < Some(since) || area.supply.covers(file) {
                     continue;
                 }
-                let folders = file.ancestors().skip(1).take_while(|folder| folder.starts_with(top));
-                let caches: Vec<_> = folders.filter(is_cache).collect();
-                if scope.iter().any(|pattern| names(pattern, file, caches.first().unwrap_or(&top))) {
+                let cache = ByProduct::known(dir, file);
+                if scope.iter().any(|pattern| names(pattern, file, cache.unwrap_or(top))) {
                     found.named.insert(file.to_owned());
-                } else if let Some(cache) = caches.last() {
+                } else if let Some(cache) = cache {
                     found.caches.extend((!area.is_provisioned(cache)).then(|| cache.to_path_buf()));
                 } else if !is_our_copy(area, file) {
                     found.others.insert(file.to_owned());

@@ -3,6 +3,7 @@
 //! Every change goes through the `git` program, so that the user's hooks, filters and signing apply.
 //! Paths are relative to the project root, which need not be the top of the repository.
 
+mod by_product;
 mod commit;
 mod error;
 mod git;
@@ -17,6 +18,7 @@ mod supply;
 mod survey;
 mod tree;
 
+pub(crate) use by_product::ByProduct;
 pub(crate) use commit::Committed;
 pub(crate) use error::WorkspaceError;
 pub(crate) use git::{Git, together};
