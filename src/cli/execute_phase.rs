@@ -8,7 +8,7 @@ use super::{dry_run, report};
 use crate::error::Error;
 use crate::event::RunState;
 use crate::project::Project;
-use crate::run::{ADOPT_FLAG, Prepared, RunRequest, RunView};
+use crate::run::{ADOPT_FLAG, Prepared, RunRequest, RunView, Runner};
 
 /// Run a phase's plans, wave by wave; run it again to continue where it stopped
 #[derive(clap::Args)]
@@ -42,7 +42,7 @@ impl Args {
         };
         show_diagnostics(context.out, &prepared.schedule.diagnostics);
         if self.detach {
-            context.out.result(&prepared.begin()?.detach()?, |view| {
+            context.out.result(&Runner::begin(prepared)?.detach()?, |view| {
                 format!("Run {} has started in the background.\nWatch it with `planwave status` or `planwave logs --follow`.", view.run)
             });
             return Ok(Exit::Done);
@@ -56,7 +56,7 @@ impl Args {
 /// Runs in this process, showing progress.
 pub(super) fn drive(context: &Context, prepared: Prepared) -> Result<RunView, Error> {
     let project: Project = prepared.project.clone();
-    let runner = prepared.begin()?;
+    let runner = Runner::begin(prepared)?;
     let mut progress = Progress::new(context.out, project, runner.view()?.run);
     runner.drive(&mut progress)
 }

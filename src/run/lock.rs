@@ -12,6 +12,9 @@ use crate::event::RunState;
 use crate::store::Store;
 use crate::workspace::Repo;
 
+/// Held while records are read and written back, so that no answer arrives in between.
+pub(super) const RECORDS_LOCK: &str = "records";
+
 /// How long an owner may take to put its name in the store, or to leave after its last event.
 const OWNER_PATIENCE: Duration = Duration::from_secs(10);
 

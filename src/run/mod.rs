@@ -1,42 +1,34 @@
 //! Driving phases: from a [`RunRequest`] to landed plans, and watching or steering that from outside.
 //!
-//! [`Prepared`] takes the lock and reads the plans, `resume` matches them with the store, `drive` asks the
-//! scheduler what is next, `carry` takes each plan through `execute` and `land`, and `phase` closes the phase.
+//! Each folder uses only those after it:
+//!
+//! - `start` takes the lock, reads the plans and records the run as started.
+//! - `drive` asks the scheduler what is next, and takes each plan through `execute` and `land`.
+//! - `phase` opens a phase, checks its waves and closes it.
+//! - `reconcile` matches the plans with what earlier runs recorded.
+//! - `control` watches and steers a run from another process.
+//! - `live` holds what the threads of a run share.
+//! - `preview` works out a run without starting it.
 
-mod branching;
-mod clean;
 mod control;
-mod detach;
 mod drive;
-mod edits;
 mod error;
-mod finish;
-mod limits;
+mod live;
 mod lock;
-mod notify;
 mod overview;
 mod phase;
-mod plan_run;
-mod plan_watcher;
-mod prepare;
 pub(crate) mod preview;
-mod renames;
+mod reconcile;
 mod request;
-mod resume;
-mod rewind;
-mod runner;
 mod served;
-mod summary;
-mod verifier;
+mod start;
 mod view;
 
 pub(crate) use control::{AgentLog, Recorded, Runs};
-pub(crate) use detach::{ADOPT_FLAG, Continuation, Started, start, start_again};
 pub(crate) use drive::Observer;
 pub(crate) use error::RunError;
-use lock::RunLock;
 pub(crate) use overview::Overview;
-pub(crate) use prepare::Prepared;
 pub(crate) use request::{RunRequest, optional_phase_spec};
 pub(crate) use served::{Served, blocking};
+pub(crate) use start::{ADOPT_FLAG, Continuation, Prepared, Runner, Started, start, start_again};
 pub(crate) use view::{PhaseView, PlanView, RunView};

@@ -5,11 +5,11 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::{Report, TaskLaunch};
+use super::report::{Prospect, Report, SharedFile, TaskLaunch};
 use crate::error::Error;
 use crate::event::State;
 use crate::execute::{Brief, task_request};
-use crate::plan::{FilePattern, PlanId, Task};
+use crate::plan::{PlanId, Task};
 use crate::project::{Isolation, Order, PhaseNumber, Project};
 use crate::prompt::Templates;
 use crate::schedule::{Assignment, Forecast, PhaseIndex, PlanIndex, Policy, Schedule, ScheduledPlan, Standing};
@@ -50,24 +50,6 @@ pub(crate) struct PhaseOutline {
     /// Each wave's places in the report's plans, whether they would run or not.
     #[serde(skip)]
     pub waves: Vec<(u32, Vec<PlanIndex>)>,
-}
-
-/// What would become of one plan.
-#[derive(Debug, Serialize)]
-pub(crate) struct Prospect {
-    pub state: State,
-    pub standing: Standing,
-    pub blocked_by: Option<PlanId>,
-    /// In the units of [`Timing`].
-    pub starts_at: Option<usize>,
-    /// A plan of the same wave that names one of its files.
-    pub takes_turns: Option<SharedFile>,
-}
-
-#[derive(Debug, Serialize)]
-pub(crate) struct SharedFile {
-    pub with: PlanId,
-    pub file: FilePattern,
 }
 
 /// The length of the run, at one unit a task.

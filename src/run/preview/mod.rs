@@ -4,6 +4,6 @@ mod dry_run;
 mod report;
 mod validate;
 
-pub(crate) use dry_run::{DryRun, PhaseOutline, Prospect, Timing, dry_run};
-pub(crate) use report::{PlanReport, Report, TaskLaunch, TaskReport};
+pub(crate) use dry_run::{DryRun, PhaseOutline, Timing, dry_run};
+pub(crate) use report::{PlanReport, Prospect, Report, TaskLaunch, TaskReport};
 pub(crate) use validate::{validate, validate_within};

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::Prospect;
 use crate::diagnostic::Diagnostic;
+use crate::event::State;
 use crate::plan::{Check, FilePattern, PlanId, Task};
-use crate::schedule::{Assignment, PhaseIndex, Schedule, ScheduledPlan};
+use crate::schedule::{Assignment, PhaseIndex, Schedule, ScheduledPlan, Standing};
 
 /// Spelling out "all earlier waves" for every plan of a vast phase would take quadratic room.
 const MOST_IMPLIED_DEPENDENCIES: usize = 64;
@@ -57,6 +57,24 @@ pub(crate) struct CheckReport {
     pub gate: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub why_not: Option<String>,
+}
+
+/// What would become of one plan.
+#[derive(Debug, Serialize)]
+pub(crate) struct Prospect {
+    pub state: State,
+    pub standing: Standing,
+    pub blocked_by: Option<PlanId>,
+    /// At one unit a task.
+    pub starts_at: Option<usize>,
+    /// A plan of the same wave that names one of its files.
+    pub takes_turns: Option<SharedFile>,
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct SharedFile {
+    pub with: PlanId,
+    pub file: FilePattern,
 }
 
 /// All null for a checkpoint, which launches nothing.

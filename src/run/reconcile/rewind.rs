@@ -1,17 +1,25 @@
 //! Noticing that the user has thrown away work which the store holds to be done.
 
-use super::resume::Reconciler;
 use crate::error::Error;
-use crate::event::{Commit, PlanRecord, State, TaskRecord, Work};
+use crate::event::{Branch, Commit, PlanRecord, State, TaskRecord, Work};
+use crate::workspace::Repo;
 
-impl Reconciler<'_> {
+/// What git holds of a plan's work.
+pub(super) struct History<'a> {
+    pub repo: &'a Repo,
+    pub target: &'a Branch,
+    /// Holds everything that has landed.
+    pub start: &'a Commit,
+}
+
+impl History<'_> {
     /// Puts tasks back whose commits were reset away. `None` if all is gone, which asks for the plan afresh.
     pub(super) fn rewound(&self, mut record: PlanRecord, head: &Commit) -> Result<Option<PlanRecord>, Error> {
         let has_work = record.changes().next().is_some();
         let Some(place) = record.place.as_ref().filter(|place| place.worker.is_none() && has_work) else {
             return Ok(Some(record));
         };
-        if self.repo.contains(&self.start, head)? {
+        if self.repo.contains(self.start, head)? {
             return Ok(Some(record));
         }
         let (tip, is_bare) = if place.in_place {
@@ -22,7 +30,7 @@ impl Reconciler<'_> {
             if record.state == State::Running || self.repo.contains(&tip, head)? {
                 return Ok(Some(record));
             }
-            let is_bare = self.repo.contains(&self.start, &tip)?;
+            let is_bare = self.repo.contains(self.start, &tip)?;
             (tip, is_bare)
         };
         for index in 0..record.tasks.len() {
@@ -43,8 +51,8 @@ impl Reconciler<'_> {
         record.warnings.retain(|earlier| *earlier != warning);
         let first = record.tasks.iter().flat_map(|task| &task.work).find(|work| work.base != work.head);
         if let Some((work, head)) = first.zip(record.head.as_ref())
-            && !self.repo.contains(&self.start, &work.head)?
-            && self.is_undone(work, head, &self.start)?
+            && !self.repo.contains(self.start, &work.head)?
+            && self.is_undone(work, head, self.start)?
         {
             record.warnings.push(warning);
         }

@@ -1,25 +1,25 @@
 //! Everything that is checked and recorded before the first agent starts.
 
-use std::collections::{BTreeMap, HashSet};
-use std::path::PathBuf;
+use std::collections::HashSet;
+use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use super::branching::{self, branch_to_enter};
-use super::runner::{Live, Runner};
-use super::{RunError, RunLock, RunRequest, renames, resume};
+use super::preflight::Preflight;
 use crate::area::Machine;
 use crate::cluster::{self, Cluster};
 use crate::error::Error;
 use crate::event::{Branch, Event, PlanRecord, RunEvent, RunId, RunRecord, RunState};
-use crate::harness::Harness;
 use crate::land::Queue;
-use crate::plan;
 use crate::process::ProcessId;
 use crate::project::{Isolation, Project};
 use crate::prompt::Templates;
+use crate::run::live::{Halt, Landed, Limits, Recorder, RunContext};
+use crate::run::lock::{RECORDS_LOCK, RunLock};
+use crate::run::phase::branching::{self, branch_to_enter};
+use crate::run::reconcile::{Reconciler, former_folder};
+use crate::run::{RunError, RunRequest};
 use crate::schedule::{Schedule, ScheduledPhase, Standing};
-use crate::spawn::Launches;
 use crate::store::{Store, StoredRun};
 use crate::tracking::{Status, verification_status};
 use crate::workspace::Repo;
@@ -39,6 +39,13 @@ pub(crate) struct Prepared {
     adopted_after: Option<i64>,
     /// The same command has already begun once, so its `--retry` is spent.
     starts_over: bool,
+}
+
+pub(super) struct Begun {
+    pub context: RunContext,
+    pub lock: RunLock,
+    /// The id of the last entry from before.
+    pub first_after: i64,
 }
 
 impl Prepared {
@@ -67,7 +74,7 @@ impl Prepared {
         };
         let repo = repo.take_over()?;
 
-        let folder = renames::former_folder(&store, &project.root, &phase)?.unwrap_or(phase.dir);
+        let folder = former_folder(&store, &project.root, &phase)?.unwrap_or(phase.dir);
         let earlier =
             store.runs()?.into_iter().find(|run| run.phase == folder).filter(|run| run.state != RunState::Done);
         let in_place = project.settings.isolation == Isolation::None;
@@ -102,16 +109,16 @@ impl Prepared {
     }
 
     /// Checks the set-up and records the run as started.
-    pub(crate) fn begin(mut self) -> Result<Runner, Error> {
+    pub(super) fn begin(mut self) -> Result<Begun, Error> {
         self.refuse_errors()?;
         self.repo.require_identity()?;
         self.repo.require_own_namespace()?;
-        let warnings = if self.adopted_after.is_none() { self.check_harnesses()? } else { Vec::new() };
+        let warnings = if self.adopted_after.is_none() { self.preflight().check_harnesses()? } else { Vec::new() };
         let templates = Templates::load(&self.project)?;
         let machine = Machine::new(&self.project, self.repo.clone())?;
         let cluster = self.request.temporal.as_deref().map(|address| self.join_cluster(address)).transpose()?;
         self.enter_first_branch()?;
-        self.refuse_older_plans()?;
+        self.preflight().refuse_older_plans(&self.target)?;
         self.recall_unwanted()?;
 
         let now = Timestamp::now();
@@ -131,21 +138,34 @@ impl Prepared {
         let commit_docs =
             self.project.gsd.commit_docs && !self.repo.ignores(&self.schedule.plans[0].plan.summary_path())?;
         let Self { project, schedule, request, store, lock, .. } = self;
-        let live = Live::new(run.target.clone(), first_after);
-        let runner =
-            Runner { project, schedule, request, templates, machine, cluster, store, lock, run, commit_docs, live };
-        warnings.into_iter().try_for_each(|warning| runner.warn(warning))?;
-        Ok(runner)
+        let landed = Landed::on(run.target.clone());
+        let (recorder, halt) = (Arc::new(Recorder::new(store, run)?), Arc::new(Halt::default()));
+        warnings.into_iter().try_for_each(|warning| recorder.warn(warning))?;
+        let limits = Limits::new(project.settings.clone(), Arc::clone(&recorder), Arc::clone(&halt));
+        let context = RunContext {
+            project,
+            schedule,
+            request,
+            templates,
+            machine,
+            cluster,
+            commit_docs,
+            recorder,
+            halt,
+            limits,
+            landed,
+        };
+        Ok(Begun { context, lock, first_after })
     }
 
     /// Returns the id of the last entry from before.
     fn record_start(&mut self, run: &RunRecord) -> Result<i64, Error> {
         // An answer must not arrive between reading the records and writing them back.
-        let _records = self.repo.lock(resume::RECORDS_LOCK)?;
+        let _records = self.repo.lock(RECORDS_LOCK)?;
         let (repo, target) = (&self.repo, &self.target);
         let start = Queue { repo, target }.start_point()?;
         let (retry_halted, retry_failed) = (self.request.retry, self.request.retry && !self.starts_over);
-        let reconciler = resume::Reconciler { store: &self.store, repo, target, start, retry_halted, retry_failed };
+        let reconciler = Reconciler { store: &self.store, repo, target, start, retry_halted, retry_failed };
         let plans = reconciler.plans(&mut self.schedule)?;
         if let Some(after) = self.adopted_after {
             return Ok(after);
@@ -155,41 +175,12 @@ impl Prepared {
         Ok(self.store.append(&run.id, Event::Run { event })?.id - 1)
     }
 
+    fn preflight(&self) -> Preflight<'_> {
+        Preflight { project: &self.project, schedule: &self.schedule, request: &self.request, repo: &self.repo }
+    }
+
     fn refuse_errors(&self) -> Result<(), RunError> {
         RunError::of_plans(&self.schedule).map_or(Ok(()), Err)
-    }
-
-    /// Plans are read from the checkout, which may have left the run's branch and lack that branch's edits to them.
-    fn refuse_older_plans(&self) -> Result<(), Error> {
-        let (head, Some(tip)) = (self.repo.head()?, self.repo.tip(&self.target)?) else { return Ok(()) };
-        let Some(fork) = (if head == tip.commit { None } else { self.repo.merge_base(&head, &tip.commit)? }) else {
-            return Ok(());
-        };
-        let folders: Vec<_> = self.schedule.phases.iter().map(|scheduled| scheduled.phase.dir.clone()).collect();
-        let is_plan = |path: &PathBuf| plan::is_plan_file(&path.file_name().unwrap_or_default().to_string_lossy());
-        let edited: Vec<_> = self.repo.differing(&fork, &tip.commit, &folders)?.into_iter().filter(is_plan).collect();
-        match self.repo.differing(&head, &tip.commit, &edited)?.pop() {
-            Some(plan) => Err(RunError::OtherBranch { target: self.target.clone(), plan }.into()),
-            None => Ok(()),
-        }
-    }
-
-    /// Every harness that may be needed must be there now, not at three in the morning.
-    fn check_harnesses(&self) -> Result<Vec<String>, Error> {
-        let settings = &self.project.settings;
-        let mut needed = BTreeMap::new();
-        // Workers bring their own, and only the verifier stays here.
-        let here = self.request.temporal.is_none();
-        let for_plans = [&settings.fallback_harness, &settings.conflict_harness].into_iter().filter(|_| here);
-        for name in for_plans.chain([&settings.verifier_harness]).flatten() {
-            needed.insert(name.as_str(), Harness::named(name, settings)?);
-        }
-        let local = self.schedule.plans.iter().filter(|plan| plan.standing == Standing::Todo && here);
-        for assignment in local.flat_map(|plan| &plan.assignments) {
-            needed.entry(assignment.harness.name()).or_insert_with(|| assignment.harness.clone());
-        }
-        needed.values().try_for_each(|harness| Launches::check(harness, settings.backend, settings.sandbox))?;
-        Ok(needed.values().flat_map(Harness::warnings).collect())
     }
 
     fn join_cluster(&self, address: &str) -> Result<Cluster, Error> {

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::control::stop_agents;
-use super::{RunLock, Runs};
+use super::runs::Runs;
+use super::stop::stop_agents;
 use crate::area::Machine;
 use crate::cluster;
 use crate::error::Error;
@@ -14,6 +14,7 @@ use crate::event::{Branch, PlanEvent, RunState};
 use crate::land::Queue;
 use crate::process::StopFlag;
 use crate::project::Project;
+use crate::run::lock::RunLock;
 
 #[derive(Debug, Default, Serialize)]
 pub(crate) struct Cleaned {

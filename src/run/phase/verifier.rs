@@ -4,7 +4,6 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::runner::Runner;
 use crate::agent::{self, CallEnd};
 use crate::area::WorkArea;
 use crate::error::Error;
@@ -13,6 +12,7 @@ use crate::execute::Permit;
 use crate::harness::Harness;
 use crate::plan::PlanId;
 use crate::roster::Roster;
+use crate::run::live::RunContext;
 use crate::schedule::PhaseIndex;
 use crate::spawn::{Handle, Launch, LaunchRequest, Role};
 use crate::text;
@@ -53,7 +53,7 @@ struct Ruling {
 /// The phase's truths, judged if GSD's config asks for that; the findings that are only notes then move
 /// among them. `None` means that the run must stop first.
 pub(super) fn judge(
-    runner: &Runner,
+    context: &RunContext,
     index: PhaseIndex,
     area: &mut WorkArea,
     findings: &mut Vec<Finding>,
@@ -61,19 +61,19 @@ pub(super) fn judge(
     let unjudged =
         |plan: &PlanId, text| Truth { plan: plan.clone(), text, verdict: Verdict::NotJudged, evidence: String::new() };
     let mut truths = Vec::new();
-    for plan in runner.plans_to_verify(index).map(|scheduled| &scheduled.plan) {
+    for plan in context.plans_to_verify(index).map(|scheduled| &scheduled.plan) {
         let prohibitions =
             plan.must_haves.prohibitions.iter().map(|text| format!("This prohibition is respected: {text}"));
         truths.extend(plan.must_haves.truths.iter().cloned().chain(prohibitions).map(|text| unjudged(&plan.id, text)));
     }
-    let Some(harness) = harness(runner)? else { return Ok(Some(truths)) };
+    let Some(harness) = harness(context)? else { return Ok(Some(truths)) };
     let notes = findings.extract_if(.., |finding| finding.weight == Weight::Note);
     truths.extend(notes.map(|note| unjudged(&note.plan, format!("The plan's intent is met, although {}", note.text))));
     if truths.is_empty() {
         return Ok(Some(truths));
     }
 
-    let Some(rulings) = consult(runner, index, area, &harness, &truths)? else { return Ok(None) };
+    let Some(rulings) = consult(context, index, area, &harness, &truths)? else { return Ok(None) };
     for (truth, id) in truths.iter_mut().zip(1..) {
         (truth.verdict, truth.evidence) = match rulings.iter().find(|ruling| ruling.id == id) {
             Some(ruling) => (ruling.verdict, text::one_line(&ruling.evidence, 1000)),
@@ -84,15 +84,15 @@ pub(super) fn judge(
 }
 
 /// A `command` harness is never assumed to be able to verify.
-fn harness(runner: &Runner) -> Result<Option<Harness>, Error> {
-    let settings = &runner.project.settings;
-    if !runner.project.gsd.verifier {
+fn harness(context: &RunContext) -> Result<Option<Harness>, Error> {
+    let settings = &context.project.settings;
+    if !context.project.gsd.verifier {
         return Ok(None);
     }
     if let Some(name) = &settings.verifier_harness {
         return Ok(Some(Harness::named(name, settings)?));
     }
-    let usual = runner
+    let usual = context
         .request
         .harness
         .as_ref()
@@ -101,56 +101,60 @@ fn harness(runner: &Runner) -> Result<Option<Harness>, Error> {
 }
 
 fn consult(
-    runner: &Runner,
+    context: &RunContext,
     index: PhaseIndex,
     area: &mut WorkArea,
     usual: &Harness,
     truths: &[Truth],
 ) -> Result<Option<Vec<Ruling>>, Error> {
-    let record = |agent| runner.record_phase(index, PhaseEvent::Agent { agent });
+    let record = |agent| context.recorder.record_phase(index, PhaseEvent::Agent { agent });
     // A verifier that outlived its runner is waited for, not doubled.
-    let earlier = runner.phase_record(index)?.agents.pop().filter(|run| run.ended.is_none());
-    let mut running = earlier.and_then(|run| Some((agent::reopen(&runner.machine.launches, &run)?, run.harness)));
+    let earlier = context.recorder.phase_record(index)?.agents.pop().filter(|run| run.ended.is_none());
+    let mut running = earlier.and_then(|run| Some((agent::reopen(&context.machine.launches, &run)?, run.harness)));
     let mut launches = 0;
     while launches < MAX_LAUNCHES {
         let (launch, harness) = match running.take() {
             Some(running) => running,
             None => {
-                runner.wait_for(usual.name());
-                if runner.live.stop.is_raised() || runner.pauses_for_budget() {
+                context.limits.wait_for(usual.name());
+                if context.halt.stop.is_raised() || context.limits.pauses_for_budget() {
                     return Ok(None);
                 }
-                let fallback = runner.fallback_for(usual.name())?;
+                let fallback = context.limits.fallback_for(usual.name())?;
                 let harness = fallback.unwrap_or_else(|| usual.clone());
-                (start(runner, index, area, &harness, truths)?, harness.name().to_owned())
+                (start(context, index, area, &harness, truths)?, harness.name().to_owned())
             }
         };
-        let (message, end) = agent::watch(&launch, &runner.live.stop, record)?;
+        let (message, end) = agent::watch(&launch, &context.halt.stop, record)?;
         match end {
-            CallEnd::Limited { resets_at } => runner.note_limit(&harness, resets_at)?,
-            CallEnd::LoginFailed { message } => drop(runner.halt_for_login(&harness, &message)),
-            CallEnd::Stopped if runner.live.stop.is_raised() => return Ok(None),
+            CallEnd::Limited { resets_at } => context.limits.note_limit(&harness, resets_at)?,
+            CallEnd::LoginFailed { message } => drop(context.limits.halt_for_login(&harness, &message)),
+            CallEnd::Stopped if context.halt.stop.is_raised() => return Ok(None),
             CallEnd::Judge | CallEnd::Stopped | CallEnd::Again { .. } => match rulings(&message) {
                 Some(rulings) => return Ok(Some(rulings)),
                 None => launches += 1,
             },
         }
     }
-    runner.warn("the verifier gave no verdicts, so its items are left to you".into()).map(|()| Some(Vec::new()))
+    context
+        .recorder
+        .warn("the verifier gave no verdicts, so its items are left to you".into())
+        .map(|()| Some(Vec::new()))
 }
 
 fn start(
-    runner: &Runner,
+    context: &RunContext,
     index: PhaseIndex,
     area: &mut WorkArea,
     harness: &Harness,
     truths: &[Truth],
 ) -> Result<Launch, Error> {
-    let (project, phase) = (&runner.project, &runner.schedule[index].phase);
-    let plans: Vec<&Path> = runner.plans_to_verify(index).map(|scheduled| scheduled.plan.path.as_path()).collect();
-    area.supply.refresh(&Snapshot::take(&runner.machine.repo)?, !runner.commit_docs, &plans)?;
+    let (project, phase) = (&context.project, &context.schedule[index].phase);
+    let plans: Vec<&Path> = context.plans_to_verify(index).map(|scheduled| scheduled.plan.path.as_path()).collect();
+    area.supply.refresh(&Snapshot::take(&context.machine.repo)?, !context.commit_docs, &plans)?;
     let items = truths.iter().zip(1..).map(|(truth, id)| Item { id, plan: &truth.plan, text: &truth.text });
-    let prompt = runner.templates.render("verifier", &Values { phase: phase.name(), plans, items: items.collect() })?;
+    let prompt =
+        context.templates.render("verifier", &Values { phase: phase.name(), plans, items: items.collect() })?;
 
     let agent = Roster::load(project).verifier();
     let handle = Handle::new(&format!("phase-{}-verifier", phase.number));
@@ -158,7 +162,7 @@ fn start(
         model: agent.model.as_ref().or(project.gsd.verifier_model.as_ref()).and_then(|choice| harness.model(choice)),
         role: Some(Role { name: agent.name.clone(), text: agent.role.clone() }),
         read_only: true,
-        budget_usd: match runner.permit(harness.name()) {
+        budget_usd: match context.limits.permit(harness.name()) {
             Permit::Granted { budget_usd } => budget_usd,
             Permit::Withheld => None,
         },
@@ -167,8 +171,8 @@ fn start(
     request.env.insert("PLANWAVE_AGENT".into(), agent.name.clone());
     area.equip(&mut request);
     let run = Box::new(agent::announce(&request, &agent.name));
-    runner.record_phase(index, PhaseEvent::Agent { agent: AgentEvent::Starting { run } })?;
-    Ok(runner.machine.launches.start(&request)?)
+    context.recorder.record_phase(index, PhaseEvent::Agent { agent: AgentEvent::Starting { run } })?;
+    Ok(context.machine.launches.start(&request)?)
 }
 
 /// The last JSON object of the right shape in a message.

@@ -49,7 +49,7 @@ pub(super) fn latest_records(
 }
 
 /// Where an unfinished run knew a phase that the store does not know under its present name.
-pub(super) fn former_folder(store: &Store, root: &Path, phase: &Phase) -> Result<Option<PathBuf>, Error> {
+pub(crate) fn former_folder(store: &Store, root: &Path, phase: &Phase) -> Result<Option<PathBuf>, Error> {
     if store.latest_part::<PhaseRecord>(&phase.dir)?.is_some() {
         return Ok(None);
     }

@@ -2,6 +2,7 @@
 
 use jiff::{SignedDuration, Timestamp};
 
+use super::rewind::History;
 use super::{edits, renames};
 use crate::agent;
 use crate::area::written_at;
@@ -15,12 +16,10 @@ use crate::store::Store;
 use crate::tracking::{Status, verification_status};
 use crate::workspace::Repo;
 
-pub(super) const RECORDS_LOCK: &str = "records";
-
 /// Covers the imprecision of file times.
 const GRACE: SignedDuration = SignedDuration::from_millis(20);
 
-pub(super) struct Reconciler<'a> {
+pub(crate) struct Reconciler<'a> {
     pub store: &'a Store,
     pub repo: &'a Repo,
     pub target: &'a Branch,
@@ -32,7 +31,7 @@ pub(super) struct Reconciler<'a> {
 
 impl Reconciler<'_> {
     /// One record for each plan. Where the store knows better than the summaries, the standing is corrected.
-    pub(super) fn plans(&self, schedule: &mut Schedule) -> Result<Vec<PlanRecord>, Error> {
+    pub(crate) fn plans(&self, schedule: &mut Schedule) -> Result<Vec<PlanRecord>, Error> {
         let mut records = Vec::new();
         let latest = renames::latest_records(self.store, self.repo.root(), schedule)?;
         for (scheduled, mut earlier) in schedule.plans.iter_mut().zip(latest) {
@@ -46,7 +45,7 @@ impl Reconciler<'_> {
         Ok(records)
     }
 
-    pub(super) fn phases(&self, schedule: &Schedule) -> Result<Vec<PhaseRecord>, Error> {
+    pub(crate) fn phases(&self, schedule: &Schedule) -> Result<Vec<PhaseRecord>, Error> {
         let mut records = Vec::new();
         for scheduled in &schedule.phases {
             let phase = &scheduled.phase;
@@ -83,11 +82,11 @@ impl Reconciler<'_> {
         let Some(head) = &record.head.clone() else { return Ok(record.dispatch.is_some().then_some(record)) };
         if scheduled.standing == Standing::Done && record.landed.is_some() {
             self.release(&record)?;
-            return self.warn_if_work_is_missing(&mut record).map(|()| Some(record));
+            return self.history().warn_if_work_is_missing(&mut record).map(|()| Some(record));
         }
         if record.landed.is_none() {
             let open_agent = record.open_agent().is_some();
-            let Some(left) = self.rewound(record, head)? else { return Ok(None) };
+            let Some(left) = self.history().rewound(record, head)? else { return Ok(None) };
             record = left;
             if open_agent && record.head.as_ref() != Some(head) {
                 self.dismiss_agent(&mut record);
@@ -116,6 +115,10 @@ impl Reconciler<'_> {
         }
         // Removing a summary, or resetting the branch, is how a user asks for a plan again.
         Ok(Some(record).filter(|record| record.landed.is_none() && scheduled.standing != Standing::Done))
+    }
+
+    fn history(&self) -> History<'_> {
+        History { repo: self.repo, target: self.target, start: &self.start }
     }
 
     /// Its task is no longer the one at hand.

@@ -1,19 +1,13 @@
 //! Starting a run in a process of its own, which outlives the terminal or server that asked for it.
 
-use std::fs::File;
-use std::process::Command;
-
 use serde::Deserialize;
 
+use super::prepare::Prepared;
 use super::runner::Runner;
-use super::{Prepared, RunError, RunRequest, RunView, Runs};
-use crate::error::{At, Error};
+use crate::error::Error;
 use crate::event::{RunId, RunState};
-use crate::process::{self, ProcessId};
 use crate::project::Project;
-
-/// Followed by the id of the last entry that the new runner need not act on.
-pub(crate) const ADOPT_FLAG: &str = "adopt-after";
+use crate::run::{RunError, RunRequest, RunView, Runs};
 
 pub(crate) enum Started {
     New(RunView),
@@ -25,7 +19,7 @@ pub(crate) enum Started {
 pub(crate) fn start(project: Project, request: RunRequest) -> Result<Started, Error> {
     let phase = project.phase(&request.phase)?;
     match Prepared::new(project.clone(), request)? {
-        Ok(prepared) => prepared.begin()?.detach().map(Started::New),
+        Ok(prepared) => Runner::begin(prepared)?.detach().map(Started::New),
         Err(RunError::Busy(Some(run))) if run.phase == phase.dir => {
             Runs::open(&project)?.view(Some(&run.id)).map(Started::Already)
         }
@@ -55,29 +49,4 @@ pub(crate) fn start_again(project: Project, run: Option<&RunId>, changes: &Conti
     let named_here = project.phase(&request.phase).is_ok_and(|phase| phase.dir == record.phase);
     let phase = if named_here { request.phase } else { record.phase.display().to_string() };
     start(project, RunRequest { phase, retry: changes.retry, budget: changes.budget.or(request.budget), ..request })
-}
-
-impl Runner {
-    pub(crate) fn detach(self) -> Result<RunView, Error> {
-        let log = self.machine.repo.state_dir().join("runner.log");
-        let output = File::create(&log).at("create", &log)?;
-        let phase = self.project.root.join(&self.run.phase);
-        let mut command = Command::new(process::own_executable());
-        command.arg("execute-phase").arg(phase).args(&self.request.arguments()[1..]).arg("-C").arg(&self.project.root);
-        command.args(self.project.config_file.iter().flat_map(|file| ["--config".as_ref(), file.as_os_str()]));
-        command.args(self.request.retry.then_some("--retry")).arg(format!("--{ADOPT_FLAG}={}", self.live.first_after));
-        command.current_dir(&self.project.root).env_remove("PLANWAVE_TOKEN");
-
-        let spawn = || {
-            command.stdin(self.lock.share()?).stdout(output.try_clone()?).stderr(output);
-            process::spawn_detached(command)
-        };
-        let mut child = spawn().map_err(RunError::Runner)?;
-        if let Some(owner) = ProcessId::of(child.id()) {
-            self.store.hand_over(&self.run.id, owner)?;
-        }
-        // A server lives on, and must not collect zombies.
-        std::thread::spawn(move || child.wait());
-        self.view()
-    }
 }

@@ -4,20 +4,22 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::RunView;
-use super::runner::Runner;
 use crate::error::Error;
 use crate::event::{Question, RunState};
 use crate::process::{CommandSpec, Ending, StopFlag, run_limited};
+use crate::run::RunView;
+use crate::run::live::RunContext;
 use crate::schedule::PlanIndex;
 use crate::text;
 
 const TIME_LIMIT: Duration = Duration::from_secs(30);
 
-impl Runner {
-    pub(super) fn notify_asked(&self, index: PlanIndex, question: &Question) -> Result<(), Error> {
-        let plan = &self.schedule[index].plan.id;
-        let folder = self.plan_record(index)?.place.map(|place| place.dir);
+pub(super) struct Notifier<'a>(pub &'a RunContext);
+
+impl Notifier<'_> {
+    pub(super) fn asked(&self, index: PlanIndex, question: &Question) -> Result<(), Error> {
+        let plan = &self.0.schedule[index].plan.id;
+        let folder = self.0.recorder.plan_record(index)?.place.map(|place| place.dir);
         let message = format!("plan {plan} needs an answer: {}", text::one_line(&question.text, 300));
         self.notify(
             "question",
@@ -28,7 +30,7 @@ impl Runner {
     }
 
     /// Whoever stops a run by hand knows that it has stopped.
-    pub(super) fn notify_finished(&self, view: &RunView) -> Result<(), Error> {
+    pub(super) fn finished(&self, view: &RunView) -> Result<(), Error> {
         let event = match view.state {
             RunState::Done => "finished",
             RunState::Failed => "failed",
@@ -39,19 +41,19 @@ impl Runner {
     }
 
     fn notify(&self, event: &str, state: RunState, message: &str, mut details: Value) -> Result<(), Error> {
-        let Some([program, args @ ..]) = self.project.settings.notify.as_deref() else { return Ok(()) };
-        let common = json!({"event": event, "run": self.run.id, "state": state, "project": self.project.root, "message": message});
+        let Some([program, args @ ..]) = self.0.project.settings.notify.as_deref() else { return Ok(()) };
+        let common = json!({"event": event, "run": self.0.recorder.run.id, "state": state, "project": self.0.project.root, "message": message});
         for (key, value) in common.as_object().into_iter().flatten() {
             details[key] = value.clone();
         }
         let mut command = CommandSpec::new(program).args(args).to_command();
-        command.current_dir(&self.project.root);
+        command.current_dir(&self.0.project.root);
         match run_limited(command, Some(format!("{details}\n").as_bytes()), TIME_LIMIT, &StopFlag::default()) {
             Ok(finished) if matches!(finished.ending, Ending::Exited(0)) => Ok(()),
             Ok(finished) => {
-                self.warn(format!("the `notify` command failed: {}", text::last_lines(&finished.output, 3)))
+                self.0.recorder.warn(format!("the `notify` command failed: {}", text::last_lines(&finished.output, 3)))
             }
-            Err(error) => self.warn(format!("could not start the `notify` command `{program}`: {error}")),
+            Err(error) => self.0.recorder.warn(format!("could not start the `notify` command `{program}`: {error}")),
         }
     }
 }

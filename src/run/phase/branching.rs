@@ -1,14 +1,14 @@
 //! GSD's `branching_strategy`: which branch a phase runs on, and getting there.
 
-use super::RunError;
 use crate::error::Error;
 use crate::event::Branch;
 use crate::project::{Phase, Project};
+use crate::run::RunError;
 use crate::schedule::{Schedule, ScheduledPhase};
 use crate::workspace::Repo;
 
 /// The branch of the first of `phases`, unless `current` is that or a later one's, which was made from it.
-pub(super) fn branch_to_enter(project: &Project, phases: &[ScheduledPhase], current: &Branch) -> Option<Branch> {
+pub(crate) fn branch_to_enter(project: &Project, phases: &[ScheduledPhase], current: &Branch) -> Option<Branch> {
     let mut branches =
         phases.iter().map(|scheduled| project.gsd.branch_for(project, &scheduled.phase).map(Branch::named));
     let first = branches.next()??;
@@ -16,7 +16,7 @@ pub(super) fn branch_to_enter(project: &Project, phases: &[ScheduledPhase], curr
 }
 
 /// Switches the checkout to the branch of `phase`, and says whether its files may now be others.
-pub(super) fn enter(
+pub(crate) fn enter(
     project: &Project,
     repo: &Repo,
     schedule: &Schedule,

@@ -1,14 +1,18 @@
 //! Money and usage limits: when an agent may be launched, and on which harness.
 
+use std::collections::HashMap;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::runner::Runner;
+use super::{Halt, Recorder};
 use crate::error::Error;
 use crate::event::{RunEvent, RunState};
 use crate::execute::Permit;
 use crate::harness::Harness;
+use crate::project::Settings;
 use crate::text;
 
 /// The wait when a harness does not say when its limit resets. It doubles each time, up to the longest.
@@ -19,14 +23,27 @@ const LONGEST_GUESS: SignedDuration = SignedDuration::from_hours(1);
 const CLOCK_CHECK: Duration = Duration::from_secs(20);
 
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Limit {
+struct Limit {
     until: Timestamp,
     /// How often the harness has been limited in this run.
     times: u32,
 }
 
-impl Runner {
-    pub(super) fn permit(&self, harness: &str) -> Permit {
+/// Every call of an agent asks here first, whatever it is for.
+pub(crate) struct Limits {
+    settings: Settings,
+    recorder: Arc<Recorder>,
+    halt: Arc<Halt>,
+    by_harness: Mutex<HashMap<String, Limit>>,
+    over_budget: AtomicBool,
+}
+
+impl Limits {
+    pub(crate) fn new(settings: Settings, recorder: Arc<Recorder>, halt: Arc<Halt>) -> Self {
+        Self { settings, recorder, halt, by_harness: Mutex::default(), over_budget: AtomicBool::new(false) }
+    }
+
+    pub(crate) fn permit(&self, harness: &str) -> Permit {
         match self.budget_left() {
             Some(left) if left <= 0.0 => Permit::Withheld,
             _ if self.limited_until(harness).is_some() => Permit::Withheld,
@@ -35,26 +52,31 @@ impl Runner {
     }
 
     /// Notes that the budget is what stops work, if it is.
-    pub(super) fn pauses_for_budget(&self) -> bool {
+    pub(crate) fn pauses_for_budget(&self) -> bool {
         let spent = self.budget_left().is_some_and(|left| left <= 0.0);
-        self.state().over_budget |= spent;
+        self.over_budget.fetch_or(spent, Ordering::Relaxed);
         spent
     }
 
+    /// Whether the budget has kept any work from starting.
+    pub(crate) fn has_paused_for_budget(&self) -> bool {
+        self.over_budget.load(Ordering::Relaxed)
+    }
+
     fn budget_left(&self) -> Option<f64> {
-        let budget = self.run.budget_usd?;
+        let budget = self.recorder.run.budget_usd?;
         // Not knowing what was spent is no licence to spend.
-        let spent = self.store.with_parts(self.run.clone()).map_or(budget, |run| run.usage().cost_usd.unwrap_or(0.0));
+        let spent = self.recorder.stored().map_or(budget, |run| run.usage().cost_usd.unwrap_or(0.0));
         Some(budget - spent)
     }
 
-    pub(super) fn note_limit(&self, harness: &str, resets_at: Option<Timestamp>) -> Result<(), Error> {
+    pub(crate) fn note_limit(&self, harness: &str, resets_at: Option<Timestamp>) -> Result<(), Error> {
         // Several agents meet the same limit.
         if self.limited_until(harness).is_some() {
             return Ok(());
         }
-        let (now, mut live) = (Timestamp::now(), self.state());
-        let times = live.limits.get(harness).map_or(0, |limit| limit.times);
+        let (now, mut limits) = (Timestamp::now(), self.by_harness());
+        let times = limits.get(harness).map_or(0, |limit| limit.times);
         let doubled = |first: SignedDuration| now + first.saturating_mul(1 << times.min(12)).min(LONGEST_GUESS);
         let until = match resets_at {
             Some(at) if at > now => at,
@@ -62,37 +84,41 @@ impl Runner {
             Some(_) => doubled(SignedDuration::from_secs(1)),
             None => doubled(FIRST_GUESS),
         };
-        live.limits.insert(harness.to_owned(), Limit { until, times: times + 1 });
-        drop(live);
+        limits.insert(harness.to_owned(), Limit { until, times: times + 1 });
+        drop(limits);
         let fallback = self.fallback_for(harness)?.map(|fallback| fallback.name().to_owned());
-        self.record_run(RunEvent::Limited { harness: harness.to_owned(), until, fallback })
+        self.recorder.record_run(RunEvent::Limited { harness: harness.to_owned(), until, fallback })
     }
 
     /// The harness to use while `harness` is limited.
-    pub(super) fn fallback_for(&self, harness: &str) -> Result<Option<Harness>, Error> {
-        let settings = &self.project.settings;
+    pub(crate) fn fallback_for(&self, harness: &str) -> Result<Option<Harness>, Error> {
+        let settings = &self.settings;
         let usable = |name: &&String| self.limited_until(harness).is_some() && self.limited_until(name).is_none();
         Ok(settings.fallback_harness.as_ref().filter(usable).map(|name| Harness::named(name, settings)).transpose()?)
     }
 
     /// Waits, unless `harness` or the fallback can be used, until one of them can or the run is stopped.
-    pub(super) fn wait_for(&self, harness: &str) {
-        let fallback = self.project.settings.fallback_harness.as_deref().unwrap_or(harness);
+    pub(crate) fn wait_for(&self, harness: &str) {
+        let fallback = self.settings.fallback_harness.as_deref().unwrap_or(harness);
         while let Some(until) = self.limited_until(harness).min(self.limited_until(fallback)) {
-            if self.live.stop.sleep(Timestamp::now().duration_until(until).unsigned_abs().min(CLOCK_CHECK)) {
+            if self.halt.stop.sleep(Timestamp::now().duration_until(until).unsigned_abs().min(CLOCK_CHECK)) {
                 return;
             }
         }
     }
 
     fn limited_until(&self, harness: &str) -> Option<Timestamp> {
-        self.state().limits.get(harness).map(|limit| limit.until).filter(|until| *until > Timestamp::now())
+        self.by_harness().get(harness).map(|limit| limit.until).filter(|until| *until > Timestamp::now())
+    }
+
+    fn by_harness(&self) -> MutexGuard<'_, HashMap<String, Limit>> {
+        self.by_harness.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Waiting would not help, and every other launch would fail the same way. Returns the reason.
-    pub(super) fn halt_for_login(&self, harness: &str, message: &str) -> String {
+    pub(crate) fn halt_for_login(&self, harness: &str, message: &str) -> String {
         let reason = format!("login failed for `{harness}`: {}", text::one_line(message, 400));
-        self.halt(
+        self.halt.raise(
             RunState::Failed,
             Some(format!("{reason}; log in to it or fix its key, then run the same command again")),
         );

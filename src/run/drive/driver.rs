@@ -7,10 +7,15 @@ use std::time::Duration;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::task::JoinSet;
 
-use super::runner::Runner;
-use super::{RunError, RunView};
+use super::finish::finish;
+use super::notify::Notifier;
+use super::plan_run::PlanRun;
+use super::plan_watcher::PlanWatcher;
 use crate::error::Error;
 use crate::event::{AgentEvent, Entry, Event, PlanEvent, PlanRecord, QuestionKind, RunEvent, RunState};
+use crate::run::live::RunContext;
+use crate::run::phase::{self, MergedWork, PhaseCloser};
+use crate::run::{RunError, RunRequest, RunView};
 use crate::schedule::{Action, Input, PhaseIndex, PlanIndex, Policy, Scheduler, Standing};
 
 /// How soon an answer, a cancellation or an agent's progress is noticed. Finished work is noticed at once.
@@ -28,8 +33,16 @@ pub(crate) trait Observer {
     fn attend(&mut self) -> bool;
 }
 
+pub(crate) enum PassEnd {
+    /// Nothing more can be done without a person.
+    Finished(Box<RunView>),
+    /// The plans must be read again. `changes` are all for which this command has started over.
+    Outdated { request: Box<RunRequest>, changes: Vec<String> },
+}
+
 struct Driver<'a> {
-    runner: &'a Arc<Runner>,
+    run: &'a Arc<RunContext>,
+    watcher: Arc<PlanWatcher>,
     observer: &'a mut dyn Observer,
     scheduler: Scheduler<'a>,
     /// Each gives the scheduler's next input, if it has one.
@@ -42,47 +55,49 @@ struct Driver<'a> {
     warned_of_unknown_cost: bool,
 }
 
-impl Runner {
-    /// Runs until nothing more can be done without a person.
-    pub(crate) fn drive(self, observer: &mut dyn Observer) -> Result<RunView, Error> {
-        observer.begin(&self.view()?);
-        let runner = Arc::new(self);
-        let policy = Policy::new(&runner.project, runner.project.settings.schedule);
-        let mut driver = Driver {
-            runner: &runner,
-            observer,
-            scheduler: Scheduler::new(&runner.schedule, policy),
-            work: JoinSet::new(),
-            opened: HashSet::new(),
-            carried: HashSet::new(),
-            answered_early: HashSet::new(),
-            seen: runner.live.first_after,
-            warned_of_unknown_cost: false,
-        };
-        let threads = policy.jobs.saturating_add(runner.schedule.phases.len() + 4).min(4096);
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().max_blocking_threads(threads).build();
-        let runtime = runtime.map_err(RunError::Runner)?;
-        runtime.block_on(driver.run())?;
-        if !driver.work.is_empty() {
-            // Leaving in the middle of a step is as safe as being killed there.
-            runtime.shutdown_background();
-            runner.record_run(RunEvent::Finished { state: RunState::Interrupted, remarks: Vec::new() })?;
-            return runner.view();
-        }
-        if let Some(request) = runner.is_outdated().then(|| runner.next_request()).flatten() {
-            driver.show_news()?;
-            drop((driver, runtime));
-            return Arc::into_inner(runner).expect("no thread is left").start_over(request)?.drive(observer);
-        }
-        let view = runner.finish()?;
-        runner.notify_finished(&view)?;
-        driver.show_news()?;
-        Ok(view)
+/// Follows the schedule, and acts on the entries after the one with id `after`.
+pub(crate) fn pass(
+    run: &Arc<RunContext>,
+    watcher: PlanWatcher,
+    after: i64,
+    observer: &mut dyn Observer,
+) -> Result<PassEnd, Error> {
+    observer.begin(&run.recorder.view()?);
+    let policy = Policy::new(&run.project, run.project.settings.schedule);
+    let mut driver = Driver {
+        run,
+        watcher: Arc::new(watcher),
+        observer,
+        scheduler: Scheduler::new(&run.schedule, policy),
+        work: JoinSet::new(),
+        opened: HashSet::new(),
+        carried: HashSet::new(),
+        answered_early: HashSet::new(),
+        seen: after,
+        warned_of_unknown_cost: false,
+    };
+    let threads = policy.jobs.saturating_add(run.schedule.phases.len() + 4).min(4096);
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().max_blocking_threads(threads).build();
+    let runtime = runtime.map_err(RunError::Runner)?;
+    runtime.block_on(driver.drive())?;
+    if !driver.work.is_empty() {
+        // Leaving in the middle of a step is as safe as being killed there.
+        runtime.shutdown_background();
+        run.recorder.record_run(RunEvent::Finished { state: RunState::Interrupted, remarks: Vec::new() })?;
+        return run.recorder.view().map(Box::new).map(PassEnd::Finished);
     }
+    if let Some(request) = driver.watcher.is_outdated().then(|| driver.watcher.next_request()).flatten() {
+        driver.show_news()?;
+        return Ok(PassEnd::Outdated { request: Box::new(request), changes: driver.watcher.all_changes() });
+    }
+    let view = finish(run)?;
+    Notifier(run).finished(&view)?;
+    driver.show_news()?;
+    Ok(PassEnd::Finished(Box::new(view)))
 }
 
 impl Driver<'_> {
-    async fn run(&mut self) -> Result<(), Error> {
+    async fn drive(&mut self) -> Result<(), Error> {
         let listen = |kind| signal(kind).map_err(RunError::Runner);
         let mut interrupt = listen(SignalKind::interrupt())?;
         let mut terminate = listen(SignalKind::terminate())?;
@@ -92,8 +107,8 @@ impl Driver<'_> {
         loop {
             let outcome = self.read_news().and_then(|()| self.dispatch());
             self.halt_on(outcome);
-            let stopping = self.runner.live.stop.is_raised();
-            let asking = !stopping && self.observer.attend() && !self.runner.is_outdated();
+            let stopping = self.run.halt.stop.is_raised();
+            let asking = !stopping && self.observer.attend() && !self.watcher.is_outdated();
             if self.work.is_empty() && !asking {
                 return Ok(());
             }
@@ -107,10 +122,10 @@ impl Driver<'_> {
                     if stopping {
                         return Ok(());
                     }
-                    self.runner.halt(RunState::Interrupted, None);
-                    self.runner.warn("stopping the agents; their work is kept. Ctrl-C again leaves at once".into())?;
+                    self.run.halt.raise(RunState::Interrupted, None);
+                    self.run.recorder.warn("stopping the agents; their work is kept. Ctrl-C again leaves at once".into())?;
                 }
-                _ = terminate.recv() => self.runner.halt(RunState::Interrupted, None),
+                _ = terminate.recv() => self.run.halt.raise(RunState::Interrupted, None),
                 _ = news.tick() => {}
             }
         }
@@ -118,28 +133,30 @@ impl Driver<'_> {
 
     fn halt_on(&self, outcome: Result<(), Error>) {
         if let Err(error) = outcome {
-            self.runner.halt(RunState::Failed, Some(error.to_string()));
+            self.run.halt.raise(RunState::Failed, Some(error.to_string()));
         }
     }
 
     /// Plans that an earlier run left out of attempts, or with a question, do not start again by themselves.
     fn hold_back_stopped_plans(&mut self) -> Result<(), Error> {
-        let runner = self.runner;
-        let records = runner.store.parts::<PlanRecord>(&runner.run.id)?;
-        runner.state().outputs.extend(records.iter().flat_map(PlanRecord::outputs));
+        let run = self.run;
+        let records = run.recorder.store.parts::<PlanRecord>(&run.recorder.run.id)?;
+        run.landed().outputs.extend(records.iter().flat_map(PlanRecord::outputs));
         for ((index, _), record) in
-            runner.schedule.iter().zip(records).filter(|((_, plan), _)| plan.standing == Standing::Todo)
+            run.schedule.iter().zip(records).filter(|((_, plan), _)| plan.standing == Standing::Todo)
         {
             if record.failure.is_some_and(|failure| failure.exhausted) {
                 self.scheduler.handle(Input::Failed(index));
             } else if let Some(question) = record.question {
                 // A gate may run by now, and `--auto` may settle a checkpoint.
                 let may_pass = question.kind == QuestionKind::Gate
-                    || (runner.project.settings.auto && question.kind != QuestionKind::Agent);
+                    || (run.project.settings.auto && question.kind != QuestionKind::Agent);
                 if !may_pass {
                     self.scheduler.handle(Input::Waiting(index));
                     let again = PlanEvent::Asked { question, checks: Vec::new(), touched: Vec::new() };
-                    runner.store.append_if(&runner.run.id, index.0, again, |record| record.question.is_some())?;
+                    run.recorder
+                        .store
+                        .append_if(&run.recorder.run.id, index.0, again, |record| record.question.is_some())?;
                 }
             }
         }
@@ -147,34 +164,36 @@ impl Driver<'_> {
     }
 
     fn dispatch(&mut self) -> Result<(), Error> {
-        if self.runner.live.stop.is_raised() || self.runner.is_outdated() {
+        if self.run.halt.stop.is_raised() || self.watcher.is_outdated() {
             return Ok(());
         }
         for action in self.scheduler.next() {
             match action {
                 Action::Start(plan) => {
-                    let phase = self.runner.schedule[plan].phase;
+                    let phase = self.run.schedule[plan].phase;
                     if self.opened.insert(phase) {
-                        self.runner.open_phase(phase)?;
+                        phase::open(self.run, phase)?
+                            .into_iter()
+                            .try_for_each(|change| self.watcher.note_change(change))?;
                     }
-                    if self.runner.is_outdated() {
+                    if self.watcher.is_outdated() {
                         break;
                     }
                     self.carried.insert(plan);
-                    self.spawn(move |runner| runner.carry(plan).map(Some));
+                    self.spawn(move |run, watcher| PlanRun { run, watcher, index: plan }.carry().map(Some));
                 }
-                Action::Block { plan, by } => self.runner.record_plan(plan, PlanEvent::Blocked { by })?,
-                Action::CheckWave { phase, wave } => self.spawn(move |runner| {
-                    let checked = runner.check_wave(phase, wave);
-                    checked.or_else(|error| runner.warn(format!("could not check wave {wave}: {error}")))?;
+                Action::Block { plan, by } => self.run.recorder.record_plan(plan, PlanEvent::Blocked { by })?,
+                Action::CheckWave { phase, wave } => self.spawn(move |run, _| {
+                    let checked = MergedWork { run, index: phase }.check_wave(wave);
+                    checked.or_else(|error| run.recorder.warn(format!("could not check wave {wave}: {error}")))?;
                     Ok(Some(Input::WaveChecked(phase)))
                 }),
                 Action::ClosePhase(phase) => {
-                    self.spawn(move |runner| {
-                        if runner.phase_was_edited(phase)? {
+                    self.spawn(move |run, watcher| {
+                        if watcher.phase_was_edited(phase)? {
                             return Ok(None);
                         }
-                        Ok(Some(Input::PhaseClosed { phase, passed: runner.close_phase(phase)? }))
+                        Ok(Some(Input::PhaseClosed { phase, passed: PhaseCloser { run, index: phase }.close()? }))
                     });
                 }
             }
@@ -182,9 +201,9 @@ impl Driver<'_> {
         Ok(())
     }
 
-    fn spawn(&mut self, work: impl FnOnce(&Runner) -> Result<Option<Input>, Error> + Send + 'static) {
-        let runner = Arc::clone(self.runner);
-        self.work.spawn_blocking(move || work(&runner));
+    fn spawn(&mut self, work: impl FnOnce(&RunContext, &PlanWatcher) -> Result<Option<Input>, Error> + Send + 'static) {
+        let (run, watcher) = (Arc::clone(self.run), Arc::clone(&self.watcher));
+        self.work.spawn_blocking(move || work(&run, &watcher));
     }
 
     fn settle(&mut self, input: Input) {
@@ -202,7 +221,7 @@ impl Driver<'_> {
     }
 
     fn show_news(&mut self) -> Result<Vec<Entry>, Error> {
-        let entries = self.runner.store.events(&self.runner.run.id, self.seen, u32::MAX)?;
+        let entries = self.run.recorder.store.events(&self.run.recorder.run.id, self.seen, u32::MAX)?;
         self.seen = entries.last().map_or(self.seen, |entry| entry.id);
         entries.iter().for_each(|entry| self.observer.show(entry));
         Ok(entries)
@@ -210,23 +229,26 @@ impl Driver<'_> {
 
     fn react(&mut self, event: Event) -> Result<(), Error> {
         match event {
-            Event::Run { event: RunEvent::CancelRequested } => self.runner.halt(RunState::Cancelled, None),
+            Event::Run { event: RunEvent::CancelRequested } => self.run.halt.raise(RunState::Cancelled, None),
             Event::Plan { index, event: PlanEvent::Answered { .. } | PlanEvent::Overruled { .. }, .. } => {
                 let plan = PlanIndex(index);
                 if self.carried.contains(&plan) {
                     self.answered_early.insert(plan);
-                } else if self.runner.schedule[plan].standing == Standing::Todo {
+                } else if self.run.schedule[plan].standing == Standing::Todo {
                     self.scheduler.handle(Input::Answered(plan));
                 }
             }
             Event::Plan { index, event: PlanEvent::Asked { question, .. }, .. } => {
-                self.spawn(move |runner| runner.notify_asked(PlanIndex(index), &question).map(|()| None));
+                self.spawn(move |run, _| Notifier(run).asked(PlanIndex(index), &question).map(|()| None));
             }
             Event::Plan {
                 event: PlanEvent::Agent { agent: AgentEvent::Ended { usage, report: Some(_), .. } }, ..
-            } if usage.cost_usd.is_none() && self.runner.run.budget_usd.is_some() && !self.warned_of_unknown_cost => {
+            } if usage.cost_usd.is_none()
+                && self.run.recorder.run.budget_usd.is_some()
+                && !self.warned_of_unknown_cost =>
+            {
                 self.warned_of_unknown_cost = true;
-                self.runner.warn("a harness reports no cost, so the budget cannot count its work".into())?;
+                self.run.recorder.warn("a harness reports no cost, so the budget cannot count its work".into())?;
             }
             _ => {}
         }

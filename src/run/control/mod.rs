@@ -1,0 +1,12 @@
+//! Watching and steering runs from any process, through the store.
+
+mod clean;
+mod logs;
+mod runs;
+mod steer;
+mod stop;
+
+pub(crate) use logs::AgentLog;
+pub(crate) use runs::Runs;
+pub(crate) use steer::Recorded;
+pub(super) use stop::stop_agents;

@@ -1,0 +1,100 @@
+//! Finding a project's runs and their plans.
+
+use std::time::{Duration, Instant};
+
+use crate::error::Error;
+use crate::event::{Entry, PlanRecord, RunId, RunRecord, RunState, State};
+use crate::plan::PlanId;
+use crate::project::Project;
+use crate::run::{RunError, RunView};
+use crate::store::{Store, StoredRun};
+use crate::workspace::Repo;
+
+const EVENTS_PER_READ: u32 = 1000;
+
+/// A project's runs. Wherever a run is optional, `None` means the latest.
+pub(crate) struct Runs {
+    pub repo: Repo,
+    pub store: Store,
+}
+
+impl Runs {
+    pub(crate) fn open(project: &Project) -> Result<Self, Error> {
+        let repo = Repo::open(project)?;
+        Ok(Self { store: Store::open(&repo)?, repo })
+    }
+
+    /// The latest first.
+    pub(crate) fn list(&self, limit: usize) -> Result<Vec<RunView>, Error> {
+        self.store.runs()?.into_iter().take(limit).map(|run| Ok(RunView::new(self.store.with_parts(run)?))).collect()
+    }
+
+    pub(crate) fn view(&self, run: Option<&RunId>) -> Result<RunView, Error> {
+        self.stored(run).map(RunView::new)
+    }
+
+    /// Like [`Self::view`], but first waits up to `patience` for a live run or one of its plans to change state.
+    pub(crate) fn view_once_changed(&self, run: Option<&RunId>, patience: Duration) -> Result<RunView, Error> {
+        let states = |view: &RunView| view.plans.iter().map(|plan| plan.state).collect::<Vec<_>>();
+        let (mut view, began) = (self.view(run)?, Instant::now());
+        let before = states(&view);
+        while view.state == RunState::Running && states(&view) == before && began.elapsed() < patience {
+            std::thread::sleep(Duration::from_millis(200));
+            view = self.view(Some(&view.run))?;
+        }
+        Ok(view)
+    }
+
+    /// The next entries after the one with id `after`, and whether more can still come.
+    pub(crate) fn events(&self, run: &RunId, after: i64) -> Result<(Vec<Entry>, bool), Error> {
+        // Asked first, so that the last entries of a run that ends just now are not missed.
+        let live = self.record(Some(run))?.actual_state() == RunState::Running;
+        let entries = self.store.events(run, after, EVENTS_PER_READ)?;
+        let more = live || entries.len() == EVENTS_PER_READ as usize;
+        Ok((entries, more))
+    }
+
+    pub(crate) fn plan_state(&self, run: Option<&RunId>, plan: &str) -> Result<State, Error> {
+        self.plan(run, plan, None).map(|record| record.state)
+    }
+
+    pub(super) fn plan(&self, run: Option<&RunId>, plan: &str, task: Option<u32>) -> Result<PlanRecord, Error> {
+        let record = self.find(run, plan).map(|(mut stored, index)| stored.plans.swap_remove(index))?;
+        match task.filter(|&task| !record.tasks.iter().any(|each| each.number == task)) {
+            Some(task) => Err(RunError::UnknownTask { plan: record.id, task }.into()),
+            None => Ok(record),
+        }
+    }
+
+    /// Without a run, the latest that has the plan.
+    pub(super) fn find(&self, run: Option<&RunId>, asked: &str) -> Result<(StoredRun, usize), Error> {
+        let runs = if run.is_some() { vec![self.record(run)?] } else { self.store.runs()? };
+        for run in runs {
+            let stored = self.store.with_parts(run)?;
+            if let Some(index) = stored.plans.iter().position(|plan| is_spelling_of(asked, &plan.id)) {
+                return Ok((stored, index));
+            }
+        }
+        let known = self.stored(run)?.plans.into_iter().map(|plan| plan.id).collect();
+        Err(RunError::UnknownPlan { asked: asked.to_owned(), known }.into())
+    }
+
+    pub(super) fn stored(&self, run: Option<&RunId>) -> Result<StoredRun, Error> {
+        Ok(self.store.with_parts(self.record(run)?)?)
+    }
+
+    pub(crate) fn record(&self, run: Option<&RunId>) -> Result<RunRecord, Error> {
+        Ok(match run {
+            Some(id) => self.store.run(id)?.ok_or_else(|| RunError::UnknownRun(id.clone()))?,
+            None => self.store.latest_run()?.ok_or(RunError::NoRun)?,
+        })
+    }
+}
+
+/// `7-2`, `07-02` and the plan's path all name `07-02`.
+fn is_spelling_of(asked: &str, id: &PlanId) -> bool {
+    let parts = |id: &PlanId| {
+        id.as_str().split('-').map(|part| part.trim_start_matches('0').to_lowercase()).collect::<Vec<_>>()
+    };
+    parts(&PlanId::of(asked.as_ref())) == parts(id)
+}

@@ -1,0 +1,53 @@
+//! Ending a run: deliver what has landed, tidy up, and decide what state it is in.
+
+use crate::cluster;
+use crate::error::Error;
+use crate::event::{PhaseState, RunEvent, RunState, State};
+use crate::land::Queue;
+use crate::run::RunView;
+use crate::run::control::stop_agents;
+use crate::run::live::RunContext;
+
+pub(super) fn finish(run: &RunContext) -> Result<RunView, Error> {
+    let stored = run.recorder.stored()?;
+    // An earlier runner's agent whose plan never got its turn.
+    stop_agents(&run.machine.launches, &stored);
+    if let Err(error) = cluster::recall(&run.machine.repo, &run.recorder.store, &stored, |_| true) {
+        run.recorder.warn(format!("could not take work back from the cluster: {error}"))?;
+    }
+
+    let over_budget = run.limits.has_paused_for_budget();
+    let queue = Queue { repo: &run.machine.repo, target: &run.target() };
+    let held = queue.deliver().map(|held| held.map(|held| held.to_string()));
+    let held = held.unwrap_or_else(|error| Some(Error::from(error).to_string()));
+    if let Err(error) = Queue::remove_abandoned(queue.repo).and_then(|_| queue.tidy()) {
+        run.recorder.warn(format!("could not tidy up: {}", Error::from(error)))?;
+    }
+
+    let any = |state| stored.plans.iter().any(|plan| plan.state == state);
+    let has_gaps = stored.phases.iter().any(|phase| phase.state == PhaseState::GapsFound);
+    let state = run.halt.state().unwrap_or(if any(State::Failed) || any(State::Blocked) || has_gaps {
+        RunState::Failed
+    } else if any(State::Waiting) || over_budget || held.is_some() {
+        RunState::Paused
+    } else {
+        RunState::Done
+    });
+
+    let mut remarks: Vec<_> = run.halt.remark().into_iter().chain(held).collect();
+    if queue.repo.current_branch().is_ok_and(|current| current != *queue.target) {
+        remarks.push(format!(
+            "the run's work lands on `{}`, where it began, and not on the branch you are on",
+            queue.target
+        ));
+    }
+    if let Some(budget) = run.recorder.run.budget_usd.filter(|_| over_budget) {
+        let spent = stored.usage().cost_usd.unwrap_or(0.0);
+        remarks.push(format!("the run has cost ${spent:.2} of its ${budget:.2} budget; raise `--budget` to go on"));
+    }
+    if let Some(number) = run.schedule.unplanned.as_ref().filter(|_| state == RunState::Done) {
+        remarks.push(format!("phase {number} has no plans yet, so the run stops before it"));
+    }
+    run.recorder.record_run(RunEvent::Finished { state, remarks })?;
+    run.recorder.view()
+}

@@ -1,0 +1,12 @@
+//! One pass over a schedule, until it is finished, stopped or out of date.
+
+mod driver;
+mod finish;
+mod notify;
+mod plan_run;
+mod plan_watcher;
+mod summary;
+
+pub(crate) use driver::Observer;
+pub(super) use driver::{PassEnd, pass};
+pub(super) use plan_watcher::PlanWatcher;

@@ -1,0 +1,195 @@
+//! Carrying one plan from wherever it stands to the user's branch.
+
+use jiff::Timestamp;
+use sha2::{Digest, Sha256};
+
+use super::plan_watcher::PlanWatcher;
+use super::summary;
+use crate::cluster::{self, Ledger};
+use crate::error::Error;
+use crate::event::{Branch, Failure, PlanEvent, PlanRecord, Verdict};
+use crate::execute::{self, Host, Job, Outcome, Permit};
+use crate::land::{CompletionFiles, Landing, Offer, Queue};
+use crate::project::ModelChoice;
+use crate::run::live::RunContext;
+use crate::schedule::{Input, PlanIndex};
+use crate::text;
+use crate::tracking::Update;
+
+pub(super) struct PlanRun<'a> {
+    pub run: &'a RunContext,
+    pub watcher: &'a PlanWatcher,
+    pub index: PlanIndex,
+}
+
+impl Host for PlanRun<'_> {
+    fn record(&self, event: PlanEvent) -> Result<(), Error> {
+        self.run.recorder.record_plan(self.index, event)
+    }
+
+    fn permit(&self, harness: &str) -> Permit {
+        if self.watcher.plan_was_edited(self.index).unwrap_or(false) {
+            Permit::Withheld
+        } else {
+            self.run.limits.permit(harness)
+        }
+    }
+}
+
+impl PlanRun<'_> {
+    /// An error inside the plan fails that plan alone; only a broken store is returned.
+    pub(super) fn carry(&self) -> Result<Input, Error> {
+        match self.carry_until_settled() {
+            Err(_) if self.run.halt.stop.is_raised() => self.suspend(),
+            Err(error) => self.fail(error.to_string()),
+            settled => settled,
+        }
+    }
+
+    fn carry_until_settled(&self) -> Result<Input, Error> {
+        let (mut conflicts, mut gone_base) = (false, None);
+        loop {
+            let job = self.job(conflicts)?;
+            if self.run.halt.stop.is_raised()
+                || (job.record.place.is_none() && self.run.limits.pauses_for_budget())
+                || self.watcher.plan_was_edited(self.index)?
+            {
+                return self.suspend();
+            }
+            if self.watcher.edit_is_on_its_way(self.index, &job.start)? {
+                return self
+                    .fail("an earlier plan has edited it, and that work has not reached your checkout yet".into());
+            }
+            let stop = &self.run.halt.stop;
+            let outcome = match self.run.cluster.as_ref().filter(|_| cluster::needs_a_worker(&job)) {
+                Some(cluster) => {
+                    let ledger =
+                        Ledger { store: &self.run.recorder.store, run: &self.run.recorder.run.id, index: self.index.0 };
+                    let Some(outcome) = cluster.execute(&job, &self.run.machine, self, ledger, stop)? else { continue };
+                    outcome
+                }
+                None => execute::execute(&job, &self.run.machine, self, stop)?,
+            };
+            match outcome {
+                Outcome::Finished | Outcome::Withheld { .. } if self.watcher.plan_was_edited(self.index)? => {
+                    return self.suspend();
+                }
+                Outcome::Waiting | Outcome::Failed if self.watcher.plan_was_edited(self.index)? => {
+                    return Ok(Input::Waiting(self.index));
+                }
+                Outcome::Finished => {
+                    let record = self.run.recorder.plan_record(self.index)?;
+                    let files = match self.land(&record)? {
+                        Landing::Landed { .. } => return Ok(Input::Landed(self.index)),
+                        Landing::Conflict { files } => files,
+                        Landing::BaseGone if gone_base == record.base => {
+                            return self.fail("the commit that it started from is gone from your branch".into());
+                        }
+                        // Taking the plan up again moves its commits.
+                        Landing::BaseGone => {
+                            (conflicts, gone_base) = (false, record.base);
+                            continue;
+                        }
+                    };
+                    let tried = record
+                        .agents
+                        .last()
+                        .is_some_and(|run| run.task.is_none() && run.verdict == Some(Verdict::Rejected));
+                    if tried || job.resolver()?.is_none() {
+                        let files = text::list(files.iter().map(|file| file.display()));
+                        return self.fail(format!("{}, in {files}", Failure::CONFLICT));
+                    }
+                    conflicts = true;
+                }
+                Outcome::Waiting => return Ok(Input::Waiting(self.index)),
+                Outcome::Failed => return Ok(Input::Failed(self.index)),
+                Outcome::Stopped => return self.suspend(),
+                Outcome::Withheld { .. } if self.run.limits.pauses_for_budget() => return self.suspend(),
+                Outcome::Withheld { harness } => self.run.limits.wait_for(&harness),
+                Outcome::Limited { harness, resets_at } => self.run.limits.note_limit(&harness, resets_at)?,
+                Outcome::LoginFailed { harness, message } => {
+                    return self.fail(self.run.limits.halt_for_login(&harness, &message));
+                }
+            }
+        }
+    }
+
+    fn job(&self, conflicts: bool) -> Result<Job, Error> {
+        let (mut plan, target) = (self.run.schedule[self.index].clone(), self.run.target());
+        for assignment in &mut plan.assignments {
+            if let Some(fallback) = self.run.limits.fallback_for(assignment.harness.name())? {
+                // A model's own name means nothing to another harness.
+                let class = assignment.model_choice.as_ref().filter(|choice| matches!(choice, ModelChoice::Class(_)));
+                assignment.model = class.and_then(|class| fallback.model(class));
+                assignment.harness = fallback;
+            }
+        }
+        let broken = self.run.recorder.phase_record(plan.phase)?.broken;
+        let unique =
+            Sha256::digest(format!("{} {} {}", self.run.recorder.run.id, plan.plan.path.display(), plan.plan.digest));
+        Ok(Job {
+            record: self.run.recorder.plan_record(self.index)?,
+            branch: Branch::for_work("plan", &format!("{}-{unique:.4x}", plan.plan.id)),
+            start: Queue { repo: &self.run.machine.repo, target: &target }.start_point()?,
+            known_failures: broken
+                .iter()
+                .map(|check| format!("`{}`: {}", check.command, text::last_lines(&check.detail, 15)))
+                .collect(),
+            outputs: self.run.landed().outputs.clone(),
+            commit_docs: self.run.commit_docs,
+            settings: self.run.project.settings.clone(),
+            templates: self.run.templates.clone(),
+            plan,
+            target,
+            conflicts,
+        })
+    }
+
+    fn land(&self, record: &PlanRecord) -> Result<Landing, Error> {
+        let (repo, target, now) = (&self.run.machine.repo, self.run.target(), Timestamp::now());
+        let (plan, phase) =
+            (&self.run.schedule[self.index].plan, &self.run.schedule[self.run.schedule[self.index].phase].phase);
+        let (Some(place), Some(base), Some(head)) = (&record.place, &record.base, &record.head) else {
+            unreachable!("a finished plan has been started");
+        };
+        let tree =
+            if place.in_place { repo.checkout(target.clone()) } else { repo.pool().lease(&place.branch, head)? };
+        let mut area = self.run.machine.area(tree, &self.run.halt.stop);
+        area.provide()?;
+
+        let landed = self.run.landed().plans.clone();
+        let papers = CompletionFiles {
+            path: plan.summary_path(),
+            contents: summary::of(plan, phase, record, now).render(),
+            update: Update::plan_finished(&self.run.project, phase, plan, &landed, now),
+            message: format!("docs({}): complete {} plan", plan.id, text::one_line(&plan.title, 45)),
+            plan: &plan.path,
+            commit_docs: self.run.commit_docs,
+            is_managed: &|path| area.is_provisioned(path),
+            hook_limit: self.run.project.settings.check_timeout,
+        };
+        let message = format!("Merge plan {}: {}", plan.id, text::one_line(&plan.title, 55));
+        let offer = Offer { tree: &area.tree, base, head, message: &message };
+        let (landing, objection) = Queue { repo, target: &target }.land_with(&offer, &papers)?;
+        if let Some(said) = objection {
+            let text = format!("a commit hook rejected the summary, so it is uncommitted in your checkout: {said}");
+            self.run.recorder.record_plan(self.index, PlanEvent::Warning { text })?;
+        }
+        if let Landing::Landed { commit, .. } = &landing {
+            self.run.landed().plans.push(plan.path.clone());
+            self.run.landed().outputs.extend(record.outputs());
+            self.run.recorder.record_plan(self.index, PlanEvent::Landed { commit: commit.clone() })?;
+            repo.pool().release(&area.tree)?;
+        }
+        Ok(landing)
+    }
+
+    fn suspend(&self) -> Result<Input, Error> {
+        self.run.recorder.record_plan(self.index, PlanEvent::Suspended).map(|()| Input::Waiting(self.index))
+    }
+
+    fn fail(&self, reason: String) -> Result<Input, Error> {
+        let failure = Failure { reason, exhausted: false };
+        self.run.recorder.record_plan(self.index, PlanEvent::Failed { failure }).map(|()| Input::Failed(self.index))
+    }
+}

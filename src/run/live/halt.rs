@@ -1,0 +1,29 @@
+//! Stopping a whole run, and remembering why.
+
+use std::sync::OnceLock;
+
+use crate::event::RunState;
+use crate::process::StopFlag;
+
+#[derive(Default)]
+pub(crate) struct Halt {
+    /// Every agent and check watches it.
+    pub stop: StopFlag,
+    reason: OnceLock<(RunState, Option<String>)>,
+}
+
+impl Halt {
+    /// Stops every agent and check, and ends the run in `state`. The first reason stands.
+    pub(crate) fn raise(&self, state: RunState, remark: Option<String>) {
+        self.reason.get_or_init(|| (state, remark));
+        self.stop.raise();
+    }
+
+    pub(crate) fn state(&self) -> Option<RunState> {
+        self.reason.get().map(|(state, _)| *state)
+    }
+
+    pub(crate) fn remark(&self) -> Option<String> {
+        self.reason.get()?.1.clone()
+    }
+}

@@ -1,0 +1,11 @@
+//! What the threads of a run in progress share.
+
+mod context;
+mod halt;
+mod limits;
+mod recorder;
+
+pub(super) use context::{Landed, RunContext};
+pub(super) use halt::Halt;
+pub(super) use limits::Limits;
+pub(super) use recorder::Recorder;

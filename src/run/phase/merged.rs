@@ -1,0 +1,92 @@
+//! The merged result of a phase's plans, and how the project's own build and tests do on it.
+
+use crate::area::WorkArea;
+use crate::error::Error;
+use crate::event::{CheckResult, CheckRun, Commit, PhaseEvent};
+use crate::land::Queue;
+use crate::project::Isolation;
+use crate::run::live::RunContext;
+use crate::schedule::PhaseIndex;
+use crate::tracking::{Status, is_reported_gap, verification_status};
+use crate::verify::{self, ProjectCommand};
+
+pub(crate) struct MergedWork<'a> {
+    pub run: &'a RunContext,
+    pub index: PhaseIndex,
+}
+
+impl MergedWork<'_> {
+    /// A plan may leave the build broken for a later one to mend, so this only tells later agents.
+    pub(crate) fn check_wave(&self, wave: u32) -> Result<(), Error> {
+        // Until the checkout has the wave's work, only the merged tree can tell whether there is anything to run.
+        let all_delivered = self.run.machine.repo.head()?
+            == Queue { repo: &self.run.machine.repo, target: &self.run.target() }.start_point()?;
+        if all_delivered && verify::project_commands(&self.run.project.settings, &self.run.project.root).is_empty() {
+            return Ok(());
+        }
+        let checks = self.inspect(|area, tip| self.run_project_commands(area, tip))?;
+        if self.run.halt.stop.is_raised() {
+            return Ok(());
+        }
+        let broken = checks.into_iter().filter(|(run, old)| run.result == CheckResult::Failed && !old);
+        self.run
+            .recorder
+            .record_phase(self.index, PhaseEvent::WaveChecked { wave, broken: broken.map(|(run, _)| run).collect() })
+    }
+
+    /// Runs `work` in a tree that holds everything that has landed.
+    pub(super) fn inspect<T>(&self, work: impl FnOnce(&mut WorkArea, &Commit) -> Result<T, Error>) -> Result<T, Error> {
+        let (repo, target, stop) = (&self.run.machine.repo, self.run.target(), &self.run.halt.stop);
+        let tip = Queue { repo, target: &target }.start_point()?;
+        if self.run.project.settings.isolation == Isolation::None {
+            let mut area = self.run.machine.area(repo.checkout(target), stop);
+            return area.provide().and_then(|_| work(&mut area, &tip));
+        }
+        self.run.machine.inspect(&format!("phase-{}", self.run.schedule[self.index].phase.number), &tip, stop, |area| {
+            work(area, &tip)
+        })
+    }
+
+    /// Each result comes with whether its failure is older than the phase.
+    pub(super) fn run_project_commands(&self, area: &WorkArea, tip: &Commit) -> Result<Vec<(CheckRun, bool)>, Error> {
+        let settings = &self.run.project.settings;
+        let mut results = Vec::new();
+        for command in verify::project_commands(settings, area.tree.dir()) {
+            self.run.recorder.record_phase(self.index, PhaseEvent::Checking { command: command.command.clone() })?;
+            let after = command.run(&area.site(settings.check_timeout));
+            let old = after.result == CheckResult::Failed
+                && self.baseline(&command, tip)?.is_none_or(|before| !verify::is_new_failure(&before, &after));
+            results.push((after, old));
+        }
+        Ok(results)
+    }
+
+    /// How `command` did before the phase. It is only run once something fails. `None` if nothing has changed.
+    fn baseline(&self, command: &ProjectCommand, tip: &Commit) -> Result<Option<CheckRun>, Error> {
+        let record = self.run.recorder.phase_record(self.index)?;
+        // A fresh clone has no base, or only that of the gap plans. A failure that was found to be a gap stays one.
+        let (root, phase) = (&self.run.project.root, &self.run.schedule[self.index].phase);
+        let has_gaps = verification_status(root, phase) == Some(Status::GapsFound);
+        if has_gaps && (record.base.is_none() || is_reported_gap(root, phase, &command.command)) {
+            return Ok(Some(CheckRun::not_checked(&command.command)));
+        }
+        let Some(base) = record.base.filter(|base| base != tip) else { return Ok(None) };
+        if let Some(known) = record.baseline.into_iter().find(|check| check.command == command.command) {
+            return Ok(Some(known));
+        }
+        if !self.run.machine.repo.has_commit(&base)? {
+            return Ok(Some(CheckRun::not_checked(&command.command)));
+        }
+        let (label, settings) = (format!("before-{}", record.number), &self.run.project.settings);
+        let check = self.run.machine.inspect(&label, &base, &self.run.halt.stop, |area| {
+            // A suite that the phase itself brought in cannot have failed before it.
+            let existed = verify::project_commands(settings, area.tree.dir()).contains(command);
+            let absent = CheckRun::not_checked(&command.command);
+            Ok(if existed { command.run(&area.site(settings.check_timeout)) } else { absent })
+        })?;
+        if !self.run.halt.stop.is_raised() {
+            self.run.recorder.record_phase(self.index, PhaseEvent::BaselineTaken { check: check.clone() })?;
+        }
+        Ok(Some(check))
+    }
+}

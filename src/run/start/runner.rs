@@ -1,0 +1,90 @@
+//! A run that has begun, with the lock that makes this process its runner.
+
+use std::fs::File;
+use std::process::Command;
+use std::sync::Arc;
+
+use super::prepare::{Begun, Prepared};
+use crate::error::{At, Error};
+use crate::event::{RunEvent, RunState};
+use crate::process::{self, ProcessId};
+use crate::run::drive::{self, Observer, PassEnd, PlanWatcher};
+use crate::run::live::RunContext;
+use crate::run::lock::RunLock;
+use crate::run::{RunError, RunRequest, RunView};
+
+/// Followed by the id of the last entry that the new runner need not act on.
+pub(crate) const ADOPT_FLAG: &str = "adopt-after";
+
+pub(crate) struct Runner {
+    run: Arc<RunContext>,
+    lock: RunLock,
+    /// The last entry that was there before this runner.
+    first_after: i64,
+}
+
+impl Runner {
+    /// Checks the set-up and records the run as started.
+    pub(crate) fn begin(prepared: Prepared) -> Result<Self, Error> {
+        let Begun { context, lock, first_after } = prepared.begin()?;
+        Ok(Self { run: Arc::new(context), lock, first_after })
+    }
+
+    pub(crate) fn view(&self) -> Result<RunView, Error> {
+        self.run.recorder.view()
+    }
+
+    /// Runs until nothing more can be done without a person.
+    pub(crate) fn drive(mut self, observer: &mut dyn Observer) -> Result<RunView, Error> {
+        let mut earlier_changes = Vec::new();
+        loop {
+            let watcher = PlanWatcher::new(Arc::clone(&self.run), earlier_changes);
+            match drive::pass(&self.run, watcher, self.first_after, observer)? {
+                PassEnd::Finished(view) => return Ok(*view),
+                PassEnd::Outdated { request, changes } => {
+                    (self, earlier_changes) = (self.start_over(*request)?, changes)
+                }
+            }
+        }
+    }
+
+    /// The same run on the plans as they are now. The lock is held throughout.
+    fn start_over(self, request: RunRequest) -> Result<Self, Error> {
+        let (project, recorder) = (self.run.project.clone(), Arc::clone(&self.run.recorder));
+        // The witness of its git calls must go first, or its successor would wait for it.
+        drop(self.run);
+        Prepared::again(project, request, self.lock).and_then(Self::begin).or_else(|error| {
+            recorder.record_run(RunEvent::Finished { state: RunState::Failed, remarks: vec![error.to_string()] })?;
+            Err(error)
+        })
+    }
+
+    /// Hands the run to a process of its own, which outlives this one.
+    pub(crate) fn detach(self) -> Result<RunView, Error> {
+        let log = self.run.machine.repo.state_dir().join("runner.log");
+        let output = File::create(&log).at("create", &log)?;
+        let phase = self.run.project.root.join(&self.run.recorder.run.phase);
+        let mut command = Command::new(process::own_executable());
+        command
+            .arg("execute-phase")
+            .arg(phase)
+            .args(&self.run.request.arguments()[1..])
+            .arg("-C")
+            .arg(&self.run.project.root);
+        command.args(self.run.project.config_file.iter().flat_map(|file| ["--config".as_ref(), file.as_os_str()]));
+        command.args(self.run.request.retry.then_some("--retry")).arg(format!("--{ADOPT_FLAG}={}", self.first_after));
+        command.current_dir(&self.run.project.root).env_remove("PLANWAVE_TOKEN");
+
+        let spawn = || {
+            command.stdin(self.lock.share()?).stdout(output.try_clone()?).stderr(output);
+            process::spawn_detached(command)
+        };
+        let mut child = spawn().map_err(RunError::Runner)?;
+        if let Some(owner) = ProcessId::of(child.id()) {
+            self.run.recorder.store.hand_over(&self.run.recorder.run.id, owner)?;
+        }
+        // A server lives on, and must not collect zombies.
+        std::thread::spawn(move || child.wait());
+        self.view()
+    }
+}
