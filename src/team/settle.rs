@@ -125,7 +125,7 @@ impl Team {
         let tickets = self.tickets();
         match (tickets.get(id)?.status, record.conclusion.is_some(), left.is_empty()) {
             (from @ TicketStatus::Done, _, false) | (from @ TicketStatus::Progress, true, false) => {
-                tickets.advance(id, from, TicketStatus::ScopeReport)?;
+                tickets.advance(id, from, TicketStatus::Review)?;
             }
             (from @ TicketStatus::Progress, true, true) => _ = tickets.advance(id, from, TicketStatus::Done)?,
             (_, true, _) => {}

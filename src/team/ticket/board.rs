@@ -7,7 +7,7 @@ use clap::ValueEnum;
 use uuid::Uuid;
 
 use super::comments::{self, Comment};
-use super::listing::unread_folders;
+use super::listing::{FOLDER, folder, is_ticket_file, unread_folders};
 use super::{NewTicket, Ticket, TicketChanges, TicketList, TicketStatus, now};
 use crate::error::{At, FileError};
 use crate::project::{Fields, Project, slug_of};
@@ -15,7 +15,6 @@ use crate::team::TeamError;
 use crate::text;
 use crate::workspace::git_dir_of;
 
-pub(super) const FOLDER: &str = ".planning/tickets";
 const LONGEST_TITLE: usize = 500;
 const LONGEST_SLUG: usize = 40;
 const SHORTEST_PREFIX: usize = 4;
@@ -222,15 +221,6 @@ fn in_main_checkout(root: &Path) -> Option<PathBuf> {
     let common_dir = git_dir.join(fs::read_to_string(git_dir.join("commondir")).ok()?.trim()).canonicalize().ok()?;
     let main = common_dir.parent().filter(|_| common_dir.ends_with(".git"))?;
     Some(main.join(root.strip_prefix(top).ok()?))
-}
-
-pub(super) fn is_ticket_file(path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-    name.ends_with(".md") && !name.starts_with('.') && path.is_file()
-}
-
-pub(super) fn folder(status: TicketStatus) -> PathBuf {
-    Path::new(FOLDER).join(status.to_string())
 }
 
 fn checked_title(title: &str) -> Result<String, TeamError> {

@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 use utoipa::ToSchema;
 
-use super::file::parse_time;
+use super::time::parse_time;
 use crate::project::Fields;
 
 const KEY: &str = "comments";

@@ -5,14 +5,13 @@ use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 use jiff::Timestamp;
-use jiff::civil::DateTime;
-use jiff::tz::TimeZone;
 use pulldown_cmark::{Event, Parser, Tag};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::comments::{self, Comment};
+use super::time::{now, parse_time};
 use crate::error::{At, FileError};
 use crate::project::Fields;
 use crate::team::TeamError;
@@ -28,7 +27,7 @@ pub(crate) enum TicketStatus {
     Backlog,
     #[value(aliases = ["in-progress", "in_progress"])]
     Progress,
-    ScopeReport,
+    Review,
     Done,
 }
 
@@ -117,16 +116,6 @@ impl Ticket {
     pub(crate) fn short_id(&self) -> &str {
         if uuid::Uuid::try_parse(&self.id).is_ok() { &self.id[..8] } else { &self.id }
     }
-}
-
-/// To the millisecond, which still orders tickets made by a script.
-pub(in crate::team) fn now() -> Timestamp {
-    Timestamp::from_millisecond(Timestamp::now().as_millisecond()).unwrap_or_default()
-}
-
-/// A time without a zone, or a bare date, is taken as UTC.
-pub(super) fn parse_time(text: &str) -> Option<Timestamp> {
-    text.parse().ok().or_else(|| TimeZone::UTC.to_timestamp(text.parse::<DateTime>().ok()?).ok())
 }
 
 fn first_heading(body: &str) -> Option<String> {

@@ -1,15 +1,16 @@
-//! The board as a whole, with whatever lies in its folder and is not on it.
+//! The board's folders: which files are tickets, and which are not read.
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 use serde::Serialize;
 use utoipa::ToSchema;
 use walkdir::WalkDir;
 
-use super::board::{FOLDER, folder, is_ticket_file};
 use super::{Ticket, TicketStatus};
+
+pub(super) const FOLDER: &str = ".planning/tickets";
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
 pub(crate) struct TicketList {
@@ -29,4 +30,13 @@ pub(super) fn unread_folders(root: &Path) -> Vec<String> {
     folders.retain(|found| TicketStatus::value_variants().iter().all(|&status| *found != folder(status)));
     let remedy = "move them to `backlog`, `progress`, `review` or `done`";
     folders.iter().map(|folder| format!("the files in `{}` are not on the board; {remedy}", folder.display())).collect()
+}
+
+pub(super) fn is_ticket_file(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    name.ends_with(".md") && !name.starts_with('.') && path.is_file()
+}
+
+pub(super) fn folder(status: TicketStatus) -> PathBuf {
+    Path::new(FOLDER).join(status.to_string())
 }

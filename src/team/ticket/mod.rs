@@ -5,9 +5,10 @@ mod changes;
 mod comments;
 mod file;
 mod listing;
+mod time;
 
 pub(crate) use board::Tickets;
 pub(crate) use changes::{NewTicket, TicketChanges};
-pub(super) use file::now;
 pub(crate) use file::{Ticket, TicketStatus};
 pub(crate) use listing::TicketList;
+pub(super) use time::now;
