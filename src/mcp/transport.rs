@@ -8,11 +8,10 @@ use axum::routing::{MethodRouter, any_service};
 use rmcp::ServiceExt;
 use rmcp::service::ServerInitializeError;
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
-use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService, stdio};
+use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use tokio::runtime::Builder;
 
-use super::Audience;
-use super::server::Server;
+use super::{Audience, stdio};
 use crate::error::{ErrorKind, Fault};
 use crate::run::Served;
 
@@ -39,13 +38,12 @@ impl Fault for McpError {
 /// Serves one client, until it closes standard input.
 pub(crate) fn over_stdio(project: Served, audience: &Audience) -> Result<(), McpError> {
     let runtime = Builder::new_current_thread().enable_all().build()?;
-    let served = runtime.block_on(async {
-        match Server::new(project, audience).serve(stdio()).await {
+    let served =
+        runtime.block_on(stdio::connect(async |streams| match audience.server(project).serve(streams).await {
             Ok(session) => session.waiting().await.map(drop).map_err(|panic| io::Error::from(panic).into()),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(error) => Err(McpError::Handshake(error.to_string())),
-        }
-    });
+        }));
     runtime.shutdown_timeout(GRACE);
     served
 }
@@ -54,7 +52,7 @@ pub(crate) fn over_stdio(project: Served, audience: &Audience) -> Result<(), Mcp
 ///
 /// The caller must guard the route. rmcp's own `Host` check is off because it does not know `--host`.
 pub(crate) fn over_http<S: Clone>(project: Served) -> MethodRouter<S> {
-    let server = Server::new(project, &Audience::User);
+    let server = Audience::User.server(project);
     let config = StreamableHttpServerConfig::default()
         .with_legacy_session_mode(false)
         .with_json_response(true)

@@ -102,12 +102,16 @@ impl Mcp {
         mcp
     }
 
-    fn write(&mut self, message: Value) {
+    fn write(&mut self, message: impl std::fmt::Display) {
         writeln!(self.child.stdin.as_mut().unwrap(), "{message}").unwrap();
     }
 
     pub(super) fn request(&mut self, method: &str, params: Value) -> Value {
-        self.write(json!({"jsonrpc": "2.0", "id": uuid::Uuid::new_v4(), "method": method, "params": params}));
+        self.reply_to(json!({"jsonrpc": "2.0", "id": uuid::Uuid::new_v4(), "method": method, "params": params}))
+    }
+
+    pub(super) fn reply_to(&mut self, message: impl std::fmt::Display) -> Value {
+        self.write(message);
         let mut line = String::new();
         self.replies.read_line(&mut line).unwrap();
         serde_json::from_str(&line).unwrap()

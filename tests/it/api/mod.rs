@@ -6,6 +6,7 @@ mod guards;
 mod manual;
 mod outsiders;
 mod runs;
+mod stdio;
 mod team;
 
 use serde_json::Value;
