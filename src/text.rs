@@ -4,6 +4,8 @@ use std::fmt::{self, Display};
 use std::io::{self, Write};
 use std::path::Path;
 
+use crate::process::default_permissions;
+
 /// Decodes a file's bytes as editors save them, with `\n` line ends.
 pub(crate) fn decode(bytes: &[u8]) -> String {
     encoding_rs::UTF_8.decode(bytes).0.replace("\r\n", "\n").replace('\r', "\n")
@@ -15,13 +17,11 @@ pub(crate) fn read(path: &Path) -> io::Result<String> {
 
 /// Replaces a file in one step, so that no reader and no crash sees half of it.
 pub(crate) fn write_atomically(path: &Path, contents: impl AsRef<[u8]>) -> io::Result<()> {
-    use std::os::unix::fs::PermissionsExt;
-
     // Writing through a link keeps the link.
     let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
     let folder = path.parent().unwrap_or(Path::new("."));
     std::fs::create_dir_all(folder)?;
-    let permissions = path.metadata().map_or(std::fs::Permissions::from_mode(0o644), |old| old.permissions());
+    let permissions = path.metadata().map_or_else(|_| default_permissions(), |old| old.permissions());
     let mut file = tempfile::Builder::new().permissions(permissions).tempfile_in(folder)?;
     file.write_all(contents.as_ref())?;
     file.persist(&path)?;

@@ -11,6 +11,7 @@ use super::report::question_lines;
 use crate::error::Error;
 use crate::event::{Event, PlanEvent, RunId};
 use crate::plan::PlanId;
+use crate::process::is_in_foreground;
 use crate::project::Project;
 use crate::run::Runs;
 
@@ -93,9 +94,4 @@ impl Asker {
             Ok(_) | Err(TryRecvError::Disconnected) => Ok(true),
         }
     }
-}
-
-/// A background job that read the terminal would be frozen.
-fn is_in_foreground() -> bool {
-    nix::unistd::tcgetpgrp(io::stdin()).is_ok_and(|group| group == nix::unistd::getpgrp())
 }

@@ -1,9 +1,7 @@
 //! A job as a git commit. Its tree holds the order, the report and loose files; its parents hold the work.
 
 use std::collections::BTreeMap;
-use std::ffi::OsStr;
 use std::io::{Seek, Write};
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Component, Path, PathBuf};
 
 use serde::de::DeserializeOwned;
@@ -14,6 +12,7 @@ use super::wire::Turn;
 use crate::error::{At, Error};
 use crate::event::{Commit, PlanEvent};
 use crate::execute::{Job, Outcome, Permit};
+use crate::process::{path_bytes, path_from_bytes};
 use crate::workspace::{Git, WorkspaceError};
 
 const ORDER: &str = "order.json";
@@ -68,7 +67,7 @@ impl<'a> JobCommit<'a> {
         let entries = listing.split(|&byte| byte == 0).filter_map(|entry| {
             let tab = entry.iter().position(|&byte| byte == b'\t')?;
             let blob = String::from_utf8_lossy(&entry[..tab]).rsplit(' ').next()?.to_owned();
-            Some((PathBuf::from(OsStr::from_bytes(&entry[tab + 1..])), blob))
+            Some((path_from_bytes(&entry[tab + 1..]).to_owned(), blob))
         });
         Ok(Self { git, commit, entries: entries.filter(|(path, _)| stays_inside(path)).collect() })
     }
@@ -163,7 +162,7 @@ impl Packing {
     }
 
     fn file(&mut self, path: &Path, contents: &[u8]) {
-        let quoted: String = path.as_os_str().as_bytes().iter().map(|byte| format!("\\{byte:03o}")).collect();
+        let quoted: String = path_bytes(path).iter().map(|byte| format!("\\{byte:03o}")).collect();
         self.commands.extend(format!("M 100644 inline \"{quoted}\"\ndata {}\n", contents.len()).bytes());
         self.commands.extend(contents);
         self.commands.push(b'\n');

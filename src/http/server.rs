@@ -5,12 +5,12 @@ use std::time::Duration;
 
 use tokio::net::TcpListener;
 use tokio::runtime::Runtime;
-use tokio::signal::unix::{Signal, SignalKind, signal};
 use tokio::sync::oneshot;
 
 use super::error::ServeError;
 use super::guard::OwnNames;
 use super::{Token, router};
+use crate::process::{ExitRequest, ExitRequests};
 use crate::run::Served;
 
 /// How long requests under way get to finish. An event stream would otherwise hold the server for a whole run.
@@ -20,8 +20,7 @@ const GRACE: Duration = Duration::from_millis(500);
 pub(crate) struct Server {
     runtime: Runtime,
     listener: TcpListener,
-    interrupt: Signal,
-    terminate: Signal,
+    exit_requests: ExitRequests,
     host: String,
     pub address: SocketAddr,
     pub token: Token,
@@ -38,10 +37,9 @@ impl Server {
         let runtime = Runtime::new()?;
         let listener = runtime.block_on(TcpListener::bind((host, port)));
         let listener = listener.map_err(|source| ServeError::Listen { host: host.to_owned(), port, source })?;
-        let catch = |kind| runtime.block_on(async { signal(kind) });
-        let (interrupt, terminate) = (catch(SignalKind::interrupt())?, catch(SignalKind::terminate())?);
+        let exit_requests = runtime.block_on(async { ExitRequests::listen() })?;
         let address = listener.local_addr()?;
-        Ok(Self { runtime, listener, interrupt, terminate, host: host.to_owned(), address, token })
+        Ok(Self { runtime, listener, exit_requests, host: host.to_owned(), address, token })
     }
 
     /// The token is in the fragment, which a browser sends to no server.
@@ -56,15 +54,15 @@ impl Server {
 
     /// Serves until a signal comes. Runs and sessions are processes of their own, and go on.
     pub(crate) fn run(self, project: Served) -> Ending {
-        let Self { runtime, listener, mut interrupt, mut terminate, host, address, token } = self;
+        let Self { runtime, listener, mut exit_requests, host, address, token } = self;
         let ending = runtime.block_on(async {
             let app = router::app(project, token, OwnNames { given: host, bound: address.ip() });
             let (stop, stopped) = oneshot::channel::<()>();
             let serving = axum::serve(listener, app).with_graceful_shutdown(async { _ = stopped.await });
             let serving = tokio::spawn(serving.into_future());
-            let ending = tokio::select! {
-                _ = interrupt.recv() => Ending::Interrupted,
-                _ = terminate.recv() => Ending::Terminated,
+            let ending = match exit_requests.next().await {
+                ExitRequest::Interrupt => Ending::Interrupted,
+                ExitRequest::Terminate => Ending::Terminated,
             };
             drop(stop);
             let _ = tokio::time::timeout(GRACE, serving).await;

@@ -23,6 +23,11 @@ pub(crate) fn mark_detached(command: &mut Command) {
     command.env(MARK, DETACHED);
 }
 
+/// Keeps Ctrl-C from the command, which still has our terminal.
+pub(crate) fn in_own_group(command: &mut Command) -> &mut Command {
+    command.process_group(0)
+}
+
 #[expect(unsafe_code, reason = "the standard library has no stable way to call `setsid`")]
 pub(super) fn in_own_session(command: &mut Command) -> &mut Command {
     let leave = || {

@@ -41,7 +41,7 @@ fn keep(args: &[OsString], mut caller: UnixStream) -> io::Result<Ending> {
     let ending = loop {
         match tree.next(Duration::MAX, &mut |_, _| {}) {
             Some(Event::Ended(ending)) => break ending,
-            Some(Event::Signal(signal)) => break Ending::Signalled(signal as i32),
+            Some(Event::Signal { number, .. }) => break Ending::Signalled(number),
             None => {}
         }
     };

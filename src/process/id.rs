@@ -13,6 +13,19 @@ pub(crate) struct ProcessId {
     pub started: String,
 }
 
+/// What one process can ask of another that it shares nothing with.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Request {
+    /// Leave, giving your own children time to.
+    Stop,
+    /// Leave at once. Only the keeper of a [`ProcessTree`](super::ProcessTree) understands it.
+    StopNow,
+    /// Go on, if somebody has suspended you.
+    Continue,
+    /// Cannot be refused.
+    Kill,
+}
+
 impl ProcessId {
     pub(crate) fn current() -> Self {
         let pid = std::process::id();
@@ -29,8 +42,18 @@ impl ProcessId {
         platform::start_time(self.pid).is_some_and(|started| started == self.started)
     }
 
+    /// Says whether this very process was still there to be asked.
+    pub(crate) fn ask(&self, request: Request) -> bool {
+        self.signal(match request {
+            Request::Stop => Signal::SIGTERM,
+            Request::StopNow => Signal::SIGUSR1,
+            Request::Continue => Signal::SIGCONT,
+            Request::Kill => Signal::SIGKILL,
+        })
+    }
+
     /// Sends a signal if this very process is still there, and says whether it was.
-    pub(crate) fn signal(&self, signal: Signal) -> bool {
+    pub(super) fn signal(&self, signal: Signal) -> bool {
         // To `kill`, zero and negative numbers mean whole groups.
         let pid = i32::try_from(self.pid).ok().filter(|&pid| pid > 0);
         pid.is_some_and(|pid| self.is_alive() && kill(Pid::from_raw(pid), signal).is_ok())

@@ -7,25 +7,17 @@ use std::os::unix::net::UnixStream;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use serde::{Deserialize, Serialize};
+use nix::sys::signal::Signal;
+use serde::Deserialize;
 
 use super::detach::in_own_session;
 use super::guard::{GUARD_COMMAND, Verdict};
 use super::tree::readable;
-use super::{GRACE, ProcessId, Signal, StopFlag, Tail, end_abandoned, own_executable};
+use super::{Ending, GRACE, ProcessId, StopFlag, Tail, end_abandoned, own_executable};
 
 const KEPT_OUTPUT: usize = 64 * 1024;
 /// More than a pipe holds.
 const LAST_READS: usize = 128;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Ending {
-    Exited(i32),
-    /// Killed by the signal with this number.
-    Signalled(i32),
-    TimedOut,
-    Stopped,
-}
 
 #[derive(Debug, Clone)]
 pub(crate) struct Finished {

@@ -1,7 +1,10 @@
 //! Child processes, and all code that depends on the platform.
 
 mod command;
+mod current;
 mod detach;
+mod ending;
+mod files;
 mod guard;
 mod id;
 mod limited;
@@ -20,11 +23,15 @@ use linux as platform;
 use portable as platform;
 
 pub(crate) use command::{CommandSpec, printed_by};
-pub(crate) use detach::{mark_detached, own_executable, spawn_detached};
+pub(crate) use current::{ExitRequest, ExitRequests, host_name, is_in_foreground, take_stdin};
+pub(crate) use detach::{in_own_group, mark_detached, own_executable, spawn_detached};
+pub(crate) use ending::Ending;
+pub(crate) use files::{
+    NULL_DEVICE, changed_at, create_private_dir, default_permissions, file_number, path_bytes, path_from_bytes, symlink,
+};
 pub(crate) use guard::{GUARD_COMMAND, guard};
-pub(crate) use id::{ProcessId, is_root};
-pub(crate) use limited::{Ending, run_limited};
-pub(crate) use nix::sys::signal::Signal;
+pub(crate) use id::{ProcessId, Request, is_root};
+pub(crate) use limited::run_limited;
 pub(crate) use stop::StopFlag;
 pub(crate) use sweep::{GRACE, end_abandoned};
 pub(crate) use tail::Tail;

@@ -12,9 +12,9 @@ use std::time::{Duration, Instant};
 
 use nix::errno::Errno;
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
-use nix::sys::signal::{SigSet, Signal, killpg};
+use nix::sys::signal::{SigSet, SigmaskHow, Signal, killpg};
 use nix::sys::wait::{WaitPidFlag, WaitStatus, waitpid};
-use nix::unistd::{Pid, tcgetpgrp, tcsetpgrp};
+use nix::unistd::{Pid, getpgrp, tcgetpgrp, tcsetpgrp};
 
 use super::sweep::{self, MARK};
 use super::{Ending, ProcessId, platform};
@@ -35,8 +35,12 @@ pub(crate) enum Stream {
 pub(crate) enum Event {
     /// The command itself ended; what it started may live on.
     Ended(Ending),
-    /// The keeper got a signal.
-    Signal(Signal),
+    /// The keeper was asked to stop, or lost its terminal.
+    Signal {
+        number: i32,
+        /// Whether that was [`Request::StopNow`](super::Request::StopNow).
+        is_urgent: bool,
+    },
 }
 
 /// What the helper threads tell the keeper: the first of two bytes on a pipe.
@@ -64,16 +68,16 @@ impl ProcessTree {
         let adopts_orphans = platform::adopt_orphans();
         let (notices, from_reaper) = io::pipe()?;
         let from_signals = from_reaper.try_clone()?;
-        let child = command.env(MARK, sweep::mark_of(&keeper)).process_group(0).spawn()?;
+        command.env(MARK, sweep::mark_of(&keeper)).process_group(0);
+        if foreground {
+            give_terminal(&mut command)?;
+        }
+        let child = command.spawn()?;
         let root = Pid::from_raw(child.id().cast_signed());
 
         // Not earlier, because the command would inherit the mask.
         let handled = SigSet::from_iter(HANDLED);
         (handled | Signal::SIGTTOU).thread_block()?;
-        if foreground && tcsetpgrp(io::stdin(), root).is_ok() {
-            // It is stopped if it has touched the terminal already.
-            let _ = killpg(root, Signal::SIGCONT);
-        }
         thread::Builder::new().spawn(move || reap(root, foreground, from_reaper))?;
         thread::Builder::new().spawn(move || {
             while let Ok(signal) = handled.wait() {
@@ -146,8 +150,26 @@ impl ProcessTree {
                 _ => self.is_empty = self.adopts_orphans,
             }
         }
-        signalled.map(Event::Signal).or(ended.map(Event::Ended))
+        let signalled =
+            signalled.map(|signal| Event::Signal { number: signal as i32, is_urgent: signal == Signal::SIGUSR1 });
+        signalled.or(ended.map(Event::Ended))
     }
+}
+
+/// Has the command take our terminal before its program starts. Afterwards would be too late: tmux leaves SIGTTIN
+/// ignored, so a read from the background does not wait for the terminal, but fails.
+#[expect(unsafe_code, reason = "the standard library has no other way to act between `fork` and `exec`")]
+fn give_terminal(command: &mut Command) -> io::Result<()> {
+    let terminal = io::stdin().as_fd().try_clone_to_owned()?;
+    let take = move || {
+        let before = SigSet::from(Signal::SIGTTOU).thread_swap_mask(SigmaskHow::SIG_BLOCK)?;
+        // If the window has closed, the keeper hears of it by a signal.
+        let _ = tcsetpgrp(&terminal, getpgrp());
+        Ok(before.thread_set_mask()?)
+    };
+    // SAFETY: these calls are async-signal-safe, and the closure neither allocates nor locks.
+    unsafe { command.pre_exec(take) };
+    Ok(())
 }
 
 fn reap(root: Pid, foreground: bool, mut notices: PipeWriter) {

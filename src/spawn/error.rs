@@ -12,8 +12,6 @@ pub(crate) enum SpawnError {
     Harness(#[from] HarnessError),
     #[error(transparent)]
     File(#[from] FileError),
-    #[error("`{0}` is not a session's handle")]
-    InvalidHandle(String),
     #[error("session `{0}` has been started before")]
     AlreadyStarted(Handle),
     #[error("the agent could not be started: {0}")]
@@ -37,7 +35,6 @@ impl Fault for SpawnError {
         match self {
             Self::Harness(error) => error.class(),
             Self::File(_) | Self::CouldNotStart(_) | Self::Tmux(_) => (ErrorKind::Failed, "spawn_error"),
-            Self::InvalidHandle(_) => (ErrorKind::NotFound, "not_found"),
             Self::AlreadyStarted(_) => (ErrorKind::Conflict, "already_started"),
             Self::TmuxMissing => (ErrorKind::Unavailable, "tmux_unavailable"),
             Self::DesktopMissing | Self::DesktopNotAFile(_) => (ErrorKind::Usage, "desktop_unavailable"),
@@ -48,7 +45,6 @@ impl Fault for SpawnError {
     fn help(&self) -> Option<String> {
         let help = match self {
             Self::Harness(error) => return error.help(),
-            Self::InvalidHandle(_) => "`planwave session list` shows the handles",
             Self::TmuxMissing => "install tmux, or use the headless backend",
             Self::DesktopMissing => "install it, or set `OPENCODE_DESKTOP_BINARY` to its program",
             Self::DesktopNotAFile(_) => "correct the variable, or unset it to search the usual places",

@@ -3,20 +3,19 @@
 //! The starter locks the folder itself until a supervisor holds `lock`, which that keeps until it has written the
 //! outcome. The system frees a dead process's locks, so whoever gets both sees a state that can no longer change.
 
-use std::fs::{self, DirBuilder, File, TryLockError};
+use std::fs::{self, File, TryLockError};
 use std::io;
-use std::os::unix::fs::DirBuilderExt;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::orders::Orders;
 use super::tmux::Pane;
-use super::{About, Outcome, Progress};
+use super::{About, Outcome};
+use crate::event::Usage;
 use crate::harness::SessionId;
-use crate::process::ProcessId;
+use crate::process::{ProcessId, create_private_dir};
 use crate::project::Backend;
 
 #[derive(Debug, Clone)]
@@ -43,8 +42,11 @@ pub(super) struct Status {
     pub progress: Progress,
 }
 
-impl Record for Orders {
-    const FILE: &str = "orders.json";
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Progress {
+    /// One printable line.
+    pub action: Option<String>,
+    pub usage: Usage,
 }
 
 impl Record for About {
@@ -113,7 +115,7 @@ impl Folder {
 
     /// Makes the folder, for its owner only, and keeps readers waiting until the returned file is dropped.
     pub(super) fn begin(&self) -> io::Result<File> {
-        DirBuilder::new().recursive(true).mode(0o700).create(self.scratch())?;
+        create_private_dir(&self.scratch())?;
         let folder = File::open(&self.0)?;
         folder.lock()?;
         File::create(self.lock())?;
@@ -128,14 +130,14 @@ impl Folder {
     }
 
     /// Takes the supervisor's lock.
-    pub(super) fn occupy(&self) -> io::Result<File> {
+    pub(super) fn lock_as_supervisor(&self) -> io::Result<File> {
         let file = File::open(self.lock())?;
         file.lock()?;
         Ok(file)
     }
 
     /// If no supervisor is there, keeps any from entering until the returned file is dropped.
-    pub(super) fn vacancy(&self) -> io::Result<Option<File>> {
+    pub(super) fn lock_if_unsupervised(&self) -> io::Result<Option<File>> {
         let file = File::open(self.lock())?;
         match file.try_lock_shared() {
             Ok(()) => Ok(Some(file)),
@@ -144,14 +146,14 @@ impl Folder {
         }
     }
 
-    /// In doubt it is, because the agent of a vacant folder gets ended.
-    pub(super) fn is_occupied(&self) -> bool {
-        self.vacancy().map_or_else(|error| error.kind() != io::ErrorKind::NotFound, |vacancy| vacancy.is_none())
+    /// In doubt it has, because an agent without one gets ended.
+    pub(super) fn has_supervisor(&self) -> bool {
+        self.lock_if_unsupervised().map_or_else(|error| error.kind() != io::ErrorKind::NotFound, |lock| lock.is_none())
     }
 
     /// Waits until the supervisor has left.
-    pub(super) fn await_vacancy(&self) {
-        while File::open(self.lock()).and_then(|file| file.lock_shared()).is_err() && self.is_occupied() {
+    pub(super) fn await_supervisor_exit(&self) {
+        while File::open(self.lock()).and_then(|file| file.lock_shared()).is_err() && self.has_supervisor() {
             std::thread::sleep(Duration::from_millis(100));
         }
     }

@@ -7,11 +7,25 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use uuid::Uuid;
 
-use super::SpawnError;
+use crate::error::{ErrorKind, Fault};
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, utoipa::ToSchema)]
 #[serde(try_from = "String")]
 pub(crate) struct Handle(String);
+
+#[derive(Debug, thiserror::Error)]
+#[error("`{0}` is not a session's handle")]
+pub(crate) struct InvalidHandle(String);
+
+impl Fault for InvalidHandle {
+    fn class(&self) -> (ErrorKind, &'static str) {
+        (ErrorKind::NotFound, "not_found")
+    }
+
+    fn help(&self) -> Option<String> {
+        Some("`planwave session list` shows the handles".into())
+    }
+}
 
 impl Handle {
     /// `TMRT-<UTC time>-<label>-<8 hex digits>`
@@ -40,18 +54,18 @@ pub(super) fn slug(text: &str, length: usize) -> String {
 }
 
 impl TryFrom<String> for Handle {
-    type Error = SpawnError;
+    type Error = InvalidHandle;
 
-    fn try_from(text: String) -> Result<Self, SpawnError> {
+    fn try_from(text: String) -> Result<Self, InvalidHandle> {
         let plain = text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-' || byte == b'_');
-        if plain && (1..=128).contains(&text.len()) { Ok(Self(text)) } else { Err(SpawnError::InvalidHandle(text)) }
+        if plain && (1..=128).contains(&text.len()) { Ok(Self(text)) } else { Err(InvalidHandle(text)) }
     }
 }
 
 impl FromStr for Handle {
-    type Err = SpawnError;
+    type Err = InvalidHandle;
 
-    fn from_str(text: &str) -> Result<Self, SpawnError> {
+    fn from_str(text: &str) -> Result<Self, InvalidHandle> {
         text.to_owned().try_into()
     }
 }

@@ -10,12 +10,11 @@ use std::time::{Duration, Instant};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::folder::{Claim, Folder, Status};
+use super::folder::{Claim, Folder, Progress, Status};
 use super::tmux::Pane;
 use super::{About, Ending, Health, Log, Outcome, SessionState, SpawnError, health};
-use crate::event::Usage;
 use crate::harness::SessionId;
-use crate::process::{CommandSpec, GRACE, Signal, StopFlag, end_abandoned};
+use crate::process::{CommandSpec, GRACE, Request, StopFlag, end_abandoned};
 
 /// Callers store each report, so a chatty agent must not bring many.
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(500);
@@ -25,13 +24,6 @@ const STOP_LIMIT: Duration = Duration::from_secs(20);
 #[derive(Debug, Clone)]
 pub(crate) struct Launch {
     folder: Folder,
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Progress {
-    /// One printable line.
-    pub action: Option<String>,
-    pub usage: Usage,
 }
 
 #[derive(
@@ -71,7 +63,7 @@ impl Launch {
         let (on_stop, folder) = (on_vacancy.clone(), self.folder.clone());
         let _watch = stop.watch(move || _ = on_stop.send(()));
         thread::spawn(move || {
-            folder.await_vacancy();
+            folder.await_supervisor_exit();
             let _ = on_vacancy.send(());
         });
         let mut shown = Progress::default();
@@ -87,7 +79,7 @@ impl Launch {
 
     /// `None` while it runs.
     pub(crate) fn outcome(&self) -> Option<Outcome> {
-        (!self.folder.is_occupied()).then(|| self.settle(GRACE))
+        (!self.folder.has_supervisor()).then(|| self.settle(GRACE))
     }
 
     /// Has the supervisor end the agent shortly, without waiting: for a caller that runs under that very agent.
@@ -98,24 +90,24 @@ impl Launch {
     /// Ends the agent and all that it started: at once with `force`, else after a grace period. It may have ended
     /// before.
     pub(crate) fn stop(&self, force: bool) -> Outcome {
-        if self.folder.is_occupied() {
+        if self.folder.has_supervisor() {
             // A supervisor that has not yet made itself known looks for this before it starts the agent.
             self.request_stop();
-            self.signal_supervisor(if force { Signal::SIGUSR1 } else { Signal::SIGTERM });
-            self.signal_supervisor(Signal::SIGCONT);
+            self.ask_supervisor(if force { Request::StopNow } else { Request::Stop });
+            self.ask_supervisor(Request::Continue);
             let start = Instant::now();
-            while self.folder.is_occupied() && start.elapsed() < STOP_LIMIT {
+            while self.folder.has_supervisor() && start.elapsed() < STOP_LIMIT {
                 thread::sleep(Duration::from_millis(5));
             }
-            if self.folder.is_occupied() {
-                self.signal_supervisor(Signal::SIGKILL);
+            if self.folder.has_supervisor() {
+                self.ask_supervisor(Request::Kill);
             }
         }
         self.settle(if force { Duration::ZERO } else { GRACE })
     }
 
-    fn signal_supervisor(&self, signal: Signal) {
-        self.folder.read::<Claim>().inspect(|claim| _ = claim.supervisor.signal(signal));
+    fn ask_supervisor(&self, request: Request) {
+        self.folder.read::<Claim>().inspect(|claim| _ = claim.supervisor.ask(request));
     }
 
     /// The outcome, once the supervisor has left. If it died without one, this ends what remains of its agent.
@@ -200,7 +192,7 @@ impl Launch {
 
     /// A new tmux server gives out the old pane ids again, so one is trusted only while its supervisor lives.
     fn live_pane(&self) -> Option<Pane> {
-        self.pane().filter(|_| self.folder.is_occupied())
+        self.pane().filter(|_| self.folder.has_supervisor())
     }
 
     pub(crate) fn prompt_path(&self) -> PathBuf {

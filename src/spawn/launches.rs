@@ -7,7 +7,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use super::folder::{Claim, Folder, Status};
-use super::orders::{Needs, Orders};
+use super::spec::{LaunchSpec, Needs};
 use super::{About, Handle, Launch, LaunchRequest, Outcome, SUPERVISE_COMMAND, SpawnError, desktop, sandbox, tmux};
 use crate::error::At;
 use crate::harness::Harness;
@@ -44,11 +44,11 @@ impl Launches {
     /// The agent's command, with nothing written or started.
     pub(crate) fn preview(&self, request: &LaunchRequest) -> CommandSpec {
         let folder = self.folder(&request.handle);
-        let (orders, needs) = Orders::draft(request, &folder);
+        let (spec, needs) = LaunchSpec::draft(request, &folder);
         if request.sandbox {
-            sandbox::confine(orders.command, "bwrap".into(), request, &folder, &needs)
+            sandbox::confine(spec.command, "bwrap".into(), request, &folder, &needs)
         } else {
-            orders.command
+            spec.command
         }
     }
 
@@ -56,14 +56,14 @@ impl Launches {
     pub(crate) fn start(&self, request: &LaunchRequest) -> Result<Launch, SpawnError> {
         let folder = self.folder(&request.handle);
         let _starting = folder.begin().at("create", &folder.0)?;
-        if folder.has::<Claim>() || folder.is_occupied() {
+        if folder.has::<Claim>() || folder.has_supervisor() {
             return Err(SpawnError::AlreadyStarted(request.handle.clone()));
         }
-        let (mut orders, needs) = Orders::draft(request, &folder);
-        match start_in(&folder, request, &mut orders, &needs) {
+        let (mut spec, needs) = LaunchSpec::draft(request, &folder);
+        match start_in(&folder, request, &mut spec, &needs) {
             Ok(()) => Ok(Launch::new(folder)),
             Err(error) => {
-                orders.take_back_lent_files();
+                spec.take_back_lent_files();
                 let _ = fs::remove_dir_all(&folder.0);
                 Err(error)
             }
@@ -100,28 +100,28 @@ impl Launches {
     }
 }
 
-fn start_in(folder: &Folder, request: &LaunchRequest, orders: &mut Orders, needs: &Needs) -> Result<(), SpawnError> {
+fn start_in(folder: &Folder, request: &LaunchRequest, spec: &mut LaunchSpec, needs: &Needs) -> Result<(), SpawnError> {
     fs::metadata(&request.workdir).at("enter", &request.workdir)?;
     for (path, contents) in &needs.files {
         path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(path, contents)).at("write", path)?;
     }
     if request.backend == Backend::Desktop {
-        orders.command.program = desktop::discover()?;
+        spec.command.program = desktop::discover()?;
     } else {
-        orders.command.program = request.harness.locate()?;
+        spec.command.program = request.harness.locate()?;
         if request.sandbox {
             sandbox::prepare(&request.harness);
-            orders.command = sandbox::confine(orders.command.clone(), sandbox::locate()?, request, folder, needs);
+            spec.command = sandbox::confine(spec.command.clone(), sandbox::locate()?, request, folder, needs);
         }
     }
     if request.backend == Backend::Tmux {
-        orders.window = Some(tmux::window_for(request)?);
+        spec.window = Some(tmux::window_for(request)?);
     }
     folder.write(&About::of(request)).at("write", &folder.path_of::<About>())?;
-    folder.write(&*orders).at("write", &folder.path_of::<Orders>())?;
+    folder.write(&*spec).at("write", &folder.path_of::<LaunchSpec>())?;
 
     let supervisor = CommandSpec::new(own_executable()).args([SUPERVISE_COMMAND.into(), folder.0.to_string_lossy()]);
-    let pid = match &orders.window {
+    let pid = match &spec.window {
         Some(window) => tmux::open(window, &supervisor, &request.repository)?,
         None => start_detached(folder, &supervisor)?,
     };
@@ -132,7 +132,7 @@ fn start_in(folder: &Folder, request: &LaunchRequest, orders: &mut Orders, needs
 /// The supervisor inherits its lock, so there is no moment at which it exists without holding it.
 fn start_detached(folder: &Folder, supervisor: &CommandSpec) -> Result<u32, SpawnError> {
     let mut command = supervisor.to_command();
-    command.stdin(folder.occupy().at("lock", &folder.0)?).stdout(Stdio::null()).stderr(Stdio::null());
+    command.stdin(folder.lock_as_supervisor().at("lock", &folder.0)?).stdout(Stdio::null()).stderr(Stdio::null());
     let mut child = spawn_detached(command).at("start", &supervisor.program)?;
     let pid = child.id();
     // A server that starts agents for days must not collect zombies.
@@ -155,12 +155,12 @@ fn await_agent(folder: &Folder, supervisor: Option<ProcessId>) -> Result<(), Spa
     }
 }
 
-/// Takes back orders that no supervisor has claimed, so that a late one finds nothing to do. Says whether it did.
+/// Takes back a spec that no supervisor has claimed, so that a late one finds nothing to do. Says whether it did.
 fn call_off(folder: &Folder) -> bool {
-    let vacancy = folder.vacancy();
-    let unclaimed = !matches!(vacancy, Ok(None)) && !folder.has::<Claim>();
+    let lock = folder.lock_if_unsupervised();
+    let unclaimed = !matches!(lock, Ok(None)) && !folder.has::<Claim>();
     if unclaimed {
-        let _ = fs::remove_file(folder.path_of::<Orders>());
+        let _ = fs::remove_file(folder.path_of::<LaunchSpec>());
     }
     unclaimed
 }
@@ -187,12 +187,12 @@ mod tests {
         let folder = launches.folder(&request.handle);
         drop(folder.begin().unwrap());
         fs::write(folder.prompt(), "").unwrap();
-        folder.write(&Orders::draft(&request, &folder).0).unwrap();
+        folder.write(&LaunchSpec::draft(&request, &folder).0).unwrap();
         assert!(launches.open(&request.handle).is_none());
         let mut late = CommandSpec::new(own_executable()).args([SUPERVISE_COMMAND]).to_command();
-        assert!(late.arg(&folder.0).stdin(folder.occupy().unwrap()).status().unwrap().success());
+        assert!(late.arg(&folder.0).stdin(folder.lock_as_supervisor().unwrap()).status().unwrap().success());
         drop(late);
-        folder.await_vacancy();
+        folder.await_supervisor_exit();
         assert!(launches.open(&request.handle).is_none());
 
         launches.start(&request).unwrap();

@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 use std::sync::OnceLock;
 
 use super::folder::Folder;
-use super::orders::Needs;
+use super::spec::Needs;
 use super::{LaunchRequest, SpawnError};
 use crate::harness::Harness;
 use crate::process::{CommandSpec, is_root};

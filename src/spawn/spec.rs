@@ -1,51 +1,22 @@
 //! From a request to what its supervisor must do.
 
-use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::folder::Folder;
+use super::environment::NOT_INHERITED;
+use super::folder::{Folder, Record};
+use super::tmux::Window;
 use super::{HOOK_COMMAND, LaunchRequest};
 use crate::event::Usage;
 use crate::harness::{Call, Invocation, SessionId, Surface};
 use crate::process::{CommandSpec, own_executable};
 use crate::project::Backend;
 
-/// Variables that must not reach an agent from whoever started planwave.
-pub(super) const NOT_INHERITED: &[&str] = &[
-    // An agent CLI that finds these behaves as another's child, or refuses to start.
-    "CLAUDECODE",
-    "CLAUDE_CODE_CHILD_SESSION",
-    "CLAUDE_CODE_ENTRYPOINT",
-    "CLAUDE_CODE_SESSION_ID",
-    "CLAUDE_CODE_SSE_PORT",
-    "CODEX_SANDBOX",
-    "CODEX_SANDBOX_NETWORK_DISABLED",
-    "CODEX_THREAD_ID",
-    "GEMINI_CLI",
-    "OPENCODE",
-    "OPENCODE_PID",
-    // Inside a git hook, these would lead the agent's git out of its worktree.
-    "GIT_DIR",
-    "GIT_INDEX_FILE",
-    "GIT_WORK_TREE",
-    // The server's key, and what belongs to an agent that started us.
-    "PLANWAVE_TOKEN",
-    "PLANWAVE_AGENT",
-    "PLANWAVE_ATTEMPT",
-    "PLANWAVE_EFFORT",
-    "PLANWAVE_MCP_CONFIG",
-    "PLANWAVE_MODEL",
-    "PLANWAVE_PLAN",
-    "PLANWAVE_READ_ONLY",
-    "PLANWAVE_TASK",
-];
-
-/// These may hold keys, so the supervisor deletes the file as it reads it.
+/// It may hold keys, so the supervisor deletes the file as it reads it.
 #[derive(Debug, Serialize, Deserialize)]
-pub(super) struct Orders {
+pub(super) struct LaunchSpec {
     pub command: CommandSpec,
     pub workdir: PathBuf,
     pub backend: Backend,
@@ -71,23 +42,18 @@ pub(super) struct Limits {
     pub stays_open: bool,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
-pub(super) struct Window {
-    pub tmux: PathBuf,
-    pub session: String,
-    pub name: String,
-    /// The starter's whole environment, because the tmux server's may be days old.
-    pub environment: Vec<(OsString, OsString)>,
-}
-
-/// What has to be in place before the orders can be carried out.
+/// What has to be in place before the spec can be launched.
 pub(super) struct Needs {
     pub files: Vec<(PathBuf, String)>,
     pub also_writes: Vec<PathBuf>,
 }
 
-impl Orders {
-    /// Orders whose program has yet to be located, and put in its window or sandbox.
+impl Record for LaunchSpec {
+    const FILE: &str = "orders.json";
+}
+
+impl LaunchSpec {
+    /// A spec whose program has yet to be located, and put in its window or sandbox.
     pub(super) fn draft(request: &LaunchRequest, folder: &Folder) -> (Self, Needs) {
         let interactive = request.backend == Backend::Tmux && request.harness.has_screen(request.conversation);
         let prompt = request.full_prompt();
@@ -109,7 +75,7 @@ impl Orders {
         command.env.extend(request.env.clone().into_iter().chain(run.env));
         command.env_remove.extend(NOT_INHERITED.iter().map(|&name| name.to_owned()));
 
-        let orders = Self {
+        let spec = Self {
             command,
             workdir: request.workdir.clone(),
             backend: request.backend,
@@ -123,7 +89,7 @@ impl Orders {
             window: None,
             lent: run.lent,
         };
-        (orders, Needs { files: run.files, also_writes: run.also_writes })
+        (spec, Needs { files: run.files, also_writes: run.also_writes })
     }
 
     pub(super) fn take_back_lent_files(&self) {

@@ -10,8 +10,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::environment::NOT_INHERITED;
 use super::handle::slug;
-use super::orders::{NOT_INHERITED, Window};
 use super::{LaunchRequest, SpawnError};
 use crate::process::{CommandSpec, mark_detached, printed_by};
 use crate::text;
@@ -29,6 +29,15 @@ pub(crate) struct Pane {
     pub id: String,
     tmux: PathBuf,
     socket: String,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Window {
+    pub tmux: PathBuf,
+    pub session: String,
+    pub name: String,
+    /// The starter's whole environment, because the tmux server's may be days old.
+    pub environment: Vec<(OsString, OsString)>,
 }
 
 pub(super) fn locate() -> Result<PathBuf, SpawnError> {

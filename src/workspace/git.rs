@@ -2,14 +2,13 @@
 
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
-use std::os::unix::ffi::OsStrExt;
-use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::WorkspaceError;
+use crate::process::{NULL_DEVICE, in_own_group, path_from_bytes};
 
 /// How long another git process, such as an editor's, may hold a lock that we need.
 const LOCK_PATIENCE: Duration = Duration::from_secs(15);
@@ -45,7 +44,7 @@ impl Git {
 
     /// For our own bookkeeping, which is not what the user's hooks are about.
     pub(crate) fn without_hooks(&self) -> Self {
-        self.with_hooks(Path::new("/dev/null"))
+        self.with_hooks(Path::new(NULL_DEVICE))
     }
 
     pub(crate) fn with_index(&self, file: &Path) -> Self {
@@ -79,7 +78,7 @@ impl Git {
             let witness = self.witness.as_ref().and_then(|file| file.try_clone().ok());
             let mut command = self.command();
             // In a group of its own, git is not cut short in the middle of a write by Ctrl-C.
-            command.args(args).process_group(0).stdin(witness.map_or_else(Stdio::null, Stdio::from));
+            in_own_group(&mut command).args(args).stdin(witness.map_or_else(Stdio::null, Stdio::from));
             let output = command.output().map_err(|error| self.unstartable(error))?;
             let busy = !output.status.success() && is_busy(&String::from_utf8_lossy(&output.stderr));
             if !busy || began.elapsed() > LOCK_PATIENCE {
@@ -142,7 +141,7 @@ pub(crate) fn together<A: Send, B>(first: impl FnOnce() -> A + Send, second: imp
 
 /// The paths in output that was asked for with `-z`.
 pub(super) fn paths(output: &[u8]) -> impl Iterator<Item = &Path> {
-    output.split(|&byte| byte == 0).filter(|field| !field.is_empty()).map(|field| Path::new(OsStr::from_bytes(field)))
+    output.split(|&byte| byte == 0).filter(|field| !field.is_empty()).map(path_from_bytes)
 }
 
 pub(super) fn joined(prefix: &str, path: &Path) -> OsString {

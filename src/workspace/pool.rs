@@ -11,6 +11,7 @@ use super::tree::git_dir_of;
 use super::{Git, Repo, Supply, Tree, WorkspaceError};
 use crate::error::At;
 use crate::event::{Branch, Commit};
+use crate::process::symlink;
 
 const CLAIM: &str = "claim";
 const LEASE: &str = "lease";
@@ -200,7 +201,7 @@ fn marked(dir: &Path, state: &str) -> Vec<PathBuf> {
 fn link(target: &Path, at: &Path) {
     if fs::read_link(at).ok().as_deref() != Some(target) {
         let _ = fs::remove_file(at);
-        let _ = std::os::unix::fs::symlink(target, at);
+        let _ = symlink(target, at);
     }
 }
 

@@ -1,12 +1,11 @@
 //! Reading `git status`.
 
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::{Git, Repo, WorkspaceError};
 use crate::event::Branch;
 use crate::event::Commit;
+use crate::process::path_from_bytes;
 
 #[derive(Debug)]
 pub(super) struct Status {
@@ -75,6 +74,6 @@ impl Entry {
         let path = record.splitn(fields, |&byte| byte == b' ').last()?;
         // git lists an untracked folder, instead of its files, only when that is a repository.
         let nested = submodule || (state == FileState::New && path.ends_with(b"/"));
-        Some(Self { path: repo.project_path(Path::new(OsStr::from_bytes(path))), state, staged, nested })
+        Some(Self { path: repo.project_path(path_from_bytes(path)), state, staged, nested })
     }
 }

@@ -7,7 +7,6 @@ use futures_util::future::try_join_all;
 use temporalio_common::worker::WorkerDeploymentOptions;
 use temporalio_sdk::runtime::worker_tuner::{FixedSizeSlotSupplier, TunerHolder};
 use temporalio_sdk::{Runtime, Worker, WorkerOptions};
-use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::Semaphore;
 
 use super::Server;
@@ -15,6 +14,7 @@ use super::server::{RUNTIME, cause};
 use super::workflows::{BEAT_INTERVAL, CarryPlan, Jobs, RollCall};
 use crate::cluster::ClusterError;
 use crate::cluster::wire::Taker;
+use crate::process::{ExitRequest, ExitRequests};
 
 /// How long a stopping worker waits for its jobs to be handed back.
 const STOP_LIMIT: Duration = Duration::from_secs(30);
@@ -32,8 +32,7 @@ impl Server {
     ) -> Result<(), ClusterError> {
         let jobs = Jobs { taker, slots: Arc::new(Semaphore::new(slots.min(Semaphore::MAX_PERMITS))) };
         let serve = async {
-            let mut interrupt = signal(SignalKind::interrupt()).map_err(cause)?;
-            let mut terminate = signal(SignalKind::terminate()).map_err(cause)?;
+            let mut exit_requests = ExitRequests::listen().map_err(cause)?;
             let runtime = Runtime::from_current_tokio(Default::default()).map_err(cause)?;
             let mut workers = Vec::new();
             for queue in queues {
@@ -44,13 +43,12 @@ impl Server {
             let mut polling = Box::pin(try_join_all(workers.iter_mut().map(Worker::run)));
             tokio::select! {
                 ended = &mut polling => return ended.map(drop).map_err(cause),
-                _ = interrupt.recv() => {}
-                _ = terminate.recv() => {}
+                _ = exit_requests.next() => {}
             }
             stops.iter().for_each(|stop| stop());
             tokio::select! {
                 _ = tokio::time::timeout(STOP_LIMIT, polling) => {}
-                _ = interrupt.recv() => {}
+                () = async { while exit_requests.next().await != ExitRequest::Interrupt {} } => {}
             }
             Ok(())
         };

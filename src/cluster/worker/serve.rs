@@ -12,6 +12,7 @@ use crate::cluster::remote::Remote;
 use crate::cluster::temporal::Server;
 use crate::error::Error;
 use crate::harness::Harness;
+use crate::process::host_name;
 use crate::project::{Project, Settings};
 use crate::spawn::Launches;
 use crate::workspace::Repo;
@@ -68,9 +69,7 @@ impl Worker {
         let names: BTreeSet<_> = harnesses.iter().map(|harness| harness.name().to_owned()).collect();
         let queues = Queues::of(&repo)?.within(&names)?;
 
-        let name = request.name.unwrap_or_else(|| {
-            format!("{}-{}", nix::unistd::gethostname().unwrap_or_default().to_string_lossy(), std::process::id())
-        });
+        let name = request.name.unwrap_or_else(|| format!("{}-{}", host_name(), std::process::id()));
         let mut machine = Machine::new(project, repo)?;
         machine.worker = Some(name.clone());
         let (worker_dir, secrets) = (WorkerDir::take(project, &machine)?, Secrets::of(&settings));

@@ -3,7 +3,6 @@
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, IsTerminal, Read};
-use std::os::fd::AsFd;
 use std::process::{Command, Stdio};
 
 use super::log::Log;
@@ -11,10 +10,10 @@ use super::output::Output;
 use super::watch::Watch;
 use crate::event::Usage;
 use crate::harness::{Failure, FailureKind, Observed, Reader};
-use crate::process::{CommandSpec, ProcessId, ProcessTree, spawn_detached};
+use crate::process::{CommandSpec, ProcessId, ProcessTree, spawn_detached, take_stdin};
 use crate::project::Backend;
 use crate::spawn::folder::{Claim, Folder};
-use crate::spawn::orders::Orders;
+use crate::spawn::spec::LaunchSpec;
 use crate::spawn::tmux::Pane;
 use crate::spawn::{Ending, Outcome, Report, report};
 use crate::text;
@@ -29,64 +28,63 @@ const REPORT_LIMIT: u64 = 256 * 1024;
 pub(crate) fn supervise(args: &[OsString]) -> io::Result<()> {
     let folder = Folder(args.first().ok_or(io::ErrorKind::InvalidInput)?.into());
     // tmux cannot pass a lock on; every other starter gives it as standard input.
-    let lock =
-        if io::stdin().is_terminal() { folder.occupy()? } else { io::stdin().as_fd().try_clone_to_owned()?.into() };
-    let Some(orders) = folder.read::<Orders>() else { return Ok(()) };
-    fs::remove_file(folder.path_of::<Orders>())?;
-    let pane = orders.window.as_ref().and_then(Pane::current);
-    let claim = Claim { supervisor: ProcessId::current(), backend: orders.backend, pane };
+    let lock = if io::stdin().is_terminal() { folder.lock_as_supervisor()? } else { take_stdin()? };
+    let Some(spec) = folder.read::<LaunchSpec>() else { return Ok(()) };
+    fs::remove_file(folder.path_of::<LaunchSpec>())?;
+    let pane = spec.window.as_ref().and_then(Pane::current);
+    let claim = Claim { supervisor: ProcessId::current(), backend: spec.backend, pane };
     folder.write(&claim)?;
 
     let outcome = if folder.stop_request().exists() {
         Outcome::bare(Ending::Stopped)
     } else {
-        keep_agent(&folder, &orders, &claim).unwrap_or_else(|error| {
-            let message = format!("could not run `{}`: {error}", orders.command.program.display());
+        keep_agent(&folder, &spec, &claim).unwrap_or_else(|error| {
+            let message = format!("could not run `{}`: {error}", spec.command.program.display());
             let failure = Some(Failure::new(FailureKind::Other, &message));
             Outcome { failure, ..Outcome::bare(Ending::Exited(COULD_NOT_START)) }
         })
     };
-    orders.take_back_lent_files();
+    spec.take_back_lent_files();
     folder.write(&outcome)?;
     if outcome.ending != Ending::Lost {
         claim.pane.inspect(Pane::close);
     }
     lock.unlock()?;
 
-    if let Some(on_exit) = orders.on_exit.as_ref().filter(|_| outcome.ending != Ending::Lost) {
+    if let Some(on_exit) = spec.on_exit.as_ref().filter(|_| outcome.ending != Ending::Lost) {
         let log = Log::create(&folder.log())?;
-        let mut command = as_the_starter_would(on_exit, &orders);
+        let mut command = as_the_starter_would(on_exit, &spec);
         command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(log.share()?);
         spawn_detached(command)?;
     }
     Ok(())
 }
 
-fn keep_agent(folder: &Folder, orders: &Orders, claim: &Claim) -> io::Result<Outcome> {
+fn keep_agent(folder: &Folder, spec: &LaunchSpec, claim: &Claim) -> io::Result<Outcome> {
     let log = Log::create(&folder.log())?;
-    let mut command = as_the_starter_would(&orders.command, orders);
-    command.current_dir(&orders.workdir);
-    if orders.prompt_on_stdin {
+    let mut command = as_the_starter_would(&spec.command, spec);
+    command.current_dir(&spec.workdir);
+    if spec.prompt_on_stdin {
         command.stdin(File::open(folder.prompt())?);
-    } else if !orders.interactive {
+    } else if !spec.interactive {
         command.stdin(Stdio::null());
     }
-    if orders.backend == Backend::Desktop {
+    if spec.backend == Backend::Desktop {
         command.stdout(log.share()?).stderr(log.share()?);
-    } else if !orders.interactive {
+    } else if !spec.interactive {
         command.stdout(Stdio::piped()).stderr(Stdio::piped());
     }
     let pane = claim.pane.as_ref();
     let mut tree = ProcessTree::spawn(command, claim.supervisor.clone(), pane.is_some())?;
 
-    let reader = Reader::new(&orders.harness, orders.session.clone(), orders.earlier_usage);
-    let mut output = Output::new(reader, log, folder.events(), pane.is_some() && !orders.interactive);
-    let (ending, grace) = Watch::new(folder, orders, pane, &tree).until_over(&mut tree, &mut output);
-    if let Some(pane) = pane.filter(|_| orders.interactive && ending != Ending::Lost) {
+    let reader = Reader::new(&spec.harness, spec.session.clone(), spec.earlier_usage);
+    let mut output = Output::new(reader, log, folder.events(), pane.is_some() && !spec.interactive);
+    let (ending, grace) = Watch::new(folder, spec, pane, &tree).until_over(&mut tree, &mut output);
+    if let Some(pane) = pane.filter(|_| spec.interactive && ending != Ending::Lost) {
         output.look_at(pane);
     }
     // An app's launcher may hand over to another process, which is the user's to close.
-    if !(orders.backend == Backend::Desktop && ending == Ending::Exited(0)) {
+    if !(spec.backend == Backend::Desktop && ending == Ending::Exited(0)) {
         tree.end(grace, &mut |stream, bytes| output.on_stream(stream, bytes));
     }
     let status = if let Ending::Exited(status) = ending { Some(status) } else { None };
@@ -94,12 +92,12 @@ fn keep_agent(folder: &Folder, orders: &Orders, claim: &Claim) -> io::Result<Out
 }
 
 /// A command with the environment of whoever asked for the launch.
-fn as_the_starter_would(spec: &CommandSpec, orders: &Orders) -> Command {
-    let mut command = Command::new(&spec.program);
-    if let Some(window) = &orders.window {
+fn as_the_starter_would(program: &CommandSpec, spec: &LaunchSpec) -> Command {
+    let mut command = Command::new(&program.program);
+    if let Some(window) = &spec.window {
         command.env_clear().envs(window.environment_in_pane());
     }
-    spec.apply_to(&mut command);
+    program.apply_to(&mut command);
     command
 }
 

@@ -1,11 +1,9 @@
 //! The small process that keeps one agent: it logs, enforces the limits, ends the whole tree and records the outcome.
 
-mod hook;
 mod lifecycle;
 mod lines;
 mod log;
 mod output;
 mod watch;
 
-pub(crate) use hook::{HOOK_COMMAND, hook};
 pub(crate) use lifecycle::{SUPERVISE_COMMAND, supervise};

@@ -6,9 +6,9 @@ use std::time::{Duration, Instant};
 use walkdir::WalkDir;
 
 use super::output::Output;
-use crate::process::{self, Event, GRACE, ProcessTree, Signal, terminal_is_gone};
+use crate::process::{self, Event, GRACE, ProcessTree, terminal_is_gone};
 use crate::spawn::folder::{Folder, Status};
-use crate::spawn::orders::Orders;
+use crate::spawn::spec::LaunchSpec;
 use crate::spawn::tmux::Pane;
 use crate::spawn::{Ending, Progress};
 
@@ -20,7 +20,7 @@ const FILES_SEARCHED: usize = 100_000;
 
 pub(super) struct Watch<'a> {
     folder: &'a Folder,
-    orders: &'a Orders,
+    spec: &'a LaunchSpec,
     pane: Option<&'a Pane>,
     status: Status,
     started: Instant,
@@ -31,11 +31,11 @@ pub(super) struct Watch<'a> {
 }
 
 impl<'a> Watch<'a> {
-    pub(super) fn new(folder: &'a Folder, orders: &'a Orders, pane: Option<&'a Pane>, tree: &ProcessTree) -> Self {
-        let status = Status { agent: tree.root(), session: orders.session.clone(), progress: Progress::default() };
+    pub(super) fn new(folder: &'a Folder, spec: &'a LaunchSpec, pane: Option<&'a Pane>, tree: &ProcessTree) -> Self {
+        let status = Status { agent: tree.root(), session: spec.session.clone(), progress: Progress::default() };
         let _ = folder.write(&status);
         let now = Instant::now();
-        Self { folder, orders, pane, status, started: now, ticked: now, looked: now, wrote: now }
+        Self { folder, spec, pane, status, started: now, ticked: now, looked: now, wrote: now }
     }
 
     /// Returns why the launch is over, and how long its processes get to leave.
@@ -45,8 +45,8 @@ impl<'a> Watch<'a> {
                 output.on_stream(stream, bytes);
             });
             let ending = match event {
-                Some(Event::Signal(Signal::SIGUSR1)) => return (self.interruption(), Duration::ZERO),
-                Some(Event::Signal(_)) => Some(self.interruption()),
+                Some(Event::Signal { is_urgent: true, .. }) => return (self.interruption(), Duration::ZERO),
+                Some(Event::Signal { .. }) => Some(self.interruption()),
                 // A closing window ends the agent too, and the two may be noticed in either order.
                 Some(Event::Ended(_)) if self.pane.is_some() && terminal_is_gone() => Some(self.interruption()),
                 Some(Event::Ended(process::Ending::Exited(status))) => Some(Ending::Exited(status)),
@@ -92,7 +92,7 @@ impl<'a> Watch<'a> {
     }
 
     fn reason_to_end(&mut self, output: &Output) -> Option<Ending> {
-        let (limits, seen) = (self.orders.limits, output.reader.seen());
+        let (limits, seen) = (self.spec.limits, output.reader.seen());
         let has_finished = seen.patience.is_some() && !limits.stays_open;
         let overspent = limits.budget_usd.zip(seen.usage.cost_usd).is_some_and(|(budget, cost)| cost >= budget);
         let limit = if limits.total.is_some_and(|total| self.started.elapsed() >= total) {
@@ -109,7 +109,7 @@ impl<'a> Watch<'a> {
     /// An agent that prints nothing during a long build or edit is still at work.
     fn wrote_within(&mut self, period: Duration) -> bool {
         if self.wrote.elapsed() >= period
-            && let Some(age) = recent_change(&self.orders.workdir, period)
+            && let Some(age) = recent_change(&self.spec.workdir, period)
         {
             self.wrote = Instant::now().checked_sub(age).unwrap_or(self.wrote);
             return true;

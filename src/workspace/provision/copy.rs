@@ -2,7 +2,6 @@
 
 use std::fs::{self, File};
 use std::io;
-use std::os::unix::fs::symlink;
 use std::path::{Component, Path, PathBuf};
 
 use regex::bytes::{Captures, Regex};
@@ -10,7 +9,7 @@ use walkdir::WalkDir;
 
 use super::ProvisionError;
 use crate::error::At;
-use crate::process::StopFlag;
+use crate::process::{StopFlag, symlink};
 
 /// Caches inside `node_modules` that remember the checkout's code.
 const CACHES: &[&str] = &[".cache", ".vite", ".vite-temp", ".vitest", ".tmp"];

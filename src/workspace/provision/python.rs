@@ -2,13 +2,12 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
 
 use serde_json::{Value, json};
 
 use super::survey::{self, Folder, Packages};
+use crate::process::{changed_at, file_number};
 use crate::text;
 
 pub(super) const VENV: &str = ".venv";
@@ -45,12 +44,11 @@ pub(super) fn renew_uv_stamps(venv: &Path, top: &Path) {
             return None;
         }
         let manifests = ["pyproject.toml", "setup.py", "setup.cfg"].map(|name| source.join(name).metadata());
-        let (seconds, nanos) = manifests.iter().flatten().map(|file| (file.ctime(), file.ctime_nsec())).max()?;
-        let changed = SystemTime::UNIX_EPOCH + Duration::new(seconds.try_into().ok()?, nanos.try_into().ok()?);
+        let changed = manifests.iter().flatten().filter_map(changed_at).max()?;
         *stamps.get_mut("timestamp")? = json!(changed);
         for (name, stamp) in stamps.get_mut("directories").and_then(Value::as_object_mut).into_iter().flatten() {
             if let Ok(folder) = source.join(name).metadata() {
-                *stamp = folder.created().map_or(json!(folder.ino()), |created| json!(created));
+                *stamp = folder.created().map_or(json!(file_number(&folder)), |created| json!(created));
             }
         }
         fs::write(info.join("uv_cache.json"), stamps.to_string()).ok()

@@ -2,3 +2,5 @@
 
 mod layers;
 mod pages;
+mod sources;
+mod structure;
