@@ -26,8 +26,8 @@ impl Args {
     pub(super) fn run(self, context: &Context) -> Result<Exit, Error> {
         cluster::require_support()?;
         let (project, out) = (context.project()?, context.out);
-        if let Some(lodging) = &self.outlive {
-            return cluster::outlive(&project, lodging).map(|()| Exit::Done);
+        if let Some(worker_dir) = &self.outlive {
+            return cluster::outlive(&project, worker_dir).map(|()| Exit::Done);
         }
         let say = move |line: &str| {
             out.note(format_args!("{} {}", jiff::ZonedDateTime::now().strftime("%H:%M:%S"), text::printable(line)));

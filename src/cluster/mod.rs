@@ -18,6 +18,6 @@ mod wire;
 mod worker;
 
 use error::ClusterError;
-pub(crate) use runner::{Cluster, Ledger, PLANS_ON_OFFER, log_of, needs_a_worker, recall};
+pub(crate) use runner::{Cluster, PLANS_ON_OFFER, PlanSlot, log_of, needs_a_worker, recall};
 pub(crate) use temporal::require_support;
 pub(crate) use worker::{OUTLIVE_FLAG, Worker, WorkerRequest, outlive};

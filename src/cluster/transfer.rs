@@ -36,7 +36,7 @@ pub(super) fn pack(area: &mut WorkArea, job: &Job, record: &PlanRecord) -> Resul
 }
 
 /// Frees a worktree for other work, discarding whatever was not packed.
-pub(super) fn vacate(area: &mut WorkArea) -> Result<(), Error> {
+pub(super) fn free_worktree(area: &mut WorkArea) -> Result<(), Error> {
     if has_loose_files(area)? {
         area.tree.discard_leftovers(&|path| area.is_managed(path))?;
     }
@@ -45,7 +45,7 @@ pub(super) fn vacate(area: &mut WorkArea) -> Result<(), Error> {
     Ok(area.machine.repo.pool().release(&area.tree)?)
 }
 
-/// If it has, the work area also learns which of them are fittings.
+/// If it has, the work area also learns which of them it provisioned.
 fn has_loose_files(area: &mut WorkArea) -> Result<bool, Error> {
     let any = !area.tree.uncommitted(&|path| area.is_managed(path))?.is_empty();
     if any {
@@ -56,7 +56,7 @@ fn has_loose_files(area: &mut WorkArea) -> Result<bool, Error> {
 }
 
 /// Closes the turn of an agent whose work stayed behind. `usage` is the latest that was heard of it.
-pub(super) fn write_off(record: &PlanRecord, usage: Option<Usage>) -> Vec<PlanEvent> {
+pub(super) fn abandon_agent(record: &PlanRecord, usage: Option<Usage>) -> Vec<PlanEvent> {
     // A merge that is still open cannot be shelved.
     let Some(run) = record.open_agent().filter(|run| run.ended.is_none() || run.task.is_none()) else {
         return Vec::new();

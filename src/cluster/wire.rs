@@ -9,9 +9,10 @@ use crate::process::StopFlag;
 
 /// A heartbeat's details. The next worker to take the job starts from the last one.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub(super) struct Beat {
+pub(super) struct Heartbeat {
     /// How many workers have taken the job.
-    pub takers: u32,
+    #[serde(rename = "takers")]
+    pub workers: u32,
     /// The latest report, whose last agent the rest is about.
     pub pushed: Option<Commit>,
     pub action: Option<String>,
@@ -20,14 +21,14 @@ pub(super) struct Beat {
 
 /// Where Temporal says that a job stands.
 #[derive(Debug)]
-pub(super) enum Standing {
+pub(super) enum JobState {
     /// It was never started, or the server has lost its history.
     Unknown,
     /// `setback` is why the last worker did not finish it.
     Queued {
         setback: Option<String>,
     },
-    Running(Beat),
+    Running(Heartbeat),
     /// The text says how, for a job whose last report does not.
     Closed(String),
 }
@@ -46,20 +47,20 @@ pub(super) struct Call {
     pub turn: Turn,
     /// Raised when the run is cancelled, the worker stops, or Temporal has given up on it.
     pub stop: StopFlag,
-    pub beat: Arc<Mutex<Beat>>,
+    pub beat: Arc<Mutex<Heartbeat>>,
 }
 
 /// Why a turn ended before its job did.
 #[derive(Debug)]
-pub(super) enum Handback {
+pub(super) enum Unfinished {
     Stopped,
     /// The text enters Temporal's history.
     Trouble(String),
 }
 
 /// A worker, as Temporal's side sees it.
-pub(super) trait Taker: Send + Sync + 'static {
-    fn take(&self, call: &Call) -> Result<(), Handback>;
+pub(super) trait JobHandler: Send + Sync + 'static {
+    fn handle(&self, call: &Call) -> Result<(), Unfinished>;
 }
 
 impl Turn {
@@ -70,7 +71,7 @@ impl Turn {
 
 impl Call {
     /// What the next heartbeat will say.
-    pub(super) fn beat(&self) -> MutexGuard<'_, Beat> {
+    pub(super) fn beat(&self) -> MutexGuard<'_, Heartbeat> {
         self.beat.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -5,13 +5,13 @@ use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::remote_job::RemoteJob;
-use super::{Ledger, send};
+use super::{PlanSlot, send};
 use crate::area::Machine;
 use crate::cluster::ClusterError;
 use crate::cluster::queue::Queues;
 use crate::cluster::remote::Remote;
 use crate::cluster::temporal::Server;
-use crate::cluster::wire::{Beat, Standing};
+use crate::cluster::wire::{Heartbeat, JobState};
 use crate::error::Error;
 use crate::event::{AgentEvent, Event, PlanEvent, RunEvent};
 use crate::execute::{Host, Job, Outcome};
@@ -25,7 +25,7 @@ pub(crate) const PLANS_ON_OFFER: usize = 64;
 const LOOK_INTERVAL: Duration = Duration::from_millis(250);
 const RETRY_INTERVAL: Duration = Duration::from_secs(1);
 /// A job that waits this long has either busy workers or none.
-const ROLL_CALL_INTERVAL: Duration = Duration::from_secs(15);
+const PING_INTERVAL: Duration = Duration::from_secs(15);
 /// A lasting trouble is mentioned this often, however many plans it holds up.
 const REMINDER_INTERVAL: Duration = Duration::from_mins(5);
 
@@ -35,7 +35,7 @@ pub(crate) struct Cluster {
     queues: Queues,
     /// Orders go out one at a time, so that only the first carries the history that they share.
     sending: Mutex<()>,
-    /// When each roll was last called, and each warning last given.
+    /// When each queue was last pinged, and each warning last given.
     done_at: Mutex<HashMap<String, Instant>>,
 }
 
@@ -49,7 +49,7 @@ impl Cluster {
     /// Makes sure that some worker, busy or not, could take each of the plans.
     pub(crate) fn require_workers<'a>(&self, plans: impl Iterator<Item = &'a ScheduledPlan>) -> Result<(), Error> {
         let needs: BTreeSet<_> = plans.map(send::harnesses_of).collect();
-        needs.iter().try_for_each(|harnesses| self.call_roll(harnesses))
+        needs.iter().try_for_each(|harnesses| self.require_worker(harnesses))
     }
 
     /// Sends the job, or finds the one that a killed runner sent, and waits for its end.
@@ -59,14 +59,14 @@ impl Cluster {
         job: &Job,
         machine: &Machine,
         host: &dyn Host,
-        ledger: Ledger,
+        slot: PlanSlot,
         stop: &StopFlag,
     ) -> Result<Option<Outcome>, Error> {
         let (repo, inherited) = (&machine.repo, job.record.dispatch.is_some());
         let dispatch = job.record.dispatch.clone().map_or_else(|| send::pack(job, machine, host, &self.address), Ok)?;
-        let mut remote_job = RemoteJob::new(repo, ledger, dispatch);
+        let mut remote_job = RemoteJob::new(repo, slot, dispatch);
         let is_open = if inherited { remote_job.catch_up(stop)? } else { self.send(&remote_job, host, stop)? };
-        let cut_short = if is_open { self.follow(&mut remote_job, host, ledger, stop)? } else { None };
+        let cut_short = if is_open { self.follow(&mut remote_job, host, slot, stop)? } else { None };
 
         let branch = remote_job.dispatch.branch.clone();
         let report = remote_job.close()?;
@@ -95,24 +95,24 @@ impl Cluster {
         &self,
         remote_job: &mut RemoteJob,
         host: &dyn Host,
-        ledger: Ledger,
+        slot: PlanSlot,
         stop: &StopFlag,
     ) -> Result<Option<String>, Error> {
         let (job, harnesses) = (remote_job.dispatch.job.clone(), remote_job.dispatch.harnesses.clone());
-        let (mut shown, mut last_running) = (Beat::default(), Instant::now());
+        let (mut shown, mut last_running) = (Heartbeat::default(), Instant::now());
         while !stop.is_raised() {
-            let step = match self.server.standing(&job) {
-                Ok(Standing::Closed(how)) => return Ok(Some(how)),
-                Ok(Standing::Unknown) => self.server.start(&job, &self.queues.needing(&harnesses)).map_err(Error::from),
-                Ok(Standing::Queued { setback: Some(setback) }) => Err(ClusterError::Setback(setback).into()),
-                Ok(Standing::Queued { .. })
-                    if last_running.elapsed() > ROLL_CALL_INTERVAL
-                        && self.is_due(self.queues.needing(&harnesses), ROLL_CALL_INTERVAL) =>
+            let step = match self.server.job_state(&job) {
+                Ok(JobState::Closed(how)) => return Ok(Some(how)),
+                Ok(JobState::Unknown) => self.server.start(&job, &self.queues.needing(&harnesses)).map_err(Error::from),
+                Ok(JobState::Queued { setback: Some(setback) }) => Err(ClusterError::Setback(setback).into()),
+                Ok(JobState::Queued { .. })
+                    if last_running.elapsed() > PING_INTERVAL
+                        && self.is_due(self.queues.needing(&harnesses), PING_INTERVAL) =>
                 {
-                    self.call_roll(&harnesses)
+                    self.require_worker(&harnesses)
                 }
-                Ok(Standing::Queued { .. }) => Ok(()),
-                Ok(Standing::Running(beat)) => {
+                Ok(JobState::Queued { .. }) => Ok(()),
+                Ok(JobState::Running(beat)) => {
                     last_running = Instant::now();
                     match relay(remote_job, host, &beat, &shown, stop) {
                         Ok(false) => return Ok(None),
@@ -127,14 +127,14 @@ impl Cluster {
                 && self.is_due(error.code.into(), REMINDER_INTERVAL)
             {
                 let text = format!("the run is waiting: {}", error.message);
-                ledger.store.append(ledger.run, Event::Run { event: RunEvent::Warning { text } })?;
+                slot.store.append(slot.run, Event::Run { event: RunEvent::Warning { text } })?;
             }
         }
-        self.server.call_off(&job);
+        self.server.cancel(&job);
         Ok(None)
     }
 
-    fn call_roll(&self, harnesses: &BTreeSet<String>) -> Result<(), Error> {
+    fn require_worker(&self, harnesses: &BTreeSet<String>) -> Result<(), Error> {
         let missing = || ClusterError::NoWorker { address: self.address.clone(), harnesses: harnesses.clone() };
         if self.server.has_worker(&self.queues.needing(harnesses))? { Ok(()) } else { Err(missing().into()) }
     }
@@ -154,15 +154,15 @@ impl Cluster {
 fn relay(
     remote_job: &mut RemoteJob,
     host: &dyn Host,
-    beat: &Beat,
-    shown: &Beat,
+    beat: &Heartbeat,
+    shown: &Heartbeat,
     stop: &StopFlag,
 ) -> Result<bool, Error> {
     let is_taken_in = |remote_job: &RemoteJob| beat.pushed.as_ref() == Some(&remote_job.dispatch.seen);
     if beat.pushed != shown.pushed && !is_taken_in(remote_job) && !remote_job.catch_up(stop)? {
         return Ok(false);
     }
-    let has_news = beat.action.is_some() || beat.usage != Beat::default().usage;
+    let has_news = beat.action.is_some() || beat.usage != Heartbeat::default().usage;
     if is_taken_in(remote_job) && has_news && (&beat.action, beat.usage) != (&shown.action, shown.usage) {
         host.record(PlanEvent::Agent { agent: AgentEvent::Active { action: beat.action.clone(), usage: beat.usage } })?;
     }

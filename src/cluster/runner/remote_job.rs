@@ -1,4 +1,4 @@
-//! A job that is out: taking its reports onto the record exactly once, and bringing it home.
+//! A job that is out: taking its reports onto the record exactly once, and taking it back.
 
 use std::fs;
 use std::path::PathBuf;
@@ -19,7 +19,7 @@ use crate::workspace::{Repo, Supply};
 
 /// A plan's place in the store.
 #[derive(Clone, Copy)]
-pub(crate) struct Ledger<'a> {
+pub(crate) struct PlanSlot<'a> {
     pub store: &'a Store,
     pub run: &'a RunId,
     pub index: usize,
@@ -27,7 +27,7 @@ pub(crate) struct Ledger<'a> {
 
 pub(super) struct RemoteJob<'a> {
     repo: &'a Repo,
-    ledger: Ledger<'a>,
+    slot: PlanSlot<'a>,
     pub remote: Remote,
     pub dispatch: Dispatch,
 }
@@ -48,19 +48,19 @@ pub(crate) fn recall(
     run: &StoredRun,
     chosen: impl Fn(&PlanRecord) -> bool,
 ) -> Result<(), Error> {
-    let bring_home = |index, dispatch: Dispatch| {
+    let take_back = |index, dispatch: Dispatch| {
         // Without the server, a worker finds out at its next push.
         if let Ok(server) = Server::connect(&dispatch.address) {
-            server.call_off(&dispatch.job);
+            server.cancel(&dispatch.job);
         }
-        RemoteJob::new(repo, Ledger { store, run: &run.run.id, index }, dispatch).close()?;
+        RemoteJob::new(repo, PlanSlot { store, run: &run.run.id, index }, dispatch).close()?;
         store.append_if(&run.run.id, index, PlanEvent::Suspended, |plan| plan.state == State::Running)?;
         Ok(())
     };
     std::thread::scope(|scope| {
         let plans = run.plans.iter().enumerate().filter(|(_, plan)| plan.dispatch.is_some() && chosen(plan));
         let jobs = plans.filter_map(|(index, plan)| Some((index, plan.dispatch.clone()?)));
-        let threads = Vec::from_iter(jobs.map(|(index, dispatch)| scope.spawn(move || bring_home(index, dispatch))));
+        let threads = Vec::from_iter(jobs.map(|(index, dispatch)| scope.spawn(move || take_back(index, dispatch))));
         threads
             .into_iter()
             .try_for_each(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
@@ -68,8 +68,8 @@ pub(crate) fn recall(
 }
 
 impl<'a> RemoteJob<'a> {
-    pub(super) fn new(repo: &'a Repo, ledger: Ledger<'a>, dispatch: Dispatch) -> Self {
-        Self { repo, ledger, remote: Remote::new(repo.git(), &dispatch.remote), dispatch }
+    pub(super) fn new(repo: &'a Repo, slot: PlanSlot<'a>, dispatch: Dispatch) -> Self {
+        Self { repo, slot, remote: Remote::new(repo.git(), &dispatch.remote), dispatch }
     }
 
     /// Takes in the latest report. False if no more can come, and the job is to be closed.
@@ -85,7 +85,7 @@ impl<'a> RemoteJob<'a> {
             return Ok(false);
         }
         let (events, reached) = self.take_in(&job_commit, &report)?;
-        self.ledger.store.relay(self.ledger.run, self.ledger.index, events, &reached)?;
+        self.slot.store.relay(self.slot.run, self.slot.index, events, &reached)?;
         self.dispatch = reached;
         Ok(true)
     }
@@ -97,7 +97,7 @@ impl<'a> RemoteJob<'a> {
         let stop = StopFlag::default();
         let copy = || git.run(&["for-each-ref", "--format=%(objectname)", &reference]).map(Commit::new);
         let mut last = copy()?;
-        let Ledger { store, run, index } = self.ledger;
+        let PlanSlot { store, run, index } = self.slot;
         if last.as_str().is_empty() {
             // A later run has inherited the job, and closed it.
             store.relay(run, index, vec![PlanEvent::Returned { dir: None }], &self.dispatch)?;
@@ -112,7 +112,7 @@ impl<'a> RemoteJob<'a> {
         let (mut events, reached) = self.take_in(&job_commit, &report)?;
         let mut record: PlanRecord = store.part(run, index)?;
         events.iter().for_each(|event| record.apply(Timestamp::now(), event));
-        events.extend(transfer::write_off(&record, None));
+        events.extend(transfer::abandon_agent(&record, None));
         events.push(PlanEvent::Returned { dir: self.lay_out(&job_commit, &report)? });
         store.relay(run, index, events, &reached)?;
         git.without_hooks().run(&["update-ref", "-d", &reference])?;
@@ -149,7 +149,7 @@ impl<'a> RemoteJob<'a> {
         for (mut path, contents) in job_commit.files(Folder::Supplies, Some(before))? {
             let theirs = fs::read(root.join(&path)).ok();
             if theirs.is_some_and(|theirs| theirs != contents && Some(&theirs) != originals.get(&path)) {
-                let plan: PlanRecord = self.ledger.store.part(self.ledger.run, self.ledger.index)?;
+                let plan: PlanRecord = self.slot.store.part(self.slot.run, self.slot.index)?;
                 let beside = path.with_added_extension(plan.id.as_str());
                 warnings.push(PlanEvent::Warning { text: Supply::contested(&path, &beside) });
                 path = beside;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::ClusterError;
-use super::wire::{Standing, Taker};
+use super::wire::{JobHandler, JobState};
 use crate::error::{Error, ErrorKind};
 use crate::event::JobId;
 
@@ -35,15 +35,15 @@ impl Server {
         match *self {}
     }
 
-    pub(super) fn standing(&self, _: &JobId) -> Result<Standing, ClusterError> {
+    pub(super) fn job_state(&self, _: &JobId) -> Result<JobState, ClusterError> {
         match *self {}
     }
 
-    pub(super) fn call_off(&self, _: &JobId) {
+    pub(super) fn cancel(&self, _: &JobId) {
         match *self {}
     }
 
-    pub(super) fn serve(&self, _: &str, _: &[String], _: usize, _: Arc<dyn Taker>) -> Result<(), ClusterError> {
+    pub(super) fn serve(&self, _: &str, _: &[String], _: usize, _: Arc<dyn JobHandler>) -> Result<(), ClusterError> {
         match *self {}
     }
 }

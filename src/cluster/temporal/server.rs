@@ -18,7 +18,7 @@ use tokio::runtime::Runtime;
 
 use super::workflows::{CarryPlan, RollCall, TROUBLE};
 use crate::cluster::ClusterError;
-use crate::cluster::wire::Standing;
+use crate::cluster::wire::JobState;
 use crate::event::JobId;
 
 const ANSWER_LIMIT: Duration = Duration::from_secs(8);
@@ -84,29 +84,29 @@ impl Server {
         })
     }
 
-    pub(in crate::cluster) fn standing(&self, job: &JobId) -> Result<Standing, ClusterError> {
+    pub(in crate::cluster) fn job_state(&self, job: &JobId) -> Result<JobState, ClusterError> {
         let workflow = self.workflow(job);
         ask(&self.address, async {
             let description = match workflow.describe(Default::default()).await {
-                Err(WorkflowInteractionError::NotFound(_)) => return Ok(Standing::Unknown),
+                Err(WorkflowInteractionError::NotFound(_)) => return Ok(JobState::Unknown),
                 described => described.map_err(cause)?,
             };
             if matches!(description.status(), WorkflowExecutionStatus::Running | WorkflowExecutionStatus::Paused) {
                 let activity = description.raw().pending_activities.first();
-                return Ok(activity.map_or(Standing::Queued { setback: None }, standing_of));
+                return Ok(activity.map_or(JobState::Queued { setback: None }, state_of));
             }
             let failure = workflow.get_result(Default::default()).await.err();
-            Ok(Standing::Closed(failure.map_or_else(|| "its last report is missing".into(), cause)))
+            Ok(JobState::Closed(failure.map_or_else(|| "its last report is missing".into(), cause)))
         })
     }
 
     /// Has the job's worker stop and hand in its work, as far as the server and the worker still answer.
-    pub(in crate::cluster) fn call_off(&self, job: &JobId) {
+    pub(in crate::cluster) fn cancel(&self, job: &JobId) {
         let (workflow, began) = (self.workflow(job), Instant::now());
         if ask(&self.address, async { workflow.cancel(Default::default()).await.map_err(cause) }).is_err() {
             return;
         }
-        while began.elapsed() < STOP_LIMIT && matches!(self.standing(job), Ok(Standing::Running(_))) {
+        while began.elapsed() < STOP_LIMIT && matches!(self.job_state(job), Ok(JobState::Running(_))) {
             std::thread::sleep(STOP_CHECK);
         }
         // Without a worker, nobody would act on the cancellation. This fails if somebody has.
@@ -122,15 +122,15 @@ impl Server {
     }
 }
 
-fn standing_of(activity: &PendingActivityInfo) -> Standing {
+fn state_of(activity: &PendingActivityInfo) -> JobState {
     if matches!(activity.state(), PendingActivityState::Started | PendingActivityState::CancelRequested) {
         let details = activity.heartbeat_details.as_ref().and_then(|details| details.payloads.first());
-        return Standing::Running(details.and_then(|beat| serde_json::from_slice(&beat.data).ok()).unwrap_or_default());
+        return JobState::Running(details.and_then(|beat| serde_json::from_slice(&beat.data).ok()).unwrap_or_default());
     }
     let trouble = activity.last_failure.as_ref().filter(|failure| {
         matches!(&failure.failure_info, Some(FailureInfo::ApplicationFailureInfo(info)) if info.r#type == TROUBLE)
     });
-    Standing::Queued { setback: trouble.map(|failure| failure.message.clone()) }
+    JobState::Queued { setback: trouble.map(|failure| failure.message.clone()) }
 }
 
 fn ask<T>(address: &str, call: impl Future<Output = Result<T, String>>) -> Result<T, ClusterError> {

@@ -13,7 +13,7 @@ use super::Server;
 use super::server::{RUNTIME, cause};
 use super::workflows::{BEAT_INTERVAL, CarryPlan, Jobs, RollCall};
 use crate::cluster::ClusterError;
-use crate::cluster::wire::Taker;
+use crate::cluster::wire::JobHandler;
 use crate::process::{ExitRequest, ExitRequests};
 
 /// How long a stopping worker waits for its jobs to be handed back.
@@ -22,15 +22,15 @@ const STOP_LIMIT: Duration = Duration::from_secs(30);
 const OTHER_SLOTS: usize = 8;
 
 impl Server {
-    /// Gives `taker` at most `slots` jobs at once from `queues`, until SIGINT or SIGTERM.
+    /// Gives `handler` at most `slots` jobs at once from `queues`, until SIGINT or SIGTERM.
     pub(in crate::cluster) fn serve(
         &self,
         name: &str,
         queues: &[String],
         slots: usize,
-        taker: Arc<dyn Taker>,
+        handler: Arc<dyn JobHandler>,
     ) -> Result<(), ClusterError> {
-        let jobs = Jobs { taker, slots: Arc::new(Semaphore::new(slots.min(Semaphore::MAX_PERMITS))) };
+        let jobs = Jobs { handler, slots: Arc::new(Semaphore::new(slots.min(Semaphore::MAX_PERMITS))) };
         let serve = async {
             let mut exit_requests = ExitRequests::listen().map_err(cause)?;
             let runtime = Runtime::from_current_tokio(Default::default()).map_err(cause)?;

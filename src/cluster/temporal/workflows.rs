@@ -1,4 +1,6 @@
-//! What Temporal runs: one workflow with one activity for each job, and a roll call.
+//! What Temporal runs: one workflow with one activity for each job, and one that only finds a worker.
+//!
+//! Servers and workers of other releases know the workflows by their names.
 #![expect(unreachable_pub, reason = "the SDK's macros declare public items")]
 
 use std::sync::{Arc, Mutex};
@@ -10,7 +12,7 @@ use temporalio_sdk::activities::{ActivityContext, ActivityError};
 use temporalio_sdk::{ActivityCancellationType, ActivityOptions, ApplicationFailure, WorkflowContext, WorkflowResult};
 use tokio::sync::Semaphore;
 
-use crate::cluster::wire::{Beat, Call, Handback, Taker, Turn};
+use crate::cluster::wire::{Call, Heartbeat, JobHandler, Turn, Unfinished};
 use crate::event::JobId;
 use crate::process::StopFlag;
 
@@ -22,7 +24,7 @@ const RETRY_AFTER_TROUBLE: Duration = Duration::from_secs(3);
 /// Temporal demands a limit; a job's real ones are those of its agents and checks.
 const TURN_LIMIT: Duration = Duration::from_hours(30 * 24);
 /// A job that this many workers have lost or given back is itself the likely cause.
-const MOST_TAKERS: u32 = 10;
+const MOST_WORKERS: u32 = 10;
 
 /// The type of the failures that the user should hear of.
 pub(super) const TROUBLE: &str = "Trouble";
@@ -62,7 +64,7 @@ impl CarryPlan {
 
 #[derive(Clone)]
 pub struct Jobs {
-    pub(super) taker: Arc<dyn Taker>,
+    pub(super) handler: Arc<dyn JobHandler>,
     /// The SDK counts slots for each queue, and this for all of them.
     pub(super) slots: Arc<Semaphore>,
 }
@@ -74,18 +76,18 @@ impl Jobs {
         let Ok(_slot) = self.slots.try_acquire() else {
             return Err(ActivityError::application(ApplicationFailure::new("the worker is full")));
         };
-        let mut beat: Beat = context.heartbeat_details().deserialize()?.unwrap_or_default();
-        beat.takers += 1;
-        if beat.takers > MOST_TAKERS {
-            let reason = format!("it was lost or given back {MOST_TAKERS} times; see the workers' output");
+        let mut beat: Heartbeat = context.heartbeat_details().deserialize()?.unwrap_or_default();
+        beat.workers += 1;
+        if beat.workers > MOST_WORKERS {
+            let reason = format!("it was lost or given back {MOST_WORKERS} times; see the workers' output");
             return Err(ActivityError::application(ApplicationFailure::non_retryable(reason)));
         }
         let info = context.info();
         let turn = Turn { execution: info.workflow_run_id.clone().unwrap_or_default(), attempt: info.attempt };
         let call = Call { job: JobId::new(&job), turn, stop: StopFlag::default(), beat: Arc::new(Mutex::new(beat)) };
 
-        let (taker, theirs) = (Arc::clone(&self.taker), call.clone());
-        let mut work = tokio::task::spawn_blocking(move || taker.take(&theirs));
+        let (handler, theirs) = (Arc::clone(&self.handler), call.clone());
+        let mut work = tokio::task::spawn_blocking(move || handler.handle(&theirs));
         let done = loop {
             let beat = call.beat().clone();
             context.record_heartbeat(beat).await?;
@@ -98,8 +100,8 @@ impl Jobs {
         match done {
             Ok(()) => Ok(()),
             Err(_) if context.is_cancelled() => Err(ActivityError::cancelled()),
-            Err(Handback::Stopped) => Err(ActivityError::application(ApplicationFailure::new("the worker stopped"))),
-            Err(Handback::Trouble(what)) => {
+            Err(Unfinished::Stopped) => Err(ActivityError::application(ApplicationFailure::new("the worker stopped"))),
+            Err(Unfinished::Trouble(what)) => {
                 let failure = ApplicationFailure::builder(what).type_name(TROUBLE.to_owned());
                 Err(ActivityError::application(failure.next_retry_delay(RETRY_AFTER_TROUBLE).build()))
             }

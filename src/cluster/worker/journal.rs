@@ -10,7 +10,7 @@ use super::Worker;
 use super::worker_dir::JobDir;
 use crate::agent;
 use crate::cluster::job_commit::{Files, Folder, Order, Packing, Report};
-use crate::cluster::wire::{Beat, Call};
+use crate::cluster::wire::{Call, Heartbeat};
 use crate::cluster::{ClusterError, transfer};
 use crate::error::Error;
 use crate::event::{AgentEvent, Commit, Event, PlanEvent, PlanRecord, Tone};
@@ -57,7 +57,7 @@ impl<'a> Journal<'a> {
         report.events.iter().for_each(|event| record.apply(Timestamp::now(), event));
         let last_beat = call.beat().clone();
         let lost =
-            transfer::write_off(&record, (last_beat.pushed.as_ref() == Some(&pushed)).then_some(last_beat.usage));
+            transfer::abandon_agent(&record, (last_beat.pushed.as_ref() == Some(&pushed)).then_some(last_beat.usage));
         let pages = Pages {
             earlier_agents: record.agents.len(),
             report: Report { turn: Some(call.turn.clone()), worker: worker.name.clone(), ..report },
@@ -153,7 +153,7 @@ impl<'a> Journal<'a> {
         pages.pushed_supplies.extend(supplies);
         pages.pushed_logs.extend(logs);
         let mut beat = self.call.beat();
-        *beat = Beat { takers: beat.takers, pushed: Some(pages.pushed.clone()), ..Beat::default() };
+        *beat = Heartbeat { workers: beat.workers, pushed: Some(pages.pushed.clone()), ..Heartbeat::default() };
         Ok(())
     }
 

@@ -7,7 +7,7 @@ use super::journal::Journal;
 use super::worker_dir::JobDir;
 use crate::area::Machine;
 use crate::cluster::job_commit::{Files, Folder, JobCommit};
-use crate::cluster::wire::{Call, Handback, Taker};
+use crate::cluster::wire::{Call, JobHandler, Unfinished};
 use crate::cluster::{ClusterError, transfer};
 use crate::error::Error;
 use crate::event::Commit;
@@ -22,8 +22,8 @@ const LOG_INTERVAL: Duration = Duration::from_secs(10);
 /// Keeps the commits of the last job, so that the next fetch leaves them out.
 const LAST_START: &str = "refs/planwave/worker/last-start";
 
-impl Taker for Worker {
-    fn take(&self, call: &Call) -> Result<(), Handback> {
+impl JobHandler for Worker {
+    fn handle(&self, call: &Call) -> Result<(), Unfinished> {
         let done = self.worker_dir.job_dir(&self.machine.repo).and_then(|job_dir| {
             let done = self.work(call, &job_dir);
             if let Err(error) = job_dir.clear(&self.machine) {
@@ -33,12 +33,12 @@ impl Taker for Worker {
         });
         match done {
             Ok(true) => Ok(()),
-            Ok(false) => Err(Handback::Stopped),
+            Ok(false) => Err(Unfinished::Stopped),
             Err(error) => {
                 (self.say)(&format!("{}: {}", call.job, error.message));
                 // git's own words may hold an address with a password.
                 let what = if error.code == "job_failed" { &error.message } else { error.code };
-                Err(Handback::Trouble(format!("worker {} gave it back: {what}; see its output", self.name)))
+                Err(Unfinished::Trouble(format!("worker {} gave it back: {what}; see its output", self.name)))
             }
         }
     }

@@ -23,7 +23,7 @@ const LOCK: &str = "workers";
 
 pub(super) struct WorkerDir {
     name: String,
-    rooms: AtomicU32,
+    jobs_begun: AtomicU32,
     _lock: File,
 }
 
@@ -39,13 +39,13 @@ impl WorkerDir {
     pub(super) fn take(project: &Project, machine: &Machine) -> Result<Self, Error> {
         let _turn = machine.repo.lock(LOCK)?;
         // After a power cut, nobody has outlived the last worker.
-        for folder in subfolders(&home(&machine.repo)) {
+        for folder in subfolders(&workers_dir(&machine.repo)) {
             if File::open(&folder).is_ok_and(|lock| lock.try_lock().is_ok()) {
                 clear_away(machine, &folder)?;
             }
         }
         let name = format!("{:.8}", uuid::Uuid::new_v4().simple().to_string());
-        let folder = home(&machine.repo).join(&name);
+        let folder = workers_dir(&machine.repo).join(&name);
         let lock = fs::create_dir_all(&folder).and_then(|()| File::open(&folder)).at("create", &folder)?;
         lock.lock().at("lock", &folder)?;
 
@@ -54,12 +54,12 @@ impl WorkerDir {
         command.args(project.config_file.iter().flat_map(|file| ["--config".as_ref(), file.as_os_str()]));
         command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
         spawn_detached(command).at("start", &own_executable())?;
-        Ok(Self { name, rooms: AtomicU32::new(0), _lock: lock })
+        Ok(Self { name, jobs_begun: AtomicU32::new(0), _lock: lock })
     }
 
     pub(super) fn job_dir(&self, repo: &Repo) -> Result<JobDir, Error> {
-        let label = format!("{}-{}", self.name, self.rooms.fetch_add(1, Ordering::Relaxed));
-        let job_dir = JobDir::at(home(repo).join(&self.name).join(label));
+        let label = format!("{}-{}", self.name, self.jobs_begun.fetch_add(1, Ordering::Relaxed));
+        let job_dir = JobDir::at(workers_dir(repo).join(&self.name).join(label));
         fs::create_dir_all(&job_dir.supplies).at("create", &job_dir.supplies)?;
         Ok(job_dir)
     }
@@ -68,7 +68,7 @@ impl WorkerDir {
 /// Waits for a worker's end, and then ends its agents: their work can no longer be used, but would still cost money.
 pub(crate) fn outlive(project: &Project, worker_dir: &str) -> Result<(), Error> {
     let machine = Machine::new(project, Repo::open(project)?)?;
-    let folder = home(&machine.repo).join(worker_dir);
+    let folder = workers_dir(&machine.repo).join(worker_dir);
     let lock = File::open(&folder).at("open", &folder)?;
     lock.lock().at("lock", &folder)?;
     clear_away(&machine, &folder)
@@ -98,7 +98,7 @@ impl JobDir {
                 }
             }
             tree.clear_stale_locks();
-            transfer::vacate(&mut machine.area(tree, &StopFlag::default()))?;
+            transfer::free_worktree(&mut machine.area(tree, &StopFlag::default()))?;
         }
         for reference in [&self.branch.reference(), &self.reference] {
             repo.git().without_hooks().run(&["update-ref", "-d", reference])?;
@@ -108,14 +108,14 @@ impl JobDir {
 }
 
 fn clear_away(machine: &Machine, folder: &Path) -> Result<(), Error> {
-    let rooms = Vec::from_iter(subfolders(folder).map(|supplies| JobDir::at(supplies).clear(machine)));
-    rooms.into_iter().collect::<Result<(), _>>()?;
+    let cleared = Vec::from_iter(subfolders(folder).map(|supplies| JobDir::at(supplies).clear(machine)));
+    cleared.into_iter().collect::<Result<(), _>>()?;
     // It is gone already if a new worker was quicker.
     let _ = fs::remove_dir(folder);
     Ok(())
 }
 
-fn home(repo: &Repo) -> PathBuf {
+fn workers_dir(repo: &Repo) -> PathBuf {
     repo.state_dir().join("workers")
 }
 

@@ -5,7 +5,7 @@ use sha2::{Digest, Sha256};
 
 use super::plan_watcher::PlanWatcher;
 use super::summary;
-use crate::cluster::{self, Ledger};
+use crate::cluster::{self, PlanSlot};
 use crate::error::Error;
 use crate::event::{Branch, Failure, PlanEvent, PlanRecord, Verdict};
 use crate::execute::{self, Host, Job, Outcome, Permit};
@@ -63,9 +63,12 @@ impl PlanRun<'_> {
             let stop = &self.run.halt.stop;
             let outcome = match self.run.cluster.as_ref().filter(|_| cluster::needs_a_worker(&job)) {
                 Some(cluster) => {
-                    let ledger =
-                        Ledger { store: &self.run.recorder.store, run: &self.run.recorder.run.id, index: self.index.0 };
-                    let Some(outcome) = cluster.execute(&job, &self.run.machine, self, ledger, stop)? else { continue };
+                    let slot = PlanSlot {
+                        store: &self.run.recorder.store,
+                        run: &self.run.recorder.run.id,
+                        index: self.index.0,
+                    };
+                    let Some(outcome) = cluster.execute(&job, &self.run.machine, self, slot, stop)? else { continue };
                     outcome
                 }
                 None => execute::execute(&job, &self.run.machine, self, stop)?,
