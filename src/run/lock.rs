@@ -2,13 +2,13 @@
 
 use std::fs::File;
 use std::io;
-use std::os::fd::AsFd;
 use std::process::Stdio;
 use std::time::{Duration, Instant};
 
 use super::RunError;
 use crate::error::Error;
 use crate::event::RunState;
+use crate::process::take_stdin;
 use crate::store::Store;
 use crate::workspace::Repo;
 
@@ -44,11 +44,6 @@ impl RunLock {
 
     /// Takes the lock that [`Self::share`] passed, and keeps it from our own children.
     pub(super) fn inherit() -> Result<Self, RunError> {
-        let take = || {
-            let lock = File::from(io::stdin().as_fd().try_clone_to_owned()?);
-            nix::unistd::dup2_stdin(File::open("/dev/null")?)?;
-            Ok(Self(lock))
-        };
-        take().map_err(RunError::Runner)
+        take_stdin().map(Self).map_err(RunError::Runner)
     }
 }

@@ -4,7 +4,6 @@ use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::signal::unix::{SignalKind, signal};
 use tokio::task::JoinSet;
 
 use super::finish::finish;
@@ -13,6 +12,7 @@ use super::plan_run::PlanRun;
 use super::plan_watcher::PlanWatcher;
 use crate::error::Error;
 use crate::event::{AgentEvent, Entry, Event, PlanEvent, PlanRecord, QuestionKind, RunEvent, RunState};
+use crate::process::{ExitRequest, ExitRequests};
 use crate::run::live::RunContext;
 use crate::run::phase::{self, MergedWork, PhaseCloser};
 use crate::run::{RunError, RunRequest, RunView};
@@ -98,9 +98,7 @@ pub(crate) fn pass(
 
 impl Driver<'_> {
     async fn drive(&mut self) -> Result<(), Error> {
-        let listen = |kind| signal(kind).map_err(RunError::Runner);
-        let mut interrupt = listen(SignalKind::interrupt())?;
-        let mut terminate = listen(SignalKind::terminate())?;
+        let mut exit_requests = ExitRequests::listen().map_err(RunError::Runner)?;
         let mut news = tokio::time::interval(NEWS_INTERVAL);
         let outcome = self.hold_back_stopped_plans();
         self.halt_on(outcome);
@@ -118,14 +116,15 @@ impl Driver<'_> {
                     let outcome = outcome.map(|input| input.into_iter().for_each(|input| self.settle(input)));
                     self.halt_on(outcome);
                 }
-                _ = interrupt.recv() => {
-                    if stopping {
+                request = exit_requests.next() => {
+                    if stopping && request == ExitRequest::Interrupt {
                         return Ok(());
                     }
                     self.run.halt.raise(RunState::Interrupted, None);
-                    self.run.recorder.warn("stopping the agents; their work is kept. Ctrl-C again leaves at once".into())?;
+                    if request == ExitRequest::Interrupt {
+                        self.run.recorder.warn("stopping the agents; their work is kept. Ctrl-C again leaves at once".into())?;
+                    }
                 }
-                _ = terminate.recv() => self.run.halt.raise(RunState::Interrupted, None),
                 _ = news.tick() => {}
             }
         }
