@@ -42,7 +42,7 @@ pub(super) struct SpawnArgs {
 
 impl Args {
     pub(super) fn run(self, context: &Context) -> Result<Exit, Error> {
-        self.spawn.run(context, Team::spawn_architect)
+        self.spawn.run(context, |team, options| team.spawner().spawn_architect(options))
     }
 }
 

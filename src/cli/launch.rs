@@ -58,8 +58,12 @@ impl Args {
         let Self { member, task, ticket, harness, model, effort, backend, write_scope, can_write_context, can_use_mcp } =
             self;
         let options = LaunchOptions { harness, model, effort, backend, write_scope, can_write_context, can_use_mcp };
-        let session =
-            Team::open(&context.project()?)?.launch(&MemberLaunch { member, task, workitem_id: ticket, options })?;
+        let session = Team::open(&context.project()?)?.launcher().launch(&MemberLaunch {
+            member,
+            task,
+            workitem_id: ticket,
+            options,
+        })?;
         session.warnings.iter().for_each(|warning| context.out.warn(warning));
         context.out.result(&session, session_view::describe);
         Ok(if session.runtime_state == RuntimeState::Failed { Exit::Failed } else { Exit::Done })

@@ -82,24 +82,24 @@ impl Args {
         let (team, out) = (Team::open(&context.project()?)?, context.out);
         match self.action {
             Action::List { active, member, state } => {
-                let sessions = team.sessions(&SessionFilter { member, state, active_only: active })?;
+                let sessions = team.sessions().list(&SessionFilter { member, state, active_only: active })?;
                 out.result(&json!({"sessions": sessions}), |_| table(&sessions, out.verbose));
             }
-            Action::Show { session } => out.result(&team.session(&session)?, describe),
+            Action::Show { session } => out.result(&team.sessions().find(&session)?, describe),
             Action::Health { session: Some(session) } => {
-                out.result(&team.health(&session)?, |health| health_table(std::slice::from_ref(health)));
+                out.result(&team.sessions().health(&session)?, |health| health_table(std::slice::from_ref(health)));
             }
             Action::Health { session: None } => {
-                let all = team.all_health()?;
+                let all = team.sessions().all_health()?;
                 out.result(&json!({"sessions": all}), |_| health_table(&all));
             }
             Action::Log { session, follow } => log(context, &team, &session, follow)?,
             Action::Attach { session } if out.json => {
-                out.result(&json!({"command": team.attach(&session)?.words()}), |_| String::new());
+                out.result(&json!({"command": team.sessions().attach(&session)?.words()}), |_| String::new());
             }
             Action::Attach { session } => return attach(&team, &session),
             Action::Conclude { session, summary } => {
-                let session = team.conclude(&session, &summary)?;
+                let session = team.control().conclude(&session, &summary)?;
                 out.result(&session, describe);
                 return Ok(match session.work {
                     _ if session.runtime_state == RuntimeState::Failed => Exit::Failed,
@@ -107,9 +107,9 @@ impl Args {
                     _ => Exit::Done,
                 });
             }
-            Action::Stop { session, force } => out.result(&team.stop(&session, force, None)?, describe),
-            Action::Start { handle } => team.start_queued(&handle)?,
-            Action::Settle { handle } => team.settle(&handle)?,
+            Action::Stop { session, force } => out.result(&team.control().stop(&session, force, None)?, describe),
+            Action::Start { handle } => team.starter().start_queued(&handle)?,
+            Action::Settle { handle } => team.settler().settle(&handle)?,
         }
         Ok(Exit::Done)
     }
@@ -117,22 +117,22 @@ impl Args {
 
 /// Hands the terminal to tmux until the user detaches.
 pub(super) fn attach(team: &Team, session: &str) -> Result<Exit, Error> {
-    let tmux = team.attach(session)?;
+    let tmux = team.sessions().attach(session)?;
     let status = tmux.to_command().status().at("run", &tmux.program)?;
     Ok(if status.success() { Exit::Done } else { Exit::Failed })
 }
 
 fn log(context: &Context, team: &Team, session: &str, follow: bool) -> Result<(), Error> {
-    let mut session = team.session(session)?;
+    let mut session = team.sessions().find(session)?;
     let (mut whole, mut offset) = (String::new(), 0);
     loop {
-        let (piece, next) = team.transcript(&session.runtime_handle, offset);
+        let (piece, next) = team.sessions().transcript(&session.runtime_handle, offset);
         if next == offset {
             if !follow || session.state != SessionState::Active {
                 break;
             }
             std::thread::sleep(FOLLOW_INTERVAL);
-            session = team.session(session.runtime_handle.as_str())?;
+            session = team.sessions().find(session.runtime_handle.as_str())?;
         } else if context.out.json {
             whole += &piece;
         } else if !print_line(piece.strip_suffix('\n').unwrap_or(&piece)) {

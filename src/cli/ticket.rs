@@ -105,7 +105,9 @@ impl Args {
     pub(super) fn run(self, context: &Context) -> Result<Exit, Error> {
         let tickets = || context.project().map(|project| Tickets::of(&project));
         let (verb, ticket) = match self.action {
-            Action::Spawn { id, spawn } => return spawn.run(context, |team, options| team.spawn_ticket(&id, options)),
+            Action::Spawn { id, spawn } => {
+                return spawn.run(context, |team, options| team.spawner().spawn_ticket(&id, options));
+            }
             Action::List { status } => {
                 let found = tickets()?.list(status)?;
                 found.warnings.iter().for_each(|warning| context.out.warn(warning));

@@ -45,7 +45,7 @@ struct SessionWithHealth {
 
 impl SessionWithHealth {
     fn new(team: &Team, session: Session) -> Self {
-        Self { health: team.health_of(&session), session }
+        Self { health: team.sessions().health_of(&session), session }
     }
 }
 
@@ -66,7 +66,7 @@ struct SessionLog {
 async fn list_sessions(State(served): State<Served>, Query(filter): Query<SessionFilter>) -> Reply<SessionList> {
     let list = move |project| {
         let team = Team::open(&project)?;
-        Ok(team.sessions(&filter)?.into_iter().map(|session| SessionWithHealth::new(&team, session)).collect())
+        Ok(team.sessions().list(&filter)?.into_iter().map(|session| SessionWithHealth::new(&team, session)).collect())
     };
     Ok(Json(SessionList { sessions: served.with(list).await? }))
 }
@@ -78,7 +78,7 @@ async fn list_sessions(State(served): State<Served>, Query(filter): Query<Sessio
 async fn get_session(State(served): State<Served>, Path(path): Path<SessionPath>) -> Reply<SessionWithHealth> {
     let show = move |project| {
         let team = Team::open(&project)?;
-        Ok(SessionWithHealth::new(&team, team.session(&path.id)?))
+        Ok(SessionWithHealth::new(&team, team.sessions().find(&path.id)?))
     };
     Ok(Json(served.with(show).await?))
 }
@@ -92,7 +92,7 @@ async fn stop_session(
     Path(path): Path<SessionPath>,
     Query(Stop { force, reason }): Query<Stop>,
 ) -> Result<StatusCode, ApiError> {
-    served.with(move |project| Team::open(&project)?.stop(&path.id, force, reason.as_deref())).await?;
+    served.with(move |project| Team::open(&project)?.control().stop(&path.id, force, reason.as_deref())).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -101,5 +101,7 @@ async fn stop_session(
     (status = 200, body = SessionLog),
 ))]
 async fn get_session_log(State(served): State<Served>, Path(path): Path<SessionPath>) -> Reply<SessionLog> {
-    Ok(Json(SessionLog { log: served.with(move |project| Team::open(&project)?.log(&path.id, LOG_LIMIT)).await? }))
+    Ok(Json(SessionLog {
+        log: served.with(move |project| Team::open(&project)?.sessions().log(&path.id, LOG_LIMIT)).await?,
+    }))
 }

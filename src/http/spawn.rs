@@ -14,7 +14,7 @@ use super::tickets::TicketPath;
 use crate::project::Backend;
 use crate::run::Served;
 use crate::spawn::Mode;
-use crate::team::{MemberLaunch, Session, SpawnOptions, Spawned, Standing, Team, WithOptions};
+use crate::team::{ArchitectState, MemberLaunch, Session, SpawnOptions, Spawned, Team, WithOptions};
 
 pub(super) fn routes() -> OpenApiRouter<Served> {
     OpenApiRouter::new()
@@ -74,9 +74,9 @@ struct Launch {
 }
 
 /// Show the architect's state and latest session
-#[utoipa::path(get, path = "/architect", tag = "agents", responses((status = 200, body = Standing)))]
-async fn get_architect(State(served): State<Served>) -> Reply<Standing> {
-    Ok(Json(served.with(|project| Team::open(&project)?.architect()).await?))
+#[utoipa::path(get, path = "/architect", tag = "agents", responses((status = 200, body = ArchitectState)))]
+async fn get_architect(State(served): State<Served>) -> Reply<ArchitectState> {
+    Ok(Json(served.with(|project| Team::open(&project)?.spawner().architect()).await?))
 }
 
 /// Start, focus or resume the architect
@@ -92,7 +92,7 @@ async fn spawn_architect(
     Body(body): Body<SpawnRequest>,
 ) -> StatusReply<Spawned> {
     let options = query.options(body)?;
-    Ok(spawned(served.with(move |project| Team::open(&project)?.spawn_architect(&options)).await?))
+    Ok(spawned(served.with(move |project| Team::open(&project)?.spawner().spawn_architect(&options)).await?))
 }
 
 /// Start, focus or resume a ticket's agent
@@ -113,7 +113,7 @@ async fn spawn_ticket(
     let options = query.options(body)?;
     let spawn = move |project| {
         let ticket = path.find(&project)?;
-        Team::open(&project)?.spawn_ticket(&ticket.reference(), &options)
+        Team::open(&project)?.spawner().spawn_ticket(&ticket.reference(), &options)
     };
     Ok(spawned(served.with(spawn).await?))
 }
@@ -130,5 +130,5 @@ fn spawned(spawned: Spawned) -> (StatusCode, Json<Spawned>) {
 async fn launch_member(State(served): State<Served>, Body(body): Body<WithOptions<Launch>>) -> StatusReply<Session> {
     let WithOptions { request: Launch { member, task, ticket }, options } = body;
     let launch = MemberLaunch { member, task, workitem_id: ticket, options };
-    Ok((StatusCode::CREATED, Json(served.with(move |project| Team::open(&project)?.launch(&launch)).await?)))
+    Ok((StatusCode::CREATED, Json(served.with(move |project| Team::open(&project)?.launcher().launch(&launch)).await?)))
 }

@@ -63,7 +63,12 @@ pub(super) fn tools() -> Vec<Route> {
              own. Returns the launch record at once; follow its `runtime_handle` with get_team_member_runtime. Changes \
              within `write_scope` land on the current branch when the agent ends. The ticket's status does not change.",
             |project, WithOptions { request: Member { member, task, workitem_id }, options }| {
-                Team::open(&project)?.launch(&MemberLaunch { member: Some(member), task, workitem_id, options })
+                Team::open(&project)?.launcher().launch(&MemberLaunch {
+                    member: Some(member),
+                    task,
+                    workitem_id,
+                    options,
+                })
             },
         ),
         tool(
@@ -71,7 +76,7 @@ pub(super) fn tools() -> Vec<Route> {
             Effect::Starts,
             "Like launch_team_member, for whichever member a ticket or WorkItem is assigned to.",
             |project, WithOptions { request: Assignee { workitem_id, task }, options }| {
-                Team::open(&project)?.launch(&MemberLaunch {
+                Team::open(&project)?.launcher().launch(&MemberLaunch {
                     member: None,
                     task,
                     workitem_id: Some(workitem_id),
@@ -87,7 +92,7 @@ pub(super) fn tools() -> Vec<Route> {
              it stops.",
             |project, WithOptions { request: Teammate { name, prompt, template, custom_instructions }, options }| {
                 let launch = TeammateLaunch { name, prompt, template, custom_instructions, options };
-                Team::open(&project)?.launch_teammate(&launch)
+                Team::open(&project)?.launcher().launch_teammate(&launch)
             },
         ),
     ]

@@ -82,7 +82,7 @@ pub(super) fn tools(ticket: &str) -> Vec<Route> {
                 if id.as_ref().is_some_and(|id| *id != to_conclude) {
                     Tickets::of(&project).own(&to_conclude, id.as_deref())?;
                 }
-                Team::open(&project)?.conclude_ticket(&to_conclude, &summary)
+                Team::open(&project)?.control().conclude_ticket(&to_conclude, &summary)
             },
         ),
     ]

@@ -142,7 +142,9 @@ pub(super) fn tools(author: &'static str) -> Vec<Route> {
              mode `resume` or `fresh`.",
             |project, Spawn { ticket_id, mode, harness, model, backend }| {
                 let mode = mode.map(|mode| mode.parse()).transpose()?.unwrap_or_default();
-                Team::open(&project)?.spawn_ticket(&ticket_id, &SpawnOptions { mode, harness, model, backend })
+                Team::open(&project)?
+                    .spawner()
+                    .spawn_ticket(&ticket_id, &SpawnOptions { mode, harness, model, backend })
             },
         ),
     ]

@@ -170,7 +170,7 @@ fn backends(project: &Project) -> Vec<Finding> {
 fn leftovers(project: &Project, repo: &Repo) -> Result<Vec<Finding>, Error> {
     let mut findings = Vec::new();
     if repo.state_dir().exists() {
-        let sessions = Team::open(project)?.sessions(&SessionFilter::default())?.into_iter();
+        let sessions = Team::open(project)?.sessions().list(&SessionFilter::default())?.into_iter();
         let orphans = sessions.filter(|found| found.state == SessionState::Orphaned && found.kind != SessionKind::Task);
         findings.extend(orphans.map(|orphan| {
             let remedy = format!("`planwave session show {}` says how to go on", orphan.short_handle());

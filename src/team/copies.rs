@@ -1,4 +1,4 @@
-//! The part of a harvest that git does not hold. It reaches the checkout as copies, and can be kept only as copies.
+//! The part of a session's work that git does not hold. It reaches the checkout as copies, and can be kept only as copies.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -73,7 +73,7 @@ impl SessionLanding<'_> {
     }
 
     fn kept_folder(&self) -> PathBuf {
-        self.team.repo.state_dir().join("kept").join(self.session.runtime_handle.as_str())
+        self.repo.state_dir().join("kept").join(self.session.runtime_handle.as_str())
     }
 }
 

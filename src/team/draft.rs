@@ -4,21 +4,30 @@ use std::path::{Component, Path};
 
 use serde_json::{Value, json};
 
-use super::record::{Place, Record};
-use super::{LaunchOptions, Session, SessionKind, Team, TeamError};
+use super::own_command::own_command;
+use super::place::Place;
+use super::record::Record;
+use super::{LaunchOptions, Session, SessionKind, TeamError};
 use crate::error::Error;
 use crate::event::Branch;
 use crate::harness::Harness;
 use crate::land::Queue;
-use crate::project::{Backend, ModelChoice};
+use crate::project::{Backend, ModelChoice, Project};
 use crate::roster::{Agent, MEMBER_PREFIX, Source};
 use crate::spawn::{Handle, Launches, Role};
+use crate::workspace::Repo;
 
 const DESKTOP_HARNESS: &str = "opencode";
 const UNCONFINED: &str =
     "a desktop launch is unconfined: the app works in your checkout, and no write scope or sandbox is enforced";
 
-impl Team {
+#[derive(Clone, Copy)]
+pub(super) struct Drafter<'a> {
+    pub project: &'a Project,
+    pub repo: &'a Repo,
+}
+
+impl Drafter<'_> {
     /// A record without a task or a prompt. Refuses whatever could not be started, or could not land.
     pub(super) fn draft(
         &self,
@@ -65,7 +74,7 @@ impl Team {
 
     /// What the prompt templates tell an agent about its place and its end.
     pub(super) fn rules(&self, session: &Session) -> Value {
-        let conclude = self.planwave(&["session", "conclude", session.runtime_handle.as_str()]);
+        let conclude = own_command(self.project, &["session", "conclude", session.runtime_handle.as_str()]);
         json!({
             "confined": session.confined,
             "write_scope": session.write_scope,
@@ -78,8 +87,8 @@ impl Team {
     fn model_choice(&self, agent: Option<&Agent>, options: &LaunchOptions) -> Option<ModelChoice> {
         // GSD's profile speaks of those who carry out work, which the architect does not.
         let from_gsd = agent.and(self.project.gsd.executor_model.as_ref());
-        let standing = agent.and_then(|agent| agent.model.as_ref()).or(self.project.settings.model.as_ref());
-        options.model.as_deref().and_then(ModelChoice::unless_inherited).or_else(|| standing.or(from_gsd).cloned())
+        let usual = agent.and_then(|agent| agent.model.as_ref()).or(self.project.settings.model.as_ref());
+        options.model.as_deref().and_then(ModelChoice::unless_inherited).or_else(|| usual.or(from_gsd).cloned())
     }
 
     fn write_scope(&self, agent: Option<&Agent>, options: &LaunchOptions) -> Result<Vec<String>, TeamError> {
@@ -101,8 +110,8 @@ impl Team {
     fn place(&self, session: &Session) -> Result<Place, Error> {
         let target = self.repo.current_branch()?;
         self.repo.require_identity()?;
-        let base = Queue { repo: &self.repo, target: &target }.start_point()?;
-        Ok(Place { branch: branch_of(session, "agent"), target, base, fittings: Vec::new(), fitted_at: None })
+        let base = Queue { repo: self.repo, target: &target }.start_point()?;
+        Ok(Place { branch: branch_of(session, "agent"), target, base, provisioned: Vec::new(), ready_at: None })
     }
 }
 

@@ -5,17 +5,18 @@ use std::path::{Path, PathBuf};
 
 use super::draft::branch_of;
 use super::ignored::Ignored;
-use super::record::{Place, Record};
-use super::{Session, SessionWork, Team};
+use super::place::Place;
+use super::{Session, SessionWork};
 use crate::area::{Machine, WorkArea};
 use crate::error::Error;
-use crate::event::{Branch, Change, ChangeKind, Commit};
-use crate::land::{Landing, Offer, Queue};
+use crate::event::{Change, ChangeKind, Commit};
+use crate::land::{Landing, Offer};
 use crate::plan::FilePattern;
 use crate::process::StopFlag;
+use crate::project::Project;
 use crate::text;
 use crate::verify::Scope;
-use crate::workspace::{Committed, Survey, Tree, WorkspaceError};
+use crate::workspace::{Committed, Repo, Survey, WorkspaceError};
 
 const SUBJECT_WIDTH: usize = 72;
 
@@ -26,7 +27,8 @@ pub(super) struct LandedSession {
 }
 
 pub(super) struct SessionLanding<'a> {
-    pub team: &'a Team,
+    project: &'a Project,
+    pub repo: &'a Repo,
     pub session: &'a Session,
     pub area: WorkArea<'a>,
     pub work: SessionWork,
@@ -34,54 +36,29 @@ pub(super) struct SessionLanding<'a> {
     scope: Vec<FilePattern>,
 }
 
-impl Team {
-    /// Unless the work is `finished`, all of it is kept and none lands. After an error the worktree is still leased.
-    pub(super) fn harvest(&self, record: &Record, place: &Place, finished: bool) -> Result<LandedSession, Error> {
-        let Some(tree) = self.repo.pool().find(&place.branch) else {
-            let obstacle = finished.then(|| format!("its worktree is gone; any commits are on `{}`", place.branch));
-            return Ok(LandedSession { work: SessionWork::default(), obstacle });
-        };
-        tree.clear_stale_locks();
-        let (machine, stop) = (Machine::new(&self.project, self.repo.clone())?, StopFlag::default());
-        let mut area = machine.area(tree, &stop);
-        area.provisioned.paths.clone_from(&place.fittings);
-        let session = &record.session;
-        let scope = session.write_scope.iter().map(FilePattern::new).collect();
-        SessionLanding { team: self, session, area, work: SessionWork::default(), place, scope }.run(finished)
-    }
-
-    /// Undoes a lease in which no agent has worked.
-    pub(super) fn give_back_unused(&self, place: &Place) -> Result<(), Error> {
-        let Some(tree) = self.repo.pool().find(&place.branch) else { return Ok(()) };
-        Ok(self.give_back(&tree, place)?)
-    }
-
-    fn give_back(&self, tree: &Tree, place: &Place) -> Result<(), WorkspaceError> {
-        self.repo.pool().release(tree)?;
-        if self.repo.tip(&place.target)?.is_some() {
-            return self.queue_to(place).tidy().map(drop);
-        }
-        // There is no branch to compare with, but the lease's own holds no work any more.
-        self.repo.pool().remove_free()?;
-        self.repo.git().without_hooks().attempt(&["branch", "-q", "-D", place.branch.as_str()]).map(drop)
-    }
-
-    /// Tries again to bring held work to the user's branch, and returns why it is still held.
-    pub(super) fn deliver(&self, place: &Place) -> Result<Option<String>, WorkspaceError> {
-        if self.repo.tip(&place.target)?.is_none() {
-            return Ok(Some(branch_is_gone(&place.target, &place.target.run_branch())));
-        }
-        Ok(self.queue_to(place).deliver()?.map(|held| held.to_string()))
-    }
-
-    fn queue_to<'a>(&'a self, place: &'a Place) -> Queue<'a> {
-        Queue { repo: &self.repo, target: &place.target }
-    }
+/// Unless the work is `finished`, all of it is kept and none lands. After an error the worktree is still leased.
+pub(super) fn land_session(
+    project: &Project,
+    repo: &Repo,
+    session: &Session,
+    place: &Place,
+    finished: bool,
+) -> Result<LandedSession, Error> {
+    let Some(tree) = repo.pool().find(&place.branch) else {
+        let obstacle = finished.then(|| format!("its worktree is gone; any commits are on `{}`", place.branch));
+        return Ok(LandedSession { work: SessionWork::default(), obstacle });
+    };
+    tree.clear_stale_locks();
+    let (machine, stop) = (Machine::new(project, repo.clone())?, StopFlag::default());
+    let mut area = machine.area(tree, &stop);
+    area.provisioned.paths.clone_from(&place.provisioned);
+    let scope = session.write_scope.iter().map(FilePattern::new).collect();
+    SessionLanding { project, repo, session, area, work: SessionWork::default(), place, scope }.run(finished)
 }
 
 impl SessionLanding<'_> {
     fn run(mut self, finished: bool) -> Result<LandedSession, Error> {
-        let since = self.place.fitted_at.unwrap_or(self.session.created_at);
+        let since = self.place.ready_at.unwrap_or(self.session.created_at);
         let ignored = Ignored::written_since(&self.area, &self.scope, since)?;
         self.keep_ignored(&ignored)?;
         if finished {
@@ -111,7 +88,7 @@ impl SessionLanding<'_> {
         if survey.nested.is_empty() {
             self.area.tree.reset_to(&self.place.base)?;
             self.area.tree.discard_leftovers(&|path| self.area.is_managed(path))?;
-            self.team.give_back(&self.area.tree, self.place)?;
+            self.place.give_back(self.repo, &self.area.tree)?;
         } else {
             let (nested, dir) = (text::list(survey.nested.iter().map(|path| path.display())), self.area.tree.dir());
             self.work.notes.push(format!("a branch cannot keep the repository in {nested}; see `{}`", dir.display()));
@@ -143,14 +120,14 @@ impl SessionLanding<'_> {
     /// Says why the work could not land, in words that name a way on.
     fn explain(&self, error: &Error) -> Result<String, Error> {
         let target = &self.place.target;
-        let is_gone = self.team.repo.tip(target)?.is_none();
-        Ok(if is_gone { branch_is_gone(target, &branch_of(self.session, "kept")) } else { error.to_string() })
+        let is_gone = self.repo.tip(target)?.is_none();
+        Ok(if is_gone { self.place.target_is_gone(&branch_of(self.session, "kept")) } else { error.to_string() })
     }
 
     /// Puts the tree as it stands on a branch of its own. The first such copy is the fullest, so it stays.
     fn keep_everything(&mut self) -> Result<(), Error> {
         let (tree, branch) = (&self.area.tree, branch_of(self.session, "kept"));
-        if self.team.repo.tip(&branch)?.is_none() {
+        if self.repo.tip(&branch)?.is_none() {
             tree.shelve(&|path| self.area.is_managed(path))?;
             tree.git().without_hooks().run(&["branch", "--no-track", branch.as_str(), "HEAD"])?;
         }
@@ -168,7 +145,7 @@ impl SessionLanding<'_> {
             Committed::Stopped => return Ok(Some("the commit was interrupted".into())),
         };
         let message = format!("Merge the work of {}", session.team_member_slug);
-        let (tree, queue) = (&self.area.tree, self.team.queue_to(place));
+        let (tree, queue) = (&self.area.tree, place.queue(self.repo));
         let land = |base: &Commit, head: &Commit| {
             queue.land(&Offer { tree, base, head, message: &message }, |_, commit| Ok::<_, WorkspaceError>(commit))
         };
@@ -215,17 +192,13 @@ impl SessionLanding<'_> {
             tree.restore(base, &restorable)?;
         }
         let files = if own_commits_stand { &survey.uncommitted } else { wanted };
-        Ok(tree.commit(files, message, &skip, self.team.project.settings.check_timeout, self.area.stop)?)
+        Ok(tree.commit(files, message, &skip, self.project.settings.check_timeout, self.area.stop)?)
     }
 
     fn trailers(&self) -> String {
         let ticket = self.session.workitem_id.iter().map(|id| format!("\nTicket: {}", text::one_line(id, 100)));
         format!("Planwave-Session: {}{}", self.session.runtime_handle, ticket.collect::<String>())
     }
-}
-
-fn branch_is_gone(target: &Branch, work: &Branch) -> String {
-    format!("branch `{target}` is gone; run `git merge {work}` on the branch that should have the work")
 }
 
 /// Where each file was and where it went. git takes a file that was moved and much changed for two, but its name stays.

@@ -6,6 +6,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::place::Place;
 use super::ticket::now;
 use crate::event::{Branch, Commit, Usage};
 use crate::harness::SessionId;
@@ -113,19 +114,6 @@ pub(super) struct Record {
     pub conclusion: Option<String>,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub(super) struct Place {
-    /// The branch that holds the worktree's lease.
-    pub branch: Branch,
-    pub target: Branch,
-    pub base: Commit,
-    /// What was installed in the worktree, and is not the agent's work.
-    pub fittings: Vec<PathBuf>,
-    /// When the worktree was first ready. Ignored files that are older are not the agent's work either.
-    #[serde(default)]
-    pub fitted_at: Option<Timestamp>,
-}
-
 impl Session {
     /// A queued session with no rights and no task.
     pub(super) fn new(
@@ -191,4 +179,9 @@ impl Record {
     pub(super) fn handle(&self) -> &Handle {
         &self.session.runtime_handle
     }
+}
+
+/// The [`Record::subject`] of a ticket's sessions.
+pub(super) fn ticket_subject(id: &str) -> String {
+    format!("ticket:{id}")
 }

@@ -1,42 +1,43 @@
-//! The handle on a project's sessions, with their records and locks.
+//! The sessions' records, and the locks that say who may change them.
 
 use std::fs::{self, File};
 use std::path::PathBuf;
-use std::process::{Child, Stdio};
 
 use sha2::{Digest, Sha256};
 
+use super::TeamError;
 use super::record::Record;
 use super::ticket::now;
-use super::{TeamError, Tickets};
-use crate::error::{At, Error};
-use crate::process::{CommandSpec, own_executable, spawn_detached};
-use crate::project::Project;
-use crate::spawn::{Handle, Launches};
+use crate::error::Error;
+use crate::spawn::Handle;
 use crate::store::Store;
 use crate::workspace::Repo;
 
-/// Any number may be open at once, in any threads and processes.
 #[derive(Debug)]
-pub(crate) struct Team {
-    pub(super) project: Project,
-    pub(super) repo: Repo,
-    pub(super) store: Store,
-    pub(super) launches: Launches,
+pub(super) struct Records {
+    repo: Repo,
+    store: Store,
 }
 
-impl Team {
-    pub(crate) fn open(project: &Project) -> Result<Self, Error> {
-        let repo = Repo::open(project)?;
-        Ok(Self { project: project.clone(), store: Store::open(&repo)?, launches: crate::area::launches(&repo), repo })
+impl Records {
+    pub(super) fn open(repo: &Repo) -> Result<Self, Error> {
+        Ok(Self { store: Store::open(repo)?, repo: repo.clone() })
     }
 
-    pub(super) fn tickets(&self) -> Tickets {
-        Tickets::of(&self.project)
+    pub(super) fn all(&self) -> Result<Vec<Record>, Error> {
+        Ok(self.store.sessions()?)
     }
 
-    pub(super) fn record(&self, handle: &Handle) -> Result<Record, Error> {
-        Ok(self.store.session(handle.as_str())?.ok_or_else(|| TeamError::NoSession(handle.to_string()))?)
+    pub(super) fn find(&self, handle: &Handle) -> Result<Option<Record>, Error> {
+        Ok(self.store.session(handle.as_str())?)
+    }
+
+    pub(super) fn get(&self, handle: &Handle) -> Result<Record, Error> {
+        Ok(self.find(handle)?.ok_or_else(|| TeamError::NoSession(handle.to_string()))?)
+    }
+
+    pub(super) fn latest(&self, subject: &str) -> Result<Option<Record>, Error> {
+        Ok(self.store.latest_session(subject)?)
     }
 
     /// The caller holds the session's lock.
@@ -69,22 +70,6 @@ impl Team {
         self.store.delete_session(handle.as_str())?;
         let _ = fs::remove_file(self.file(handle, "lock"));
         Ok(())
-    }
-
-    /// planwave itself, on this project with these settings, from any folder.
-    pub(super) fn planwave(&self, args: &[&str]) -> CommandSpec {
-        let config = self.project.config_file.iter().flat_map(|file| ["--config".into(), file.to_string_lossy()]);
-        let root = ["-C".into(), self.project.root.to_string_lossy()];
-        CommandSpec::new(own_executable()).args(root).args(config).args(args.iter().copied())
-    }
-
-    /// Has a queued session started by a process that outlives this one. It inherits the session's lock, so the
-    /// record is never queued with nobody to start it.
-    pub(super) fn spawn_starter(&self, handle: &Handle, lock: File) -> Result<Child, Error> {
-        let starter = self.planwave(&["session", "start", handle.as_str()]);
-        let mut command = starter.to_command();
-        command.stdin(lock).stdout(Stdio::null()).stderr(Stdio::null());
-        Ok(spawn_detached(command).at("start", &starter.program)?)
     }
 
     fn file(&self, handle: &Handle, extension: &str) -> PathBuf {

@@ -5,11 +5,13 @@ use std::collections::BTreeSet;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::record::Record;
-use super::{Session, SessionKind, Team, TeamError};
+use super::records::Records;
+use super::settle::Settler;
+use super::{Session, SessionKind, TeamError, Tickets};
 use crate::error::Error;
+use crate::project::Project;
 use crate::roster::MEMBER_PREFIX;
-use crate::spawn::{Handle, SessionState};
+use crate::spawn::{Handle, Launches, SessionState};
 
 const SHORTEST_PART: usize = 4;
 
@@ -56,15 +58,23 @@ impl Session {
     }
 }
 
-impl Team {
+#[derive(Clone, Copy)]
+pub(crate) struct Sessions<'a> {
+    pub(super) project: &'a Project,
+    pub(super) records: &'a Records,
+    pub(super) launches: &'a Launches,
+    pub(super) settler: Settler<'a>,
+}
+
+impl Sessions<'_> {
     /// Newest first.
-    pub(crate) fn sessions(&self, filter: &SessionFilter) -> Result<Vec<Session>, Error> {
+    pub(crate) fn list(&self, filter: &SessionFilter) -> Result<Vec<Session>, Error> {
         // Read before the records, which are written before their launches.
         let mut unrecorded: BTreeSet<_> = self.launches.handles().into_iter().collect();
         let mut sessions = Vec::new();
-        for record in self.store.sessions::<Record>()? {
+        for record in self.records.all()? {
             unrecorded.remove(record.handle());
-            sessions.push(self.current(record)?.session);
+            sessions.push(self.settler.current(record)?.session);
         }
         sessions.extend(unrecorded.iter().filter_map(|handle| self.of_a_run(handle)));
         sessions.retain(|session| filter.admits(session));
@@ -73,19 +83,19 @@ impl Team {
     }
 
     /// By its handle or the end of it; or the latest session of a member, a ticket or `architect`, an active one first.
-    pub(crate) fn session(&self, reference: &str) -> Result<Session, Error> {
+    pub(crate) fn find(&self, reference: &str) -> Result<Session, Error> {
         let reference = reference.trim();
         if let Ok(handle) = reference.parse::<Handle>() {
-            if let Some(record) = self.store.session(handle.as_str())? {
-                return Ok(self.current(record)?.session);
+            if let Some(record) = self.records.find(&handle)? {
+                return Ok(self.settler.current(record)?.session);
             }
             if let Some(session) = self.of_a_run(&handle) {
                 return Ok(session);
             }
         }
-        let ticket = self.tickets().get(reference).map_or_else(|_| reference.to_owned(), |ticket| ticket.id);
+        let ticket = Tickets::of(self.project).get(reference).map_or_else(|_| reference.to_owned(), |ticket| ticket.id);
         let (named, mut others): (Vec<_>, Vec<_>) = self
-            .sessions(&SessionFilter::default())?
+            .list(&SessionFilter::default())?
             .into_iter()
             .partition(|session| session.is_member(reference) || session.workitem_id.as_ref() == Some(&ticket));
         if let Some(session) = named.into_iter().min_by_key(|session| session.state != SessionState::Active) {

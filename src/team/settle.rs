@@ -1,16 +1,27 @@
 //! Brings a record up to date with its launch. A session is not over until its work has found its place.
 
-use super::landing::LandedSession;
+use super::landing::{LandedSession, land_session};
 use super::record::Record;
+use super::records::Records;
 use super::ticket::now;
-use super::{Session, SessionKind, SessionWork, Team, TicketStatus};
+use super::{Session, SessionKind, SessionWork, TicketStatus, Tickets};
 use crate::error::Error;
-use crate::spawn::{Ending, Handle, Outcome, ReportStatus, RuntimeState, SessionState};
+use crate::project::Project;
+use crate::spawn::{Ending, Handle, Launches, Outcome, ReportStatus, RuntimeState, SessionState};
 use crate::text;
+use crate::workspace::Repo;
 
 const REASON_WIDTH: usize = 400;
 
-impl Team {
+#[derive(Clone, Copy)]
+pub(crate) struct Settler<'a> {
+    pub(super) project: &'a Project,
+    pub(super) repo: &'a Repo,
+    pub(super) records: &'a Records,
+    pub(super) launches: &'a Launches,
+}
+
+impl Settler<'_> {
     /// Run by the supervisor when an agent has ended, and harmless at any other time.
     pub(crate) fn settle(&self, handle: &Handle) -> Result<(), Error> {
         self.settled(handle).map(drop)
@@ -18,22 +29,22 @@ impl Team {
 
     /// The subject's latest session, once any start or landing that is under way has finished.
     pub(super) fn latest(&self, subject: &str) -> Result<Option<Record>, Error> {
-        let last: Option<Record> = self.store.latest_session(subject)?;
+        let last = self.records.latest(subject)?;
         last.map(|record| self.settled(record.handle())).transpose()
     }
 
     /// The record as it stands, without waiting for anyone who is working on it.
     pub(super) fn current(&self, record: Record) -> Result<Record, Error> {
         let is_open = record.session.state == SessionState::Active;
-        match is_open.then(|| self.try_lock(record.handle())).flatten() {
-            Some(_lock) => self.catch_up(self.store.session(record.handle().as_str())?.unwrap_or(record)),
+        match is_open.then(|| self.records.try_lock(record.handle())).flatten() {
+            Some(_lock) => self.catch_up(self.records.find(record.handle())?.unwrap_or(record)),
             None => Ok(record),
         }
     }
 
     fn settled(&self, handle: &Handle) -> Result<Record, Error> {
-        let _lock = self.lock(handle)?;
-        self.catch_up(self.record(handle)?)
+        let _lock = self.records.lock(handle)?;
+        self.catch_up(self.records.get(handle)?)
     }
 
     /// The caller holds the session's lock.
@@ -51,14 +62,14 @@ impl Team {
         match outcome {
             None if session.pid.is_some() && session.runtime_state != RuntimeState::Running => {
                 session.runtime_state = RuntimeState::Running;
-                self.save(&mut record)?;
+                self.records.save(&mut record)?;
             }
             None => {}
             Some(outcome) => {
                 session.take_in(&outcome);
                 if outcome.ending == Ending::Lost && record.conclusion.is_none() {
                     (session.state, session.runtime_state) = (SessionState::Orphaned, RuntimeState::Failed);
-                    self.save(&mut record)?;
+                    self.records.save(&mut record)?;
                 } else {
                     // Whoever concludes a session overrules its report.
                     let admission = admitted_failure(&outcome).filter(|_| record.conclusion.is_none());
@@ -76,12 +87,12 @@ impl Team {
         let session = &mut record.session;
         if session.runtime_state == RuntimeState::Queued && session.resumed_from.is_none() {
             session.failure_reason = Some("its start was interrupted".into());
-            record.place.take().map_or(Ok(()), |place| self.give_back_unused(&place))?;
+            record.place.take().map_or(Ok(()), |place| place.give_back_unused(self.repo))?;
             self.end(&mut record, false)?;
         } else {
             session.failure_reason = Some(Ending::Lost.to_string());
             (session.state, session.runtime_state) = (SessionState::Orphaned, RuntimeState::Failed);
-            self.save(&mut record)?;
+            self.records.save(&mut record)?;
         }
         Ok(record)
     }
@@ -90,9 +101,11 @@ impl Team {
     pub(super) fn end(&self, record: &mut Record, finished: bool) -> Result<(), Error> {
         if let Some(place) = &record.place {
             let LandedSession { work, obstacle } =
-                self.harvest(record, place, finished).unwrap_or_else(|error| LandedSession {
-                    work: SessionWork::default(),
-                    obstacle: Some(format!("{error}; its work is still in its worktree, on `{}`", place.branch)),
+                land_session(self.project, self.repo, &record.session, place, finished).unwrap_or_else(|error| {
+                    LandedSession {
+                        work: SessionWork::default(),
+                        obstacle: Some(format!("{error}; its work is still in its worktree, on `{}`", place.branch)),
+                    }
                 });
             let session = &mut record.session;
             session.failure_reason = obstacle.or(session.failure_reason.take());
@@ -107,7 +120,7 @@ impl Team {
         session.runtime_state =
             if session.failure_reason.is_some() { RuntimeState::Failed } else { RuntimeState::Stopped };
         session.stopped_at = Some(now());
-        self.save(record)
+        self.records.save(record)
     }
 
     /// Concluding moves a ticket to `done`, or to `review` if some of the work needs a person. Any other end moves
@@ -122,7 +135,7 @@ impl Team {
             None => Some(format!("Some work did not land; see `planwave session show {}`.", session.runtime_handle)),
         };
         let left: Vec<_> = session.failure_reason.iter().cloned().chain(kept).chain(work.held).collect();
-        let tickets = self.tickets();
+        let tickets = Tickets::of(self.project);
         match (tickets.get(id)?.status, record.conclusion.is_some(), left.is_empty()) {
             (from @ TicketStatus::Done, _, false) | (from @ TicketStatus::Progress, true, false) => {
                 tickets.advance(id, from, TicketStatus::Review)?;

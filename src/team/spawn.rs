@@ -4,15 +4,20 @@ use serde::Serialize;
 use serde_json::json;
 use utoipa::ToSchema;
 
-use super::launch::DEFAULT_ROLE;
-use super::record::Record;
+use super::control::Control;
+use super::draft::Drafter;
+use super::members::{DEFAULT_ROLE, member};
+use super::record::{Record, ticket_subject};
+use super::records::Records;
+use super::settle::Settler;
+use super::start::Starter;
 use super::work_item::WorkItem;
-use super::{LaunchOptions, Session, SessionKind, Team, TeamError, Ticket, TicketStatus};
+use super::{LaunchOptions, Session, SessionKind, TeamError, Ticket, TicketStatus, Tickets};
 use crate::error::Error;
 use crate::harness::Harness;
-use crate::project::Backend;
+use crate::project::{Backend, Project};
 use crate::prompt::Templates;
-use crate::spawn::{Decision, Handle, Mode, Resume, SessionState, decide};
+use crate::spawn::{Decision, Handle, Launches, Mode, Resume, SessionState, decide};
 use crate::text;
 
 const ARCHITECT: &str = "architect";
@@ -42,24 +47,35 @@ pub(crate) struct Spawned {
 
 /// The state of the architect, with its latest session.
 #[derive(Debug, Clone, Serialize, ToSchema)]
-pub(crate) struct Standing {
+pub(crate) struct ArchitectState {
     pub state: SessionState,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub session: Option<Session>,
 }
 
-impl Team {
-    pub(crate) fn architect(&self) -> Result<Standing, Error> {
-        let last = self.store.latest_session(ARCHITECT)?.map(|record| self.current(record)).transpose()?;
+#[derive(Clone, Copy)]
+pub(crate) struct Spawner<'a> {
+    pub(super) project: &'a Project,
+    pub(super) records: &'a Records,
+    pub(super) launches: &'a Launches,
+    pub(super) drafter: Drafter<'a>,
+    pub(super) starter: Starter<'a>,
+    pub(super) settler: Settler<'a>,
+    pub(super) control: Control<'a>,
+}
+
+impl Spawner<'_> {
+    pub(crate) fn architect(&self) -> Result<ArchitectState, Error> {
+        let last = self.records.latest(ARCHITECT)?.map(|record| self.settler.current(record)).transpose()?;
         let session = last.map(|record| record.session);
-        Ok(Standing { state: session.as_ref().map_or(SessionState::Normal, |session| session.state), session })
+        Ok(ArchitectState { state: session.as_ref().map_or(SessionState::Normal, |session| session.state), session })
     }
 
     pub(crate) fn spawn_architect(&self, options: &SpawnOptions) -> Result<Spawned, Error> {
         self.spawn(ARCHITECT, options, |options| {
-            let mut record = self.draft(SessionKind::Architect, ARCHITECT.into(), None, options)?;
+            let mut record = self.drafter.draft(SessionKind::Architect, ARCHITECT.into(), None, options)?;
             record.prompt =
-                Templates::load(&self.project)?.render("architect", &json!({"project": self.project.name()}))?;
+                Templates::load(self.project)?.render("architect", &json!({"project": self.project.name()}))?;
             record.mcp = Some(vec!["mcp".into(), "--role".into(), ARCHITECT.into()]);
             Ok(record)
         })
@@ -67,7 +83,7 @@ impl Team {
 
     /// Starts the ticket's assignee, or else an implementer, and moves the ticket out of the backlog.
     pub(crate) fn spawn_ticket(&self, id: &str, options: &SpawnOptions) -> Result<Spawned, Error> {
-        let tickets = self.tickets();
+        let tickets = Tickets::of(self.project);
         let ticket = tickets.get(id)?;
         if let Err(TeamError::AmbiguousTicket(id, paths)) = tickets.get(&ticket.id) {
             return Err(TeamError::SharedId(id, paths).into());
@@ -75,17 +91,17 @@ impl Team {
         let subject = ticket_subject(&ticket.id);
         let spawned = self.spawn(&subject, options, |options| {
             // An assignee may well be a person, so one who cannot be launched is no error.
-            let (agent, unfit) = match self.member(ticket.assignee.as_deref().unwrap_or(DEFAULT_ROLE)) {
+            let (agent, unfit) = match member(self.project, ticket.assignee.as_deref().unwrap_or(DEFAULT_ROLE)) {
                 Ok(agent) => (agent, None),
-                Err(error) => (self.member(DEFAULT_ROLE)?, Some(Error::from(error))),
+                Err(error) => (member(self.project, DEFAULT_ROLE)?, Some(Error::from(error))),
             };
-            let mut record = self.draft(SessionKind::Ticket, subject.clone(), Some(&agent), options)?;
+            let mut record = self.drafter.draft(SessionKind::Ticket, subject.clone(), Some(&agent), options)?;
             let stand_in = |error| format!("`{DEFAULT_ROLE}` stands in for the assignee, because {error}");
             record.session.warnings.extend(unfit.map(stand_in));
             record.session.title = text::one_line(&ticket.title, 100);
             record.session.workitem_id = Some(ticket.id.clone());
-            let values = json!({"ticket": WorkItem::from(&ticket), "rules": self.rules(&record.session)});
-            record.prompt = Templates::load(&self.project)?.render("ticket-agent", &values)?;
+            let values = json!({"ticket": WorkItem::from(&ticket), "rules": self.drafter.rules(&record.session)});
+            record.prompt = Templates::load(self.project)?.render("ticket-agent", &values)?;
             record.mcp = Some(vec!["mcp".into(), "--ticket".into(), ticket.id.clone()]);
             Ok(record)
         })?;
@@ -93,16 +109,9 @@ impl Team {
         let moved = tickets.advance(&ticket.id, TicketStatus::Backlog, TicketStatus::Progress).inspect_err(|_| {
             let _ = spawned
                 .created
-                .then(|| self.stop(spawned.session_id.as_str(), true, Some("its ticket could not be moved")));
+                .then(|| self.control.stop(spawned.session_id.as_str(), true, Some("its ticket could not be moved")));
         })?;
         Ok(Spawned { ticket: Some(moved), ..spawned })
-    }
-
-    /// [`Self::conclude`] for a ticket's agent, even if the ticket's file has been removed.
-    pub(crate) fn conclude_ticket(&self, id: &str, summary: &str) -> Result<Session, Error> {
-        let id = self.tickets().get(id).map_or_else(|_| id.to_owned(), |ticket| ticket.id);
-        let last: Record = self.store.latest_session(&ticket_subject(&id))?.ok_or(TeamError::NoSession(id))?;
-        self.conclude(last.handle().as_str(), summary)
     }
 
     fn spawn(
@@ -111,8 +120,8 @@ impl Team {
         options: &SpawnOptions,
         draft: impl FnOnce(&LaunchOptions) -> Result<Record, Error>,
     ) -> Result<Spawned, Error> {
-        let _turn = self.lock_subject(subject)?;
-        let last = self.latest(subject)?;
+        let _turn = self.records.lock_subject(subject)?;
+        let last = self.settler.latest(subject)?;
         let decision = decide(last.as_ref().map_or(SessionState::Normal, |last| last.session.state), options.mode)?;
         let fresh = LaunchOptions {
             harness: options.harness.clone(),
@@ -136,7 +145,7 @@ impl Team {
                 )
             })?,
             (Decision::Replace, Some(orphan)) => self.succeed(&orphan, false, |_| draft(&fresh))?,
-            _ => self.start_now(draft(&fresh)?)?,
+            _ => self.starter.start_now(draft(&fresh)?)?,
         };
         let session = record.session;
         Ok(Spawned {
@@ -157,17 +166,17 @@ impl Team {
         takes_over_work: bool,
         draft: impl FnOnce(&Record) -> Result<Record, Error>,
     ) -> Result<Record, Error> {
-        let _lock = self.lock(orphan.handle())?;
-        let mut orphan = self.record(orphan.handle())?;
+        let _lock = self.records.lock(orphan.handle())?;
+        let mut orphan = self.records.get(orphan.handle())?;
         if orphan.session.state != SessionState::Orphaned {
             return Err(TeamError::Ended(orphan.handle().clone()).into());
         }
-        let mut successor = self.start_now(draft(&orphan)?)?;
+        let mut successor = self.starter.start_now(draft(&orphan)?)?;
         let how = if takes_over_work { "was resumed as" } else { "was replaced by" };
         orphan.session.stop_reason = Some(format!("{how} {}", successor.handle()));
         orphan.session.failure_reason = None;
         orphan.place.take_if(|_| takes_over_work);
-        self.end(&mut orphan, false)?;
+        self.settler.end(&mut orphan, false)?;
         let kept = orphan.session.work.and_then(|work| work.kept_on);
         successor.session.warnings.extend(kept.map(|branch| format!("the last session's work is kept on `{branch}`")));
         Ok(successor)
@@ -185,8 +194,4 @@ impl Team {
         record.prompt += "\nYour session was interrupted. Look at what is already done, and go on from there.\n";
         Ok(record)
     }
-}
-
-fn ticket_subject(id: &str) -> String {
-    format!("ticket:{id}")
 }
