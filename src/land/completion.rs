@@ -7,7 +7,7 @@ use super::{Landing, Offer, Queue};
 use crate::error::{At, Error};
 use crate::event::Commit;
 use crate::text;
-use crate::tracking::{TrackingFile, Update};
+use crate::tracking::Update;
 use crate::workspace::{Committed, Snapshot, Tree};
 
 pub(crate) struct CompletionFiles<'a> {
@@ -72,12 +72,7 @@ impl CompletionFiles<'_> {
 
     /// Returns the files that changed. The document comes last, because it is the mark that all is done.
     fn write(&self, root: &Path, wanted: &dyn Fn(&Path) -> bool) -> Result<Vec<PathBuf>, Error> {
-        let mut changed = Vec::new();
-        for file in TrackingFile::ALL {
-            if wanted(&file.path()) && self.update.apply(file, &root.join(file.path()))? {
-                changed.push(file.path());
-            }
-        }
+        let mut changed = self.update.write(root, wanted)?;
         if wanted(&self.path) {
             let path = root.join(&self.path);
             text::write_atomically(&path, &self.contents).at("write", &path)?;

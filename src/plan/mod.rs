@@ -18,13 +18,15 @@ mod task;
 mod tasks;
 #[cfg(test)]
 mod tests;
+mod user_setup;
 
 #[cfg(test)]
 pub(crate) use check::Gate;
 pub(crate) use check::{Check, Expect};
 pub(crate) use file_pattern::FilePattern;
-pub(crate) use id::{PlanId, is_plan_file};
+pub(crate) use id::{PlanId, is_plan_file, is_summary_file, usual_summary};
 pub(crate) use model::Plan;
 pub(crate) use must_haves::{Artifact, KeyLink, MustHaves};
 pub(crate) use parse::{parse, read};
 pub(crate) use task::{Checkpoint, CheckpointKind, Choice, Task, TaskKind, without_label};
+pub(crate) use user_setup::Service;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::{FilePattern, MustHaves, PlanId, Task};
+use super::{FilePattern, MustHaves, PlanId, Service, Task, usual_summary};
 use crate::diagnostic::Located;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -23,6 +23,16 @@ pub(crate) struct Plan {
     /// As written, unresolved.
     pub depends_on: Vec<Located<String>>,
     pub files_modified: Vec<FilePattern>,
+    #[serde(default)]
+    pub files_deleted: Vec<FilePattern>,
+    /// The agent for every task that names no specialist.
+    #[serde(default)]
+    pub agent_hint: Option<Located<String>>,
+    #[serde(default)]
+    pub user_setup: Vec<Service>,
+    /// Its summary, where one exists under another name than the usual.
+    #[serde(default)]
+    pub other_summary: Option<PathBuf>,
     /// As declared; a plan with a checkpoint stops there whatever this says.
     pub autonomous: bool,
     pub gap_closure: bool,
@@ -40,16 +50,15 @@ pub(crate) struct Plan {
 impl Plan {
     /// Where GSD expects this plan's summary, from the project root.
     pub(crate) fn summary_path(&self) -> PathBuf {
-        let name = self.path.file_name().unwrap_or_default().to_string_lossy();
-        let prefix = name.strip_suffix("PLAN.md").map_or_else(|| format!("{}-", self.id), str::to_owned);
-        self.path.with_file_name(prefix + "SUMMARY.md")
+        self.other_summary.clone().unwrap_or_else(|| usual_summary(&self.path))
     }
 
-    /// `files_modified` and the files of every task, each once.
+    /// `files_modified`, `files_deleted` and the files of every task, each once.
     pub(crate) fn files(&self) -> Vec<&FilePattern> {
         let mut seen = HashSet::new();
         let of_tasks = self.tasks.iter().flat_map(|task| &task.files);
-        self.files_modified.iter().chain(of_tasks).filter(|file| seen.insert(file.as_str())).collect()
+        let declared = self.files_modified.iter().chain(&self.files_deleted);
+        declared.chain(of_tasks).filter(|file| seen.insert(file.as_str())).collect()
     }
 
     /// Whether the plan names a file: by pattern, by path, by base name or by a folder that holds it.

@@ -80,6 +80,9 @@ fn fill(plan: &mut Plan, source: &Source, diagnostics: &mut Vec<Diagnostic>) -> 
     plan.wave = fields.wave;
     plan.depends_on = fields.depends_on;
     plan.files_modified = fields.files_modified;
+    plan.files_deleted = fields.files_deleted;
+    plan.agent_hint = fields.agent_hint;
+    plan.user_setup = fields.user_setup;
     plan.autonomous = fields.autonomous.unwrap_or(true);
     plan.gap_closure = fields.gap_closure;
     plan.superseded = fields.superseded;
@@ -132,6 +135,10 @@ fn unread(path: &Path, text: &str) -> Plan {
         wave: None,
         depends_on: Vec::new(),
         files_modified: Vec::new(),
+        files_deleted: Vec::new(),
+        agent_hint: None,
+        user_setup: Vec::new(),
+        other_summary: None,
         autonomous: true,
         gap_closure: false,
         superseded: false,

@@ -2,11 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{GsdConfig, ProjectError, Settings};
+use super::{GsdConfig, PLANNING, ProjectError, SETTINGS_FILE, Settings};
 use crate::diagnostic::Diagnostic;
-
-pub(crate) const PLANNING: &str = ".planning";
-pub(crate) const SETTINGS_FILE: &str = "planwave.toml";
 
 #[derive(Debug, Clone)]
 pub(crate) struct Project {

@@ -1,29 +1,39 @@
 //! The project on disk: its root, its settings, its phases and the order that its roadmap gives them.
 
+mod branch;
+mod depends_on;
 mod discover;
 mod error;
 mod fields;
+mod find;
 mod gsd;
 mod init;
+mod layout;
 mod model;
 mod number;
 pub(crate) mod outline;
+mod paths;
 mod phase;
+mod requirements;
 mod roadmap;
+mod sections;
 mod settings;
 mod summary;
 #[cfg(test)]
 mod tests;
 mod through;
 
-pub(crate) use discover::{PLANNING, Project, SETTINGS_FILE};
+pub(crate) use discover::Project;
 pub(crate) use error::ProjectError;
 pub(crate) use fields::Fields;
+pub(crate) use find::MISNAMED;
 pub(crate) use gsd::{GsdConfig, slug_of};
 pub(crate) use init::{Extras, init};
 pub(crate) use model::{Effort, ModelChoice, ModelClass};
-pub(crate) use number::PhaseNumber;
+pub(crate) use number::{Numbering, PhaseNumber};
+pub(crate) use paths::{PLANNING, SETTINGS_FILE, home_of, is_bookkeeping};
 pub(crate) use phase::Phase;
+pub(crate) use roadmap::{Roadmap, RoadmapPhase};
 pub(crate) use settings::{
     Backend, ContextMode, HarnessSettings, InOrder, Isolation, Order, ScopePolicy, Settings, SpecialistSettings,
 };

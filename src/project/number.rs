@@ -6,6 +6,10 @@ use std::hash::{Hash, Hasher};
 
 use serde::{Deserialize, Serialize};
 
+use super::outline::undecorated;
+
+const SEPARATORS: [char; 4] = ['-', '_', ' ', ':'];
+
 /// Shown as written, compared by value. A folder without a number goes by its name, after all numbers.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(from = "String", into = "String")]
@@ -18,6 +22,8 @@ pub(crate) struct PhaseNumber {
 enum Value {
     /// Each part between dots, with its letter.
     Parts(Vec<(u64, Option<char>)>),
+    /// A milestone and a phase of it, as in `2-01`.
+    InMilestone(u64, Vec<(u64, Option<char>)>),
     Name(String),
 }
 
@@ -28,11 +34,16 @@ impl PhaseNumber {
         Some(Self { written: text.to_owned(), value: Value::Parts(parts) })
     }
 
+    /// `None` unless the whole text is like `2-01`.
+    pub(super) fn parse_with_milestone(text: &str) -> Option<Self> {
+        let (milestone, phase) = text.split_once('-')?;
+        let parts = phase.split('.').map(parse_part).collect::<Option<_>>()?;
+        Some(Self { written: text.to_owned(), value: Value::InMilestone(milestone.parse().ok()?, parts) })
+    }
+
     /// Splits `07-desktop` or `Phase 7: Desktop` into the number and the rest.
     pub(crate) fn split(text: &str) -> Option<(Self, &str)> {
-        const SEPARATORS: [char; 4] = ['-', '_', ' ', ':'];
-        let labelled = text.split_at_checked("phase".len()).filter(|(label, _)| label.eq_ignore_ascii_case("phase"));
-        let text = labelled.map_or(text, |(_, rest)| rest.trim_start_matches(SEPARATORS));
+        let text = after_label(text).unwrap_or(text);
         let end = text.find(|c: char| !c.is_ascii_alphanumeric() && c != '.').unwrap_or(text.len());
         let number = Self::parse(text[..end].trim_end_matches('.'))?;
         Some((number, text[end..].trim_start_matches(SEPARATORS)))
@@ -43,8 +54,67 @@ impl PhaseNumber {
     }
 
     pub(super) fn is_numeric(&self) -> bool {
-        matches!(self.value, Value::Parts(_))
+        !matches!(self.value, Value::Name(_))
     }
+
+    /// GSD numbers ideas for later from 999.1.
+    pub(super) fn is_backlog(&self) -> bool {
+        matches!(&self.value, Value::Parts(parts) if parts[0].0 == 999)
+    }
+}
+
+/// How a project writes its phases' numbers.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Numbering {
+    /// GSD's `project_code`, as in `SHOP-01-basket`.
+    pub(super) code: Option<String>,
+    /// GSD's `milestone-prefixed` convention, as in `02-01-search`.
+    pub(super) by_milestone: bool,
+}
+
+impl Numbering {
+    /// [`PhaseNumber::split`], for a folder's name or what the user typed.
+    pub(crate) fn split<'a>(&self, text: &'a str) -> Option<(PhaseNumber, &'a str)> {
+        let text = after_label(text).unwrap_or(text);
+        // Like GSD, take a few capitals for a code even where the config has none.
+        let is_code = |code: &str| {
+            self.code.as_ref().is_some_and(|own| own.eq_ignore_ascii_case(code))
+                || (1..=6).contains(&code.len()) && code.chars().all(|c| c.is_ascii_uppercase())
+        };
+        let text = text.split_once('-').filter(|(code, _)| is_code(code)).map_or(text, |(_, rest)| rest);
+        let (number, rest) = PhaseNumber::split(text)?;
+        let inner = text[number.written.len()..].strip_prefix('-').filter(|_| self.by_milestone);
+        let Some((phase, rest)) = inner.and_then(PhaseNumber::split) else { return Some((number, rest)) };
+        Some((PhaseNumber::parse_with_milestone(&format!("{number}-{phase}"))?, rest))
+    }
+
+    /// The number in `**Phase 7: Name**`, and what follows it.
+    pub(crate) fn named_phase<'a>(&self, text: &'a str) -> Option<(PhaseNumber, &'a str)> {
+        after_label(undecorated(text)).and_then(|_| self.one_phase(text))
+    }
+
+    /// Reads `7. Name` or `Phase 7`, but not the range `7-9`.
+    pub(crate) fn one_phase<'a>(&self, text: &'a str) -> Option<(PhaseNumber, &'a str)> {
+        let (number, rest) = self.split(undecorated(text))?;
+        let after = text.split_once(number.as_str())?.1.strip_prefix(['-', '–']);
+        let last = after.and_then(|after| after.split([' ', ':', '*']).next());
+        last.and_then(PhaseNumber::parse).is_none().then_some((number, rest))
+    }
+
+    /// The name that GSD would give a new phase's folder.
+    pub(super) fn folder_name(&self, number: &PhaseNumber, slug: &str) -> String {
+        let padded = |part: &str| {
+            let digits = part.chars().take_while(char::is_ascii_digit).count();
+            format!("{}{part}", if digits == 1 { "0" } else { "" })
+        };
+        let parts = self.code.iter().cloned().chain(number.written.split('-').map(padded));
+        parts.chain([if slug.is_empty() { "phase" } else { slug }.to_owned()]).collect::<Vec<_>>().join("-")
+    }
+}
+
+fn after_label(text: &str) -> Option<&str> {
+    let (label, rest) = text.split_at_checked("phase".len())?;
+    label.eq_ignore_ascii_case("phase").then(|| rest.trim_start_matches(SEPARATORS))
 }
 
 fn parse_part(part: &str) -> Option<(u64, Option<char>)> {
@@ -55,7 +125,8 @@ fn parse_part(part: &str) -> Option<(u64, Option<char>)> {
 
 impl From<String> for PhaseNumber {
     fn from(written: String) -> Self {
-        Self::parse(&written).unwrap_or_else(|| Self { value: Value::Name(written.clone()), written })
+        let number = Self::parse(&written).or_else(|| Self::parse_with_milestone(&written));
+        number.unwrap_or_else(|| Self { value: Value::Name(written.clone()), written })
     }
 }
 

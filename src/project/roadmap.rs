@@ -1,145 +1,306 @@
-//! Reads the current milestone's phases, and what each depends on, from ROADMAP.md.
+//! Reads ROADMAP.md: its phases, what each is for, and which lines are about each.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
 
-use super::outline::{Place, Places, checkbox, heading, named_phase};
-use super::{PhaseNumber, Project};
-use crate::text;
+use super::depends_on::{self, Span};
+use super::outline::{Table, cell, checkbox, heading, undecorated};
+use super::sections::{self, Milestone, Part};
+use super::{Numbering, PhaseNumber, requirements};
 
+/// What a phase's title or status says when nobody means to do it now.
+const SET_ASIDE: [&str; 9] =
+    ["backlog", "deferred", "cancelled", "canceled", "dropped", "skipped", "removed", "postponed", "superseded"];
+
+/// All but the phases of shipped milestones.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Roadmap {
-    phases: BTreeMap<PhaseNumber, Listed>,
-    /// The version and name in the first heading of a milestone that has not shipped.
-    pub(super) milestone: Option<(String, String)>,
+    phases: BTreeMap<PhaseNumber, RoadmapPhase>,
+    /// As STATE.md has it, else the first that has not shipped.
+    pub milestone: Option<Milestone>,
 }
 
-#[derive(Debug, Clone, Default)]
-struct Listed {
-    ticked: bool,
+#[derive(Debug, Clone)]
+pub(crate) struct RoadmapPhase {
+    pub number: PhaseNumber,
+    pub name: String,
+    pub goal: String,
+    /// Its success criteria.
+    pub criteria: Vec<String>,
+    /// Their ids.
+    pub requirements: Vec<String>,
+    /// By its box, or else by its status.
+    pub ticked: bool,
+    /// It is in a backlog or a later milestone, deferred or cancelled.
+    pub set_aside: bool,
+    pub lines: Lines,
     /// `None` where there is no `Depends on` line, or it cannot be read with certainty.
     depends_on: Option<Vec<Span>>,
 }
 
-/// `Phases 2-4`, or one phase as both ends.
-type Span = (PhaseNumber, PhaseNumber);
+/// Where a phase is written, as indices of lines.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Lines {
+    pub own_box: Option<usize>,
+    /// Those under its heading, and those indented under its box.
+    pub details: Vec<usize>,
+    /// Its rows in progress tables, each with the line of the table's headings.
+    pub rows: Vec<(usize, usize)>,
+    /// All that are about its milestone, or about none.
+    pub of_milestone: Arc<[usize]>,
+}
 
-impl Project {
-    /// Empty if the project has no roadmap.
-    pub(crate) fn roadmap(&self) -> Roadmap {
-        Roadmap::parse(&text::read(&self.planning().join("ROADMAP.md")).unwrap_or_default())
-    }
+/// A box or a heading that names a phase.
+struct Mention<'a> {
+    line: usize,
+    part: Part,
+    /// What follows the number.
+    title: &'a str,
 }
 
 impl Roadmap {
-    fn parse(text: &str) -> Self {
-        let mut phases: BTreeMap<PhaseNumber, Listed> = BTreeMap::new();
-        let mut section: Option<(PhaseNumber, usize)> = None;
-        for line in current_lines(text) {
-            if let Some((level, title)) = heading(line) {
-                let opened = named_phase(title).map(|(number, _)| (number, level));
-                section = opened.or(section.filter(|(_, outer)| level > *outer));
-                if let Some((number, _)) = &section {
-                    phases.entry(number.clone()).or_default();
-                }
-            } else if let Some((ticked, rest)) = checkbox(line) {
-                if let Some((number, _)) = named_phase(rest) {
-                    phases.entry(number).or_default().ticked = ticked;
-                }
-            } else if let (Some((number, _)), Some(value)) = (&section, depends_on_value(line)) {
-                phases.entry(number.clone()).or_default().depends_on = dependencies(value);
-                // Later lines of this kind belong to the phase's plans.
-                section = None;
+    pub(super) fn parse(text: &str, stated: Option<Milestone>, numbering: &Numbering) -> Self {
+        let raw: Vec<_> = text.lines().collect();
+        let lines: Vec<_> = raw.iter().map(|line| line.trim()).collect();
+        let (parts, milestone) = sections::divide(&lines, stated, numbering);
+        let mut mentions: BTreeMap<PhaseNumber, Vec<Mention>> = BTreeMap::new();
+        for (line, text) in lines.iter().enumerate() {
+            let item = checkbox(text).map(|(_, text)| text).or(heading(text).map(|(_, text)| text));
+            if let Some((number, title)) = item.and_then(|text| numbering.named_phase(text)) {
+                mentions.entry(number).or_default().push(Mention { line, part: parts[line], title });
             }
         }
-        Self { phases, milestone: current_lines(text).find_map(open_milestone) }
+        let named: HashSet<_> = mentions.keys().cloned().collect();
+        let [of_current, of_later] = [Part::Current, Part::Later].map(|own| {
+            let is_own = |line: &usize| [own, Part::General].contains(&parts[*line]);
+            (0..lines.len()).filter(is_own).collect::<Arc<[usize]>>()
+        });
+        let mut roadmap = Self { phases: BTreeMap::new(), milestone };
+        for (number, mut mentions) in mentions {
+            let part = mentions.iter().map(|mention| mention.part).min().filter(|&part| part != Part::Aside);
+            let Some(part) = part else { continue };
+            mentions.retain(|mention| [part, Part::General].contains(&mention.part));
+            let mut phase = RoadmapPhase::new(number.clone());
+            phase.set_aside |= part == Part::Later;
+            phase.lines.of_milestone = if part == Part::Later { &of_later } else { &of_current }.clone();
+            phase.read(&mentions, &raw, &parts, numbering);
+            roadmap.phases.insert(number, phase);
+        }
+        roadmap.read_tables(&lines, &parts, &named, numbering);
+        for phase in roadmap.phases.values_mut().filter(|phase| phase.lines.of_milestone.is_empty()) {
+            phase.lines.of_milestone = of_current.clone();
+        }
+        roadmap
     }
 
-    /// The phases that are not ticked off, in order.
-    pub(super) fn open_phases(&self) -> impl Iterator<Item = &PhaseNumber> {
-        self.phases.iter().filter(|(_, listed)| !listed.ticked).map(|(number, _)| number)
+    /// A table lists phases of its own only where no box or heading in the whole file, `named`, has them.
+    fn read_tables(&mut self, lines: &[&str], parts: &[Part], named: &HashSet<PhaseNumber>, numbering: &Numbering) {
+        let first_named = self.phases.keys().next().cloned();
+        let (mut table, mut headings) = (Table::default(), 0);
+        for (index, line) in lines.iter().enumerate().filter(|(index, _)| parts[*index] != Part::Aside) {
+            if !table.feed(line) {
+                headings = index;
+                continue;
+            }
+            let of = |name| table.column(name).map(|column| cell(line, column));
+            let numbered = [of("phase"), cell(lines[headings], 0).eq("#").then(|| cell(line, 0))];
+            let found = numbered.into_iter().flatten().find_map(|text| numbering.one_phase(text));
+            let Some((number, title)) = found.filter(|_| table.is_about_phases()) else { continue };
+            let version = of("milestone").and_then(Milestone::in_title);
+            let is_foreign = self.milestone.as_ref().zip(version).is_some_and(|(own, row)| !own.is(&row.version));
+            let status = of("status").unwrap_or_default();
+            let is_history = is_complete(status) && first_named.as_ref().is_some_and(|first| number < *first);
+            if !named.contains(&number) && !is_foreign && !is_history {
+                let phase = self.phases.entry(number.clone()).or_insert_with(|| RoadmapPhase::new(number.clone()));
+                phase.set_aside |= parts[index] == Part::Later;
+                if phase.name.is_empty() {
+                    phase.name = name_in(of("name").unwrap_or(title));
+                }
+            }
+            let Some(phase) = self.phases.get_mut(&number) else { continue };
+            if parts[index] == Part::Later && !phase.set_aside || is_foreign && !phase.lines.rows.is_empty() {
+                continue;
+            }
+            if phase.goal.is_empty() {
+                phase.goal = of("goal").unwrap_or_default().to_owned();
+            }
+            if phase.requirements.is_empty() {
+                phase.requirements = requirements::ids(of("requirements").unwrap_or_default());
+            }
+            if table.column("status").is_some() {
+                // Of two rows in one table, the earlier is an earlier milestone's.
+                phase.lines.rows.retain(|(_, table)| *table != headings);
+                phase.lines.rows.push((index, headings));
+                phase.note_status(status);
+            }
+        }
+    }
+
+    pub(crate) fn get(&self, number: &PhaseNumber) -> Option<&RoadmapPhase> {
+        self.phases.get(number)
+    }
+
+    /// The phases of the current milestone that somebody means to do, in order.
+    pub(crate) fn current(&self) -> impl Iterator<Item = &RoadmapPhase> {
+        self.phases.values().filter(|phase| !phase.set_aside)
+    }
+
+    /// Those of [`Self::current`] that are not ticked off.
+    pub(crate) fn unfinished(&self) -> impl Iterator<Item = &RoadmapPhase> {
+        self.current().filter(|phase| !phase.ticked)
     }
 
     pub(super) fn is_open(&self, number: &PhaseNumber) -> bool {
-        self.phases.get(number).is_some_and(|listed| !listed.ticked)
-    }
-
-    pub(super) fn lists(&self, number: &PhaseNumber) -> bool {
-        self.phases.contains_key(number)
+        self.get(number).is_some_and(|listed| !listed.ticked)
     }
 
     /// Whether `phase` depends on `other`; `None` if the roadmap does not plainly say.
     pub(super) fn needs(&self, phase: &PhaseNumber, other: &PhaseNumber) -> Option<bool> {
-        let spans = self.phases.get(phase)?.depends_on.as_ref()?;
+        let spans = self.get(phase)?.depends_on.as_ref()?;
         Some(spans.iter().any(|(first, last)| (first..=last).contains(&other)))
     }
 }
 
-/// Trimmed lines that are neither examples nor part of an old milestone.
-fn current_lines(text: &str) -> impl Iterator<Item = &str> {
-    let mut places = Places::default();
-    text.lines().map(str::trim).filter(move |line| places.next(line) == Place::Body)
-}
-
-/// Reads `### 🚧 v1.1 Security (In Progress)`.
-fn open_milestone(line: &str) -> Option<(String, String)> {
-    let shipped = line.contains('✅') || line.to_lowercase().contains("shipped");
-    let heading = without_remarks(line.strip_prefix('#').filter(|_| !shipped)?);
-    let is_version = |word: &str| word.strip_prefix('v').and_then(PhaseNumber::parse).is_some();
-    let mut words = heading.split([' ', ':']).skip_while(|word| !is_version(word));
-    Some((words.next()?.to_owned(), words.collect::<Vec<_>>().join(" ")))
-}
-
-fn depends_on_value(line: &str) -> Option<&str> {
-    let (label, value) = line.split_once(':')?;
-    let label = label.trim_matches(['-', '*', '_', ' ']);
-    let known = ["depends on", "dependencies"].iter().any(|name| label.eq_ignore_ascii_case(name));
-    known.then(|| value.trim_matches(['*', '_', ' ']))
-}
-
-/// Reads `Phase 3 (why) and Phases 5-6`. Any word with another meaning makes the whole line unreadable.
-fn dependencies(value: &str) -> Option<Vec<Span>> {
-    let plain = without_remarks(value).to_lowercase().replace(['–', '—'], "-").replace('-', " - ");
-    let mut words = plain
-        .split(|c: char| c.is_whitespace() || ",;&+*`".contains(c))
-        .map(|word| word.trim_end_matches('.'))
-        .filter(|word| !matches!(*word, "" | "phase" | "phases" | "and" | "complete" | "completed"))
-        .peekable();
-    if matches!(*words.peek()?, "nothing" | "none" | "n/a") {
-        return matches!(words.nth(1), None | Some("-")).then(Vec::new);
-    }
-    let mut spans: Vec<Span> = Vec::new();
-    while let Some(word) = words.next() {
-        if !matches!(word, "-" | "to" | "through") {
-            let number = PhaseNumber::parse(word)?;
-            spans.push((number.clone(), number));
-        } else if let Some(last) = words.peek().copied().and_then(PhaseNumber::parse) {
-            spans.last_mut()?.1 = last;
-        } else {
-            // A remark after a dash is harmless unless it names another phase.
-            let names_a_phase = words.any(|word| PhaseNumber::parse(word).is_some());
-            return (word == "-" && !names_a_phase && !spans.is_empty()).then_some(spans);
+impl RoadmapPhase {
+    fn new(number: PhaseNumber) -> Self {
+        Self {
+            set_aside: number.is_backlog(),
+            number,
+            name: String::new(),
+            goal: String::new(),
+            criteria: Vec::new(),
+            requirements: Vec::new(),
+            ticked: false,
+            lines: Lines::default(),
+            depends_on: None,
         }
     }
-    Some(spans)
+
+    /// Where nothing tells milestones apart and a number recurs, the last box and the last heading count.
+    fn read(&mut self, mentions: &[Mention], lines: &[&str], parts: &[Part], numbering: &Numbering) {
+        let indent = |line: &str| line.len() - line.trim_start().len();
+        let own_box = mentions.iter().rfind(|mention| checkbox(lines[mention.line]).is_some());
+        let own_heading = mentions.iter().rfind(|mention| checkbox(lines[mention.line]).is_none());
+        for mention in own_box.into_iter().chain(own_heading) {
+            let own = lines[mention.line];
+            let goes_on = |line: &str| match (heading(own.trim()), heading(line.trim())) {
+                (None, _) => indent(line) > indent(own) || line.trim().is_empty(),
+                (Some((level, _)), Some((inner, title))) => inner > level && numbering.named_phase(title).is_none(),
+                (Some(_), None) => true,
+            };
+            let below = (mention.line + 1..lines.len()).filter(|&index| parts[index] != Part::Aside);
+            self.lines.details.extend(below.take_while(|&index| goes_on(lines[index])));
+            self.name = name_in(mention.title);
+            self.set_aside |= is_struck_out(own) || is_marked_aside(mention.title);
+            self.ticked |= checkbox(own).map_or(own.contains('✅'), |(ticked, _)| ticked);
+        }
+        self.lines.own_box = own_box.map(|mention| mention.line);
+        let details: Vec<_> = self.lines.details.iter().map(|&index| lines[index]).collect();
+        // Later lines of these kinds belong to the phase's plans.
+        let first = |labels: &[&str]| details.iter().position(|line| value_of(line, labels).is_some());
+        let value =
+            |labels: &[&str]| first(labels).map(|at| wrapped(value_of(details[at], labels), &details[at + 1..]));
+        let needs = ["depends on", "dependencies"];
+        self.depends_on = first(&needs).and_then(|at| depends_on::read(value_of(details[at], &needs)?, numbering));
+        self.goal = value(&["goal", "objective"]).unwrap_or_default();
+        self.requirements = requirements::ids(&value(&["requirements"]).unwrap_or_default());
+        self.note_status(&value(&["status"]).unwrap_or_default());
+        let is_title = |line: &&str| undecorated(line).to_lowercase().starts_with("success criteria");
+        if let Some(at) = details.iter().position(is_title) {
+            self.criteria = list_items(&details[at + 1..]);
+            let inline = details[at].split_once(':').map(|(_, text)| text.trim_matches(['*', '_', ' ']));
+            let inline = inline.filter(|text| self.criteria.is_empty() && text.contains(' '));
+            self.criteria.extend(inline.map(str::to_owned));
+            self.criteria.retain(|text| !is_placeholder(text));
+        }
+        if is_placeholder(&self.goal) {
+            self.goal.clear();
+        }
+    }
+
+    fn note_status(&mut self, status: &str) {
+        let status = undecorated(status).to_lowercase();
+        self.set_aside |= SET_ASIDE.iter().any(|word| status.starts_with(word));
+        self.ticked |= self.lines.own_box.is_none() && is_complete(&status);
+    }
 }
 
-fn without_remarks(value: &str) -> String {
-    let mut depth = 0_usize;
-    let outside = |&c: &char| {
-        depth += usize::from(c == '(');
-        let keep = depth == 0;
-        depth = depth.saturating_sub(usize::from(c == ')'));
-        keep
-    };
-    value.chars().filter(outside).collect()
+fn is_complete(status: &str) -> bool {
+    let status = undecorated(status).to_lowercase();
+    ["complete", "done", "shipped"].iter().any(|word| status.starts_with(word))
+}
+
+/// GSD writes `[To be planned]` or `TBD` when a phase is added.
+fn is_placeholder(text: &str) -> bool {
+    undecorated(text).starts_with("TBD") || text.starts_with('[') && text.ends_with(']')
+}
+
+fn name_in(title: &str) -> String {
+    let name = undecorated(title).split(['*', '(', '—', '[', ']', '~']).next().unwrap_or_default();
+    name.split(" - ").next().unwrap_or(name).trim().into()
+}
+
+fn is_struck_out(line: &str) -> bool {
+    line.split(['P', 'p']).next().is_some_and(|lead| lead.contains("~~"))
+}
+
+/// `(deferred to v2)`, `— CANCELLED` and `- dropped` are marks, but `Deferred loading` is a name.
+fn is_marked_aside(title: &str) -> bool {
+    let remarks = title.split(['(', '[', '—']).flat_map(|piece| piece.split(" - ")).skip(1);
+    remarks.map(undecorated).any(|remark| {
+        let (word, rest) = remark.split_at(remark.find(|c: char| !c.is_alphabetic()).unwrap_or(remark.len()));
+        let next = rest.strip_prefix(' ').and_then(|rest| rest.split(' ').next()).unwrap_or_default();
+        let stands_alone = !next.starts_with(char::is_alphabetic)
+            || ["to", "until", "by", "in", "on", "for", "indefinitely"].contains(&next);
+        SET_ASIDE.contains(&word.to_lowercase().as_str()) && (stands_alone || word == word.to_uppercase())
+    })
+}
+
+fn value_of<'a>(line: &'a str, labels: &[&str]) -> Option<&'a str> {
+    let (label, value) = line.split_once(':')?;
+    let label = label.trim_matches(['-', '*', '_', ' ', '\t']);
+    labels.iter().any(|name| label.eq_ignore_ascii_case(name)).then(|| value.trim_matches(['*', '_', ' ']))
+}
+
+/// A value with the lines that it runs on to.
+fn wrapped(start: Option<&str>, below: &[&str]) -> String {
+    let is_label = |line: &str| line.split_once(':').is_some_and(|(label, _)| label.split(' ').count() <= 2);
+    let goes_on = |line: &&str| !line.is_empty() && !line.starts_with(['*', '-', '#', '|']) && !is_label(line);
+    let lines = start.into_iter().chain(below.iter().map(|line| line.trim()).take_while(goes_on));
+    lines.collect::<Vec<_>>().join(" ").trim().to_owned()
+}
+
+/// The items of the list that `lines` start with, each joined with what is indented under it.
+fn list_items(lines: &[&str]) -> Vec<String> {
+    let indent = |line: &str| line.len() - line.trim_start().len();
+    let mut lines = lines.iter().filter(|line| !line.trim().is_empty()).peekable();
+    let level = lines.peek().map_or(0, |line| indent(line));
+    let mut items: Vec<String> = Vec::new();
+    for line in lines {
+        let (marker, text) = line.trim().split_once(' ').unwrap_or_default();
+        let is_numbered = marker.strip_suffix(['.', ')']).is_some_and(|number| number.parse::<u32>().is_ok());
+        // Ten lines up with nine when numbers are aligned to the right.
+        let is_item =
+            is_numbered && indent(line) <= level + 1 || ["-", "*", "+"].contains(&marker) && indent(line) == level;
+        match items.last_mut() {
+            _ if is_item => items.push(checkbox(line).map_or(text, |(_, text)| text).trim().to_owned()),
+            Some(item) if indent(line) > level => *item += &format!(" {}", line.trim()),
+            _ => break,
+        }
+    }
+    items
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    fn parse(text: &str) -> Roadmap {
+        Roadmap::parse(text, None, &Numbering::default())
+    }
+
     fn needed(value: &str) -> Option<Vec<u32>> {
-        let roadmap = Roadmap::parse(&format!("### Phase 9: Last\n**Depends on**: {value}\n"));
+        let roadmap = parse(&format!("### Phase 9: Last\n**Depends on**: {value}\n"));
         let number = |n: u32| PhaseNumber::from(n.to_string());
         let answers: Option<Vec<_>> = (1..9).map(|n| Some((n, roadmap.needs(&number(9), &number(n))?))).collect();
         Some(answers?.into_iter().filter(|(_, needs)| *needs).map(|(n, _)| n).collect())
@@ -166,22 +327,52 @@ mod tests {
 
     #[test]
     fn a_folded_milestone_in_progress_is_current_and_a_comment_is_not() {
-        let roadmap = Roadmap::parse(
+        let roadmap = parse(
             "<details>\n<summary>🚧 v2</summary>\n\n1. [ ] Phase 4: Open\n</details>\n<!--\n### Phase 5: Idea\n-->\n",
         );
-        assert_eq!(roadmap.open_phases().map(PhaseNumber::as_str).collect::<Vec<_>>(), ["4"]);
+        assert_eq!(roadmap.unfinished().map(|phase| phase.number.as_str()).collect::<Vec<_>>(), ["4"]);
     }
 
     #[test]
     fn old_milestones_and_examples_are_left_out() {
-        let roadmap = Roadmap::parse(
+        let roadmap = parse(
             "<details>\n<summary>v1</summary>\n\n### Phase 2: Old\n**Depends on:** Nothing\n</details>\n\
              ```\n### Phase 5: Example\n```\n- [x] **Phase 1: Done** - x\n- [ ] Phase 2: New\n\
              ### 🚧 Phase 3: Next\n#### Notes\n**Depends on:** Phase 1\n## Progress\n",
         );
         let [one, two, three] = ["1", "2", "3"].map(|n| PhaseNumber::from(n.to_owned()));
-        assert_eq!(roadmap.open_phases().collect::<Vec<_>>(), [&two, &three]);
+        assert_eq!(roadmap.unfinished().map(|phase| &phase.number).collect::<Vec<_>>(), [&two, &three]);
         assert_eq!(roadmap.needs(&two, &one), None);
         assert_eq!(roadmap.needs(&three, &one), Some(true));
+    }
+
+    #[test]
+    fn only_what_somebody_means_to_do_now_is_unfinished() {
+        for (text, expected) in [
+            ("- [ ] Phase 1: A\n## Backlog\n### Phase 7: B\n## Notes\n### Phase 999.1: C\n", "1"),
+            ("- [ ] ~~Phase 1: A~~\n- [ ] Phase 2: B (deferred to v2)\n- [ ] Phase 3: C - deferred loading\n", "3"),
+            ("### Phase 1: A\n**Status:** Cancelled\n### Phase 2: B\n**Status**: Complete\n### Phase 3: C\n", "3"),
+            ("## 🚧 v1.1 Now\n- [ ] Phase 4: A\n## v2.0 Then\n- [ ] Phase 5: B\n## Details\n### Phase 5: B\n", "4"),
+            ("## 🚧 v2 Now\n- [ ] Phase 1: A\n## ✅ v1 Then\n- [x] Phase 1: Old\n- [ ] Phase 2: Old\n", "1"),
+            ("| Phase | Name | Status |\n|-|-|-|\n| 1 | A | Complete |\n| 2 | B | |\n| 3 | C | Deferred |\n", "2"),
+            ("- [ ] Phase 1: A\n\n| Phase | Risk | Status |\n|-|-|-|\n| 8 | Rain | Open |\n", "1"),
+        ] {
+            let roadmap = parse(text);
+            let numbers: Vec<_> = roadmap.unfinished().map(|phase| phase.number.as_str()).collect();
+            assert_eq!(numbers.join(" "), expected, "{text}");
+        }
+    }
+
+    #[test]
+    fn a_phase_has_its_goal_criteria_and_requirements() {
+        let roadmap = parse(
+            "### Phase 2: Cart\n**Goal:** Shoppers keep\nitems\n**Requirements**: [C-01, C-02]\n\
+             **Success Criteria** (what must be TRUE):\n\n  1. Items stay\n     after a reload\n  2. It adds up\n\
+             **Plans**: TBD\n- [ ] 02-01\n",
+        );
+        let phase = roadmap.current().next().unwrap();
+        assert_eq!([&phase.name, &phase.goal], ["Cart", "Shoppers keep items"]);
+        assert_eq!(phase.criteria, ["Items stay after a reload", "It adds up"]);
+        assert_eq!(phase.requirements, ["C-01", "C-02"]);
     }
 }

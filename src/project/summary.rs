@@ -1,26 +1,98 @@
-//! What a plan's SUMMARY.md says about it.
+//! Which SUMMARY.md belongs to a plan, and what it says about it.
 
-use std::path::Path;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
 
-use super::{Fields, Project};
+use super::outline::{heading, undecorated};
+use super::{Fields, Phase, Project};
+use crate::plan::{self, Plan, PlanId};
 use crate::text;
+
+/// How the status of a plan that stopped short begins.
+const UNFINISHED: &str = "abort block checkpoint-issue defer draft fail halt in-progress incomplete interrupt not- \
+    partial paus pending stop unfinished wip";
+
+/// How the status of a plan that nobody means to finish begins.
+const GIVEN_UP: &str = "abandon cancel obsolete supersed";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum SummaryStatus {
     /// Any summary that does not say otherwise; most have no status at all.
     Complete,
+    /// It says that the plan is halted, blocked or partly done, or its self-check failed.
     Halted,
     Superseded,
+}
+
+impl SummaryStatus {
+    fn of(text: &str) -> Self {
+        let (fields, body) = Fields::split(text);
+        let status = undecorated(&fields.text("status").unwrap_or_default()).to_lowercase().replace([' ', '_'], "-");
+        let is_in = |starts: &str| starts.split(' ').any(|start| status.starts_with(start));
+        let self_check = body.lines().filter_map(heading).filter_map(|(_, title)| title.strip_prefix("Self-Check"));
+        match () {
+            () if is_in(GIVEN_UP) => Self::Superseded,
+            () if is_in(UNFINISHED) => Self::Halted,
+            () if self_check.last().is_some_and(|result| undecorated(result).starts_with("FAILED")) => Self::Halted,
+            () => Self::Complete,
+        }
+    }
+}
+
+/// The summaries of one phase that are not named as their plans would name them, by plan.
+pub(crate) struct OtherSummaries(HashMap<PathBuf, PathBuf>);
+
+impl OtherSummaries {
+    /// Pairs files by their numbers, as in `01-01-schema-PLAN.md` and `01-01-SUMMARY.md`, where that leaves no doubt.
+    fn pair(plans: &[PathBuf], mut summaries: Vec<PathBuf>) -> Self {
+        let usual: HashMap<_, _> = plans.iter().map(|plan| (plan::usual_summary(plan), plan)).collect();
+        let mut unpaired = usual.clone();
+        summaries.retain(|summary| unpaired.remove(summary).is_none());
+        let numbers = |path: &Path| {
+            let name = path.file_name().unwrap_or_default().to_string_lossy().replacen("SUMMARY", "PLAN", 1);
+            PlanId::of(&path.with_file_name(name)).numbers().map(str::to_owned)
+        };
+        let pairs = summaries.into_iter().filter_map(|summary| {
+            let is_alone = plans.len() == 1 && summary.ends_with("SUMMARY.md");
+            let own = numbers(&summary);
+            let mut fitting = plans.iter().filter(|plan| is_alone || own.is_some() && numbers(plan) == own);
+            let plan = fitting.next().filter(|_| fitting.next().is_none())?;
+            unpaired.contains_key(&plan::usual_summary(plan)).then(|| (plan.clone(), summary))
+        });
+        Self(pairs.collect())
+    }
+
+    /// Where the summary of the plan at `path` is, or would be.
+    pub(crate) fn of(&self, path: &Path) -> PathBuf {
+        self.0.get(path).cloned().unwrap_or_else(|| plan::usual_summary(path))
+    }
+
+    pub(crate) fn tell(&self, plan: &mut Plan) {
+        plan.other_summary = self.0.get(&plan.path).cloned();
+    }
 }
 
 impl Project {
     /// `None` if there is no summary at this path from the root.
     pub(crate) fn summary_status(&self, summary: &Path) -> Option<SummaryStatus> {
-        let text = text::read(&self.root.join(summary)).ok()?;
-        Some(match Fields::split(&text).0.text("status").map(|status| status.to_lowercase()).as_deref() {
-            Some("halted") => SummaryStatus::Halted,
-            Some("superseded") => SummaryStatus::Superseded,
-            _ => SummaryStatus::Complete,
-        })
+        text::read(&self.root.join(summary)).ok().map(|text| SummaryStatus::of(&text))
+    }
+
+    pub(crate) fn other_summaries(&self, phase: &Phase) -> OtherSummaries {
+        OtherSummaries::pair(&phase.plans, self.files_in(&phase.dir, plan::is_summary_file))
+    }
+
+    /// How each plan of the phase stands, in order; `None` for one without a summary.
+    pub(crate) fn plan_statuses(&self, phase: &Phase) -> Vec<Option<SummaryStatus>> {
+        let summaries = self.other_summaries(phase);
+        let status = |path: &PathBuf| {
+            // Parsing every plan after each landing would be slow.
+            let text = text::read(&self.root.join(path)).unwrap_or_default();
+            if text.contains("superseded") && plan::parse(path, &text).0.superseded {
+                return Some(SummaryStatus::Superseded);
+            }
+            self.summary_status(&summaries.of(path))
+        };
+        phase.plans.iter().map(status).collect()
     }
 }

@@ -2,8 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::roadmap::Roadmap;
-use super::{Phase, PhaseNumber, Project, ProjectError};
+use super::{Phase, PhaseNumber, Project, ProjectError, Roadmap};
 
 #[derive(Debug, Clone)]
 pub(crate) struct PhaseEntry {
@@ -24,24 +23,44 @@ impl From<Phase> for PhaseEntry {
 impl Project {
     /// The phases from `first` to the one that `last` names, each after those it depends on.
     pub(crate) fn phases_through(&self, first: &Phase, last: &str) -> Result<Vec<PhaseEntry>, ProjectError> {
-        let roadmap = self.roadmap();
-        let listed = PhaseNumber::parse(last.trim()).filter(|number| roadmap.lists(number));
-        let last = listed.map_or_else(|| self.phase(last).map(|phase| phase.number), Ok)?;
+        let home = first.home();
+        let roadmap = self.roadmap_in(&home);
+        let listed = self.number_typed(last).filter(|number| roadmap.get(number).is_some());
+        let last = listed.map_or_else(|| self.phase_in(&home, last).map(|phase| phase.number), Ok)?;
         if last < first.number {
             return Err(ProjectError::Backwards { first: first.number.clone(), last });
         }
-        let within = |number: &PhaseNumber| first.number < *number && *number <= last;
+        // Naming a phase of a backlog or a later milestone asks for those like it too.
+        let is_aside = |number: &PhaseNumber| roadmap.get(number).is_some_and(|listed| listed.set_aside);
+        let within =
+            |number: &PhaseNumber| first.number < *number && *number <= last && (!is_aside(number) || is_aside(&last));
 
         let mut folders = BTreeMap::from([(first.number.clone(), Some(first.clone()))]);
-        for phase in self.phases().into_iter().filter(|phase| within(&phase.number)) {
+        for phase in self.phases_in(&home).into_iter().filter(|phase| within(&phase.number)) {
             // Two folders with one number are settled, or refused, as if the user had typed it.
-            let phase = if folders.contains_key(&phase.number) { self.phase(phase.number.as_str())? } else { phase };
+            let phase =
+                if folders.contains_key(&phase.number) { self.phase_in(&home, phase.number.as_str())? } else { phase };
             folders.insert(phase.number.clone(), Some(phase).filter(|phase| !phase.plans.is_empty()));
         }
         // A phase that was ticked off without plans leaves nothing to wait for.
-        folders.retain(|number, folder| folder.is_some() || roadmap.is_open(number) || !roadmap.lists(number));
-        for number in roadmap.open_phases().filter(|number| within(number)) {
+        folders.retain(|number, folder| folder.is_some() || roadmap.is_open(number) || roadmap.get(number).is_none());
+        let open =
+            roadmap.unfinished().map(|listed| &listed.number).chain(Some(&last).filter(|last| roadmap.is_open(last)));
+        for number in open.filter(|number| within(number)) {
             folders.entry(number.clone()).or_default();
+        }
+        Ok(in_dependency_order(with_dependencies(folders, &roadmap)))
+    }
+
+    /// The current milestone's phases that are not ticked off, each after those it depends on.
+    pub(crate) fn unfinished_phases(&self) -> Result<Vec<PhaseEntry>, ProjectError> {
+        let (roadmap, mut folders) = (self.roadmap(), BTreeMap::new());
+        for number in roadmap.unfinished().map(|listed| &listed.number) {
+            let folder = match self.phase(number.as_str()) {
+                Err(ProjectError::Unplanned(_)) => None,
+                found => Some(found?).filter(|phase| !phase.plans.is_empty()),
+            };
+            folders.insert(number.clone(), folder);
         }
         Ok(in_dependency_order(with_dependencies(folders, &roadmap)))
     }

@@ -26,6 +26,14 @@ pub(crate) struct Agent {
     pub effort: Option<Effort>,
     /// Empty means no limit.
     pub write_scope: Vec<FilePattern>,
+    /// The only tools that its role file allows; empty means all.
+    #[serde(default)]
+    pub tools: Vec<String>,
+    #[serde(default)]
+    pub disallowed_tools: Vec<String>,
+    /// The `SKILL.md` files that GSD's config has it read: from the project root, or absolute.
+    #[serde(default)]
+    pub skills: Vec<PathBuf>,
     pub source: Source,
     /// The role file, if there is one.
     pub path: Option<PathBuf>,
@@ -75,6 +83,8 @@ impl Agent {
             effort: effort.clone().and_then(Result::ok),
             unknown_effort: effort.and_then(Result::err),
             write_scope: fields.list("write_scope").iter().map(FilePattern::new).collect(),
+            tools: fields.list("tools"),
+            disallowed_tools: fields.list("disallowedTools"),
             ..bare
         }
     }
@@ -90,6 +100,9 @@ impl Agent {
             harness: None,
             effort: None,
             write_scope: Vec::new(),
+            tools: Vec::new(),
+            disallowed_tools: Vec::new(),
+            skills: Vec::new(),
             source,
             path: None,
             unavailable: None,

@@ -1,5 +1,6 @@
 //! The roster: which agents may take a plan's tasks, and which can be launched by name.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
@@ -12,6 +13,7 @@ use crate::text;
 pub(crate) struct Roster {
     root: PathBuf,
     settings: InOrder<SpecialistSettings>,
+    skills: BTreeMap<String, Vec<PathBuf>>,
     executor: Agent,
     defined: OnceLock<Vec<Agent>>,
     /// `None` inside if there is no `available_agents.md`.
@@ -22,7 +24,16 @@ impl Roster {
     pub(crate) fn load(project: &Project) -> Self {
         let settings = project.settings.specialist.clone();
         let executor = built_in::executor(&project.root).configured(settings.get(EXECUTOR));
-        Self { root: project.root.clone(), settings, executor, defined: OnceLock::new(), listed: OnceLock::new() }
+        let skills = project.gsd.skills.clone();
+        let executor = Agent { skills: skills.get(EXECUTOR).cloned().unwrap_or_default(), ..executor };
+        Self {
+            root: project.root.clone(),
+            settings,
+            skills,
+            executor,
+            defined: OnceLock::new(),
+            listed: OnceLock::new(),
+        }
     }
 
     /// Our own role for one task; GSD's agent of the same name would run the whole plan.
@@ -31,7 +42,8 @@ impl Roster {
     }
 
     pub(crate) fn verifier(&self) -> Agent {
-        built_in::verifier(&self.root).configured(self.settings.get(built_in::VERIFIER))
+        let verifier = built_in::verifier(&self.root).configured(self.settings.get(built_in::VERIFIER));
+        Agent { skills: self.skills.get("gsd-verifier").cloned().unwrap_or_default(), ..verifier }
     }
 
     /// The agent that takes a task with this specialist, if it is available.
@@ -112,7 +124,9 @@ impl Roster {
 
     fn configured(&self, agent: Agent) -> Agent {
         let settings = self.settings.get(&agent.name).or_else(|| self.settings.get(agent.short_name()));
-        agent.configured(settings)
+        // A specialist stands in for the executor, and takes its skills unless it has some of its own.
+        let skills = [&agent.name, agent.short_name(), EXECUTOR].into_iter().find_map(|name| self.skills.get(name));
+        Agent { skills: skills.cloned().unwrap_or_default(), ..agent.configured(settings) }
     }
 }
 

@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::plan;
 use crate::project::{Phase, Project, SummaryStatus};
 use crate::roster::Roster;
 
@@ -54,15 +53,11 @@ impl Overview {
 
 impl PhaseOverview {
     fn of(project: &Project, phase: Phase) -> Self {
-        let is_finished = |path: &&PathBuf| {
-            let plan = plan::read(&project.root, path).0;
-            let summary = project.summary_status(&plan.summary_path());
-            plan.superseded || summary.is_some_and(|status| status != SummaryStatus::Halted)
-        };
+        let statuses = project.plan_statuses(&phase).into_iter().flatten();
         Self {
             phase: phase.number.to_string(),
             plans: phase.plans.len(),
-            done: phase.plans.iter().filter(is_finished).count(),
+            done: statuses.filter(|&status| status != SummaryStatus::Halted).count(),
             name: phase.slug,
             path: phase.dir,
         }

@@ -8,7 +8,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::Selection;
-use crate::diagnostic::{Diagnostic, Location, suggest};
+use crate::diagnostic::{Diagnostic, Located, Location, suggest};
 use crate::harness::{Harness, HarnessError};
 use crate::plan::{FilePattern, Task};
 use crate::project::{Effort, ModelChoice, Project};
@@ -34,6 +34,7 @@ pub(crate) struct Assignment {
 pub(crate) enum Why {
     NoSpecialist,
     Named,
+    Hinted,
     Routed { file: String, pattern: String },
     Unavailable(String),
 }
@@ -43,6 +44,7 @@ impl Display for Why {
         match self {
             Self::NoSpecialist => f.write_str("no specialist named"),
             Self::Named => f.write_str("named by the task"),
+            Self::Hinted => f.write_str("the plan's agent_hint"),
             Self::Routed { file, pattern } => write!(f, "{file} matches {pattern}"),
             Self::Unavailable(name) => write!(f, "{name} is not available"),
         }
@@ -78,8 +80,14 @@ impl<'a> Assigner<'a> {
         Self { project, roster, selection, harnesses: HashMap::new(), reported: HashSet::new() }
     }
 
-    pub(super) fn assign(&mut self, task: &Task, warnings: &mut Vec<Diagnostic>) -> Result<Assignment, HarnessError> {
-        let (agent, why) = self.agent(task, warnings);
+    /// `hint` is the plan's `agent_hint`.
+    pub(super) fn assign(
+        &mut self,
+        task: &Task,
+        hint: Option<&Located<String>>,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Result<Assignment, HarnessError> {
+        let (agent, why) = self.hinted(task, hint, warnings).unwrap_or_else(|| self.agent(task, warnings));
         if let Some(message) = agent.effort_warning().filter(|_| self.reported.insert(&agent.name)) {
             warnings.push(Diagnostic::warning("unknown-effort", &task.location, message));
         }
@@ -101,6 +109,20 @@ impl<'a> Assigner<'a> {
             effort: agent.effort,
             write_scope: agent.write_scope.clone(),
         })
+    }
+
+    /// A task's own specialist outranks the hint, and the hint outranks routing by file.
+    fn hinted(
+        &self,
+        task: &Task,
+        hint: Option<&Located<String>>,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Option<(&'a Agent, Why)> {
+        let hint = hint.filter(|_| self.project.gsd.agent_hints && task.specialist.is_none())?;
+        let agent = self.roster.get(&hint.value);
+        let warning = agent.is_none().then(|| self.unavailable(&hint.value, &hint.location));
+        warnings.extend(warning.filter(|warning| !warnings.contains(warning)));
+        Some((agent?, Why::Hinted))
     }
 
     fn agent(&mut self, task: &Task, warnings: &mut Vec<Diagnostic>) -> (&'a Agent, Why) {

@@ -1,11 +1,11 @@
 //! The folders of plans that a dependency can point into, indexed by name and number.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::reference::{self, Number, Reference};
 use crate::plan::PlanId;
-use crate::project::{PLANNING, Phase};
+use crate::project::{PLANNING, Phase, home_of};
 
 pub(super) struct Folder {
     dir: PathBuf,
@@ -27,7 +27,10 @@ impl Folder {
         let mut by_number = HashMap::<_, Vec<_>>::new();
         for (index, plan) in plans.iter().enumerate() {
             let name = plan.id.as_str().to_lowercase();
-            if let Some(Reference::Plan { plan, .. } | Reference::Number(plan)) = reference::read_word(&name) {
+            // Under GSD's `milestone-prefixed` convention a phase's number has two parts, and the plan's is the third.
+            let own = name.strip_prefix(phase.number.as_str()).filter(|_| phase.number.as_str().contains('-'));
+            let own = own.map_or(name.as_str(), |own| own.trim_start_matches('-'));
+            if let Some(Reference::Plan { plan, .. } | Reference::Number(plan)) = reference::read_word(own) {
                 by_number.entry(plan).or_default().push(index);
             }
             by_name.entry(name).or_default().push(index);
@@ -54,18 +57,14 @@ impl Folder {
         !self.dir.starts_with(PLANNING)
     }
 
+    /// Whether it lies among the current phases rather than in an archive or with the quick tasks.
     fn is_current(&self) -> bool {
-        is_current(&self.dir)
+        self.dir.starts_with(home_of(&self.dir).join("phases"))
     }
 
     fn entries(&self, indices: Option<&Vec<usize>>) -> Vec<&Entry> {
         indices.into_iter().flatten().map(|&index| &self.plans[index]).collect()
     }
-}
-
-/// Whether a path lies among the current phases rather than in an archive or with the quick tasks.
-pub(super) fn is_current(path: &Path) -> bool {
-    path.starts_with(".planning/phases")
 }
 
 /// Every phase of a project that has plans, archived ones included.
@@ -86,9 +85,18 @@ impl Catalogue {
         let (mut near, far): (Vec<_>, Vec<_>) = all.partition(|folder| folder.dir.parent() == from.dir.parent());
         // A slip in a current plan must not be mended by an old milestone that happens to have the id.
         if !from.is_current() || (near.is_empty() && from.number != *number) {
-            near.extend(far.into_iter().filter(|folder| !folder.dir.starts_with(".planning/quick")));
+            let home = home_of(&from.dir);
+            let is_in_reach =
+                |folder: &&Folder| home_of(&folder.dir) == home && !folder.dir.starts_with(home.join("quick"));
+            near.extend(far.into_iter().filter(is_in_reach));
         }
         near
+    }
+
+    /// The plans with exactly this id among the phases beside `from`, for ids that are no phase and plan number.
+    pub(super) fn named(&self, stem: &str, from: &Folder) -> Vec<&Entry> {
+        let beside = self.0.values().flatten().filter(|folder| folder.dir.parent() == from.dir.parent());
+        beside.flat_map(|folder| folder.named(stem)).collect()
     }
 
     pub(super) fn ids(&self) -> impl Iterator<Item = &str> {

@@ -32,7 +32,11 @@ impl<'a> Finder<'a> {
     pub(super) fn find(&'a self, dependency: &Dependency<'a>, diagnostics: &mut Vec<Diagnostic>) -> Vec<&'a Entry> {
         let written = dependency.entry.value.trim();
         let stem = reference::stem(written);
-        let named = dependency.folder.named(&stem);
+        let mut named = dependency.folder.named(&stem);
+        // As in `02-01-03` and `SHOP-01-02`.
+        if named.is_empty() && stem.matches('-').count() > 1 {
+            named = self.catalogue().named(&stem, dependency.folder);
+        }
         let results = if !named.is_empty() {
             vec![dependency.only_one(named)]
         } else if reference::is_nothing(written) {

@@ -8,7 +8,7 @@ use std::path::Path;
 use std::thread;
 
 use super::assign::Assigner;
-use super::catalogue::{self, Folder};
+use super::catalogue::Folder;
 use super::dependencies::{Dependency, Finder};
 use super::waves::{self, Edge};
 use super::{PhaseIndex, PlanIndex, Schedule, ScheduledPhase, ScheduledPlan, Selection, Standing};
@@ -49,7 +49,8 @@ impl Schedule {
         waves::arrange(&mut schedule.plans, &edges, &mut schedule.diagnostics);
         let mut assigner = Assigner::new(project, roster, selection);
         for plan in &mut schedule.plans {
-            let assignments = plan.plan.tasks.iter().map(|task| assigner.assign(task, &mut schedule.diagnostics));
+            let hint = plan.plan.agent_hint.as_ref();
+            let assignments = plan.plan.tasks.iter().map(|task| assigner.assign(task, hint, &mut schedule.diagnostics));
             plan.assignments = assignments.collect::<Result<_, _>>()?;
         }
         let places = places(&schedule.plans);
@@ -77,8 +78,11 @@ impl Schedule {
         }
         let phases = self.phases.iter().enumerate();
         let files: Vec<_> = phases.flat_map(|(index, each)| repeat(PhaseIndex(index)).zip(&each.phase.plans)).collect();
+        let summaries: Vec<_> = self.phases.iter().map(|each| project.other_summaries(&each.phase)).collect();
+        self.diagnostics.extend(self.phases.iter().flat_map(|each| project.misnamed_plans(&each.phase)));
         let read = map_in_parallel(&files, |&(phase, path)| {
-            let (plan, diagnostics) = plan::read(&project.root, path);
+            let (mut plan, diagnostics) = plan::read(&project.root, path);
+            summaries[phase.0].tell(&mut plan);
             let standing = standing(project, &plan);
             (ScheduledPlan::new(plan, phase, standing), diagnostics)
         });
@@ -166,5 +170,10 @@ fn standing(project: &Project, plan: &Plan) -> Standing {
 
 /// An archived milestone has shipped, whatever became of its summaries.
 fn is_finished(project: &Project, path: &Path) -> bool {
-    !catalogue::is_current(path) || standing(project, &plan::read(&project.root, path).0).is_finished()
+    let phase = project.phase_at(path.parent().unwrap_or(path));
+    !project.is_tracked(&phase) || {
+        let mut plan = plan::read(&project.root, path).0;
+        project.other_summaries(&phase).tell(&mut plan);
+        standing(project, &plan).is_finished()
+    }
 }

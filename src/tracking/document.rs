@@ -42,6 +42,26 @@ impl Document {
         [&self.mark[..], &body].concat()
     }
 
+    /// The text with `\n` line ends, and as many lines.
+    pub(super) fn text(&self) -> String {
+        self.lines.iter().flat_map(|line| [&*line.text, "\n"]).collect()
+    }
+
+    /// Adds lines before the one at `index`, with the file's own line ends.
+    pub(super) fn insert(&mut self, index: usize, text: &str) {
+        let end = self.lines.first().map(|line| line.end.trim_start_matches([' ', '\t'])).filter(|end| !end.is_empty());
+        let end = end.unwrap_or("\n").to_owned();
+        if let Some(last) = self.lines[..index].last_mut().filter(|last| !last.end.contains(['\r', '\n'])) {
+            last.end += &end;
+        }
+        let lines = text.lines().map(|line| Line { text: line.into(), place: Place::Body, end: end.clone() });
+        self.lines.splice(index..index, lines);
+    }
+
+    pub(super) fn append(&mut self, text: &str) {
+        self.insert(self.lines.len(), text);
+    }
+
     pub(super) fn body(&mut self) -> impl Iterator<Item = &mut String> {
         self.lines.iter_mut().filter(|line| line.place == Place::Body).map(|line| &mut line.text)
     }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use jiff::Timestamp;
 
-use crate::project::outline::undecorated;
+use crate::project::outline::{cell, cells};
 
 /// In UTC, as GSD writes it.
 pub(super) fn date(at: Timestamp) -> String {
@@ -20,15 +20,6 @@ pub(super) fn tick(line: &mut String, ticked: bool) {
     if let Some((open, close)) = line.find('[').zip(line.find(']')) {
         line.replace_range(open + 1..close, if ticked { "x" } else { " " });
     }
-}
-
-/// Whether `text` starts with the whole of `id`, so that `01-1` is not taken for `01-10` or `01-1.5`.
-pub(super) fn starts_with_id(text: &str, id: &str) -> bool {
-    undecorated(text).split_at_checked(id.len()).is_some_and(|(start, rest)| {
-        let goes_on = rest.starts_with(char::is_alphanumeric)
-            || rest.strip_prefix(['.', '-']).is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
-        start.eq_ignore_ascii_case(id) && !goes_on
-    })
 }
 
 /// The label of `Label: value`, `- **Label:** value` or `| Label | value |`, and where its value is.
@@ -49,20 +40,6 @@ pub(super) fn field(line: &str) -> Option<(&str, Range<usize>)> {
     Some((label.trim_matches(EMPHASIS), (line.len() - value.len()).min(end)..end))
 }
 
-/// Where each cell of a table row is; nothing for another line.
-pub(super) fn cells(line: &str) -> Vec<Range<usize>> {
-    if !line.trim_start().starts_with('|') {
-        return Vec::new();
-    }
-    let bars = line.match_indices('|').map(|(index, _)| index).filter(|&index| !line[..index].ends_with('\\'));
-    let bars: Vec<_> = bars.chain((!line.ends_with('|')).then_some(line.len())).collect();
-    bars.windows(2).map(|pair| pair[0] + 1..pair[1]).collect()
-}
-
-pub(super) fn cell(line: &str, column: usize) -> &str {
-    cells(line).get(column).map_or("", |range| line[range.clone()].trim())
-}
-
 /// Replaces a cell's text, and keeps its width where the new text fits.
 pub(super) fn set_cell(line: &mut String, column: usize, text: &str) {
     if let Some(range) = cells(line).get(column).filter(|_| cell(line, column) != text) {
@@ -72,32 +49,10 @@ pub(super) fn set_cell(line: &mut String, column: usize, text: &str) {
     }
 }
 
-/// The headings of the table that the latest line belongs to.
-#[derive(Default)]
-pub(super) struct Table {
-    headings: Vec<String>,
-}
-
-impl Table {
-    /// Takes the next line of the file, and says whether it is a row below a table's headings.
-    pub(super) fn feed(&mut self, line: &str) -> bool {
-        let cells = cells(line);
-        let is_row = !cells.is_empty() && !self.headings.is_empty();
-        if !is_row {
-            self.headings = cells.into_iter().map(|cell| undecorated(&line[cell]).to_lowercase()).collect();
-        }
-        is_row
-    }
-
-    /// The column whose heading starts with the whole of `word`.
-    pub(super) fn column(&self, word: &str) -> Option<usize> {
-        self.headings.iter().position(|heading| starts_with_id(heading, word))
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::project::outline::starts_with_id;
 
     #[test]
     fn fields_are_found_in_every_spelling() {

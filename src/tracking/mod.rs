@@ -9,13 +9,17 @@ mod render;
 mod requirements;
 mod roadmap;
 mod state;
+mod status;
+mod status_words;
 mod summary;
 mod update;
+mod user_setup;
 mod verification;
 
 #[cfg(test)]
 mod tests;
 
+pub(crate) use status::{Status, document_path, verification_status};
 pub(crate) use summary::{Summary, TaskSummary};
 pub(crate) use update::{TrackingFile, Update};
-pub(crate) use verification::{Status, Truth, Verdict, Verification, is_reported_gap, verification_status};
+pub(crate) use verification::{Truth, Verdict, Verification, is_reported_gap};

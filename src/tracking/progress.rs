@@ -3,11 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use super::document::Document;
-use super::{Status, roadmap, verification_status};
-use crate::plan::{self, PlanId};
-use crate::project::{Phase, PhaseNumber, Project, SummaryStatus};
-use crate::text;
+use super::{Status, verification_status};
+use crate::project::{Phase, PhaseNumber, Project, Roadmap, SummaryStatus};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(super) struct Share {
@@ -23,6 +20,24 @@ impl Share {
     pub(super) fn percent(self) -> usize {
         (self.done * 100 + self.total / 2).checked_div(self.total).unwrap_or(0)
     }
+
+    /// A count that could not see everything, completed by what was `recorded` before.
+    pub(super) fn at_least(self, recorded: Self) -> Self {
+        let total = self.total.max(recorded.total).max(recorded.done);
+        // Where that many were finished, it is the finished ones that have been put away.
+        let unseen = Some(total - self.total).filter(|&unseen| unseen <= recorded.done).unwrap_or(0);
+        Self { done: (self.done + unseen).max(recorded.done), total }
+    }
+}
+
+/// How much of the milestone the counts could see.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Seen {
+    Everything,
+    /// The folders of some finished phases are gone.
+    EveryPhase,
+    /// No roadmap lists this phase.
+    OnlyFolders,
 }
 
 /// Where a phase stands.
@@ -30,40 +45,58 @@ impl Share {
 pub(super) struct Standing {
     pub number: PhaseNumber,
     pub name: String,
-    pub finished_plans: Vec<PlanId>,
+    pub finished_plans: Vec<PathBuf>,
     pub plans: Share,
     /// `None` until the phase is closed.
     pub status: Option<Status>,
+    /// The phases of the milestone, and whether each is complete.
+    pub phases: BTreeMap<PhaseNumber, bool>,
     pub milestone_plans: Share,
     pub milestone_phases: Share,
+    pub seen: Seen,
 }
 
 impl Standing {
-    /// `also_done` are plans or summaries that have landed, but not reached the checkout.
-    pub(super) fn count(project: &Project, phase: &Phase, status: Option<Status>, also_done: &[PathBuf]) -> Self {
-        let roadmap = std::fs::read(project.planning().join("ROADMAP.md")).unwrap_or_default();
-        let listed = roadmap::listed_phases(&mut Document::parse(&roadmap));
-        let name = listed.get(&phase.number).map(|listed| listed.name.clone()).filter(|name| !name.is_empty());
+    /// `also_done` are plans that have landed, but whose summaries have not reached the checkout.
+    pub(super) fn count(
+        project: &Project,
+        roadmap: &Roadmap,
+        phase: &Phase,
+        status: Option<Status>,
+        also_done: &[PathBuf],
+    ) -> Self {
+        let listed = roadmap.get(&phase.number);
         let (finished_plans, plans) = finished(project, phase, also_done);
         let status = status.filter(|_| plans.is_whole());
 
-        let mut complete: BTreeMap<_, _> =
-            listed.iter().map(|(number, listed)| (number.clone(), listed.ticked)).collect();
-        let mut milestone_plans = plans;
+        let mut phases: BTreeMap<_, _> =
+            roadmap.current().map(|listed| (listed.number.clone(), listed.ticked)).collect();
+        let mut others = project.phases_in(&phase.home());
         // Folders of earlier milestones are often still there; GSD too counts only those in the roadmap.
-        let is_current = |other: &Phase| listed.contains_key(&other.number) || !listed.contains_key(&phase.number);
-        for other in project.phases().iter().filter(|other| other.dir != phase.dir && is_current(other)) {
+        let is_current = |other: &Phase| roadmap.get(&other.number).map_or(listed.is_none(), |other| !other.set_aside);
+        others.retain(|other| other.dir != phase.dir && is_current(other));
+        let mut milestone_plans = plans;
+        for other in &others {
             let (_, share) = finished(project, other, also_done);
             milestone_plans.done += share.done;
             milestone_plans.total += share.total;
             let is_verified = share.is_whole() && verification_status(&project.root, other) == Some(Status::Passed);
-            *complete.entry(other.number.clone()).or_default() |= is_verified;
+            *phases.entry(other.number.clone()).or_default() |= is_verified;
         }
-        complete.insert(phase.number.clone(), status == Some(Status::Passed));
-        let milestone_phases = Share { done: complete.values().filter(|&&done| done).count(), total: complete.len() };
+        let has_plans =
+            |number: &PhaseNumber| others.iter().any(|other| other.number == *number && !other.plans.is_empty());
+        let is_gone = |(number, &done): (&PhaseNumber, &bool)| done && !has_plans(number) && *number != phase.number;
+        let seen = match listed {
+            None => Seen::OnlyFolders,
+            Some(_) if phases.iter().any(is_gone) => Seen::EveryPhase,
+            Some(_) => Seen::Everything,
+        };
+        phases.insert(phase.number.clone(), status == Some(Status::Passed));
+        let milestone_phases = Share { done: phases.values().filter(|&&done| done).count(), total: phases.len() };
 
-        let name = name.unwrap_or_else(|| phase.slug.replace('-', " "));
-        Self { number: phase.number.clone(), name, finished_plans, plans, status, milestone_plans, milestone_phases }
+        let name = listed.map(|listed| listed.name.clone()).filter(|name| !name.is_empty());
+        let (number, name) = (phase.number.clone(), name.unwrap_or_else(|| phase.slug.replace('-', " ")));
+        Self { number, name, finished_plans, plans, status, phases, milestone_plans, milestone_phases, seen }
     }
 
     pub(super) fn is_complete(&self) -> bool {
@@ -77,25 +110,12 @@ impl Standing {
 }
 
 /// A superseded plan counts neither way.
-fn finished(project: &Project, phase: &Phase, also_done: &[PathBuf]) -> (Vec<PlanId>, Share) {
-    let mut done = Vec::new();
-    let mut total = 0;
-    for path in &phase.plans {
-        let summary = PathBuf::from(path.to_string_lossy().trim_end_matches("PLAN.md").to_owned() + "SUMMARY.md");
-        let has_landed = also_done.contains(path) || also_done.contains(&summary);
-        let is_superseded = || {
-            // Parsing every open plan after each landing would be slow.
-            let text = text::read(&project.root.join(path)).unwrap_or_default();
-            text.contains("superseded") && plan::parse(path, &text).0.superseded
-        };
-        match if has_landed { Some(SummaryStatus::Complete) } else { project.summary_status(&summary) } {
-            Some(SummaryStatus::Complete) => done.push(PlanId::of(path)),
-            Some(SummaryStatus::Superseded) => continue,
-            _ if is_superseded() => continue,
-            _ => {}
-        }
-        total += 1;
-    }
-    let share = Share { done: done.len(), total };
+fn finished(project: &Project, phase: &Phase, also_done: &[PathBuf]) -> (Vec<PathBuf>, Share) {
+    let statuses = phase.plans.iter().zip(project.plan_statuses(phase));
+    let counted: Vec<_> = statuses.filter(|(_, status)| *status != Some(SummaryStatus::Superseded)).collect();
+    let done =
+        counted.iter().filter(|(path, status)| *status == Some(SummaryStatus::Complete) || also_done.contains(path));
+    let done: Vec<_> = done.map(|(path, _)| (*path).clone()).collect();
+    let share = Share { done: done.len(), total: counted.len() };
     (done, share)
 }

@@ -1,14 +1,50 @@
 //! Edits REQUIREMENTS.md: each requirement's box, and its status in the traceability table.
 
 use super::document::Document;
-use super::markdown::{self, Table};
-use crate::project::outline;
+use super::markdown;
+use super::progress::Standing;
+use crate::project::outline::{self, Table, cell, starts_with_id};
+use crate::project::{Fields, Phase, PhaseNumber, Project, Roadmap, SummaryStatus};
+use crate::text;
 
 /// Any other status, such as `Deferred`, is the user's decision.
 const OPEN: [&str; 6] = ["", "pending", "in progress", "planned", "not started", "gaps found"];
 
+/// Those of `ids` to which no unfinished phase still owes a part, by the traceability table, the roadmap or its plans.
+/// One that a finished phase delivered in part is among them when this phase was the last to owe it.
+pub(super) fn delivered(
+    project: &Project,
+    roadmap: &Roadmap,
+    phase: &Phase,
+    standing: &Standing,
+    ids: &[String],
+) -> Vec<String> {
+    let is_open = |number: &PhaseNumber| standing.phases.get(number) == Some(&false);
+    // Each requirement with a phase that has a part in it, and whether a plan of that phase lists it.
+    let mut parts: Vec<(String, PhaseNumber, bool)> = Vec::new();
+    for (id, traced) in project.requirements_in(&phase.home()).unwrap_or_default() {
+        parts.extend(traced.phases.into_iter().map(|number| (id.clone(), number, false)));
+    }
+    for listed in roadmap.current() {
+        parts.extend(listed.requirements.iter().map(|id| (id.clone(), listed.number.clone(), false)));
+    }
+    for other in project.phases_in(&phase.home()).iter().filter(|other| other.number != phase.number) {
+        for (plan, status) in other.plans.iter().zip(project.plan_statuses(other)) {
+            let text = text::read(&project.root.join(plan)).ok().filter(|_| status != Some(SummaryStatus::Superseded));
+            let listed = Fields::split(&text.unwrap_or_default()).0.list("requirements");
+            parts.extend(listed.into_iter().map(|id| (id, other.number.clone(), true)));
+        }
+    }
+    let has_part = |id: &str, fits: &dyn Fn(&PhaseNumber, bool) -> bool| {
+        parts.iter().any(|(own, number, planned)| own.eq_ignore_ascii_case(id) && fits(number, *planned))
+    };
+    let shared = parts.iter().filter(|(_, number, _)| *number == phase.number).map(|(id, ..)| id);
+    let begun = shared.filter(|id| has_part(id, &|number, planned| planned && standing.phases.contains_key(number)));
+    ids.iter().chain(begun).filter(|id| !has_part(id, &|number, _| is_open(number))).cloned().collect()
+}
+
 pub(super) fn complete(requirements: &mut Document, ids: &[String]) {
-    let is_met = |text: &str| ids.iter().any(|id| !id.is_empty() && markdown::starts_with_id(text, id));
+    let is_met = |text: &str| ids.iter().any(|id| !id.is_empty() && starts_with_id(text, id));
     let mut table = Table::default();
     for line in requirements.body() {
         let is_row = table.feed(line);
@@ -17,8 +53,8 @@ pub(super) fn complete(requirements: &mut Document, ids: &[String]) {
         } else if is_row
             && let Some(column) = table.column("status")
             // A row for several requirements needs them all.
-            && markdown::cell(line, 0).split(':').next().is_some_and(|ids| ids.split(',').all(is_met))
-            && OPEN.iter().any(|open| outline::undecorated(markdown::cell(line, column)).eq_ignore_ascii_case(open))
+            && cell(line, 0).split(':').next().is_some_and(|ids| ids.split(',').all(is_met))
+            && OPEN.iter().any(|open| outline::undecorated(cell(line, column)).eq_ignore_ascii_case(open))
         {
             markdown::set_cell(line, column, "Complete");
         }

@@ -1,62 +1,52 @@
 //! Edits ROADMAP.md: the boxes of plans and of the phase, its `Plans:` line and its row in the progress table.
 
-use std::collections::BTreeMap;
+use std::path::Path;
 
-use super::Status;
 use super::document::Document;
-use super::markdown::{self, Table};
 use super::progress::{Share, Standing};
-use crate::project::PhaseNumber;
-use crate::project::outline::{self, named_phase, one_phase};
+use super::status_words::{is_stock, keeping_note};
+use super::{Status, markdown};
+use crate::plan::PlanId;
+use crate::project::RoadmapPhase;
+use crate::project::outline::{self, Table, cell, starts_with_id};
 
-/// A phase of the current milestone.
-#[derive(Default)]
-pub(super) struct Listed {
-    pub name: String,
-    pub ticked: bool,
-}
-
-pub(super) fn listed_phases(roadmap: &mut Document) -> BTreeMap<PhaseNumber, Listed> {
-    let mut phases: BTreeMap<_, Listed> = BTreeMap::new();
-    for line in roadmap.body() {
-        let item = outline::checkbox(line);
-        let text = item.map(|(_, text)| text).or(outline::heading(line).map(|(_, text)| text));
-        if let Some((number, rest)) = text.and_then(named_phase) {
-            let listed = phases.entry(number).or_default();
-            let name = outline::undecorated(rest).split(['*', '(', '—', '[', ']']).next().unwrap_or_default();
-            listed.name = name.split(" - ").next().unwrap_or(name).trim().into();
-            listed.ticked = item.map_or(listed.ticked, |(ticked, _)| ticked);
-        }
+/// `listed` is the phase as it was read from this very document.
+pub(super) fn update(roadmap: &mut Document, listed: Option<&RoadmapPhase>, standing: &Standing, today: &str) {
+    let Some(own) = listed.map(|listed| &listed.lines) else { return };
+    if let Some(index) = own.own_box {
+        update_phase_box(&mut roadmap.lines[index].text, standing, today);
     }
-    phases
-}
-
-pub(super) fn update(roadmap: &mut Document, standing: &Standing, today: &str) {
-    let mut lines: Vec<_> = roadmap.body().collect();
-    let is_ours = |text: &str| named_phase(text).is_some_and(|(number, _)| number == standing.number);
-
-    // Where milestones start their numbers afresh, the current one comes last.
-    let own_box = lines.iter().rposition(|line| outline::checkbox(line).is_some_and(|(_, text)| is_ours(text)));
-    if let Some(index) = own_box {
-        update_phase_box(lines[index], standing, today);
-    }
-    for id in &standing.finished_plans {
-        let names_it = |text: &str| markdown::starts_with_id(without_plan_label(text), id.as_str());
-        let mut boxes = lines.iter_mut().filter(|line| outline::checkbox(line).is_some_and(|(_, text)| names_it(text)));
-        if let Some(line) = boxes.next_back().filter(|line| matches!(outline::checkbox(line), Some((false, _)))) {
-            markdown::tick(line, true);
-        }
-    }
-    let own_heading = |(index, line): (usize, &&mut String)| {
-        outline::heading(line).filter(|(_, text)| is_ours(text)).map(|(level, _)| (index, level))
-    };
-    if let Some((start, level)) = lines.iter().enumerate().rev().find_map(own_heading) {
-        let goes_on = |line: &str| {
-            outline::heading(line).is_none_or(|(inner, text)| inner > level && named_phase(text).is_none())
+    for plan in &standing.finished_plans {
+        let id = PlanId::of(plan);
+        let is_its_box = |index: &&usize| {
+            outline::checkbox(&roadmap.lines[**index].text).is_some_and(|(_, text)| names(text, plan, &id))
         };
-        lines[start + 1..].iter_mut().take_while(|line| goes_on(line)).for_each(|line| update_detail(line, standing));
+        // Elsewhere, a name such as `01-PLAN.md` may be any phase's.
+        let has_phase_number = id.numbers().is_some_and(|numbers| numbers.contains('-'));
+        let elsewhere = || own.of_milestone.iter().rfind(is_its_box).filter(|_| has_phase_number);
+        if let Some(&index) = own.details.iter().find(is_its_box).or_else(elsewhere)
+            && matches!(outline::checkbox(&roadmap.lines[index].text), Some((false, _)))
+        {
+            markdown::tick(&mut roadmap.lines[index].text, true);
+        }
     }
-    update_table(&mut lines, standing, today);
+    own.details.iter().for_each(|&index| update_detail(&mut roadmap.lines[index].text, standing));
+    let tables = own.rows.iter().map(|&(row, headings)| {
+        let mut table = Table::default();
+        table.feed(&roadmap.lines[headings].text);
+        (row, table)
+    });
+    // Of several tables, the progress table is the one that counts plans.
+    if let Some((row, table)) = tables.max_by_key(|(_, table)| table.column("plans").is_some()) {
+        update_row(&mut roadmap.lines[row].text, &table, standing, today);
+    }
+}
+
+/// By its id, its numbers or its file's name.
+fn names(item: &str, plan: &Path, id: &PlanId) -> bool {
+    let file = plan.file_name().and_then(|name| name.to_str());
+    let item = without_plan_label(item).trim_start_matches("plans/");
+    [Some(id.as_str()), id.numbers(), file].into_iter().flatten().any(|name| starts_with_id(item, name))
 }
 
 fn without_plan_label(text: &str) -> &str {
@@ -84,7 +74,7 @@ fn update_detail(line: &mut String, standing: &Standing) {
     let old = &line[range.clone()];
     let new = match label {
         "Plans" => plan_count(old, standing),
-        "Status" if is_a_status(old) && !same_status(old, status(standing)) => Some(status(standing).into()),
+        "Status" if is_stock(old) && !same_status(old, status(standing)) => Some(status(standing).into()),
         _ => None,
     };
     new.inspect(|new| line.replace_range(range, new));
@@ -104,28 +94,16 @@ fn plan_count(old: &str, standing: &Standing) -> Option<String> {
     Some(format!("{done}/{total} plans {}{remark}", if standing.is_complete() { "complete" } else { "executed" }))
 }
 
-fn update_table(lines: &mut [&mut String], standing: &Standing, today: &str) {
-    let mut table = Table::default();
-    let mut row = None;
-    for (index, line) in lines.iter().enumerate() {
-        if table.feed(line)
-            && let Some(phase) = table.column("phase")
-            && one_phase(markdown::cell(line, phase)).is_some_and(|(number, _)| number == standing.number)
-            && table.column("requirement") != Some(0)
-            && let Some(status) = table.column("status")
-        {
-            row = Some((index, table.column("plans"), status, table.column("completed")));
-        }
-    }
-    let Some((index, plans, status_column, date)) = row else { return };
-    let line = &mut *lines[index];
-    if let Some(column) = plans {
+fn update_row(line: &mut String, table: &Table, standing: &Standing, today: &str) {
+    let (Some(status_column), date) = (table.column("status"), table.column("completed")) else { return };
+    if let Some(column) = table.column("plans").filter(|&column| is_stock(&cell(line, column).replace("TBD", "0"))) {
         markdown::set_cell(line, column, &format!("{}/{}", standing.plans.done, standing.plans.total));
     }
-    let old = markdown::cell(line, status_column);
+    let old = cell(line, status_column);
     if !same_status(old, status(standing)) {
         let was_complete = same_status(old, "Complete");
-        markdown::set_cell(line, status_column, status(standing));
+        let new = keeping_note(old, status(standing));
+        markdown::set_cell(line, status_column, &new);
         if let Some(column) = date.filter(|_| was_complete || standing.is_complete()) {
             markdown::set_cell(line, column, if was_complete { "-" } else { today });
         }
@@ -143,10 +121,4 @@ fn status(standing: &Standing) -> &'static str {
 
 fn same_status(written: &str, status: &str) -> bool {
     outline::undecorated(written).to_lowercase().starts_with(&status.to_lowercase())
-}
-
-/// As opposed to a sentence of the user's.
-fn is_a_status(text: &str) -> bool {
-    let known = ["not started", "pending", "planned", "in progress", "needs review", "complete"];
-    known.iter().any(|status| outline::undecorated(text).eq_ignore_ascii_case(status))
 }

@@ -4,51 +4,46 @@ use std::ops::Range;
 
 use jiff::Timestamp;
 
-use super::Status;
 use super::document::{Document, Line};
-use super::markdown;
-use super::progress::{Share, Standing};
-use crate::project::PhaseNumber;
+use super::progress::{Seen, Share, Standing};
+use super::status_words::{is_stock, keeping_note};
+use super::{Status, markdown};
 use crate::project::outline::{self, Place};
+use crate::project::{Fields, Numbering, PhaseNumber};
 
 const POSITION: &str = "current position";
 const SESSION: &str = "session";
+const PHASE: &[&str] = &["phase", "current phase"];
 
 /// `step` says what just happened.
-pub(super) fn update(state: &mut Document, standing: &Standing, step: &str, now: Timestamp) {
-    let before = state.to_bytes();
-    let today = markdown::date(now);
-    let (short_status, status) = match standing.status {
-        Some(Status::Passed) if standing.milestone_phases.is_whole() => ("completed", "Phase complete"),
-        Some(Status::Passed) => ("planning", "Phase complete"),
-        Some(Status::HumanNeeded) => ("verifying", "Needs human verification"),
-        Some(Status::GapsFound) => ("verifying", "Verification found gaps"),
-        None if standing.plans.is_whole() => ("verifying", "Ready for verification"),
-        None => ("executing", "In progress"),
-    };
+pub(super) fn update(state: &mut Document, standing: &Standing, numbering: &Numbering, step: &str, now: Timestamp) {
+    let (before, today) = (state.to_bytes(), markdown::date(now));
+    let fields = Fields::split(&state.text()).0.including("progress");
+    let (standing, percent) = &with_what_was_recorded(state, &fields, standing);
     let (phases, plans) = (standing.milestone_phases, standing.milestone_plans);
 
-    set_key(state, "status", short_status);
-    set_key(state, "stopped_at", step);
-    set_key(state, "last_activity_desc", step);
-    set_key(state, "current_phase", plain_number(&standing.number));
-    set_key(state, "current_phase_name", &standing.name);
-    set_key(state, "current_plan", &standing.plans.done.to_string());
+    let position = value(state, POSITION, PHASE).or_else(|| fields.text("current_phase")).unwrap_or_default();
+    let position = numbering.split(outline::undecorated(&position)).map(|(number, _)| number);
+    let is_real = |number: &PhaseNumber| standing.seen == Seen::OnlyFolders || standing.phases.contains_key(number);
+    // Going back to an earlier phase, as for its gaps, does not undo the later ones.
+    let is_behind = position.as_ref().is_some_and(|number| *number > standing.number && is_real(number));
+    if !is_behind {
+        set_position(state, standing, position.as_ref() == Some(&standing.number));
+    }
+    if !is_behind || phases.is_whole() && standing.is_complete() {
+        set_status(state, &fields, standing);
+    }
     let counts = [
         ("total_phases", phases.total),
         ("completed_phases", phases.done),
         ("total_plans", plans.total),
         ("completed_plans", plans.done),
-        ("percent", standing.percent()),
+        ("percent", *percent),
     ];
     counts.iter().for_each(|(key, count)| set_count(state, key, *count));
-
-    edit(state, POSITION, &["phase", "current phase"], |old| phase_line(old, standing));
-    edit(state, POSITION, &["current phase name"], |_| standing.name.clone());
-    edit(state, POSITION, &["plan", "current plan"], |old| plan_line(old, standing.plans));
-    edit(state, POSITION, &["total plans in phase"], |_| standing.plans.total.to_string());
-    edit(state, POSITION, &["status"], |_| status.into());
-    edit(state, POSITION, &["progress"], |old| progress_line(old, standing));
+    edit(state, POSITION, &["progress"], |old| progress_line(old, plans, *percent));
+    set_key(state, "stopped_at", step);
+    set_key(state, "last_activity_desc", step);
     edit(state, POSITION, &["last activity"], |old| if old.ends_with(step) { old.into() } else { step.into() });
     edit(state, SESSION, &["stopped at"], |_| step.into());
 
@@ -60,6 +55,62 @@ pub(super) fn update(state: &mut Document, standing: &Standing, step: &str, now:
         edit(state, POSITION, &["last activity"], |_| format!("{today} - {step}"));
         edit(state, SESSION, &["last session"], |old| if old.len() == 10 { today.clone() } else { instant.clone() });
     }
+}
+
+/// Counts that could not see the whole milestone never lower what the file says. Also gives the percentage.
+fn with_what_was_recorded(state: &Document, fields: &Fields, counted: &Standing) -> (Standing, usize) {
+    let mut standing = counted.clone();
+    let number = |key| fields.text(key).and_then(|count| count.parse::<usize>().ok());
+    let share = |done, total| Some(Share { done: number(done).unwrap_or(0), total: number(total)? });
+    let [progress, position] = [&["progress"], PHASE].map(|labels| value(state, POSITION, labels).unwrap_or_default());
+    let mut plans = share("completed_plans", "total_plans");
+    let mut least = None;
+    if counted.seen == Seen::OnlyFolders {
+        plans = plans.or_else(|| {
+            let (done, total) = progress[plan_count(&progress)?].split_once('/')?;
+            Some(Share { done: done.parse().ok()?, total: total.parse().ok()? })
+        });
+        let phases = share("completed_phases", "total_phases").or_else(|| {
+            let (number, rest) = position.split_once(" of ")?;
+            Some(Share {
+                done: number.parse::<usize>().ok()?.saturating_sub(1),
+                total: rest.split(' ').next()?.parse().ok()?,
+            })
+        });
+        standing.milestone_phases = counted.milestone_phases.at_least(phases.unwrap_or_default());
+        let shown = || progress.find('%').and_then(|sign| progress[number_before(&progress, sign)..sign].parse().ok());
+        least = number("percent").or_else(shown).filter(|&percent| percent < 100);
+    }
+    if counted.seen != Seen::Everything {
+        standing.milestone_plans = counted.milestone_plans.at_least(plans.unwrap_or_default());
+    }
+    let percent = standing.percent().max(least.unwrap_or(0));
+    (standing, percent)
+}
+
+fn set_position(state: &mut Document, standing: &Standing, was_here: bool) {
+    set_key(state, "current_phase", plain_number(&standing.number));
+    set_key(state, "current_phase_name", &standing.name);
+    set_key(state, "current_plan", &standing.plans.done.to_string());
+    edit(state, POSITION, PHASE, |old| phase_line(old, standing, was_here));
+    edit(state, POSITION, &["current phase name"], |_| standing.name.clone());
+    edit(state, POSITION, &["plan", "current plan"], |old| plan_line(old, standing.plans, was_here));
+    edit(state, POSITION, &["total plans in phase"], |_| standing.plans.total.to_string());
+}
+
+fn set_status(state: &mut Document, fields: &Fields, standing: &Standing) {
+    let (short, status) = match standing.status {
+        Some(Status::Passed) if standing.milestone_phases.is_whole() => ("completed", "Phase complete"),
+        Some(Status::Passed) => ("planning", "Phase complete"),
+        Some(Status::HumanNeeded) => ("verifying", "Needs human verification"),
+        Some(Status::GapsFound) => ("verifying", "Verification found gaps"),
+        None if standing.plans.is_whole() => ("verifying", "Ready for verification"),
+        None => ("executing", "In progress"),
+    };
+    if fields.text("status").is_none_or(|old| old == "paused" || is_stock(&old)) {
+        set_key(state, "status", short);
+    }
+    edit(state, POSITION, &["status"], |old| keeping_note(old, status));
 }
 
 /// Sets a top-level key of the frontmatter, if it is there.
@@ -97,11 +148,33 @@ fn set_count(state: &mut Document, key: &str, count: usize) {
     }
 }
 
-/// Rewrites the first field with one of `labels` in `section`. Without such a section, the top of the file serves.
+/// Rewrites a field's value. One that runs over several lines is a person's note, and stays whole.
 fn edit(state: &mut Document, section: &str, labels: &[&str], new: impl FnOnce(&str) -> String) {
-    let mut lines: Vec<_> = state.body().collect();
+    let Some((index, value)) = find(state, section, labels) else { return };
+    let runs_on = state.lines.get(index + 1).is_some_and(|next| {
+        let (text, is_indented) = (next.text.trim_start(), next.text.starts_with([' ', '\t']));
+        let is_field = markdown::field(text).is_some_and(|(label, _)| label.split(' ').count() <= 4);
+        !is_field && (text.starts_with(char::is_lowercase) || is_indented && !text.starts_with(['-', '*']))
+    });
+    if !runs_on {
+        let line = &mut state.lines[index].text;
+        let gap = if value.is_empty() && !line[..value.start].ends_with(' ') { " " } else { "" };
+        let text = format!("{gap}{}", new(&line[value.clone()]));
+        line.replace_range(value, &text);
+    }
+}
+
+fn value(state: &Document, section: &str, labels: &[&str]) -> Option<String> {
+    find(state, section, labels).map(|(index, value)| state.lines[index].text[value].to_owned())
+}
+
+/// The line and the value of the first field with one of `labels` in `section`. Without such a section, the top of
+/// the file serves.
+fn find(state: &Document, section: &str, labels: &[&str]) -> Option<(usize, Range<usize>)> {
+    let body = state.lines.iter().enumerate().filter(|(_, line)| line.place == Place::Body);
+    let lines: Vec<_> = body.map(|(index, line)| (index, line.text.as_str())).collect();
     let title = |line: &str| outline::heading(line).map(|(_, text)| outline::undecorated(text).to_lowercase());
-    let start = lines.iter().position(|line| title(line).is_some_and(|title| title.starts_with(section)));
+    let start = lines.iter().position(|(_, line)| title(line).is_some_and(|title| title.starts_with(section)));
     let is_notes =
         |title: &str| !["state", "reference", "position", "status", "current"].iter().any(|word| title.contains(word));
     let goes_on = |line: &str| match (start, title(line)) {
@@ -109,16 +182,12 @@ fn edit(state: &mut Document, section: &str, labels: &[&str], new: impl FnOnce(&
         (None, Some(title)) => section == SESSION || line.starts_with("# ") || !is_notes(&title),
         (Some(_), Some(_)) => false,
     };
-    let candidates = lines.iter_mut().skip(start.map_or(0, |start| start + 1)).take_while(|line| goes_on(line));
-    for line in candidates {
-        let Some((label, value)) = markdown::field(line) else { continue };
+    let mut candidates = lines.iter().skip(start.map_or(0, |start| start + 1)).take_while(|(_, line)| goes_on(line));
+    candidates.find_map(|&(index, line)| {
+        let (label, value) = markdown::field(line)?;
         let is_table_heading = line.starts_with('|') && line[value.clone()].eq_ignore_ascii_case("status");
-        if labels.iter().any(|known| label.eq_ignore_ascii_case(known)) && !is_table_heading {
-            let gap = if value.is_empty() && !line[..value.start].ends_with(' ') { " " } else { "" };
-            let text = format!("{gap}{}", new(&line[value.clone()]));
-            return line.replace_range(value, &text);
-        }
-    }
+        (labels.iter().any(|known| label.eq_ignore_ascii_case(known)) && !is_table_heading).then_some((index, value))
+    })
 }
 
 fn plain_number(number: &PhaseNumber) -> &str {
@@ -127,8 +196,8 @@ fn plain_number(number: &PhaseNumber) -> &str {
 }
 
 /// `3 of 9 (Name)`. A line that is already about this phase loses only its stale status.
-fn phase_line(old: &str, standing: &Standing) -> String {
-    if PhaseNumber::split(outline::undecorated(old)).is_some_and(|(number, _)| number == standing.number) {
+fn phase_line(old: &str, standing: &Standing, was_here: bool) -> String {
+    if was_here && !old.is_empty() {
         let is_status = |text: &str| {
             let words = ["executing", "complete", "completed", "not started", "in progress", "planned", "planning"];
             words.iter().any(|word| text.trim_matches(['*', ' ']).eq_ignore_ascii_case(word))
@@ -142,7 +211,13 @@ fn phase_line(old: &str, standing: &Standing) -> String {
     format!("{number}{} ({})", of_total.map(|total| format!(" of {total}")).unwrap_or_default(), standing.name)
 }
 
-fn plan_line(old: &str, Share { done, total }: Share) -> String {
+/// A person's remark after the count stays for as long as the phase does.
+fn plan_line(old: &str, Share { done, total }: Share, was_here: bool) -> String {
+    let count = old.split_once(" of ").filter(|(done, _)| was_here && done.parse::<usize>().is_ok());
+    let remark = count.map(|(_, rest)| rest.trim_start_matches(|c: char| c.is_ascii_digit()));
+    if let Some(remark) = remark.filter(|remark| !is_stock(remark)) {
+        return format!("{done} of {total}{remark}");
+    }
     match old {
         _ if old.parse::<usize>().is_ok() => done.to_string(),
         _ if old.ends_with(" in current phase") => format!("{done} of {total} in current phase"),
@@ -150,16 +225,20 @@ fn plan_line(old: &str, Share { done, total }: Share) -> String {
     }
 }
 
+/// Where the `3/8` of `50% (3/8 plans)` is.
+fn plan_count(line: &str) -> Option<Range<usize>> {
+    let sign = line.find('%')?;
+    let slash = sign + line[sign..].find('/')?;
+    let total = first_number(line, slash).filter(|total| line[total.end..].starts_with(" plans"))?;
+    Some(number_before(line, slash)..total.end)
+}
+
 /// Updates the bar, the percentage and `(3/8 plans)`, whichever are there.
-fn progress_line(old: &str, standing: &Standing) -> String {
+fn progress_line(old: &str, plans: Share, percent: usize) -> String {
     let mut line = old.to_owned();
     let Some(sign) = line.find('%') else { return line };
-    let percent = standing.percent();
-    if let Some(slash) = line[sign..].find('/').map(|offset| sign + offset)
-        && let Some(total) = first_number(&line, slash).filter(|total| line[total.end..].starts_with(" plans"))
-    {
-        let Share { done, total: count } = standing.milestone_plans;
-        line.replace_range(number_before(&line, slash)..total.end, &format!("{done}/{count}"));
+    if let Some(count) = plan_count(&line) {
+        line.replace_range(count, &format!("{}/{}", plans.done, plans.total));
     }
     line.replace_range(number_before(&line, sign)..sign, &percent.to_string());
     for (full, empty) in
@@ -199,19 +278,10 @@ mod tests {
     #[test]
     fn a_bar_keeps_its_glyphs() {
         let share = Share { done: 1, total: 2 };
-        let standing = Standing {
-            number: "1".to_owned().into(),
-            name: String::new(),
-            finished_plans: Vec::new(),
-            plans: share,
-            status: None,
-            milestone_plans: share,
-            milestone_phases: share,
-        };
         for (old, new) in
             [("[==......] 25%", "[====....] 50%"), ("x..... 9%", "xxx... 50%"), ("█░░░░░ 9%", "███░░░ 50%")]
         {
-            assert_eq!(progress_line(old, &standing), new);
+            assert_eq!(progress_line(old, share, 50), new);
         }
     }
 }

@@ -1,6 +1,7 @@
 //! A plan's `NN-MM-SUMMARY.md`, whose presence marks the plan as done.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use serde::Serialize;
@@ -9,8 +10,8 @@ use serde_json::json;
 use super::markdown;
 use super::render::render;
 use crate::event::{Change, ChangeKind, CheckResult, CheckRun, Usage};
-use crate::plan::Plan;
-use crate::project::Phase;
+use crate::plan::{CheckpointKind, Plan, Task, without_label};
+use crate::project::{PLANNING, Phase};
 use crate::text::Count;
 
 const TEMPLATE: &str = include_str!("../../templates/summary.md");
@@ -71,6 +72,15 @@ impl Summary<'_> {
             "title": self.plan.title,
             "one_liner": self.plan.objective.split("\n\n").next().filter(|text| !text.trim().is_empty()).unwrap_or(&self.plan.title),
             "requirements": self.plan.requirements,
+            "subsystem": self.phase.slug,
+            "requires": self.plan.depends_on.iter().map(|entry| &entry.value).collect::<Vec<_>>(),
+            "provides": self.provides(),
+            "affects": self.changes.iter().filter_map(|change| area(&change.path)).collect::<BTreeSet<_>>(),
+            "decisions": self.decisions(),
+            "patterns": self.noted("pattern"),
+            "accomplishments": self.work().map(accomplishment).collect::<Vec<_>>(),
+            "user_setup": self.plan.user_setup,
+            "user_setup_file": self.phase.document("USER-SETUP").file_name().map(|name| name.to_string_lossy()),
             "started": markdown::instant(self.started),
             "finished": markdown::instant(self.finished),
             "duration": if seconds < 60 { format!("{seconds}s") } else { format!("{}min", (seconds + 30) / 60) },
@@ -93,4 +103,59 @@ impl Summary<'_> {
         });
         render(TEMPLATE, &values)
     }
+
+    fn work(&self) -> impl Iterator<Item = &Task> {
+        self.plan.tasks.iter().filter(|task| task.checkpoint().is_none())
+    }
+
+    /// What later plans can build on: the artifacts that the plan describes, or else its tasks.
+    fn provides(&self) -> Vec<String> {
+        let artifacts = self.plan.must_haves.artifacts.iter().filter_map(|artifact| match &*artifact.path {
+            "" => artifact.provides.clone(),
+            path => Some(format!("{} ({path})", artifact.provides.as_ref()?)),
+        });
+        let described: Vec<_> = artifacts.collect();
+        if described.is_empty() {
+            self.work().map(|task| without_label(&task.name).into()).collect()
+        } else {
+            described
+        }
+    }
+
+    /// What was answered at decision checkpoints, and what agents say they decided.
+    fn decisions(&self) -> Vec<&str> {
+        let is_decision = |task: &Task| task.checkpoint().is_some_and(|asked| asked.kind == CheckpointKind::Decision);
+        let answered = self.plan.tasks.iter().zip(&self.tasks).filter(|(task, _)| is_decision(task));
+        answered.flat_map(|(_, task)| &task.notes).map(String::as_str).chain(self.noted("decision")).collect()
+    }
+
+    /// The lines of agents' notes that start with `label` and a colon.
+    fn noted(&self, label: &str) -> Vec<&str> {
+        let lines = self.tasks.iter().flat_map(|task| &task.notes).flat_map(|note| note.lines());
+        let fields = lines.filter_map(|line| markdown::field(line).map(|(found, value)| (found, &line[value])));
+        fields
+            .filter(|(found, text)| found.eq_ignore_ascii_case(label) && !text.is_empty())
+            .map(|(_, text)| text)
+            .collect()
+    }
+}
+
+/// The task's name and its `<done>`, which GSD turns into something for the user to try.
+fn accomplishment(task: &Task) -> String {
+    let name = without_label(&task.name).trim_end_matches('.');
+    let done = task.text.rsplit_once("<done>").and_then(|(_, rest)| rest.split_once("</done>"));
+    let points = done.iter().flat_map(|(done, _)| done.lines()).map(str::trim);
+    let points =
+        points.map(|line| line.strip_prefix("- ").map_or_else(|| line.to_owned(), |point| format!("; {point}")));
+    let done = points.collect::<Vec<_>>().join(" ").replace(" ; ", "; ");
+    match html_escape::decode_html_entities(done.trim_matches([' ', ';'])) {
+        done if done.is_empty() => name.to_owned(),
+        done => format!("{name}: {done}"),
+    }
+}
+
+/// The first two folders of a path, such as `src/cart`.
+fn area(path: &Path) -> Option<String> {
+    let folders: PathBuf = path.parent()?.iter().take(2).collect();
+    Some(folders.display().to_string()).filter(|area| !area.is_empty() && !area.starts_with(PLANNING))
 }

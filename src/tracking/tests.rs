@@ -104,8 +104,8 @@ fn changed(update: &Update, file: TrackingFile, old: &str) -> Vec<String> {
 #[test]
 fn a_finished_plan_changes_its_own_lines() {
     let (_folder, project, phase) = project();
-    let update =
-        Update::plan_finished(&project, &phase, &plan::read(&project.root, &phase.plans[0]).0, &[], at("2030-05-06"));
+    let first = plan::read(&project.root, &phase.plans[0]).0;
+    let update = Update::plan_finished(&project, &phase, &first, &[], at("2030-05-06"));
     assert_eq!(
         changed(&update, Roadmap, ROADMAP),
         [
@@ -194,7 +194,7 @@ fn real_files_change_only_where_they_should_and_only_once() {
         phases.iter_mut().for_each(|phase| phase.dir = Path::new(".planning/phases").join(phase.name()));
         for (file, phase) in [State, Roadmap].into_iter().flat_map(|file| phases.iter().map(move |phase| (file, phase)))
         {
-            let Ok(written) = text::read(&root.join(file.path())) else { continue };
+            let Ok(written) = text::read(&root.join(file.path(phase))) else { continue };
             let old = written.replace("- [x]", "- [ ]").replace("Complete ", "Planned  ");
             let number = regex::escape(phase.number.as_str().trim_start_matches('0'));
             let of_roadmap = format!(

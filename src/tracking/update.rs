@@ -8,10 +8,10 @@ use jiff::Timestamp;
 
 use super::document::Document;
 use super::progress::Standing;
-use super::{Status, markdown, requirements, roadmap, state};
+use super::{Status, markdown, requirements, roadmap, state, user_setup};
 use crate::error::{At, FileError};
 use crate::plan::Plan;
-use crate::project::{PLANNING, Phase, Project};
+use crate::project::{Phase, Project, Roadmap};
 use crate::text;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -24,9 +24,9 @@ pub(crate) enum TrackingFile {
 impl TrackingFile {
     pub(crate) const ALL: [Self; 3] = [Self::State, Self::Roadmap, Self::Requirements];
 
-    /// From the project root.
-    pub(crate) fn path(self) -> PathBuf {
-        Path::new(PLANNING).join(match self {
+    /// The one that is about `phase`, from the project root.
+    pub(crate) fn path(self, phase: &Phase) -> PathBuf {
+        phase.home().join(match self {
             Self::State => "STATE.md",
             Self::Roadmap => "ROADMAP.md",
             Self::Requirements => "REQUIREMENTS.md",
@@ -37,6 +37,8 @@ impl TrackingFile {
 pub(crate) struct Update<'a> {
     project: &'a Project,
     phase: &'a Phase,
+    /// The one that has just finished.
+    plan: Option<&'a Plan>,
     /// What happened, in a few words.
     step: String,
     status: Option<Status>,
@@ -44,7 +46,7 @@ pub(crate) struct Update<'a> {
     also_done: Vec<PathBuf>,
     now: Timestamp,
     /// Counted when the first file needs it.
-    standing: OnceCell<Standing>,
+    standing: OnceCell<Option<(Roadmap, Standing)>>,
 }
 
 impl<'a> Update<'a> {
@@ -52,13 +54,23 @@ impl<'a> Update<'a> {
     pub(crate) fn plan_finished(
         project: &'a Project,
         phase: &'a Phase,
-        plan: &Plan,
+        plan: &'a Plan,
         also_done: &[PathBuf],
         now: Timestamp,
     ) -> Self {
         let step = format!("Completed {}", plan.path.file_name().unwrap_or_default().display());
         let also_done = [also_done, std::slice::from_ref(&plan.path)].concat();
-        Self { project, phase, step, status: None, requirements: Vec::new(), also_done, now, standing: OnceCell::new() }
+        Self {
+            project,
+            phase,
+            plan: Some(plan),
+            step,
+            status: None,
+            requirements: Vec::new(),
+            also_done,
+            now,
+            standing: OnceCell::new(),
+        }
     }
 
     /// `requirements` are ticked only if the phase passed.
@@ -77,38 +89,85 @@ impl<'a> Update<'a> {
         };
         let step = format!("Phase {} {outcome}", phase.number);
         let (requirements, also_done) = (requirements.to_vec(), also_done.to_vec());
-        Self { project, phase, step, status: Some(status), requirements, also_done, now, standing: OnceCell::new() }
+        Self {
+            project,
+            phase,
+            plan: None,
+            step,
+            status: Some(status),
+            requirements,
+            also_done,
+            now,
+            standing: OnceCell::new(),
+        }
     }
 
-    /// Edits the copy of `file` whose full path is `at`, and says whether it changed. A missing file stays missing.
-    pub(crate) fn apply(&self, file: TrackingFile, at: &Path) -> Result<bool, FileError> {
-        let old = match std::fs::read(at) {
-            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(false),
-            read => read.at("read", at)?,
+    /// Brings the `wanted` files under `root` up to date, and gives those that changed. A missing tracking file
+    /// stays missing.
+    pub(crate) fn write(&self, root: &Path, wanted: &dyn Fn(&Path) -> bool) -> Result<Vec<PathBuf>, FileError> {
+        let mut changed = Vec::new();
+        let mut edit = |path: PathBuf, edited: &dyn Fn(Option<&[u8]>) -> Option<Vec<u8>>| {
+            if wanted(&path) && rewrite(&root.join(&path), edited)? {
+                changed.push(path);
+            }
+            Ok::<_, FileError>(())
         };
-        let new = self.edited(file, &old);
-        if new != old {
-            text::write_atomically(at, &new).at("write", at)?;
+        for file in TrackingFile::ALL {
+            edit(file.path(self.phase), &|old| Some(self.edited_under(root, file, old?)))?;
         }
-        Ok(new != old)
+        if let Some(plan) = self.plan.filter(|plan| !plan.user_setup.is_empty()) {
+            edit(self.phase.document("USER-SETUP"), &|old| {
+                Some(user_setup::extended(old, self.phase, plan, self.now))
+            })?;
+        }
+        Ok(changed)
     }
 
-    pub(crate) fn edited(&self, file: TrackingFile, old: &[u8]) -> Vec<u8> {
-        let mut document = Document::parse(old);
-        // GSD's tracking files describe the phases in this folder, not quick tasks or archives.
-        if !self.phase.dir.starts_with(Path::new(PLANNING).join("phases")) || document.to_bytes() != old {
-            return old.to_vec();
-        }
-        let standing =
-            self.standing.get_or_init(|| Standing::count(self.project, self.phase, self.status, &self.also_done));
+    /// What the checkout's `file` would become.
+    #[cfg(test)]
+    pub(super) fn edited(&self, file: TrackingFile, old: &[u8]) -> Vec<u8> {
+        self.edited_under(&self.project.root, file, old)
+    }
+
+    fn edited_under(&self, root: &Path, file: TrackingFile, old: &[u8]) -> Vec<u8> {
+        let (mut document, project) = (Document::parse(old), self.project);
+        let counted = self.standing.get_or_init(|| self.count(root)).as_ref();
+        let Some((listed, standing)) = counted.filter(|_| document.to_bytes() == old) else { return old.to_vec() };
         match file {
-            TrackingFile::State => state::update(&mut document, standing, &self.step, self.now),
-            TrackingFile::Roadmap => roadmap::update(&mut document, standing, &markdown::date(self.now)),
+            TrackingFile::State => state::update(&mut document, standing, &project.gsd.numbering, &self.step, self.now),
+            TrackingFile::Roadmap => {
+                let own = project.read_roadmap(&self.phase.home(), &document.text());
+                roadmap::update(&mut document, own.get(&self.phase.number), standing, &markdown::date(self.now));
+            }
             TrackingFile::Requirements if standing.is_complete() => {
-                requirements::complete(&mut document, &self.requirements)
+                let delivered = requirements::delivered(project, listed, self.phase, standing, &self.requirements);
+                requirements::complete(&mut document, &delivered);
             }
             TrackingFile::Requirements => {}
         }
         document.to_bytes()
     }
+
+    /// `None` for a phase that the tracking files are not about.
+    fn count(&self, root: &Path) -> Option<(Roadmap, Standing)> {
+        if !self.project.is_tracked(self.phase) {
+            return None;
+        }
+        // The merged tree knows of phases whose completion has not reached the checkout.
+        let path = TrackingFile::Roadmap.path(self.phase);
+        let text = [root, &self.project.root].iter().find_map(|root| text::read(&root.join(&path)).ok());
+        let roadmap = self.project.read_roadmap(&self.phase.home(), &text.unwrap_or_default());
+        let standing = Standing::count(self.project, &roadmap, self.phase, self.status, &self.also_done);
+        Some((roadmap, standing))
+    }
+}
+
+/// Says whether the file changed. `edited` is given `None` for a missing file, and gives `None` to leave it.
+fn rewrite(at: &Path, edited: &dyn Fn(Option<&[u8]>) -> Option<Vec<u8>>) -> Result<bool, FileError> {
+    let old = match std::fs::read(at) {
+        Err(error) if error.kind() == ErrorKind::NotFound => None,
+        read => Some(read.at("read", at)?),
+    };
+    let Some(new) = edited(old.as_deref()).filter(|new| old.as_ref() != Some(new)) else { return Ok(false) };
+    text::write_atomically(at, &new).at("write", at).map(|()| true)
 }

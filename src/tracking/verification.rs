@@ -6,28 +6,15 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::markdown;
 use super::render::render;
+use super::{Status, markdown};
 use crate::event::{CheckResult, CheckRun};
 use crate::plan::PlanId;
-use crate::project::{Fields, Phase, outline};
+use crate::project::{Fields, Phase};
 use crate::text;
 use crate::verify::{Finding, Weight};
 
 const TEMPLATE: &str = include_str!("../../templates/verification.md");
-
-#[derive(
-    Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::Display, strum::EnumString, utoipa::ToSchema,
-)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case", ascii_case_insensitive)]
-#[schema(as = VerificationStatus)]
-pub(crate) enum Status {
-    Passed,
-    /// No gaps, but a person has something to confirm.
-    HumanNeeded,
-    GapsFound,
-}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -144,12 +131,6 @@ fn path(phase: &Phase) -> PathBuf {
 fn frontmatter(root: &Path, phase: &Phase) -> Option<Fields> {
     let paths = [path(phase), phase.dir.join("VERIFICATION.md")];
     paths.iter().find_map(|path| text::read(&root.join(path)).ok()).map(|report| Fields::split(&report).0)
-}
-
-/// What the phase's verification says, whether we, GSD or the user wrote it.
-pub(crate) fn verification_status(root: &Path, phase: &Phase) -> Option<Status> {
-    let status = frontmatter(root, phase)?.text("status")?;
-    outline::undecorated(&status).split(['"', '\'', ' ']).next()?.parse().ok()
 }
 
 /// Whether the phase's verification lists the failure of `command` among its gaps.

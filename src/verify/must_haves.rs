@@ -51,7 +51,7 @@ impl Tree<'_> {
 
     fn misses(&self, artifact: &Artifact) -> Vec<(Weight, String)> {
         let Some(declared) = plain_path(&artifact.path) else { return Vec::new() };
-        let namesakes = self.changed.unwrap_or_default().iter().filter(|path| path.file_name() == declared.file_name());
+        let namesakes = self.changed.unwrap_or_default().iter().filter(|path| is_namesake(path, declared));
         let mut places = std::iter::once(declared).chain(namesakes.map(PathBuf::as_path));
         let Some((path, file)) = places.find_map(|path| Some((path, self.on_disk(path)?))) else {
             let is_built =
@@ -96,6 +96,26 @@ impl Tree<'_> {
     }
 }
 
+/// The same name in another folder, or in the same folder behind the id or date that a generator gave it.
+fn is_namesake(path: &Path, declared: &Path) -> bool {
+    let without_id = |path: &Path| -> Vec<String> {
+        let is_id = |word: &str| {
+            let digits = word.strip_prefix(['V', 'm']).unwrap_or(word);
+            digits.chars().all(|c| c.is_ascii_hexdigit())
+                && (digits.len() >= 8 || word.contains(|c: char| c.is_ascii_digit()))
+        };
+        let bare = |part: &std::ffi::OsStr| {
+            let part = part.to_string_lossy();
+            let words = part.split_inclusive(['_', '-']);
+            words
+                .skip_while(|word| word.strip_suffix(['_', '-']).is_some_and(|word| word.is_empty() || is_id(word)))
+                .collect()
+        };
+        path.iter().map(bare).collect()
+    };
+    path.file_name() == declared.file_name() || without_id(path) == without_id(declared)
+}
+
 /// One file or folder inside the project, as opposed to prose, a glob, a placeholder or a place elsewhere.
 fn plain_path(written: &str) -> Option<&Path> {
     let path = Path::new(written.trim_start_matches("./"));
@@ -129,10 +149,10 @@ mod tests {
     #[test]
     fn only_absent_artifacts_and_untouched_misses_are_gaps() {
         let folder = tempfile::tempdir().unwrap();
-        for file in ["old.rs", "new.rs", "app/[id]/moved.rs"] {
+        for file in ["old.rs", "new.rs", "app/[id]/moved.rs", "db/7be41c09_add_orders.py"] {
             text::write_atomically(&folder.path().join(file), "pub fn Total(cart: Cart)\n").unwrap();
         }
-        let changed = ["new.rs".into(), "app/[id]/moved.rs".into()];
+        let changed = ["new.rs".into(), "app/[id]/moved.rs".into(), "db/7be41c09_add_orders.py".into()];
         let tree = Tree { dirs: &[folder.path()], changed: Some(&changed) };
         for (path, contains, expected) in [
             ("old.rs", "Total(cart", &[][..]),
@@ -143,6 +163,9 @@ mod tests {
             ("absent.rs", "", &[Gap]),
             ("dist/absent.js", "", &[Note]),
             ("src/moved.rs", "Total", &[Note]),
+            ("db/add_orders.py", "", &[Note]),
+            ("db/002_add_orders.py", "", &[Note]),
+            ("db/orders.py", "", &[Gap]),
             ("./app/[id]/", "anything", &[]),
             ("src/*.rs", "", &[]),
             ("../outside.rs", "", &[]),

@@ -10,13 +10,24 @@ use super::entries::{Entry, SCHEDULING_KEYS, entries};
 use super::locate::locate;
 use crate::diagnostic::{Diagnostic, Located, Location, Source, suggest};
 use crate::plan::limits::{self, Limit};
-use crate::plan::{FilePattern, MustHaves, file_list};
+use crate::plan::{FilePattern, MustHaves, Service, file_list};
 use crate::text;
 
 /// The keys for which a misspelling matters. Plans have dozens of others, which are left alone.
 const CHECKED_KEYS: &[&str] =
     &["wave", "depends_on", "files_modified", "autonomous", "gap_closure", "must_haves", "write_scope"];
-const OTHER_KEYS: &[&str] = &["title", "type", "status", "superseded_by", "requirements", "requirement", "tasks"];
+const OTHER_KEYS: &[&str] = &[
+    "title",
+    "type",
+    "status",
+    "superseded_by",
+    "requirements",
+    "requirement",
+    "tasks",
+    "files_deleted",
+    "agent_hint",
+    "user_setup",
+];
 
 #[derive(Default)]
 pub(in crate::plan) struct Fields {
@@ -26,6 +37,9 @@ pub(in crate::plan) struct Fields {
     pub wave: Option<Located<u32>>,
     pub depends_on: Vec<Located<String>>,
     pub files_modified: Vec<FilePattern>,
+    pub files_deleted: Vec<FilePattern>,
+    pub agent_hint: Option<Located<String>>,
+    pub user_setup: Vec<Service>,
     pub autonomous: Option<bool>,
     pub gap_closure: bool,
     pub superseded: bool,
@@ -57,6 +71,9 @@ impl Fields {
             wave: reader.wave(),
             depends_on: reader.depends_on(),
             files_modified: reader.files("files_modified"),
+            files_deleted: reader.files("files_deleted"),
+            agent_hint: reader.agent_hint(),
+            user_setup: reader.user_setup(),
             autonomous: reader.flag("autonomous"),
             gap_closure: reader.flag("gap_closure").unwrap_or(false),
             superseded: reader.text("status").is_some_and(|status| status.eq_ignore_ascii_case("superseded"))
@@ -114,7 +131,7 @@ impl<'a> Reader<'a> {
 
     fn node(&mut self, key: &str) -> Option<Node> {
         let value = &self.source.text[self.entries.get(key)?.value.clone()];
-        match Node::parse(value, matches!(key, "must_haves" | "title")) {
+        match Node::parse(value, matches!(key, "must_haves" | "title" | "user_setup")) {
             Ok(node) => Some(node).filter(|node| *node != Node::Null),
             Err(why) => self.refuse(key, why),
         }
@@ -192,6 +209,17 @@ impl<'a> Reader<'a> {
             _ => vec![item.to_text()],
         };
         node.items().flat_map(texts).flat_map(|item| file_list::item_paths(&item)).map(FilePattern::new).collect()
+    }
+
+    fn agent_hint(&mut self) -> Option<Located<String>> {
+        let value = self.text("agent_hint").filter(|name| !file_list::means_none(name))?;
+        Some(Located { location: self.finder("agent_hint")(&value), value })
+    }
+
+    fn user_setup(&mut self) -> Vec<Service> {
+        let node = self.node("user_setup");
+        let services = node.iter().flat_map(Node::items).map(Service::from_yaml);
+        services.filter(|service| !file_list::means_none(&service.name) && service.name != "false").collect()
     }
 
     fn listed_tasks(&mut self) -> Vec<ListedTask> {

@@ -12,7 +12,7 @@ use crate::event::{CheckResult, Commit, PhaseEvent, PhaseState};
 use crate::land::{CompletionFiles, Offer, Queue};
 use crate::run::live::RunContext;
 use crate::schedule::PhaseIndex;
-use crate::tracking::{Status, TrackingFile, Update, Verification, verification_status};
+use crate::tracking::{Status, Update, Verification, verification_status};
 use crate::verify::{Finding, must_haves};
 
 pub(crate) struct PhaseCloser<'a> {
@@ -41,9 +41,7 @@ impl PhaseCloser<'_> {
         let update =
             Update::phase_closed(&self.run.project, phase, &requirements, Status::Passed, &[], Timestamp::now());
         let _one_writer = self.run.machine.repo.lock("tracking")?;
-        for file in TrackingFile::ALL {
-            update.apply(file, &self.run.project.root.join(file.path()))?;
-        }
+        update.write(&self.run.project.root, &|_| true)?;
         self.run
             .recorder
             .record_phase(self.index, PhaseEvent::Closed { gaps: Vec::new(), unconfirmed: Vec::new(), report })

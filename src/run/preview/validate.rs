@@ -8,7 +8,7 @@ use std::process::Command;
 use super::Report;
 use crate::error::{Error, ErrorKind, Fault};
 use crate::plan::is_plan_file;
-use crate::project::{PLANNING, Phase, PhaseEntry, Project, ProjectError};
+use crate::project::{MISNAMED, PLANNING, Phase, PhaseEntry, Project, ProjectError};
 use crate::roster::Roster;
 use crate::schedule::{CYCLE, Schedule, Selection};
 
@@ -140,7 +140,9 @@ impl Batch {
         let mut report = Report::new(&schedule);
         report.plans.retain(|plan| wanted.contains(&plan.path));
         // A cycle is reported at only one of its plans, and leaves the order of all in doubt.
-        report.diagnostics.retain(|diagnostic| wanted.contains(&diagnostic.path) || diagnostic.code == CYCLE);
+        report
+            .diagnostics
+            .retain(|diagnostic| wanted.contains(&diagnostic.path) || [CYCLE, MISNAMED].contains(&diagnostic.code));
         report.diagnostics.splice(..0, project.warnings);
         Ok(report)
     }
