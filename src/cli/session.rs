@@ -11,6 +11,7 @@ use super::session_view::{describe, health_table, table};
 use crate::error::{At, Error};
 use crate::spawn::{Handle, RuntimeState, SessionState};
 use crate::team::{SessionFilter, StateFilter, Team};
+use crate::text;
 
 const FOLLOW_INTERVAL: Duration = Duration::from_millis(200);
 
@@ -70,6 +71,14 @@ enum Action {
         #[arg(long)]
         force: bool,
     },
+    /// Print the changes of a session that have not reached your branch
+    Diff { session: String },
+    /// Land a session's kept or held work, also what is outside its write scope
+    Land { session: String },
+    /// Give a session's job to a new agent, which starts from the kept work
+    Retry { session: String },
+    /// Delete the branch that keeps a session's work
+    Discard { session: String },
     // The steps that planwave hands to a detached copy of itself.
     #[command(hide = true)]
     Start { handle: Handle },
@@ -108,6 +117,13 @@ impl Args {
                 });
             }
             Action::Stop { session, force } => out.result(&team.control().stop(&session, force, None)?, describe),
+            Action::Diff { session } => {
+                let diff = team.held().diff(&session)?;
+                out.result(&json!({"diff": diff}), |_| text::printable(&diff));
+            }
+            Action::Land { session } => out.result(&team.held().land(&session)?, describe),
+            Action::Retry { session } => out.result(&team.retrier().retry(&session)?, describe),
+            Action::Discard { session } => out.result(&team.held().discard(&session)?, describe),
             Action::Start { handle } => team.starter().start_queued(&handle)?,
             Action::Settle { handle } => team.settler().settle(&handle)?,
         }

@@ -112,7 +112,13 @@ fn next_step(session: &Session) -> Option<String> {
             format!("{} lands its work, and {} keeps it on a branch", command("conclude"), command("stop"))
         }
         _ if work.held.is_some() => format!("{} delivers it once the way is clear", command("conclude")),
-        _ if work.kept_on.is_some() => format!("`git diff HEAD...{}` shows all that it wrote", work.kept_on?),
+        _ if work.kept_on.is_some() => format!(
+            "`git diff HEAD...{}` shows all that it wrote; then {}, {} or {}",
+            work.kept_on?,
+            command("land"),
+            command("retry"),
+            command("discard")
+        ),
         _ if session.runtime_state == RuntimeState::Failed && session.pid.is_some() => {
             format!("{} shows what it printed", command("log"))
         }

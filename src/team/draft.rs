@@ -107,7 +107,7 @@ impl Drafter<'_> {
         options.write_scope.iter().map(from_root).collect()
     }
 
-    fn place(&self, session: &Session) -> Result<Place, Error> {
+    pub(super) fn place(&self, session: &Session) -> Result<Place, Error> {
         let target = self.repo.current_branch()?;
         self.repo.require_identity()?;
         let base = Queue { repo: self.repo, target: &target }.start_point()?;

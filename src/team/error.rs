@@ -44,6 +44,12 @@ pub(crate) enum TeamError {
     Ended(Handle),
     #[error("session `{0}` is a plan's task, which its run judges and lands")]
     BelongsToRun(Handle),
+    #[error("session `{0}` has no work that is kept or held")]
+    NothingHeld(Handle),
+    #[error("the work cannot land yet: {0}")]
+    StillHeld(String),
+    #[error("session `{0}` is at work, is the architect, or has been retried already")]
+    NoRetry(Handle),
     #[error(transparent)]
     File(#[from] FileError),
 }
@@ -64,6 +70,9 @@ impl Fault for TeamError {
             Self::NameTaken(_) => (ErrorKind::Conflict, "name_taken"),
             Self::NoWindow(_) => (ErrorKind::Conflict, "no_window"),
             Self::Ended(_) => (ErrorKind::Usage, "session_ended"),
+            Self::NothingHeld(_) => (ErrorKind::Conflict, "nothing_held"),
+            Self::StillHeld(_) => (ErrorKind::Conflict, "work_held"),
+            Self::NoRetry(_) => (ErrorKind::Conflict, "cannot_retry"),
             Self::File(error) => error.class(),
         }
     }
@@ -87,7 +96,10 @@ impl Fault for TeamError {
             Self::NameTaken(_) => "choose another name, or stop that teammate".into(),
             Self::NoSession(_) | Self::AmbiguousSession(..) => "`planwave session list` shows the handles".into(),
             Self::NoWindow(handle) => format!("`planwave session log {handle}` shows what it printed"),
-            Self::Ended(handle) => format!("`planwave session show {handle}` says where its work is"),
+            Self::Ended(handle) | Self::NothingHeld(handle) | Self::NoRetry(handle) => {
+                format!("`planwave session show {handle}` says where its work is")
+            }
+            Self::StillHeld(_) => "clear the way and land it again, or retry the session".into(),
         })
     }
 }

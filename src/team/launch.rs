@@ -4,7 +4,8 @@ use serde_json::json;
 
 use super::draft::Drafter;
 use super::members::{DEFAULT_ROLE, member};
-use super::record::Record;
+use super::occupancy::require_vacant;
+use super::record::{Record, ticket_subject};
 use super::records::Records;
 use super::settle::Settler;
 use super::start::Starter;
@@ -52,7 +53,7 @@ pub(crate) struct Launcher<'a> {
 }
 
 impl Launcher<'_> {
-    /// Never moves a ticket.
+    /// Never moves a ticket, and refuses one that has an agent.
     pub(crate) fn launch(&self, launch: &MemberLaunch) -> Result<Session, Error> {
         let item = launch.workitem_id.as_deref().map(|id| WorkItem::find(self.project, id)).transpose()?;
         let name = match (&launch.member, &item) {
@@ -60,12 +61,11 @@ impl Launcher<'_> {
             (None, Some(item)) => item.assignee.as_ref().ok_or_else(|| TeamError::Unassigned(item.id.clone()))?,
             (None, None) => return Err(TeamError::Invalid("name a member, or a ticket with an assignee".into()).into()),
         };
-        self.starter.queue(self.member_record(
-            &member(self.project, name)?,
-            launch.task.as_deref(),
-            item,
-            &launch.options,
-        )?)
+        let record = self.member_record(&member(self.project, name)?, launch.task.as_deref(), item, &launch.options)?;
+        let Some(ticket) = &record.session.workitem_id else { return self.starter.queue(record) };
+        let _turn = self.records.lock_subject(&ticket_subject(ticket))?;
+        require_vacant(self.records, self.settler, ticket)?;
+        self.starter.queue(record)
     }
 
     /// The name must not be that of a teammate who is still at work.

@@ -2,8 +2,10 @@
 
 use super::control::Control;
 use super::draft::Drafter;
+use super::held::HeldWork;
 use super::launch::Launcher;
 use super::records::Records;
+use super::retry::Retrier;
 use super::sessions::Sessions;
 use super::settle::Settler;
 use super::spawn::Spawner;
@@ -52,6 +54,17 @@ impl Team {
         let Self { project, records, launches, .. } = self;
         let (drafter, starter, settler, control) = (self.drafter(), self.starter(), self.settler(), self.control());
         Spawner { project, records, launches, drafter, starter, settler, control }
+    }
+
+    /// Shows, lands or discards the work that did not land.
+    pub(crate) fn held(&self) -> HeldWork<'_> {
+        let Self { project, repo, records, .. } = self;
+        HeldWork { project, repo, records, sessions: self.sessions(), settler: self.settler() }
+    }
+
+    /// Gives an unfinished job to a new agent.
+    pub(crate) fn retrier(&self) -> Retrier<'_> {
+        Retrier { drafter: self.drafter(), starter: self.starter(), control: self.control(), spawner: self.spawner() }
     }
 
     /// Takes a record to a running agent.

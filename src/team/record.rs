@@ -60,6 +60,9 @@ pub(crate) struct Session {
     pub prompt_file: Option<PathBuf>,
     /// The orphaned session that this one continues.
     pub resumed_from: Option<Handle>,
+    /// The session that has taken over this one's job.
+    #[serde(default)]
+    pub retried_as: Option<Handle>,
     #[schema(value_type = String, format = DateTime)]
     pub created_at: Timestamp,
     #[schema(value_type = String, format = DateTime)]
@@ -148,6 +151,7 @@ impl Session {
             tmux_window: None,
             prompt_file: None,
             resumed_from: None,
+            retried_as: None,
             created_at: now(),
             updated_at: now(),
             stopped_at: None,

@@ -7,6 +7,7 @@ use utoipa::ToSchema;
 use super::control::Control;
 use super::draft::Drafter;
 use super::members::{DEFAULT_ROLE, member};
+use super::occupancy::require_vacant;
 use super::record::{Record, ticket_subject};
 use super::records::Records;
 use super::settle::Settler;
@@ -90,6 +91,7 @@ impl Spawner<'_> {
         }
         let subject = ticket_subject(&ticket.id);
         let spawned = self.spawn(&subject, options, |options| {
+            require_vacant(self.records, self.settler, &ticket.id)?;
             // An assignee may well be a person, so one who cannot be launched is no error.
             let (agent, unfit) = match member(self.project, ticket.assignee.as_deref().unwrap_or(DEFAULT_ROLE)) {
                 Ok(agent) => (agent, None),

@@ -2,6 +2,7 @@
 
 mod cells;
 mod desktop;
+mod held;
 mod landing;
 mod launch;
 mod real_claude;
