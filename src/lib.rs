@@ -27,6 +27,7 @@ mod verify;
 mod harness;
 mod prompt;
 mod schedule;
+mod scope;
 mod workspace;
 
 mod project;

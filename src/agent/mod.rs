@@ -1,5 +1,14 @@
-//! The one way to call an agent for a run, whatever the purpose.
+//! The one way for a run to call an agent, whatever for.
+//!
+//! An [`AgentCall`] says who is asked what, and why. A [`Caller`] gets the permit, records the launch with its
+//! cost, backs off from a provider's hiccup, and rejoins an agent that outlived its runner.
 
-mod watch;
+mod answer;
+mod call;
+mod caller;
+mod ending;
+mod host;
 
-pub(crate) use watch::{CallEnd, announce, reopen, watch};
+pub(crate) use call::AgentCall;
+pub(crate) use caller::{CallEnd, Caller, NoAnswer, reopen};
+pub(crate) use host::{AgentHost, Grant, Permit, Suspension};

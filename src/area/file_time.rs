@@ -7,7 +7,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 
 /// The clock that stamps files lags by a few milliseconds.
-pub(crate) const STAMP_LAG: Duration = Duration::from_millis(10);
+pub(super) const STAMP_LAG: Duration = Duration::from_millis(10);
 
 /// When a file was last written, at the latest.
 pub(crate) fn written_at(file: &Path) -> Option<Timestamp> {

@@ -1,7 +1,25 @@
 //! Where agents and checks work, and the one way from their edits to a commit.
+//!
+//! A [`WorkArea`] is a leased worktree or the user's own checkout. All that differs between the two is here.
 
+mod author;
+mod changes;
+mod error;
 mod file_time;
+mod outputs;
+mod place;
+mod resolution;
+mod sides;
+mod strays;
 mod work_area;
 
-pub(crate) use file_time::{STAMP_LAG, written_at};
+pub(crate) use author::Author;
+use error::AreaError;
+pub(crate) use file_time::written_at;
+pub(crate) use place::{Placement, TakenUp, unseen_edits};
+pub(crate) use resolution::Resolution;
+pub(crate) use strays::StrayWatch;
 pub(crate) use work_area::{Machine, WorkArea, launches};
+
+/// How many files a message names before it only counts them.
+const FILES_NAMED: usize = 10;

@@ -1,19 +1,17 @@
-//! A machine's means of working, and a tree that is fitted out for agents and checks.
+//! What a machine brings to every job, and a folder on it that is ready for agents and checks.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use crate::error::Error;
 use crate::event::Commit;
-use crate::harness::Harness;
 use crate::process::StopFlag;
-use crate::project::{Project, Settings};
-use crate::spawn::{Handle, LaunchRequest, Launches};
+use crate::project::Project;
+use crate::spawn::{LaunchRequest, Launches};
 use crate::verify::Site;
 use crate::workspace::provision::{Provision, Provisioned};
 use crate::workspace::{Repo, Supply, Tree};
 
-/// What one machine brings to every job.
 #[derive(Debug, Clone)]
 pub(crate) struct Machine {
     pub repo: Repo,
@@ -25,14 +23,6 @@ pub(crate) struct Machine {
     provision: Provision,
 }
 
-pub(crate) struct WorkArea<'a> {
-    pub machine: &'a Machine,
-    pub tree: Tree,
-    pub supply: Supply,
-    pub provisioned: Provisioned,
-    pub stop: &'a StopFlag,
-}
-
 impl Machine {
     pub(crate) fn new(project: &Project, repo: Repo) -> Result<Self, Error> {
         let (provision, plans_root) = (Provision::detect(project)?, repo.root().to_owned());
@@ -41,7 +31,8 @@ impl Machine {
 
     /// Nothing is installed or supplied yet.
     pub(crate) fn area<'a>(&'a self, tree: Tree, stop: &'a StopFlag) -> WorkArea<'a> {
-        WorkArea { machine: self, supply: Supply::of(&tree), tree, provisioned: Provisioned::default(), stop }
+        let (supply, provisioned) = (Supply::of(&tree), Provisioned::default());
+        WorkArea { machine: self, supply, tree, provisioned, stop, warnings: Vec::new() }
     }
 
     /// Runs `inspect` in a worktree at `commit`, of which nothing is kept. `label` must be the caller's own.
@@ -62,7 +53,7 @@ impl Machine {
         }
         let found = area.provide().and_then(|_| inspect(&mut area));
         area.supply = Supply::of(&area.tree);
-        area.tree.discard_leftovers(&|path| area.is_managed(path))?;
+        area.discard_leftovers()?;
         pool.release(&area.tree)?;
         found
     }
@@ -71,6 +62,16 @@ impl Machine {
 /// Where this project's launches keep their files.
 pub(crate) fn launches(repo: &Repo) -> Launches {
     Launches::new(repo.state_dir().join("launches"))
+}
+
+pub(crate) struct WorkArea<'a> {
+    pub machine: &'a Machine,
+    pub tree: Tree,
+    pub supply: Supply,
+    pub provisioned: Provisioned,
+    pub stop: &'a StopFlag,
+    /// What the user is still to be told. Whoever keeps the record takes them.
+    pub warnings: Vec<String>,
 }
 
 impl WorkArea<'_> {
@@ -86,34 +87,25 @@ impl WorkArea<'_> {
         Ok(std::mem::take(&mut self.provisioned.warnings))
     }
 
+    /// [`Self::provide`], with its warnings kept for the user.
+    pub(crate) fn prepare(&mut self) -> Result<(), Error> {
+        let warnings = self.provide()?;
+        self.warnings.extend(warnings);
+        Ok(())
+    }
+
     /// Whether we put `path` there, so that it must be neither committed nor removed.
     pub(crate) fn is_managed(&self, path: &Path) -> bool {
         self.supply.covers(path) || self.is_provisioned(path)
     }
 
     pub(crate) fn is_provisioned(&self, path: &Path) -> bool {
-        self.provisioned.paths.iter().any(|fitting| path.starts_with(fitting))
+        self.provisioned.paths.iter().any(|provisioned| path.starts_with(provisioned))
     }
 
-    /// A launch that is not a task's, under the same limits.
-    pub(crate) fn side_request(
-        &self,
-        handle: Handle,
-        harness: Harness,
-        prompt: String,
-        settings: &Settings,
-    ) -> LaunchRequest {
-        LaunchRequest {
-            idle_timeout: Some(settings.idle_timeout),
-            time_limit: Some(settings.task_timeout),
-            sandbox: settings.sandbox,
-            repository: self.machine.repo.root().to_owned(),
-            ..LaunchRequest::new(handle, harness, self.tree.dir().to_owned(), prompt)
-        }
-    }
-
-    /// Gives a launch what working in this tree takes.
+    /// Gives a launch what working in this folder takes.
     pub(crate) fn equip(&self, request: &mut LaunchRequest) {
+        request.workdir = self.tree.dir().to_owned();
         request.env.extend(self.provisioned.env.clone());
         request.repository = self.machine.repo.root().to_owned();
         request.writable = self.tree.git_dirs();
@@ -122,5 +114,22 @@ impl WorkArea<'_> {
     pub(crate) fn site(&self, timeout: Duration) -> Site<'_> {
         let (workdir, project_root) = (self.tree.dir(), &self.machine.plans_root);
         Site { workdir, project_root, env: &self.provisioned.env, timeout, stop: self.stop, files: &[] }
+    }
+
+    pub(crate) fn uncommitted(&self) -> Result<Vec<PathBuf>, Error> {
+        Ok(self.tree.uncommitted(&|path| self.is_managed(path))?)
+    }
+
+    /// Removes all that is uncommitted, unless this is the user's checkout, and gives `HEAD`.
+    pub(crate) fn discard_leftovers(&self) -> Result<Commit, Error> {
+        Ok(self.tree.discard_leftovers(&|path| self.is_managed(path))?)
+    }
+
+    /// Keeps unjudged work on the branch, so that a worktree is not its only copy. The checkout needs no such care.
+    pub(crate) fn shelve(&self) -> Result<(), Error> {
+        if self.tree.is_checkout() {
+            return Ok(());
+        }
+        Ok(self.tree.shelve(&|path| self.is_managed(path))?)
     }
 }

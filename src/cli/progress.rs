@@ -96,6 +96,7 @@ impl Progress {
                 row.spent += *usage;
                 row.show("reading the diff", Usage::default());
             }
+            AgentEvent::Closed { .. } => {}
         }
     }
 

@@ -4,7 +4,7 @@ use console::{Style, style};
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 
-use crate::event::{CheckResult, Entry, Failure, PhaseState, QuestionKind, RunState, State, Tone};
+use crate::event::{CheckResult, Entry, FailureCause, PhaseState, QuestionKind, RunState, State, Tone};
 use crate::run::{PhaseView, PlanView, RunView};
 use crate::text::{self, Count};
 
@@ -202,7 +202,7 @@ fn next_steps(run: &RunView) -> Vec<String> {
     for plan in &run.plans {
         let id = &plan.id;
         let has_work = plan.tasks.iter().any(|task| task.state == State::Failed && task.attempts > 0);
-        let conflicts = plan.reason.as_ref().is_some_and(|reason| reason.starts_with(Failure::CONFLICT));
+        let conflicts = plan.cause == Some(FailureCause::Conflict);
         steps.extend(match (plan.state, plan.question.as_ref().map(|question| question.kind)) {
             (State::Waiting, Some(QuestionKind::Gate)) => {
                 Some(format!("{id}: mend the check or what it needs, or keep the work with `planwave accept {id}`"))

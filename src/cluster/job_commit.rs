@@ -9,9 +9,10 @@ use serde::{Deserialize, Serialize};
 
 use super::ClusterError;
 use super::wire::Turn;
+use crate::agent::Permit;
 use crate::error::{At, Error};
 use crate::event::{Commit, PlanEvent};
-use crate::execute::{Job, Outcome, Permit};
+use crate::execute::{Job, Outcome};
 use crate::process::{path_bytes, path_from_bytes};
 use crate::workspace::{Git, WorkspaceError};
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::job_commit::Files;
 use crate::area::WorkArea;
 use crate::error::{At, Error};
-use crate::event::{AgentEvent, Branch, Commit, PlanEvent, PlanRecord, Usage};
+use crate::event::{AgentEvent, Branch, Commit, PlanEvent, PlanRecord, Purpose, Usage};
 use crate::execute::Job;
 use crate::text;
 use crate::workspace::{Repo, Snapshot, Supply, Tree};
@@ -58,7 +58,7 @@ fn has_loose_files(area: &mut WorkArea) -> Result<bool, Error> {
 /// Closes the turn of an agent whose work stayed behind. `usage` is the latest that was heard of it.
 pub(super) fn abandon_agent(record: &PlanRecord, usage: Option<Usage>) -> Vec<PlanEvent> {
     // A merge that is still open cannot be shelved.
-    let Some(run) = record.open_agent().filter(|run| run.ended.is_none() || run.task.is_none()) else {
+    let Some(run) = record.open_agent().filter(|run| run.ended.is_none() || run.purpose() == Purpose::Resolve) else {
         return Vec::new();
     };
     let ended = AgentEvent::Ended { usage: usage.unwrap_or(run.usage), session: None, report: None };

@@ -5,14 +5,19 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::Usage;
+use super::{Commit, Purpose, Usage};
+
+const RESOLVER: &str = "conflict-resolver";
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct AgentRun {
     /// The launch's `runtime_handle`.
     pub handle: String,
-    /// `None` for the agents that resolve a conflict or verify a phase.
+    /// Format 1 stored none, so ask [`Self::purpose`].
+    #[serde(rename = "purpose")]
+    pub stored_purpose: Option<Purpose>,
+    /// The task that it attempts or fixes.
     pub task: Option<u32>,
     pub agent: String,
     pub harness: String,
@@ -32,6 +37,38 @@ pub(crate) struct AgentRun {
     pub report: Option<AgentReport>,
     /// What became of its work. Until this is set, a resumed run picks the launch up again.
     pub verdict: Option<Verdict>,
+    pub rejection: Option<String>,
+    /// The commit that it started from, and one that holds what it left.
+    pub snapshot: Option<(Commit, Commit)>,
+    /// What a resolver was given.
+    pub conflict: Option<MergeConflict>,
+    /// A digest of what it was asked, so that an answer is not paid for twice.
+    pub subject: Option<String>,
+}
+
+impl AgentRun {
+    pub(crate) fn purpose(&self) -> Purpose {
+        self.stored_purpose.unwrap_or(match self.task {
+            Some(_) => Purpose::Task,
+            None if self.agent == RESOLVER => Purpose::Resolve,
+            None => Purpose::Verify,
+        })
+    }
+}
+
+/// A merge that git could not finish.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct MergeConflict {
+    pub ours: Commit,
+    pub theirs: Commit,
+    pub files: Vec<PathBuf>,
+    /// Holds the files as git left them, with their markers.
+    pub as_left: Commit,
+}
+
+impl MergeConflict {
+    /// The name under which its agent runs.
+    pub(crate) const RESOLVER: &str = RESOLVER;
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
@@ -51,6 +88,9 @@ pub(crate) struct AgentReport {
     pub claim: Claim,
     pub notes: String,
     pub trouble: Option<Trouble>,
+    /// The JSON object that its [`Purpose`] answers with.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub answer: Option<serde_json::Value>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -90,6 +130,11 @@ pub(crate) enum AgentEvent {
         #[serde(rename = "testimony")]
         report: Option<AgentReport>,
     },
+    /// The verdict on a call that no other event settles.
+    Closed {
+        verdict: Verdict,
+        reason: Option<String>,
+    },
 }
 
 impl AgentEvent {
@@ -104,6 +149,10 @@ impl AgentEvent {
             (Self::Ended { usage, session, report }, Some(run)) => {
                 (run.ended, run.action, run.usage) = (Some(at), None, *usage);
                 (run.session, run.report) = (session.clone(), report.clone());
+            }
+            (Self::Closed { verdict, reason }, Some(run)) => {
+                run.verdict = Some(*verdict);
+                run.rejection = reason.clone().filter(|_| *verdict == Verdict::Rejected);
             }
             (_, None) => {}
         }

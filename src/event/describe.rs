@@ -3,7 +3,7 @@
 use jiff::tz::TimeZone;
 use serde::Serialize;
 
-use super::{AgentEvent, CheckResult, CheckRun, Event, PhaseEvent, PlanEvent, RunEvent, RunState};
+use super::{AgentEvent, CheckResult, CheckRun, Event, PhaseEvent, PlanEvent, Purpose, RunEvent, RunState};
 use crate::text::{self, Count};
 
 const WIDTH: usize = 300;
@@ -89,6 +89,7 @@ impl PlanEvent {
                 (Tone::Plain, format!("moved onto {}, as its first base is gone", base.short()))
             }
             Self::Checking { task, command } => (Tone::Detail, format!("task {task} checking `{command}`")),
+            Self::BaselineTaken { task, .. } => (Tone::Detail, format!("task {task} runs its gates beforehand")),
             Self::Rejected { task, reason, .. } => {
                 (Tone::Attention, format!("task {task} rejected: {}", first_line(reason)))
             }
@@ -119,12 +120,19 @@ impl AgentEvent {
     fn describe(&self) -> (Tone, String) {
         match self {
             Self::Starting { run } => {
-                let task = run.task.map_or_else(String::new, |task| format!("task {task} "));
+                let task = match (run.purpose(), run.task) {
+                    (Purpose::Fix, Some(task)) => format!("fix of task {task} "),
+                    (_, Some(task)) => format!("task {task} "),
+                    (Purpose::Review, None) => "review ".into(),
+                    (_, None) => String::new(),
+                };
                 let model = run.model.as_ref().map_or_else(String::new, |model| format!(", {model}"));
                 (Tone::Plain, format!("{task}started: {} ({}{model})", run.agent, run.harness))
             }
             Self::Active { action, .. } => (Tone::Detail, action.clone().unwrap_or_else(|| "working".into())),
             Self::Ended { .. } => (Tone::Detail, "the agent has ended".into()),
+            Self::Closed { reason: Some(reason), .. } => (Tone::Attention, first_line(reason).into()),
+            Self::Closed { reason: None, .. } => (Tone::Detail, "the agent has answered".into()),
         }
     }
 }

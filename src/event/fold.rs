@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use super::{AgentEvent, PlanEvent, PlanRecord, QuestionKind, Reply, State, TaskRecord, Verdict};
+use super::{AgentEvent, Commit, PlanEvent, PlanRecord, Purpose, QuestionKind, Reply, State, TaskRecord, Verdict};
 
 impl PlanRecord {
     pub(crate) fn apply(&mut self, at: Timestamp, event: &PlanEvent) {
@@ -44,6 +44,7 @@ impl PlanRecord {
             }
             PlanEvent::Agent { agent } => {
                 if let AgentEvent::Starting { run } = &agent
+                    && run.purpose() != Purpose::Fix
                     && let Some(task) = run.task.and_then(|number| self.task(number))
                 {
                     (task.state, task.harness, task.model) = (State::Running, run.harness.clone(), run.model.clone());
@@ -52,8 +53,14 @@ impl PlanRecord {
                 agent.apply(at, &mut self.agents);
             }
             PlanEvent::Checking { .. } => {}
-            PlanEvent::Rejected { task, reason, checks, touched, forbidden } => {
+            PlanEvent::BaselineTaken { task, baseline } => {
+                if let Some(task) = self.task(task) {
+                    task.baseline = Some(baseline);
+                }
+            }
+            PlanEvent::Rejected { task, reason, checks, touched, forbidden, snapshot } => {
                 self.examine_agent();
+                self.keep_outcome(snapshot, Some(&reason));
                 let judged = self.close_agent(Verdict::Rejected);
                 let Some(task) = self.task(task) else { return };
                 task.attempts += u32::from(judged);
@@ -64,13 +71,18 @@ impl PlanRecord {
                 self.close_agent(Verdict::Interrupted);
             }
             PlanEvent::SummaryOffered { text } => self.agent_summary = Some(text),
-            PlanEvent::Accepted { task, work, checks, notes, finished } => {
+            PlanEvent::Accepted { task, work, checks, notes, finished, assessment } => {
+                self.keep_outcome(Some(work.head.clone()), None);
+                self.review.findings.extend(assessment.disputes);
+                self.excused.extend(assessment.excused);
                 let judged = self.close_agent(Verdict::Accepted);
                 (self.head, self.stopped) = (Some(work.head.clone()), None);
                 let Some(task) = self.task(task) else { return };
                 task.attempts += u32::from(judged);
                 task.work.push(work);
                 task.notes.extend(notes);
+                task.evidence = assessment.evidence;
+                task.flags.extend(assessment.flags);
                 (task.checks, task.feedback, task.overruled, task.reply) = (checks, None, None, None);
                 if finished {
                     task.state = State::Done;
@@ -152,6 +164,13 @@ impl PlanRecord {
     fn examine_agent(&mut self) {
         if let Some(run) = self.agents.last_mut().filter(|run| run.verdict.is_none()) {
             run.examined = true;
+        }
+    }
+
+    /// Notes on the agent that is being judged what it left, and why that was rejected.
+    fn keep_outcome(&mut self, left: Option<Commit>, rejection: Option<&str>) {
+        if let Some(run) = self.agents.last_mut().filter(|run| run.verdict.is_none()) {
+            (run.snapshot, run.rejection) = (self.head.clone().zip(left), rejection.map(str::to_owned));
         }
     }
 

@@ -1,11 +1,15 @@
 //! How far a plan has come: the fold of its events, and all that resuming it needs.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{AgentRun, Branch, Change, CheckRun, Commit, Dispatch, Question, Reply, Usage};
+use super::{
+    AgentRun, Baseline, Branch, Change, ChangeKind, CheckRun, Commit, Dispatch, Evidence, Failure, Question, Reply,
+    ReviewRecord, ReviewStage, Usage,
+};
 use crate::plan::{Plan, PlanId};
 
 /// Of a plan or a task.
@@ -61,6 +65,11 @@ pub(crate) struct PlanRecord {
     /// A summary that an agent wrote, as material for ours.
     pub agent_summary: Option<String>,
     pub warnings: Vec<String>,
+    #[serde(default)]
+    pub review: ReviewRecord,
+    /// Failures that the user or a reviewer has accepted.
+    #[serde(default)]
+    pub excused: Vec<CheckRun>,
 }
 
 /// Where a plan's work is.
@@ -71,19 +80,6 @@ pub(crate) struct Place {
     /// The work happens in the user's checkout.
     pub in_place: bool,
     pub worker: Option<String>,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Failure {
-    pub reason: String,
-    /// The attempts are used up, so it holds until the plan changes or the user steps in.
-    /// Any other failure is tried again by the next run.
-    pub exhausted: bool,
-}
-
-impl Failure {
-    /// How the reason begins when a merge in the plan's folder is the remedy.
-    pub(crate) const CONFLICT: &str = "it conflicts with work that landed first";
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -115,6 +111,10 @@ pub(crate) struct TaskRecord {
     /// More than one only for a checkpoint that was sent back.
     pub work: Vec<Work>,
     pub notes: Vec<String>,
+    pub baseline: Option<Baseline>,
+    pub evidence: BTreeSet<Evidence>,
+    /// What planwave found suspicious, a sentence each.
+    pub flags: Vec<String>,
 }
 
 /// Work that was accepted.
@@ -158,12 +158,20 @@ impl PlanRecord {
             blocked_by: None,
             agent_summary: None,
             warnings: Vec::new(),
+            review: ReviewRecord::default(),
+            excused: Vec::new(),
         }
     }
 
     /// The first task that is not done.
     pub(crate) fn current_task(&self) -> Option<&TaskRecord> {
         self.tasks.iter().find(|task| task.state != State::Done)
+    }
+
+    /// The task whose attempt or fix may have left uncommitted work in the folder.
+    pub(crate) fn task_in_progress(&self) -> Option<&TaskRecord> {
+        let in_fix = self.review.to_fix.first().filter(|_| self.review.stage == ReviewStage::Fixing);
+        self.current_task().or_else(|| self.tasks.iter().find(|task| Some(&task.number) == in_fix))
     }
 
     /// The agent whose work has not been judged.
@@ -181,6 +189,10 @@ impl PlanRecord {
 
     pub(crate) fn outputs(&self) -> impl Iterator<Item = PathBuf> {
         self.tasks.iter().flat_map(|task| &task.work).flat_map(|work| work.outputs.clone())
+    }
+
+    pub(crate) fn created_files(&self) -> Vec<PathBuf> {
+        self.changes().filter(|change| change.kind == ChangeKind::Added).map(|change| change.path.clone()).collect()
     }
 
     pub(crate) fn changes(&self) -> impl Iterator<Item = &Change> {

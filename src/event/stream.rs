@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{AgentEvent, CheckRun, Commit, Dispatch, Failure, PhaseEvent, Place, Question, RunEvent, Work};
+use super::{
+    AgentEvent, Assessment, Baseline, CheckRun, Commit, Dispatch, Failure, PhaseEvent, Place, Question, RunEvent, Work,
+};
 use crate::plan::PlanId;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -63,6 +65,10 @@ pub(crate) enum PlanEvent {
         task: u32,
         command: String,
     },
+    BaselineTaken {
+        task: u32,
+        baseline: Baseline,
+    },
     /// An attempt was judged and found wanting.
     Rejected {
         task: u32,
@@ -70,6 +76,9 @@ pub(crate) enum PlanEvent {
         checks: Vec<CheckRun>,
         touched: Vec<PathBuf>,
         forbidden: Vec<PathBuf>,
+        /// Holds the attempt's work.
+        #[serde(default)]
+        snapshot: Option<Commit>,
     },
     /// An agent's turn ended with nothing to judge, which uses no attempt.
     Abandoned {
@@ -85,6 +94,8 @@ pub(crate) enum PlanEvent {
         checks: Vec<CheckRun>,
         notes: Vec<String>,
         finished: bool,
+        #[serde(default)]
+        assessment: Assessment,
     },
     Asked {
         question: Question,

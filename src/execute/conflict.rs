@@ -1,21 +1,18 @@
 //! An agent's one try at merging a finished plan with what landed while it ran.
 
-use std::ops::ControlFlow::{Break, Continue};
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::executor::{PlanExecutor, Step};
-use super::{Job, Outcome, Permit};
-use crate::agent;
-use crate::error::Error;
-use crate::event::{AgentReport, CheckResult, Failure, PlanEvent};
-use crate::harness::Harness;
-use crate::spawn::{Handle, LaunchRequest};
+use super::log::{Flow, GO_ON, PlanLog, STOPPED};
+use super::{gates, message};
+use crate::agent::{AgentCall, AgentHost, CallEnd, Caller, Grant};
+use crate::area::{Resolution, WorkArea};
+use crate::event::{AgentRun, CheckResult, Failure, MergeConflict, PlanEvent, Purpose};
+use crate::plan::FilePattern;
+use crate::scope::Scope;
 use crate::text;
-use crate::workspace::{Committed, Merge};
-
-const AGENT: &str = "conflict-resolver";
+use crate::workspace::{Committed, Merge, Snapshot};
 
 #[derive(Serialize)]
 struct Values<'a> {
@@ -23,120 +20,109 @@ struct Values<'a> {
     files: &'a [PathBuf],
 }
 
-impl Job {
-    /// The harness that may resolve this plan's conflicts. A `command` harness is never assumed to be able to.
-    pub(crate) fn resolver(&self) -> Result<Option<Harness>, Error> {
-        if let Some(name) = &self.settings.conflict_harness {
-            return Ok(Some(Harness::named(name, &self.settings)?));
-        }
-        Ok(self
-            .plan
-            .assignments
-            .iter()
-            .map(|assignment| &assignment.harness)
-            .find(|harness| !harness.is_command())
-            .cloned())
-    }
+pub(super) struct Resolver<'s, 'a> {
+    pub log: &'s mut PlanLog<'a>,
+    pub area: &'s mut WorkArea<'a>,
+    pub caller: &'s mut Caller,
 }
 
-impl PlanExecutor<'_> {
-    pub(super) fn resolve_conflict(&mut self) -> Step {
-        loop {
-            let step = match self.record.open_agent().cloned() {
-                Some(run) => match &run.report {
-                    Some(report) => return self.judge_resolution(report),
-                    None => self.rejoin(&run)?,
-                },
-                None => match self.open_merge()? {
-                    Merge::Clean(head) => return self.emit(PlanEvent::CaughtUp { base: self.job.start.clone(), head }),
-                    Merge::Conflict(files) => self.start_resolver(&files)?,
-                },
-            };
-            if step.is_break() {
-                self.area.tree.reset_to(&self.head())?;
-                return Ok(step);
-            }
-        }
-    }
-
-    fn open_merge(&mut self) -> Result<Merge, Error> {
+impl Resolver<'_, '_> {
+    /// Merges in what has landed, and calls the agent if git cannot finish that.
+    pub(super) fn merge(mut self, checkout: &Snapshot) -> Flow {
+        let job = self.log.job;
         self.area.supply.withdraw()?;
-        self.area.tree.reset_to(&self.head())?;
-        let merge = self.area.tree.merge(&self.job.start, &self.merge_message())?;
-        self.supply().map(|()| merge)
-    }
-
-    fn start_resolver(&mut self, files: &[PathBuf]) -> Step {
-        let job = self.job;
-        let Some(harness) = job.resolver()? else { return self.give_up("no harness is set to resolve conflicts") };
-        let Permit::Granted { budget_usd } = self.host.permit(harness.name()) else {
-            return Ok(Break(Outcome::Withheld { harness: harness.name().to_owned() }));
+        self.area.tree.reset_to(&self.log.head())?;
+        let merge = self.area.tree.merge(&job.start, &message::for_merge(job))?;
+        job.supply(self.area, checkout)?;
+        let files = match merge {
+            Merge::Clean(head) => return self.log.go_on(PlanEvent::CaughtUp { base: job.start.clone(), head }),
+            Merge::Conflict(files) => files,
         };
-        let prompt = job.templates.render("conflict", &Values { plan: &self.plan().path, files })?;
-        let model = job.plan.assignments.iter().find_map(|assignment| harness.model(assignment.model_choice.as_ref()?));
-        let handle = Handle::new(&format!("{}-merge", self.plan().id));
-        let mut request =
-            LaunchRequest { model, budget_usd, ..self.area.side_request(handle, harness, prompt, &job.settings) };
-        request
-            .env
-            .extend([("PLANWAVE_PLAN".into(), self.plan().id.to_string()), ("PLANWAVE_AGENT".into(), AGENT.into())]);
-        let run = agent::announce(&request, AGENT);
-        self.launch(request, run)
+
+        let Some(harness) = job.resolver()? else { return self.give_up("no harness is set to resolve conflicts") };
+        let grant = match Grant::ask(self.log, &harness) {
+            Ok(grant) => grant,
+            Err(withheld) => return self.follow(CallEnd::Suspended(withheld)),
+        };
+        let (plan, label) = (self.log.plan(), format!("{}-merge", self.log.plan().id));
+        let prompt = job.templates.render("conflict", &Values { plan: &plan.path, files: &files })?;
+        let model = job.model_on(&harness);
+        let mut call =
+            AgentCall::new(Purpose::Resolve, &label, MergeConflict::RESOLVER, harness, prompt, &job.settings)
+                .in_phase(&job.record.phase)
+                .with_env("PLANWAVE_PLAN", &plan.id);
+        call.request.model = model;
+        call.conflict = Some(Resolution { area: self.area }.begin(&job.start, files)?);
+        let end = self.caller.start(call, grant, self.area, self.log)?;
+        self.follow(end)
     }
 
-    fn judge_resolution(&mut self, report: &AgentReport) -> Step {
-        if let Some(trouble) = &report.trouble {
-            return self.give_up(&trouble.what);
-        }
-        let tree = self.area.tree.clone();
-        if tree.has_conflict_markers(&self.head())? {
-            return self.give_up("the agent left conflict markers");
-        }
-        self.provide()?;
-        let is_managed = |path: &Path| self.area.is_managed(path);
-        let files = tree.uncommitted(&is_managed)?;
-        if tree.is_merging()? || !files.is_empty() {
-            match tree.commit(
-                &files,
-                &self.merge_message(),
-                &is_managed,
-                self.job.settings.check_timeout,
-                self.area.stop,
-            )? {
-                Committed::Made(_) => {}
-                Committed::Stopped => return Ok(Break(Outcome::Stopped)),
-                Committed::Rejected(said) => {
-                    return self.give_up(&format!("a commit hook rejected the result\n{said}"));
-                }
-            }
-        }
-        let head = tree.head()?;
-        let Some(base) = self.newer_base(&head)? else { return self.give_up("the agent abandoned the merge") };
-
-        let last_task = self.plan().tasks.last().expect("a plan that is run has a task");
-        for check in self.passed_checks() {
-            let run = self.run_check(last_task, check)?;
-            if self.area.stop.is_raised() {
-                return Ok(Break(Outcome::Stopped));
-            }
-            if run.result == CheckResult::Failed {
-                return self.give_up(&format!("after it, check `{}` failed: {}", run.command, run.detail));
-            }
-        }
-        tree.discard_leftovers(&|path| self.area.is_managed(path))?;
-        self.emit(PlanEvent::CaughtUp { base, head }).map(|_| Continue(()))
+    pub(super) fn rejoin(mut self, run: &AgentRun) -> Flow {
+        let end = self.caller.rejoin(run, self.area, self.log)?;
+        self.follow(end)
     }
 
-    fn give_up(&mut self, why: &str) -> Step {
-        self.area.tree.reset_to(&self.head())?;
-        self.area.tree.discard_leftovers(&|path| self.area.is_managed(path))?;
-        self.fail(
-            format!("{}, and an agent could not resolve that: {}", Failure::CONFLICT, text::printable(why)),
-            false,
-        )
+    pub(super) fn judge(mut self) -> Flow {
+        let (job, run) = (self.log.job, self.log.state().open_agent().expect("the step is about an open call").clone());
+        if let Some(trouble) = run.report.and_then(|report| report.trouble) {
+            if !self.caller.may_back_off(&trouble) {
+                return self.give_up(&trouble.what);
+            }
+            let end = self.caller.back_off(&trouble, self.area.stop, self.log)?;
+            return self.follow(end);
+        }
+        // Format 1 did not keep the merge as git left it, without which the agent's part cannot be told.
+        let Some(conflict) = run.conflict else {
+            self.log.abandon("the merge is begun again".into())?;
+            return self.follow(CallEnd::Again);
+        };
+
+        let (write_scope, created) = (self.write_scope(), self.log.state().created_files());
+        let scope = Scope::for_task(self.log.plan(), job.settings.scope, &write_scope, &created);
+        let approved = match (Resolution { area: self.area }).judge(&conflict, &scope)? {
+            Ok(approved) => approved,
+            Err(why) => return self.give_up(&why),
+        };
+        let head = match self.area.commit(&approved, &message::for_merge(job), job.settings.check_timeout)? {
+            Committed::Made(head) => head,
+            Committed::Stopped => return STOPPED,
+            Committed::Rejected(said) => return self.give_up(&format!("a commit hook rejected the result\n{said}")),
+        };
+
+        let last_task = self.log.plan().tasks.last().expect("a plan that is run has a task");
+        let checks = gates::run_all(gates::passed(self.log), last_task, self.log, self.area)?;
+        if self.area.stop.is_raised() {
+            return STOPPED;
+        }
+        if let Some(failed) = checks.iter().find(|check| check.stands_as(CheckResult::Failed)) {
+            return self.give_up(&format!("after it, {}", gates::complaint(&failed.run).unwrap_or_default()));
+        }
+        if let Some(why) = (Resolution { area: self.area }).lost_work(&conflict, &head)? {
+            return self.give_up(&why);
+        }
+        self.area.discard_leftovers()?;
+        approved.remarks().into_iter().try_for_each(|remark| self.log.warn(format!("the resolver {remark}")))?;
+        self.log.go_on(PlanEvent::CaughtUp { base: conflict.theirs, head })
     }
 
-    pub(super) fn merge_message(&self) -> String {
-        format!("Merge branch '{}' into plan {}", self.job.target, self.plan().id)
+    /// The resolver may write wherever one of the plan's specialists may.
+    fn write_scope(&self) -> Vec<FilePattern> {
+        let scopes = self.log.job.plan.assignments.iter().map(|assignment| &assignment.write_scope);
+        if scopes.clone().any(Vec::is_empty) { Vec::new() } else { scopes.flatten().cloned().collect() }
+    }
+
+    /// No merge stays open without an agent at work on it.
+    fn follow(&mut self, end: CallEnd) -> Flow {
+        if matches!(end, CallEnd::Reported(_)) {
+            return GO_ON;
+        }
+        Resolution { area: self.area }.abandon(&self.log.head())?;
+        self.log.follow(end)
+    }
+
+    fn give_up(&mut self, why: &str) -> Flow {
+        Resolution { area: self.area }.abandon(&self.log.head())?;
+        let failure = Failure::conflict(&format!("and an agent could not resolve that: {}", text::printable(why)));
+        self.log.fail(failure)
     }
 }

@@ -1,119 +1,108 @@
-//! One plan being carried out, from its first unfinished task to its last.
+//! One plan being carried out, a step at a time, from its first unfinished task to its last.
 
-use std::ops::ControlFlow::{self, Break, Continue};
+use std::ops::ControlFlow::Break;
 
-use jiff::Timestamp;
-
-use super::{Host, Job, Outcome};
-use crate::area::{Machine, WorkArea};
+use super::attempt::Attempt;
+use super::conflict::Resolver;
+use super::judge::Judge;
+use super::log::{Flow, PlanLog, STOPPED};
+use super::recover::Recovery;
+use super::step::{Rules, Step, next_step};
+use super::work::TaskWork;
+use super::{Host, Job, Outcome, checkpoint};
+use crate::agent::Caller;
+use crate::area::{Machine, StrayWatch, TakenUp, WorkArea};
 use crate::error::Error;
-use crate::event::{Commit, Failure, PlanEvent, PlanRecord, State, TaskRecord};
-use crate::plan::{Plan, Task};
+use crate::event::{Failure, FailureCause, Purpose};
 use crate::process::StopFlag;
-use crate::workspace::Snapshot;
+use crate::text::Count;
 
-/// Either look at the record again and go on, or stop with an outcome.
-pub(super) type Step = Result<ControlFlow<Outcome>, Error>;
-
-pub(super) struct PlanExecutor<'a> {
-    pub job: &'a Job,
-    pub host: &'a dyn Host,
-    /// The same fold of events that the host keeps.
-    pub record: PlanRecord,
-    pub area: WorkArea<'a>,
-    /// The user's checkout when it was last looked at.
-    pub checkout: Snapshot,
-    /// Launches in a row that ended with nothing to judge.
-    pub setbacks: u32,
+/// Owns what the steps share, and lends each only what it needs.
+struct PlanExecutor<'a> {
+    log: PlanLog<'a>,
+    area: WorkArea<'a>,
+    caller: Caller,
+    strays: StrayWatch,
 }
 
 /// Takes the plan as far as it can go. Calling this again with the record it led to goes on from there.
 pub(crate) fn execute(job: &Job, machine: &Machine, host: &dyn Host, stop: &StopFlag) -> Result<Outcome, Error> {
-    let mut executor = PlanExecutor::open(job, machine, host, stop)?;
-    let outcome = executor.work()?;
-    if executor.record.agents.len() > job.record.agents.len() {
-        executor.report_strays()?;
-    }
-    if matches!(outcome, Outcome::Failed | Outcome::Waiting) && !executor.area.tree.is_checkout() {
-        executor.area.tree.shelve(&|path| executor.area.is_managed(path))?;
-    }
-    Ok(outcome)
+    let TakenUp { area, checkout, started, needs_recovery } = job.placement().take_up(machine, stop)?;
+    let mut log = PlanLog::new(job, host);
+    log.emit(started)?;
+    let mut executor = PlanExecutor { log, area, caller: Caller::default(), strays: StrayWatch { checkout } };
+    let outcome = executor.prepare(needs_recovery).and_then(|()| executor.work());
+    executor.log.take_warnings(&mut executor.area)?;
+    outcome
 }
 
-impl<'a> PlanExecutor<'a> {
+impl PlanExecutor<'_> {
+    fn prepare(&mut self, needs_recovery: bool) -> Result<(), Error> {
+        self.log.take_warnings(&mut self.area)?;
+        if needs_recovery {
+            Recovery { log: &mut self.log, area: &mut self.area }.recover()?;
+        }
+        if self.next_step() != Step::Finish {
+            self.log.job.supply(&mut self.area, &self.strays.checkout)?;
+            self.area.prepare()?;
+        }
+        Ok(())
+    }
+
     fn work(&mut self) -> Result<Outcome, Error> {
-        while let Some(state) = self.record.current_task().cloned() {
-            if self.area.stop.is_raised() && self.record.open_agent().is_none_or(|run| run.ended.is_some()) {
-                return Ok(Outcome::Stopped);
+        let outcome = loop {
+            self.log.take_warnings(&mut self.area)?;
+            if let Break(outcome) = self.advance(self.next_step())? {
+                break outcome;
             }
-            let task = &self.plan().tasks[state.number as usize - 1];
-            if let Break(outcome) = self.advance(task, state)? {
-                return Ok(outcome);
+        };
+        let record = self.log.state();
+        if record.agents.len() > self.log.job.record.agents.len() {
+            self.strays.look(&mut self.area, record.agents.last())?;
+        }
+        if matches!(outcome, Outcome::Failed | Outcome::Waiting) {
+            self.area.shelve()?;
+        }
+        Ok(outcome)
+    }
+
+    fn next_step(&self) -> Step {
+        let (job, record) = (self.log.job, self.log.state());
+        let conflicts = job.conflicts && record.base.as_ref() != Some(&job.start);
+        next_step(record, self.log.plan(), Rules { max_attempts: job.settings.max_attempts, conflicts })
+    }
+
+    fn advance(&mut self, step: Step) -> Flow {
+        let Self { log, area, caller, strays } = self;
+        // A running agent is stopped by rejoining it, and work that is finished may as well land.
+        if area.stop.is_raised() && !matches!(step, Step::Rejoin | Step::Finish) {
+            return STOPPED;
+        }
+        match step {
+            Step::Rejoin => {
+                let run = log.state().open_agent().expect("the step is about an open call").clone();
+                if run.purpose() == Purpose::Resolve {
+                    return Resolver { log, area, caller }.rejoin(&run);
+                }
+                caller.rejoin(&run, area, log).and_then(|end| log.follow(end))
             }
-        }
-        if self.job.conflicts || self.record.open_agent().is_some() {
-            return Ok(self.resolve_conflict()?.break_value().unwrap_or(Outcome::Finished));
-        }
-        Ok(Outcome::Finished)
-    }
-
-    /// The next step follows from the record alone, which is why a run can resume anywhere.
-    fn advance(&mut self, task: &'a Task, state: TaskRecord) -> Step {
-        if let Some(reason) = &state.overruled {
-            self.overrule(task, reason)
-        } else if let Some(reply) = &state.reply {
-            self.act_on(task, reply)
-        } else if let Some(run) = self.record.open_agent().cloned() {
-            match &run.report {
-                Some(report) => self.judge(task, report),
-                None => self.rejoin(&run),
+            Step::Attempt(task) => Attempt { task: log.task(task), log, area, caller }.start(),
+            Step::Judge(task) => Judge { work: TaskWork::new(task, log, area), caller, strays }.judge(),
+            Step::Checkpoint(task) => checkpoint::reach(TaskWork::new(task, log, area)),
+            Step::ActOnReply(task) => checkpoint::act_on_reply(TaskWork::new(task, log, area)),
+            Step::Overrule(task) => {
+                let reason = log.state_of(log.task(task)).overruled.clone().unwrap_or_default();
+                TaskWork::new(task, log, area).overrule(&reason)
             }
-        } else if let Some(checkpoint) = task.checkpoint().filter(|_| state.feedback.is_none()) {
-            self.reach_checkpoint(task, checkpoint)
-        } else if state.attempts >= self.job.settings.max_attempts {
-            let attempts = crate::text::Count(state.attempts as usize, "attempt");
-            let last = state.feedback.unwrap_or_default();
-            self.fail(format!("task {} did not pass in {attempts}: {last}", task.number), true)
-        } else {
-            self.start_attempt(task, &state)
+            Step::OutOfAttempts(task) => {
+                let state = log.state_of(log.task(task));
+                let (attempts, last) = (Count(state.attempts as usize, "attempt"), state.feedback.as_deref());
+                let reason = format!("task {task} did not pass in {attempts}: {}", last.unwrap_or_default());
+                log.fail(Failure::new(FailureCause::Attempts, reason))
+            }
+            Step::Merge => Resolver { log, area, caller }.merge(&strays.checkout),
+            Step::JudgeMerge => Resolver { log, area, caller }.judge(),
+            Step::Finish => Ok(Break(Outcome::Finished)),
         }
-    }
-
-    pub(super) fn emit(&mut self, event: PlanEvent) -> Step {
-        self.record.apply(Timestamp::now(), &event);
-        self.host.record(event).map(Continue)
-    }
-
-    pub(super) fn stop_with(&mut self, event: PlanEvent, outcome: Outcome) -> Step {
-        self.emit(event).map(|_| Break(outcome))
-    }
-
-    pub(super) fn fail(&mut self, reason: String, exhausted: bool) -> Step {
-        self.stop_with(PlanEvent::Failed { failure: Failure { reason, exhausted } }, Outcome::Failed)
-    }
-
-    pub(super) fn warn(&mut self, text: String) -> Result<(), Error> {
-        self.emit(PlanEvent::Warning { text }).map(drop)
-    }
-
-    pub(super) fn provide(&mut self) -> Result<(), Error> {
-        self.area.provide()?.into_iter().try_for_each(|warning| self.warn(warning))
-    }
-
-    pub(super) fn plan(&self) -> &'a Plan {
-        &self.job.plan.plan
-    }
-
-    pub(super) fn state_of(&self, task: &Task) -> &TaskRecord {
-        &self.record.tasks[task.number as usize - 1]
-    }
-
-    /// The commit that the task at hand starts from.
-    pub(super) fn head(&self) -> Commit {
-        self.record.head.clone().expect("a executor opens with a `Started` event")
-    }
-
-    pub(super) fn finished_tasks(&self) -> impl Iterator<Item = (&'a Task, &TaskRecord)> {
-        self.plan().tasks.iter().zip(&self.record.tasks).filter(|(_, state)| state.state == State::Done)
     }
 }

@@ -2,14 +2,19 @@
 
 use std::path::PathBuf;
 
-use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use crate::agent::{Permit, Suspension};
+use crate::area::{Placement, WorkArea};
 use crate::error::Error;
 use crate::event::{Branch, Commit, PlanEvent, PlanRecord};
+use crate::harness::Harness;
+use crate::plan::Task;
 use crate::project::Settings;
 use crate::prompt::Templates;
-use crate::schedule::ScheduledPlan;
+use crate::schedule::{Assignment, ScheduledPlan};
+use crate::text;
+use crate::workspace::Snapshot;
 
 /// Everything about one plan that does not depend on the machine that runs it.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -44,12 +49,6 @@ pub(crate) trait Host: Sync {
     fn permit(&self, harness: &str) -> Permit;
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub(crate) enum Permit {
-    Granted { budget_usd: Option<f64> },
-    Withheld,
-}
-
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Outcome {
     /// Every task is committed on the plan's branch, ready to land.
@@ -58,17 +57,42 @@ pub(crate) enum Outcome {
     Waiting,
     /// The record holds the reason.
     Failed,
-    /// The host withheld a launch.
-    Withheld {
-        harness: String,
-    },
-    Limited {
-        harness: String,
-        resets_at: Option<Timestamp>,
-    },
-    LoginFailed {
-        harness: String,
-        message: String,
-    },
-    Stopped,
+    /// Untagged, since workers of format 1 report its variants as this type's own.
+    #[serde(untagged)]
+    Suspended(Suspension),
+}
+
+impl Job {
+    pub(super) fn assignment(&self, task: &Task) -> &Assignment {
+        &self.plan.assignments[task.number as usize - 1]
+    }
+
+    pub(super) fn placement(&self) -> Placement<'_> {
+        let Self { record, branch, target, start, .. } = self;
+        Placement { plan: &self.plan.plan, record, isolation: self.settings.isolation, branch, target, start }
+    }
+
+    /// Gives a worktree the files that the plan needs and git does not bring.
+    pub(super) fn supply(&self, area: &mut WorkArea, checkout: &Snapshot) -> Result<(), Error> {
+        let plan = &self.plan.plan;
+        let private = !self.commit_docs || checkout.is_untracked(&plan.path);
+        // A checkout that was switched to another branch may hold another version.
+        let is_current = text::read(&area.supply.source().join(&plan.path)).is_ok_and(|text| text == plan.text);
+        let files = self.outputs.iter().chain(is_current.then_some(&plan.path));
+        Ok(area.supply.refresh(checkout, private, &files.map(PathBuf::as_path).collect::<Vec<_>>())?)
+    }
+
+    /// The harness that may resolve this plan's conflicts. A `command` harness is never assumed to be able to.
+    pub(crate) fn resolver(&self) -> Result<Option<Harness>, Error> {
+        if let Some(name) = &self.settings.conflict_harness {
+            return Ok(Some(Harness::named(name, &self.settings)?));
+        }
+        let mut harnesses = self.plan.assignments.iter().map(|assignment| &assignment.harness);
+        Ok(harnesses.find(|harness| !harness.is_command()).cloned())
+    }
+
+    /// The model of the plan's tasks, as `harness` calls it.
+    pub(super) fn model_on(&self, harness: &Harness) -> Option<String> {
+        self.plan.assignments.iter().find_map(|assignment| harness.model(assignment.model_choice.as_ref()?))
+    }
 }

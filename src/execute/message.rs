@@ -1,5 +1,6 @@
 //! Commit messages in GSD's form: `type(NN-MM): description`.
 
+use super::Job;
 use crate::event::Change;
 use crate::plan::{Plan, Task, without_label};
 use crate::text;
@@ -25,6 +26,10 @@ pub(super) fn for_task(plan: &Plan, task: &Task, agent: &str, changes: &[Change]
         message += &format!("\nPlanwave-Agent: {}", text::one_line(agent, SUBJECT_WIDTH));
     }
     message
+}
+
+pub(super) fn for_merge(job: &Job) -> String {
+    format!("Merge branch '{}' into plan {}", job.target, job.plan.plan.id)
 }
 
 /// The name without `Task 1:`, in the case and punctuation that commit linters ask for.

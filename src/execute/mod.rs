@@ -1,26 +1,26 @@
 //! Carrying out one plan: an agent for each task, then scope, checks and a commit.
 //!
 //! [`execute`] takes a serialisable [`Job`] and reports through a [`Host`]. It never opens the store,
-//! so a worker on another machine runs the same code.
+//! so a worker on another machine runs the same code. The rules are pure: `step` says what is next, and `decide`
+//! gives an attempt's verdict. The other modules gather the facts and act on the result.
 
-mod aside;
 mod attempt;
 mod checkpoint;
 mod conflict;
+mod decide;
 mod error;
-mod evidence;
 mod executor;
 mod gates;
 mod job;
 mod judge;
+mod log;
 mod message;
-mod open;
-mod outputs;
 mod recover;
 mod request;
-mod stray;
+mod step;
+mod work;
 
 use error::ExecuteError;
 pub(crate) use executor::execute;
-pub(crate) use job::{Host, Job, Outcome, Permit};
+pub(crate) use job::{Host, Job, Outcome};
 pub(crate) use request::{Brief, task_request};

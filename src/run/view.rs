@@ -7,8 +7,8 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::event::{
-    AgentRun, Branch, CheckRun, Commit, PhaseRecord, PhaseState, PlanRecord, Question, RunId, RunState, State,
-    TaskRecord, Usage, Verdict,
+    AgentRun, Branch, CheckRun, Commit, FailureCause, PhaseRecord, PhaseState, PlanRecord, Question, RunId, RunState,
+    State, TaskRecord, Usage, Verdict,
 };
 use crate::plan::PlanId;
 use crate::store::StoredRun;
@@ -66,6 +66,7 @@ pub(crate) struct PlanView {
     pub depends_on: Vec<PlanId>,
     /// Why it failed.
     pub reason: Option<String>,
+    pub cause: Option<FailureCause>,
     /// It stays failed until its plan changes, `--retry` is passed or its work is accepted.
     pub out_of_attempts: bool,
     pub blocked_by: Option<PlanId>,
@@ -129,7 +130,7 @@ pub(crate) struct SessionView {
 
 impl RunView {
     pub(super) fn new(stored: StoredRun) -> Self {
-        let Usage { input_tokens, output_tokens, cost_usd } = stored.usage();
+        let Usage { input_tokens, output_tokens, cost_usd, .. } = stored.usage();
         let StoredRun { run, phases, plans } = stored;
         let state = run.actual_state();
         Self {
@@ -183,7 +184,7 @@ impl PlanView {
         if record.state == State::Running && !run_is_live {
             record.enter(State::Pending);
         }
-        let Usage { input_tokens, output_tokens, cost_usd } = record.agents.iter().map(|run| run.usage).sum();
+        let Usage { input_tokens, output_tokens, cost_usd, .. } = record.agents.iter().map(|run| run.usage).sum();
         let tasks = record.tasks.iter().map(|task| TaskView::new(&record, task)).collect();
         let place = record.place.as_ref().filter(|_| record.state != State::Done);
         let last_worker = record.agents.last().and_then(|agent| agent.worker.clone());
@@ -197,6 +198,7 @@ impl PlanView {
             wave: record.wave,
             depends_on: record.depends_on,
             out_of_attempts: failure.as_ref().is_some_and(|failure| failure.exhausted),
+            cause: failure.as_ref().map(|failure| failure.cause),
             reason: failure.map(|failure| failure.reason),
             blocked_by: record.blocked_by,
             question: record.question,
@@ -216,7 +218,7 @@ impl PlanView {
 
 impl TaskView {
     fn new(plan: &PlanRecord, task: &TaskRecord) -> Self {
-        let Usage { input_tokens, output_tokens, cost_usd } = plan.usage_of(task.number);
+        let Usage { input_tokens, output_tokens, cost_usd, .. } = plan.usage_of(task.number);
         let shares_plans_state =
             matches!(plan.state, State::Done | State::Skipped | State::Blocked) && task.state != State::Done;
         Self {

@@ -1,7 +1,7 @@
 //! Empties an ended session's worktree: what is in scope lands, and the rest is kept on a branch.
 
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::draft::branch_of;
 use super::ignored::Ignored;
@@ -14,8 +14,8 @@ use crate::land::{Landing, Offer};
 use crate::plan::FilePattern;
 use crate::process::StopFlag;
 use crate::project::Project;
+use crate::scope::{ChangeSet, Found, Scope};
 use crate::text;
-use crate::verify::Scope;
 use crate::workspace::{Committed, Repo, Survey, WorkspaceError};
 
 const SUBJECT_WIDTH: usize = 72;
@@ -75,7 +75,7 @@ impl SessionLanding<'_> {
             self.keep_everything()?;
         }
         if !wanted.is_empty() {
-            obstacle = self.land(&survey, &wanted, &refused).or_else(|error| self.explain(&error).map(Some))?;
+            obstacle = self.land(&survey, &refused).or_else(|error| self.explain(&error).map(Some))?;
             if obstacle.is_some() {
                 self.keep_everything()?;
                 refused.append(&mut wanted);
@@ -136,10 +136,10 @@ impl SessionLanding<'_> {
     }
 
     /// Returns what stood in the way, if anything did.
-    fn land(&mut self, survey: &Survey, wanted: &[PathBuf], refused: &[PathBuf]) -> Result<Option<String>, Error> {
+    fn land(&mut self, survey: &Survey, refused: &[PathBuf]) -> Result<Option<String>, Error> {
         let (session, place) = (self.session, self.place);
         let subject = text::one_line(&format!("chore({}): {}", session.team_member_slug, session.title), SUBJECT_WIDTH);
-        let head = match self.commit(survey, wanted, refused, &format!("{subject}\n\n{}", self.trailers()))? {
+        let head = match self.commit(survey, refused, &format!("{subject}\n\n{}", self.trailers()))? {
             Committed::Made(head) => head,
             Committed::Rejected(said) => return Ok(Some(format!("a git hook refused the commit: {said}"))),
             Committed::Stopped => return Ok(Some("the commit was interrupted".into())),
@@ -172,27 +172,21 @@ impl SessionLanding<'_> {
         }
     }
 
-    /// The agent's own commits stand, unless they would carry a refused file into history.
-    fn commit(
-        &self,
-        survey: &Survey,
-        wanted: &[PathBuf],
-        refused: &[PathBuf],
-        message: &str,
-    ) -> Result<Committed, Error> {
-        let (tree, base) = (&self.area.tree, &self.place.base);
-        let skip = |path: &Path| self.area.is_managed(path);
-        let own_commits_stand = refused.is_empty() && survey.committed.iter().all(|path| wanted.contains(path));
-        if own_commits_stand && survey.uncommitted.is_empty() {
-            return Ok(Committed::Made(survey.head.clone()));
-        }
-        if !own_commits_stand {
-            tree.fold_into_files(base)?;
-            let restorable: Vec<_> = refused.iter().filter(|path| !survey.nested.contains(path)).cloned().collect();
-            tree.restore(base, &restorable)?;
-        }
-        let files = if own_commits_stand { &survey.uncommitted } else { wanted };
-        Ok(tree.commit(files, message, &skip, self.project.settings.check_timeout, self.area.stop)?)
+    fn commit(&mut self, survey: &Survey, refused: &[PathBuf], message: &str) -> Result<Committed, Error> {
+        let found = Found {
+            base: self.place.base.clone(),
+            changes: survey.changes.clone(),
+            uncommitted: survey.uncommitted.clone(),
+            // Keeping the refused files on a branch has committed them here too.
+            committed: [&survey.committed, refused].concat(),
+            outside_git: Vec::new(),
+            nested: survey.nested.clone(),
+        };
+        let mut changes = ChangeSet::judge(found, &Scope::for_launch(&self.scope, self.session.can_write_context));
+        changes.leave_out(refused);
+        self.area.undo_left_out(&mut changes)?;
+        let approved = changes.approve().expect("whatever breaks a rule is among the refused");
+        self.area.commit(&approved, message, self.project.settings.check_timeout)
     }
 
     fn trailers(&self) -> String {

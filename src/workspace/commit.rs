@@ -12,6 +12,7 @@ use super::tree::lies_behind_link;
 use super::{Git, Tree, WorkspaceError};
 use crate::event::Commit;
 use crate::process::{Ending, StopFlag, run_limited};
+use crate::scope::Approved;
 use crate::text;
 
 #[derive(Debug)]
@@ -23,8 +24,19 @@ pub(crate) enum Committed {
 }
 
 impl Tree {
-    /// Commits exactly `files`. Afterwards a worktree holds nothing uncommitted but what `skip` names.
+    /// Commits an agent's work. Afterwards a worktree holds nothing uncommitted but what `skip` names.
     pub(crate) fn commit(
+        &self,
+        work: &Approved,
+        message: &str,
+        skip: &dyn Fn(&Path) -> bool,
+        hook_limit: Duration,
+        stop: &StopFlag,
+    ) -> Result<Committed, WorkspaceError> {
+        self.commit_files(&work.changes().uncommitted(), message, skip, hook_limit, stop)
+    }
+
+    fn commit_files(
         &self,
         files: &[PathBuf],
         message: &str,
@@ -68,7 +80,7 @@ impl Tree {
     ) -> Result<Committed, WorkspaceError> {
         let never = StopFlag::default();
         if self.repo.has_commit_hooks() {
-            return self.commit(files, message, skip, hook_limit, &never);
+            return self.commit_files(files, message, skip, hook_limit, &never);
         }
         self.try_commit(files, &["-m", message], hook_limit, &never)?;
         self.head().map(Committed::Made)

@@ -4,6 +4,7 @@
 //! Paths are relative to the project root, which need not be the top of the repository.
 
 mod by_product;
+mod capture;
 mod commit;
 mod error;
 mod git;

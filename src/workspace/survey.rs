@@ -20,7 +20,6 @@ pub(crate) struct Survey {
     /// Files that were taken out of the index but are still there. They stay tracked: landing their removal
     /// would delete the user's copy.
     pub still_tracked: Vec<PathBuf>,
-    pub head: Commit,
     /// Changed submodules and new repositories, whose commits a worktree cannot keep.
     pub nested: Vec<PathBuf>,
     /// Where the agent went, if it left the tree's branch.
@@ -83,15 +82,7 @@ impl Tree {
         };
         changes.retain(|change| !nested.contains(&change.path));
         changes.extend(nested.iter().map(|path| Change { path: path.clone(), kind: ChangeKind::Modified }));
-        Ok(Survey {
-            changes,
-            uncommitted,
-            committed,
-            still_tracked,
-            head: status.head,
-            nested: Vec::from_iter(nested),
-            left_for,
-        })
+        Ok(Survey { changes, uncommitted, committed, still_tracked, nested: Vec::from_iter(nested), left_for })
     }
 
     fn fold_and_look(&self, commit: &Commit) -> Result<Status, WorkspaceError> {
@@ -107,7 +98,7 @@ impl Tree {
     }
 
     /// Compares through a scratch index, because git finds renames only between things that it holds.
-    fn net_changes(&self, base: &Commit, files: &[PathBuf]) -> Result<Vec<Change>, WorkspaceError> {
+    pub(super) fn net_changes(&self, base: &Commit, files: &[PathBuf]) -> Result<Vec<Change>, WorkspaceError> {
         let (git, _scratch) = self.scratch_index(base, files)?;
         let output = git.bytes(&["diff-index", "--cached", "-z", "--name-status", "-M", base.as_str(), "--"])?;
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::agent;
-use crate::area::Machine;
+use crate::area::{Machine, unseen_edits};
 use crate::cluster::job_commit::{Files, Folder, Order, Packing, Report};
 use crate::cluster::transfer;
 use crate::error::Error;
@@ -31,7 +31,7 @@ pub(super) fn pack(job: &Job, machine: &Machine, host: &dyn Host, address: &str)
     let branch = job.record.place.as_ref().map_or(&job.branch, |place| &place.branch).clone();
     let (tip, drafts) = unfinished_work(job, machine, &branch)?;
     let checkout = Snapshot::take(repo)?;
-    if let Some(text) = job.unseen_edits(&checkout).filter(|_| job.record.place.is_none()) {
+    if let Some(text) = unseen_edits(&job.plan.plan, &checkout).filter(|_| job.record.place.is_none()) {
         host.record(PlanEvent::Warning { text })?;
     }
     let plan = &job.plan.plan.path;

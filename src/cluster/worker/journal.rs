@@ -8,13 +8,13 @@ use jiff::Timestamp;
 
 use super::Worker;
 use super::worker_dir::JobDir;
-use crate::agent;
+use crate::agent::{self, Permit};
 use crate::cluster::job_commit::{Files, Folder, Order, Packing, Report};
 use crate::cluster::wire::{Call, Heartbeat};
 use crate::cluster::{ClusterError, transfer};
 use crate::error::Error;
 use crate::event::{AgentEvent, Commit, Event, PlanEvent, PlanRecord, Tone};
-use crate::execute::{Host, Outcome, Permit};
+use crate::execute::{Host, Outcome};
 use crate::process::StopFlag;
 use crate::text;
 use crate::workspace::files_under;

@@ -5,6 +5,7 @@ use std::time::Duration;
 use super::Worker;
 use super::journal::Journal;
 use super::worker_dir::JobDir;
+use crate::agent::Suspension;
 use crate::area::Machine;
 use crate::cluster::job_commit::{Files, Folder, JobCommit};
 use crate::cluster::wire::{Call, JobHandler, Unfinished};
@@ -87,7 +88,7 @@ impl Worker {
         let tree = job_dir.tree(&machine.repo).filter(|_| has_work);
         let work = tree.map(|tree| transfer::pack(&mut machine.area(tree, &StopFlag::default()), &job, &record));
         let ending = match outcome {
-            Ok(Outcome::Stopped) => None,
+            Ok(Outcome::Suspended(Suspension::Stopped)) => None,
             Err(_) if call.stop.is_raised() => None,
             outcome => Some(outcome.map_err(|error| self.secrets.hide(&error.to_string()))),
         };

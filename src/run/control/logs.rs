@@ -6,6 +6,7 @@ use super::runs::Runs;
 use crate::agent;
 use crate::cluster;
 use crate::error::Error;
+use crate::event::Purpose;
 use crate::event::RunId;
 use crate::spawn::Log;
 
@@ -27,7 +28,12 @@ impl Runs {
         let (record, launches) = (self.plan(run, plan, task)?, crate::area::launches(&self.repo));
         let agents = record.agents.iter().filter(|agent| task.is_none() || agent.task == task);
         let titled = agents.filter_map(|agent| {
-            let what = agent.task.map_or_else(|| "merge".into(), |task| format!("task {task}"));
+            let what = match (agent.purpose(), agent.task) {
+                (Purpose::Resolve, _) => "merge".into(),
+                (Purpose::Fix, Some(task)) => format!("fix of task {task}"),
+                (_, Some(task)) => format!("task {task}"),
+                (purpose, None) => purpose.to_string(),
+            };
             let (at, log) = match &agent.worker {
                 Some(worker) => (format!(" at {worker}"), cluster::log_of(&self.repo, &agent.handle.parse().ok()?)),
                 None => (String::new(), agent::reopen(&launches, agent)?.log_path()),

@@ -5,10 +5,11 @@ use sha2::{Digest, Sha256};
 
 use super::plan_watcher::PlanWatcher;
 use super::summary;
+use crate::agent::{Permit, Suspension};
 use crate::cluster::{self, PlanSlot};
 use crate::error::Error;
-use crate::event::{Branch, Failure, PlanEvent, PlanRecord, Verdict};
-use crate::execute::{self, Host, Job, Outcome, Permit};
+use crate::event::{Branch, Failure, FailureCause, PlanEvent, PlanRecord, Purpose, Verdict};
+use crate::execute::{self, Host, Job, Outcome};
 use crate::land::{CompletionFiles, Landing, Offer, Queue};
 use crate::project::ModelChoice;
 use crate::run::live::RunContext;
@@ -74,7 +75,9 @@ impl PlanRun<'_> {
                 None => execute::execute(&job, &self.run.machine, self, stop)?,
             };
             match outcome {
-                Outcome::Finished | Outcome::Withheld { .. } if self.watcher.plan_was_edited(self.index)? => {
+                Outcome::Finished | Outcome::Suspended(Suspension::Withheld { .. })
+                    if self.watcher.plan_was_edited(self.index)? =>
+                {
                     return self.suspend();
                 }
                 Outcome::Waiting | Outcome::Failed if self.watcher.plan_was_edited(self.index)? => {
@@ -97,22 +100,22 @@ impl PlanRun<'_> {
                     let tried = record
                         .agents
                         .last()
-                        .is_some_and(|run| run.task.is_none() && run.verdict == Some(Verdict::Rejected));
+                        .is_some_and(|run| run.purpose() == Purpose::Resolve && run.verdict == Some(Verdict::Rejected));
                     if tried || job.resolver()?.is_none() {
                         let files = text::list(files.iter().map(|file| file.display()));
-                        return self.fail(format!("{}, in {files}", Failure::CONFLICT));
+                        return self.fail_with(Failure::conflict(&format!("in {files}")));
                     }
                     conflicts = true;
                 }
                 Outcome::Waiting => return Ok(Input::Waiting(self.index)),
                 Outcome::Failed => return Ok(Input::Failed(self.index)),
-                Outcome::Stopped => return self.suspend(),
-                Outcome::Withheld { .. } if self.run.limits.pauses_for_budget() => return self.suspend(),
-                Outcome::Withheld { harness } => self.run.limits.wait_for(&harness),
-                Outcome::Limited { harness, resets_at } => self.run.limits.note_limit(&harness, resets_at)?,
-                Outcome::LoginFailed { harness, message } => {
-                    return self.fail(self.run.limits.halt_for_login(&harness, &message));
-                }
+                Outcome::Suspended(suspension) => match self.run.limits.wait_out(suspension)? {
+                    None => {}
+                    Some(Suspension::LoginFailed { harness, message }) => {
+                        return self.fail_with(Failure::login(&harness, &message));
+                    }
+                    Some(_) => return self.suspend(),
+                },
             }
         }
     }
@@ -192,7 +195,10 @@ impl PlanRun<'_> {
     }
 
     fn fail(&self, reason: String) -> Result<Input, Error> {
-        let failure = Failure { reason, exhausted: false };
+        self.fail_with(Failure::new(FailureCause::Environment, reason))
+    }
+
+    fn fail_with(&self, failure: Failure) -> Result<Input, Error> {
         self.run.recorder.record_plan(self.index, PlanEvent::Failed { failure }).map(|()| Input::Failed(self.index))
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 
-use crate::event::{Change, ChangeKind, PlanRecord, TaskRecord};
+use crate::event::{Change, ChangeKind, PlanRecord, Purpose, TaskRecord};
 use crate::plan::Plan;
 use crate::project::Phase;
 use crate::tracking::{Summary, TaskSummary};
@@ -14,7 +14,7 @@ pub(super) fn of<'a>(plan: &'a Plan, phase: &'a Phase, record: &PlanRecord, now:
         let remarks = task.work.iter().flat_map(|work| &work.deviations);
         remarks.map(|remark| format!("Task {}: {remark}", task.number))
     });
-    let resolved = record.agents.iter().any(|run| run.task.is_none());
+    let resolved = record.agents.iter().any(|run| run.purpose() == Purpose::Resolve);
     let merge = resolved.then(|| "An agent worked on a conflict with plans that landed first".to_owned());
     Summary {
         plan,

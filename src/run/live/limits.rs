@@ -8,12 +8,11 @@ use std::time::Duration;
 use jiff::{SignedDuration, Timestamp};
 
 use super::{Halt, Recorder};
+use crate::agent::{Permit, Suspension};
 use crate::error::Error;
-use crate::event::{RunEvent, RunState};
-use crate::execute::Permit;
+use crate::event::{Failure, RunEvent, RunState};
 use crate::harness::Harness;
 use crate::project::Settings;
-use crate::text;
 
 /// The wait when a harness does not say when its limit resets. It doubles each time, up to the longest.
 const FIRST_GUESS: SignedDuration = SignedDuration::from_mins(5);
@@ -51,6 +50,23 @@ impl Limits {
         }
     }
 
+    /// Waits until an agent can be called again. What no waiting would lift is returned.
+    pub(crate) fn wait_out(&self, suspension: Suspension) -> Result<Option<Suspension>, Error> {
+        match &suspension {
+            Suspension::Withheld { harness } if !self.pauses_for_budget() => self.wait_for(harness),
+            Suspension::Limited { harness, resets_at } => self.note_limit(harness, *resets_at)?,
+            Suspension::Withheld { .. } | Suspension::Stopped => return Ok(Some(suspension)),
+            Suspension::LoginFailed { harness, message } => {
+                // Every other launch would fail the same way.
+                let remedy = "log in to it or fix its key, then run the same command again";
+                self.halt
+                    .raise(RunState::Failed, Some(format!("{}; {remedy}", Failure::login(harness, message).reason)));
+                return Ok(Some(suspension));
+            }
+        }
+        Ok(None)
+    }
+
     /// Notes that the budget is what stops work, if it is.
     pub(crate) fn pauses_for_budget(&self) -> bool {
         let spent = self.budget_left().is_some_and(|left| left <= 0.0);
@@ -70,7 +86,7 @@ impl Limits {
         Some(budget - spent)
     }
 
-    pub(crate) fn note_limit(&self, harness: &str, resets_at: Option<Timestamp>) -> Result<(), Error> {
+    fn note_limit(&self, harness: &str, resets_at: Option<Timestamp>) -> Result<(), Error> {
         // Several agents meet the same limit.
         if self.limited_until(harness).is_some() {
             return Ok(());
@@ -98,7 +114,7 @@ impl Limits {
     }
 
     /// Waits, unless `harness` or the fallback can be used, until one of them can or the run is stopped.
-    pub(crate) fn wait_for(&self, harness: &str) {
+    fn wait_for(&self, harness: &str) {
         let fallback = self.settings.fallback_harness.as_deref().unwrap_or(harness);
         while let Some(until) = self.limited_until(harness).min(self.limited_until(fallback)) {
             if self.halt.stop.sleep(Timestamp::now().duration_until(until).unsigned_abs().min(CLOCK_CHECK)) {
@@ -113,15 +129,5 @@ impl Limits {
 
     fn by_harness(&self) -> MutexGuard<'_, HashMap<String, Limit>> {
         self.by_harness.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    /// Waiting would not help, and every other launch would fail the same way. Returns the reason.
-    pub(crate) fn halt_for_login(&self, harness: &str, message: &str) -> String {
-        let reason = format!("login failed for `{harness}`: {}", text::one_line(message, 400));
-        self.halt.raise(
-            RunState::Failed,
-            Some(format!("{reason}; log in to it or fix its key, then run the same command again")),
-        );
-        reason
     }
 }

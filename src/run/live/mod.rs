@@ -3,9 +3,11 @@
 mod context;
 mod halt;
 mod limits;
+mod phase_calls;
 mod recorder;
 
 pub(super) use context::{Landed, RunContext};
 pub(super) use halt::Halt;
 pub(super) use limits::Limits;
+pub(super) use phase_calls::PhaseCalls;
 pub(super) use recorder::Recorder;

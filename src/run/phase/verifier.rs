@@ -4,24 +4,20 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::agent::{self, CallEnd};
+use crate::agent::{AgentCall, NoAnswer};
 use crate::area::WorkArea;
 use crate::error::Error;
-use crate::event::{AgentEvent, PhaseEvent};
-use crate::execute::Permit;
+use crate::event::Purpose;
 use crate::harness::Harness;
 use crate::plan::PlanId;
 use crate::roster::Roster;
-use crate::run::live::RunContext;
+use crate::run::live::{PhaseCalls, RunContext};
 use crate::schedule::PhaseIndex;
-use crate::spawn::{Handle, Launch, LaunchRequest, Role};
+use crate::spawn::Role;
 use crate::text;
 use crate::tracking::{Truth, Verdict};
 use crate::verify::{Finding, Weight};
 use crate::workspace::Snapshot;
-
-/// Launches that may end without a verdict before the items are left to a person.
-const MAX_LAUNCHES: u32 = 2;
 
 #[derive(Serialize)]
 struct Values<'a> {
@@ -107,48 +103,6 @@ fn consult(
     usual: &Harness,
     truths: &[Truth],
 ) -> Result<Option<Vec<Ruling>>, Error> {
-    let record = |agent| context.recorder.record_phase(index, PhaseEvent::Agent { agent });
-    // A verifier that outlived its runner is waited for, not doubled.
-    let earlier = context.recorder.phase_record(index)?.agents.pop().filter(|run| run.ended.is_none());
-    let mut running = earlier.and_then(|run| Some((agent::reopen(&context.machine.launches, &run)?, run.harness)));
-    let mut launches = 0;
-    while launches < MAX_LAUNCHES {
-        let (launch, harness) = match running.take() {
-            Some(running) => running,
-            None => {
-                context.limits.wait_for(usual.name());
-                if context.halt.stop.is_raised() || context.limits.pauses_for_budget() {
-                    return Ok(None);
-                }
-                let fallback = context.limits.fallback_for(usual.name())?;
-                let harness = fallback.unwrap_or_else(|| usual.clone());
-                (start(context, index, area, &harness, truths)?, harness.name().to_owned())
-            }
-        };
-        let (message, end) = agent::watch(&launch, &context.halt.stop, record)?;
-        match end {
-            CallEnd::Limited { resets_at } => context.limits.note_limit(&harness, resets_at)?,
-            CallEnd::LoginFailed { message } => drop(context.limits.halt_for_login(&harness, &message)),
-            CallEnd::Stopped if context.halt.stop.is_raised() => return Ok(None),
-            CallEnd::Judge | CallEnd::Stopped | CallEnd::Again { .. } => match rulings(&message) {
-                Some(rulings) => return Ok(Some(rulings)),
-                None => launches += 1,
-            },
-        }
-    }
-    context
-        .recorder
-        .warn("the verifier gave no verdicts, so its items are left to you".into())
-        .map(|()| Some(Vec::new()))
-}
-
-fn start(
-    context: &RunContext,
-    index: PhaseIndex,
-    area: &mut WorkArea,
-    harness: &Harness,
-    truths: &[Truth],
-) -> Result<Launch, Error> {
     let (project, phase) = (&context.project, &context.schedule[index].phase);
     let plans: Vec<&Path> = context.plans_to_verify(index).map(|scheduled| scheduled.plan.path.as_path()).collect();
     area.supply.refresh(&Snapshot::take(&context.machine.repo)?, !context.commit_docs, &plans)?;
@@ -156,27 +110,21 @@ fn start(
     let prompt =
         context.templates.render("verifier", &Values { phase: phase.name(), plans, items: items.collect() })?;
 
-    let agent = Roster::load(project).verifier();
-    let handle = Handle::new(&format!("phase-{}-verifier", phase.number));
-    let mut request = LaunchRequest {
-        model: agent.model.as_ref().or(project.gsd.verifier_model.as_ref()).and_then(|choice| harness.model(choice)),
-        role: Some(Role { name: agent.name.clone(), text: agent.role.clone() }),
-        read_only: true,
-        budget_usd: match context.limits.permit(harness.name()) {
-            Permit::Granted { budget_usd } => budget_usd,
-            Permit::Withheld => None,
-        },
-        ..area.side_request(handle, harness.clone(), prompt, &project.settings)
+    let (agent, label) = (Roster::load(project).verifier(), format!("phase-{}-verifier", phase.number));
+    let call = |harness: Harness| {
+        let model =
+            agent.model.as_ref().or(project.gsd.verifier_model.as_ref()).and_then(|choice| harness.model(choice));
+        let mut call = AgentCall::new(Purpose::Verify, &label, &agent.name, harness, prompt.clone(), &project.settings);
+        (call.request.model, call.request.role) =
+            (model, Some(Role { name: agent.name.clone(), text: agent.role.clone() }));
+        call
     };
-    request.env.insert("PLANWAVE_AGENT".into(), agent.name.clone());
-    area.equip(&mut request);
-    let run = Box::new(agent::announce(&request, &agent.name));
-    context.recorder.record_phase(index, PhaseEvent::Agent { agent: AgentEvent::Starting { run } })?;
-    Ok(context.machine.launches.start(&request)?)
-}
-
-/// The last JSON object of the right shape in a message.
-fn rulings(message: &str) -> Option<Vec<Ruling>> {
-    let read_at = |(start, _)| serde_json::Deserializer::from_str(&message[start..]).into_iter::<Answer>().next()?.ok();
-    message.rmatch_indices('{').find_map(read_at).map(|answer| answer.verdicts)
+    match (PhaseCalls { context, index }).ask(area, &area.tree.head()?, usual, call, |_: &Answer| true)? {
+        Ok(answer) => Ok(Some(answer.verdicts)),
+        Err(NoAnswer::Suspended(_)) => Ok(None),
+        Err(NoAnswer::Silent(why)) => {
+            context.recorder.warn(format!("the verifier gave no verdicts, so its items are left to you: {why}"))?;
+            Ok(Some(Vec::new()))
+        }
+    }
 }

@@ -8,7 +8,8 @@ use crate::agent;
 use crate::area::written_at;
 use crate::error::Error;
 use crate::event::{
-    AgentEvent, AgentRun, Branch, Commit, Failure, PhaseRecord, PhaseState, PlanEvent, PlanRecord, State, Verdict,
+    AgentEvent, AgentRun, Branch, Commit, Failure, FailureCause, PhaseRecord, PhaseState, PlanEvent, PlanRecord,
+    Purpose, State, Verdict,
 };
 use crate::plan::Plan;
 use crate::schedule::{Schedule, ScheduledPlan, Standing};
@@ -166,7 +167,7 @@ impl Reconciler<'_> {
             Standing::Done => State::Done,
             Standing::Superseded | Standing::FilteredOut => State::Skipped,
             Standing::Halted => {
-                record.failure = Some(Failure { reason: "its summary says `status: halted`".into(), exhausted: true });
+                record.failure = Some(Failure::new(FailureCause::Halted, "its summary says `status: halted`"));
                 State::Failed
             }
             Standing::Todo if record.failure.is_some() => State::Failed,
@@ -190,7 +191,9 @@ fn reopen(record: &mut PlanRecord, plan_changed: bool) {
         return;
     }
     record.tasks.iter_mut().filter(|task| task.state != State::Done).for_each(|task| task.attempts = 0);
-    if let Some(resolver) = record.agents.last_mut().filter(|run| run.task.is_none() && run.verdict.is_some()) {
+    if let Some(resolver) =
+        record.agents.last_mut().filter(|run| run.purpose() == Purpose::Resolve && run.verdict.is_some())
+    {
         resolver.verdict = Some(Verdict::Interrupted);
     }
 }

@@ -4,13 +4,12 @@ use std::fmt::{self, Display};
 use std::path::{Path, PathBuf};
 
 use crate::event::{Change, ChangeKind};
-use crate::plan::{self, FilePattern, Plan};
-use crate::project::ScopePolicy;
+use crate::plan::{FilePattern, Plan};
+use crate::project::{ScopePolicy, is_bookkeeping};
 use crate::text;
 
-/// In `.planning/`: the tracking files and our settings.
-const RESERVED: &[&str] =
-    &["STATE.md", "ROADMAP.md", "REQUIREMENTS.md", "config.json", "available_agents.md", "templates", "tickets"];
+/// Ours, in `.planning/`.
+const RESERVED: &[&str] = &["available_agents.md", "templates", "tickets"];
 
 /// Where GSD has agents note unrelated problems.
 const DEFERRED_ITEMS: &str = "deferred-items.md";
@@ -46,15 +45,16 @@ pub(crate) struct ScopeReport {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Violation {
     pub path: PathBuf,
-    rule: Rule,
+    pub(super) rule: Rule,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-enum Rule {
+pub(super) enum Rule {
     UnrequestedDeletion,
     Undeclared,
     OutsideWriteScope(Vec<FilePattern>),
     ClosedContext,
+    Secret(&'static str),
 }
 
 impl Display for Violation {
@@ -65,6 +65,7 @@ impl Display for Violation {
             Rule::Undeclared => f.write_str("is not among the plan's files, and the scope is strict"),
             Rule::OutsideWriteScope(scope) => write!(f, "is outside the write scope {}", text::list(scope)),
             Rule::ClosedContext => f.write_str("is in `context/`, which is closed without `can_write_context`"),
+            Rule::Secret(kind) => write!(f, "gains what looks like {kind}, which must stay out of git"),
         }
     }
 }
@@ -147,10 +148,7 @@ impl TaskScope<'_> {
 /// Whether only the runner or the user should write a file. A summary or a verification marks work as done.
 fn is_reserved(path: &Path) -> bool {
     let Ok(inside) = path.strip_prefix(".planning") else { return path == Path::new("planwave.toml") };
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    RESERVED.iter().any(|reserved| inside.starts_with(reserved))
-        || plan::is_plan_file(&name)
-        || inside.starts_with("phases") && ["SUMMARY.md", "VERIFICATION.md"].iter().any(|mark| name.ends_with(mark))
+    RESERVED.iter().any(|reserved| inside.starts_with(reserved)) || is_bookkeeping(path)
 }
 
 #[cfg(test)]
@@ -161,7 +159,7 @@ mod tests {
 
     fn plan(frontmatter: &str) -> Plan {
         let text = format!("---\n{frontmatter}\n---\n<task><name>Work</name><action>Remove old.rs.</action></task>");
-        plan::parse(Path::new(".planning/phases/01-a/01-01-PLAN.md"), &text).0
+        crate::plan::parse(Path::new(".planning/phases/01-a/01-01-PLAN.md"), &text).0
     }
 
     #[track_caller]

@@ -1,0 +1,140 @@
+//! From an agent's edits to a commit: finding what really changed, undoing what may not stay, and committing the rest.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use super::{AreaError, Author, FILES_NAMED, WorkArea};
+use crate::error::Error;
+use crate::event::{ChangeKind, Commit, Work};
+use crate::project::PLANNING;
+use crate::scope::{Approved, ChangeSet, Found, Scope};
+use crate::text;
+use crate::workspace::{Committed, Supply, Survey};
+
+impl WorkArea<'_> {
+    /// Reads what `author` has changed since `base`, and undoes what only the runner may write.
+    pub(crate) fn changes(&mut self, base: &Commit, author: &Author, scope: &Scope) -> Result<ChangeSet, Error> {
+        let survey = self.tree.survey(base, &|path| self.is_managed(path) || author.disowns(self, path))?;
+        let remarks = self.oddities(&survey)?;
+
+        // Deleting one of our copies, as `git clean -x` does, harms no original.
+        let mut outside_git = self.supply.changes();
+        for deleted in outside_git.extract_if(.., |change| {
+            change.kind == ChangeKind::Deleted && !author.files.iter().any(|file| file.matches(&change.path))
+        }) {
+            self.supply.restore(&deleted.path)?;
+        }
+        outside_git.extend(self.ignored_work(author, &survey.changes)?);
+
+        let Survey { changes, uncommitted, committed, nested, .. } = survey;
+        let found = Found {
+            base: base.clone(),
+            changes: [&changes[..], &outside_git].concat(),
+            outside_git: outside_git.into_iter().map(|change| change.path).collect(),
+            uncommitted,
+            committed,
+            nested,
+        };
+        let mut changes = ChangeSet::judge(found, scope);
+        changes.remarks.splice(..0, remarks);
+        if author.by_hand && !self.tree.is_checkout() {
+            self.keep_edits_aside(author.label, &changes.left_out())?;
+        }
+        self.undo_left_out(&mut changes).map(|()| changes)
+    }
+
+    /// Takes what is no part of the work out of the folder, and out of the agent's own commits.
+    /// In the checkout those may be the user's own edits, so there they are only left uncommitted.
+    pub(crate) fn undo_left_out(&mut self, changes: &mut ChangeSet) -> Result<(), Error> {
+        if self.tree.is_checkout() {
+            return Ok(());
+        }
+        if changes.has_stray_commits() {
+            self.tree.fold_into_files(changes.base())?;
+            changes.note_uncommitted();
+        }
+        let mut left_out = changes.left_out();
+        left_out.retain(|path| !changes.nested().contains(path));
+        self.undo(changes.base(), &left_out)
+    }
+
+    /// Makes `files` what they were at `base`.
+    pub(crate) fn undo(&mut self, base: &Commit, files: &[PathBuf]) -> Result<(), Error> {
+        let (supplied, others): (Vec<_>, Vec<_>) = files.iter().cloned().partition(|path| self.supply.covers(path));
+        supplied.iter().try_for_each(|path| self.supply.restore(path))?;
+        Ok(self.tree.restore(base, &others)?)
+    }
+
+    /// The violations that can be undone. In the user's checkout, only bringing back a deleted file is safe.
+    pub(crate) fn undoable_violations(&self, changes: &ChangeSet) -> Vec<PathBuf> {
+        let is_deleted =
+            |path: &PathBuf| changes.kept().iter().any(|c| c.path == *path && c.kind == ChangeKind::Deleted);
+        let paths = changes.violations().iter().map(|violation| violation.path.clone());
+        paths.filter(|path| !self.tree.is_checkout() || is_deleted(path)).collect()
+    }
+
+    /// Removes what the checks wrote, which would pass for the next attempt's work.
+    pub(crate) fn sweep_around(&self, changes: &ChangeSet) -> Result<(), Error> {
+        let work: HashSet<_> = changes.uncommitted().into_iter().collect();
+        let is_kept = |path: &Path| self.is_managed(path) || work.contains(path);
+        Ok(self.tree.discard_leftovers(&is_kept).map(drop)?)
+    }
+
+    /// A commit on no branch that holds the work as it is.
+    pub(crate) fn snapshot(&self, changes: &ChangeSet) -> Result<Commit, Error> {
+        let (mut files, outside_git) = (changes.paths(), changes.outside_git());
+        files.retain(|path| !outside_git.contains(path) && !changes.nested().contains(path));
+        Ok(self.tree.capture(changes.base(), &files)?)
+    }
+
+    /// Only a commit hook can still refuse the work. The agent's own commits stand.
+    pub(crate) fn commit(&self, approved: &Approved, message: &str, hook_limit: Duration) -> Result<Committed, Error> {
+        let changes = approved.changes();
+        let nested = changes.nested().iter().filter(|folder| changes.paths().contains(folder));
+        nested.into_iter().try_for_each(|folder| self.tree.commit_inside(folder, message))?;
+        if changes.uncommitted().is_empty() {
+            return self.discard_leftovers().map(Committed::Made);
+        }
+        Ok(self.tree.commit(approved, message, &|path| self.is_managed(path), hook_limit, self.stop)?)
+    }
+
+    /// Copies the part of committed work that stays out of git to the checkout, and gives the whole for the record.
+    pub(crate) fn conclude(&mut self, approved: Approved, head: Commit, label: &str) -> Result<Work, Error> {
+        let (changes, mut deviations) = (approved.changes(), approved.remarks());
+        let mut outputs = changes.outside_git();
+        for path in outputs.iter().filter(|_| !self.tree.is_checkout()) {
+            if let Some(beside) = self.supply.bring_back(path, label)? {
+                deviations.push(Supply::contested(path, &beside));
+                self.warnings.push(Supply::contested(path, &beside));
+            }
+        }
+        outputs.retain(|path| !path.starts_with(PLANNING));
+        Ok(Work { base: changes.base().clone(), head, changes: changes.kept().to_vec(), deviations, outputs })
+    }
+
+    /// What the agent did to git itself: remarks for what can be lived with, and an error for the rest.
+    fn oddities(&mut self, survey: &Survey) -> Result<Vec<String>, AreaError> {
+        let (in_place, mut remarks) = (self.tree.is_checkout(), Vec::new());
+        match (&survey.left_for, survey.nested.first()) {
+            (Some(found), _) if in_place => {
+                return Err(AreaError::BranchSwitched {
+                    expected: self.tree.branch().to_string(),
+                    found: found.clone(),
+                });
+            }
+            (_, Some(folder)) if !in_place => return Err(AreaError::NestedRepository(folder.clone())),
+            (Some(branch), _) => remarks.push(format!("the agent switched to `{branch}`, and was brought back")),
+            (None, _) => {}
+        }
+        if !survey.still_tracked.is_empty() {
+            let files = text::list(survey.still_tracked.iter().take(FILES_NAMED).map(|file| file.display()));
+            let text = format!(
+                "git still tracks {files}: landing the agent's `git rm --cached` would delete your copy, so run that yourself"
+            );
+            remarks.push(text.clone());
+            self.warnings.push(text);
+        }
+        Ok(remarks)
+    }
+}

@@ -1,0 +1,105 @@
+//! Work that no commit holds: files that git ignores, and copies of edits that will not land.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
+
+use super::{Author, WorkArea, written_at};
+use crate::error::{At, Error};
+use crate::event::{Change, ChangeKind, Commit};
+use crate::plan::FilePattern;
+use crate::text;
+
+impl WorkArea<'_> {
+    /// The ignored files that `named` covers and that were written since `since`, managed ones left out.
+    pub(crate) fn ignored_outputs<'f>(
+        &self,
+        named: impl IntoIterator<Item = &'f FilePattern>,
+        since: Timestamp,
+    ) -> Result<Vec<PathBuf>, Error> {
+        let (repo, mut outputs) = (&self.machine.repo, Vec::new());
+        let is_new = |path: &Path| written_at(&self.tree.dir().join(path)) >= Some(since) && !self.supply.covers(path);
+        for file in named {
+            let whole = Path::new(file.as_str());
+            if whole.is_absolute() || whole.starts_with("..") || repo.nested_repository_of(whole).is_some() {
+                continue;
+            }
+            match file.literal() {
+                Some(path) if is_new(path) && repo.ignores(path)? => outputs.push(path.to_owned()),
+                Some(_) => {}
+                None => {
+                    let matching = self.tree.ignored(Some(file.as_str()))?.into_iter();
+                    outputs.extend(matching.filter(|path| is_new(path) && !self.is_provisioned(path)));
+                }
+            }
+        }
+        Ok(outputs)
+    }
+
+    /// The ignored files, outside ignored folders, that were written since `since` and differ from the checkout's.
+    pub(crate) fn ignored_edits(&self, since: Timestamp) -> Result<Vec<PathBuf>, Error> {
+        let (dir, root) = (self.tree.dir(), self.machine.repo.root());
+        let differs = |path: &Path| fs::read(dir.join(path)).ok() != fs::read(root.join(path)).ok();
+        let is_edit =
+            |path: &PathBuf| written_at(&dir.join(path)) > Some(since) && !self.supply.covers(path) && differs(path);
+        Ok(self.tree.ignored(None)?.into_iter().filter(is_edit).collect())
+    }
+
+    /// The ignored files that were to be written, or that a person wrote at a checkpoint.
+    pub(super) fn ignored_work(&mut self, author: &Author, in_git: &[Change]) -> Result<Vec<Change>, Error> {
+        let unseen = author.files.iter().filter(|file| !in_git.iter().any(|change| file.matches(&change.path)));
+        let mut outputs = author.since.map_or(Ok(Vec::new()), |since| self.ignored_outputs(unseen, since))?;
+        if let Some(since) = author.at_checkpoint_since.filter(|_| !self.tree.is_checkout()) {
+            // Trying the work out may change a copy of the user's own file, such as a database.
+            let edits = self.ignored_edits(since)?.into_iter();
+            let (copies, new): (Vec<_>, Vec<_>) = edits.partition(|path| self.is_provisioned(path));
+            self.keep_edits_aside(author.label, &copies)?;
+            outputs.extend(new);
+        }
+        Ok(outputs.into_iter().map(|path| Change { path, kind: ChangeKind::Modified }).collect())
+    }
+
+    /// Reads a file that was written since `since` and must not stay. In a worktree, its scope sees to that.
+    pub(crate) fn take_file(&self, path: &Path, since: Timestamp) -> Option<String> {
+        let file = self.tree.dir().join(path);
+        let text = text::read(&file).ok().filter(|_| written_at(&file) >= Some(since))?;
+        if self.tree.is_checkout() {
+            let _ = fs::remove_file(file);
+        }
+        Some(text)
+    }
+
+    /// Undoes the changes that an attempt was rejected for, and keeps a copy under `label`.
+    pub(crate) fn set_aside(&mut self, label: &str, base: &Commit, files: &[PathBuf]) -> Result<(), Error> {
+        self.copy_aside(label, files)?;
+        if !self.tree.is_checkout() {
+            self.tree.fold_into_files(base)?;
+        }
+        self.undo(base, files)
+    }
+
+    /// For a person's edits to files of which only the checkout's version counts.
+    pub(crate) fn keep_edits_aside(&mut self, label: &str, files: &[PathBuf]) -> Result<(), Error> {
+        if files.is_empty() {
+            return Ok(());
+        }
+        let folder = self.copy_aside(&format!("{label}-{}", Timestamp::now().as_millisecond()), files)?;
+        let files = text::list(files.iter().map(|file| file.display()));
+        self.warnings.push(format!(
+            "edits to {files} in its folder do not reach your checkout; they are kept in `{}`",
+            folder.display()
+        ));
+        Ok(())
+    }
+
+    pub(super) fn copy_aside(&self, label: &str, files: &[PathBuf]) -> Result<PathBuf, Error> {
+        let (dir, folder) = (self.tree.dir(), self.machine.repo.state_dir().join("set-aside").join(label));
+        for path in files.iter().filter(|path| dir.join(path).is_file()) {
+            let copy = folder.join(path.iter().filter(|part| *part != "..").collect::<PathBuf>());
+            copy.parent().map_or(Ok(()), fs::create_dir_all).at("write", &copy)?;
+            fs::copy(dir.join(path), &copy).at("copy", path)?;
+        }
+        Ok(folder)
+    }
+}

@@ -1,0 +1,83 @@
+//! The verdict on an attempt. What planwave saw decides, not what the agent or its exit status says.
+
+use crate::event::{AgentReport, Claim};
+
+/// What planwave saw of an attempt whose changes are within its scope.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Facts {
+    /// A gate failed, and nothing excuses that.
+    pub failed: bool,
+    /// A gate could not run.
+    pub broken: bool,
+    /// There were files to write, and no work was done.
+    pub idle: bool,
+    /// The work looks whole, even if its agent ended badly.
+    pub is_whole: bool,
+    /// The agent's trouble is the provider's, and may be waited out once more.
+    pub may_back_off: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Decision {
+    Accept,
+    Reject,
+    /// Go again without using an attempt.
+    BackOff,
+    /// A gate is in doubt, and someone other than the agent must settle that.
+    Dispute,
+}
+
+pub(super) fn decide(report: &AgentReport, facts: Facts) -> Decision {
+    let disputed = report.claim == Claim::GateWrong && (facts.failed || facts.broken);
+    let idle = facts.idle && report.claim != Claim::AlreadySatisfied;
+    let falls_short = facts.failed || idle || (report.trouble.is_some() && !facts.is_whole);
+    if disputed {
+        Decision::Dispute
+    } else if falls_short && facts.may_back_off {
+        Decision::BackOff
+    } else if falls_short {
+        Decision::Reject
+    } else if facts.broken {
+        Decision::Dispute
+    } else {
+        Decision::Accept
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Decision::{Accept, BackOff, Dispute, Reject};
+    use super::*;
+    use crate::event::Claim::{AlreadySatisfied, Done, GateWrong};
+    use crate::event::Trouble;
+
+    #[test]
+    fn the_verdict_follows_the_facts() {
+        for (claim, has_trouble, facts, expected) in [
+            (Done, false, "", Accept),
+            (Done, false, "failed", Reject),
+            (Done, false, "idle", Reject),
+            (Done, false, "broken", Dispute),
+            (Done, false, "broken failed", Reject),
+            (Done, true, "whole", Accept),
+            (Done, true, "", Reject),
+            (Done, true, "back-off", BackOff),
+            (Done, true, "whole back-off", Accept),
+            (Done, true, "whole failed back-off", BackOff),
+            (AlreadySatisfied, false, "idle", Accept),
+            (AlreadySatisfied, false, "idle failed", Reject),
+            (GateWrong, false, "", Accept),
+            (GateWrong, false, "idle", Reject),
+            (GateWrong, false, "failed", Dispute),
+            (GateWrong, false, "broken idle", Dispute),
+        ] {
+            let has = |fact| facts.split(' ').any(|given| given == fact);
+            let trouble = has_trouble.then(|| Trouble { what: String::new(), cut_short: false, transient: false });
+            let [failed, broken, idle, is_whole, may_back_off] =
+                ["failed", "broken", "idle", "whole", "back-off"].map(has);
+            let report = AgentReport { claim, trouble, ..AgentReport::default() };
+            let decision = decide(&report, Facts { failed, broken, idle, is_whole, may_back_off });
+            assert_eq!(decision, expected, "{claim:?}, {facts}");
+        }
+    }
+}

@@ -1,0 +1,146 @@
+//! One task's work in the plan's folder: gathering it, and putting its verdict on the record.
+
+use std::path::PathBuf;
+
+use super::log::{Flow, PlanLog, STOPPED};
+use super::{Outcome, message};
+use crate::agent;
+use crate::area::{Author, WorkArea};
+use crate::error::Error;
+use crate::event::{Assessment, CheckResult, CheckRun, PlanEvent, PlanRecord, Question, QuestionKind};
+use crate::plan::Task;
+use crate::scope::{Approved, ChangeSet, Scope};
+use crate::text;
+use crate::workspace::Committed;
+
+/// A summary that an agent wrote is kept up to this many characters.
+const SUMMARY_LENGTH: usize = 20_000;
+
+pub(super) struct TaskWork<'s, 'a> {
+    pub task: &'a Task,
+    pub log: &'s mut PlanLog<'a>,
+    pub area: &'s mut WorkArea<'a>,
+}
+
+/// What goes on the record with accepted work.
+#[derive(Default)]
+pub(super) struct Acceptance {
+    pub checks: Vec<CheckRun>,
+    pub notes: Vec<String>,
+    pub assessment: Assessment,
+    /// It is a change that a checkpoint asked for, which is then asked again.
+    pub is_revision: bool,
+}
+
+pub(super) fn author_of<'r>(task: &'r Task, record: &'r PlanRecord) -> Author<'r> {
+    let state = &record.tasks[task.number as usize - 1];
+    let by_hand = state.reply.is_some();
+    Author {
+        label: record.id.as_str(),
+        files: &task.files,
+        since: record.agents_of(task.number).next().map(|run| run.started),
+        last_agent: record.agents_of(task.number).next_back(),
+        touched: &state.touched,
+        by_hand,
+        at_checkpoint_since: record.stopped.filter(|_| by_hand && task.checkpoint().is_some()),
+    }
+}
+
+impl<'s, 'a> TaskWork<'s, 'a> {
+    pub(super) fn new(task: u32, log: &'s mut PlanLog<'a>, area: &'s mut WorkArea<'a>) -> Self {
+        Self { task: log.task(task), log, area }
+    }
+
+    pub(super) fn gather(&mut self) -> Result<ChangeSet, Error> {
+        self.take_summary()?;
+        let (job, record) = (self.log.job, self.log.state());
+        let created = record.created_files();
+        let scope =
+            Scope::for_task(self.log.plan(), job.settings.scope, &job.assignment(self.task).write_scope, &created);
+        let changes = self.area.changes(&self.log.head(), &author_of(self.task, record), &scope)?;
+        self.log.take_warnings(self.area).map(|()| changes)
+    }
+
+    /// A summary marks a plan as finished, so one that an agent wrote cannot stay.
+    fn take_summary(&mut self) -> Result<(), Error> {
+        let since = self.log.state().agents.first().map(|run| run.started);
+        let summary = since.and_then(|since| self.area.take_file(&self.log.plan().summary_path(), since));
+        let offer = summary.map(|text| PlanEvent::SummaryOffered { text: text.chars().take(SUMMARY_LENGTH).collect() });
+        offer.map_or(Ok(()), |offer| self.log.emit(offer))
+    }
+
+    /// Commits the work and records it as the task's. Only a commit hook can still refuse it.
+    pub(super) fn accept(&mut self, approved: Approved, acceptance: Acceptance) -> Flow {
+        let (plan, task) = (self.log.plan(), self.task);
+        let Acceptance { checks, notes, assessment, is_revision } = acceptance;
+        let message = message::for_task(plan, task, &self.log.state_of(task).agent, approved.changes().kept());
+        let head = match self.area.commit(&approved, &message, self.log.job.settings.check_timeout)? {
+            Committed::Made(head) => head,
+            Committed::Stopped => return STOPPED,
+            Committed::Rejected(said) => {
+                let reason = format!("a commit hook rejected the work\n{}", text::printable(&said));
+                return self.record_rejection(approved.changes(), reason, checks, Vec::new());
+            }
+        };
+        let work = self.area.conclude(approved, head, plan.id.as_str())?;
+        self.log.take_warnings(self.area)?;
+        self.log.go_on(PlanEvent::Accepted {
+            task: task.number,
+            work,
+            checks,
+            notes,
+            finished: !is_revision,
+            assessment,
+        })
+    }
+
+    /// Takes the work as it is, on the user's word.
+    pub(super) fn overrule(&mut self, reason: &str) -> Flow {
+        let approved = self.gather()?.overrule(Some(format!("the user accepted this task as it was: {reason}")));
+        let (mut checks, mut assessment) = (self.log.state_of(self.task).checks.clone(), Assessment::default());
+        let is_open = |check: &&mut CheckRun| {
+            matches!(check.result, CheckResult::Failed | CheckResult::CouldNotRun) && check.waived.is_none()
+        };
+        for check in checks.iter_mut().filter(is_open) {
+            check.waived = Some(format!("accepted by the user: {reason}"));
+            assessment.excused.push(check.clone());
+        }
+        self.accept(approved, Acceptance { checks, assessment, ..Acceptance::default() })
+    }
+
+    pub(super) fn reject(&mut self, changes: &ChangeSet, reason: String, checks: Vec<CheckRun>) -> Flow {
+        self.area.sweep_around(changes)?;
+        self.record_rejection(changes, reason, checks, self.area.undoable_violations(changes))
+    }
+
+    pub(super) fn ask(
+        &mut self,
+        kind: QuestionKind,
+        text: String,
+        checks: Vec<CheckRun>,
+        touched: Vec<PathBuf>,
+    ) -> Flow {
+        let options =
+            self.task.checkpoint().filter(|_| kind == QuestionKind::Decision).map(|stop| stop.options.clone());
+        let question = Question { task: self.task.number, kind, text, options: options.unwrap_or_default() };
+        self.log.stop_with(PlanEvent::Asked { question, checks, touched }, Outcome::Waiting)
+    }
+
+    fn record_rejection(
+        &mut self,
+        changes: &ChangeSet,
+        reason: String,
+        checks: Vec<CheckRun>,
+        forbidden: Vec<PathBuf>,
+    ) -> Flow {
+        // Whoever reads what an agent did also wants to know why that was not enough.
+        let open = self.log.state().open_agent();
+        if let Some(launch) = open.and_then(|run| agent::reopen(&self.area.machine.launches, run)) {
+            launch.annotate(&format!("planwave rejected this attempt: {reason}"));
+        }
+        // It is only for show, so a file that git cannot take is no reason to stop.
+        let snapshot = self.area.snapshot(changes).ok();
+        let (task, touched) = (self.task.number, changes.paths());
+        self.log.go_on(PlanEvent::Rejected { task, reason, checks, touched, forbidden, snapshot })
+    }
+}

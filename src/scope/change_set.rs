@@ -1,0 +1,141 @@
+//! An agent's edits on their way to a commit.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use super::rules::{Rule, ScopeReport};
+use super::{Scope, Violation};
+use crate::event::{Change, Commit};
+
+/// What differs from `base` in a folder.
+#[derive(Debug)]
+pub(crate) struct Found {
+    pub base: Commit,
+    /// In git or not, committed or not.
+    pub changes: Vec<Change>,
+    /// The files that git has still to be given.
+    pub uncommitted: Vec<PathBuf>,
+    /// The files in commits that the agent made.
+    pub committed: Vec<PathBuf>,
+    /// The files that stay out of git, and are copied to the checkout instead.
+    pub outside_git: Vec<PathBuf>,
+    /// Changed repositories inside the folder.
+    pub nested: Vec<PathBuf>,
+}
+
+/// Edits that have met their [`Scope`].
+#[derive(Debug)]
+pub(crate) struct ChangeSet {
+    found: Found,
+    report: ScopeReport,
+    /// Oddities for the record.
+    pub remarks: Vec<String>,
+}
+
+/// Edits that may be committed.
+#[derive(Debug)]
+pub(crate) struct Approved(ChangeSet);
+
+impl ChangeSet {
+    pub(crate) fn judge(found: Found, scope: &Scope) -> Self {
+        let mut report = scope.review(&found.changes);
+        Self { remarks: std::mem::take(&mut report.notes), found, report }
+    }
+
+    pub(crate) fn base(&self) -> &Commit {
+        &self.found.base
+    }
+
+    /// All that is not left out, violations included.
+    pub(crate) fn kept(&self) -> &[Change] {
+        &self.report.keep
+    }
+
+    pub(crate) fn paths(&self) -> Vec<PathBuf> {
+        self.kept().iter().map(|change| change.path.clone()).collect()
+    }
+
+    /// To be undone before anything is committed.
+    pub(crate) fn left_out(&self) -> Vec<PathBuf> {
+        self.report.drop.iter().map(|change| change.path.clone()).collect()
+    }
+
+    /// Kept, but not declared.
+    pub(crate) fn deviations(&self) -> &[PathBuf] {
+        &self.report.deviations
+    }
+
+    pub(crate) fn violations(&self) -> &[Violation] {
+        &self.report.violations
+    }
+
+    pub(crate) fn nested(&self) -> &[PathBuf] {
+        &self.found.nested
+    }
+
+    pub(crate) fn uncommitted(&self) -> Vec<PathBuf> {
+        self.without_left_out(&self.found.uncommitted)
+    }
+
+    pub(crate) fn outside_git(&self) -> Vec<PathBuf> {
+        self.without_left_out(&self.found.outside_git)
+    }
+
+    /// The changes to `paths` are no longer part of the work, and so break no rule.
+    pub(crate) fn leave_out(&mut self, paths: &[PathBuf]) {
+        let (report, paths) = (&mut self.report, paths.iter().collect::<HashSet<_>>());
+        report.drop.extend(report.keep.extract_if(.., |change| paths.contains(&change.path)));
+        report.deviations.retain(|path| !paths.contains(path));
+        report.violations.retain(|violation| !paths.contains(&violation.path));
+    }
+
+    /// Fails the work for a secret of the given kind in `path`.
+    pub(crate) fn forbid_secret(&mut self, path: &Path, kind: &'static str) {
+        self.report.violations.push(Violation { path: path.to_owned(), rule: Rule::Secret(kind) });
+    }
+
+    /// Whether the agent's own commits would carry into history a file that is no part of the work.
+    pub(crate) fn has_stray_commits(&self) -> bool {
+        let kept: HashSet<_> = self.kept().iter().map(|change| &change.path).collect();
+        self.found.committed.iter().any(|path| !kept.contains(path))
+    }
+
+    /// The agent's own commits were turned back into edits.
+    pub(crate) fn note_uncommitted(&mut self) {
+        let found = &mut self.found;
+        let in_git = found.changes.iter().map(|change| &change.path).filter(|path| !found.outside_git.contains(path));
+        (found.uncommitted, found.committed) = (in_git.cloned().collect(), Vec::new());
+    }
+
+    /// Refused if a change breaks a rule.
+    pub(crate) fn approve(self) -> Result<Approved, Violation> {
+        match self.violations().first() {
+            Some(violation) => Err(violation.clone()),
+            None => Ok(Approved(self)),
+        }
+    }
+
+    /// Takes the work as it is on a person's word. `remark`, and every rule that the work breaks, go on the record.
+    pub(crate) fn overrule(mut self, remark: Option<String>) -> Approved {
+        let broken: Vec<_> = self.violations().iter().map(ToString::to_string).collect();
+        self.remarks.extend(remark.into_iter().chain(broken));
+        Approved(self)
+    }
+
+    fn without_left_out(&self, paths: &[PathBuf]) -> Vec<PathBuf> {
+        let left_out: HashSet<_> = self.report.drop.iter().map(|change| &change.path).collect();
+        paths.iter().filter(|path| !left_out.contains(path)).cloned().collect()
+    }
+}
+
+impl Approved {
+    pub(crate) fn changes(&self) -> &ChangeSet {
+        &self.0
+    }
+
+    /// All that the record must say of the work.
+    pub(crate) fn remarks(&self) -> Vec<String> {
+        let undeclared = |path: &PathBuf| format!("changed `{}`, which the plan does not declare", path.display());
+        self.0.remarks.iter().cloned().chain(self.0.deviations().iter().map(undeclared)).collect()
+    }
+}

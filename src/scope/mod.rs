@@ -1,0 +1,10 @@
+//! What an agent may change, and the proof that its changes were judged.
+//!
+//! git commits an agent's edits only for an [`Approved`], which comes only from [`ChangeSet::approve`] or
+//! [`ChangeSet::overrule`].
+
+mod change_set;
+mod rules;
+
+pub(crate) use change_set::{Approved, ChangeSet, Found};
+pub(crate) use rules::{Scope, Violation};
