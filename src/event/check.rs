@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::plan::{FailedItem, TestOutcome};
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::Display, utoipa::ToSchema)]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
@@ -24,10 +26,31 @@ pub(crate) struct CheckRun {
     /// Why a failure was set aside.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub waived: Option<String>,
+    /// What became of its tests, if its output shows any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tests: Option<TestOutcome>,
+    /// What its output names as failing, as often as it does.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub failures: Vec<FailedItem>,
+    /// More may be wrong than `failures` holds: it stopped early, or did not name everything.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub partial: bool,
 }
 
 impl CheckRun {
+    pub(crate) fn new(command: &str, result: CheckResult, detail: String) -> Self {
+        Self {
+            command: command.to_owned(),
+            result,
+            detail,
+            waived: None,
+            tests: None,
+            failures: Vec::new(),
+            partial: false,
+        }
+    }
+
     pub(crate) fn not_checked(command: &str) -> Self {
-        Self { command: command.to_owned(), result: CheckResult::NotChecked, detail: String::new(), waived: None }
+        Self::new(command, CheckResult::NotChecked, String::new())
     }
 }

@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+const LONGEST_NAME: usize = 400;
+
 /// The paths of `<files>` or `<read_first>`, each once.
 pub(super) fn paths(text: &str) -> Vec<String> {
     let items = text.lines().map(without_bullet).flat_map(|line| split_at_commas(without_note(line)));
@@ -63,8 +65,50 @@ fn without_note(line: &str) -> &str {
         c == ' '
             && depth == 0
             && [" — ", " – ", " -- ", " - ", " #", " §"].iter().any(|mark| line[index..].starts_with(mark))
+            && !is_inside_name(line, index)
     };
     line.char_indices().find(starts_note).map_or(line, |(index, _)| &line[..index])
+}
+
+/// Whether the dash at `index` is that of `notes/Road Trip - Day 1.md`: the name has not ended before it, and does after.
+fn is_inside_name(line: &str, index: usize) -> bool {
+    if line.len() > LONGEST_NAME || line[index + 1..].starts_with(['#', '§']) {
+        return false;
+    }
+    let head = line[..index].rsplit([',', ';']).next().unwrap_or_default().trim();
+    let is_open = !head.ends_with(['/', ')', '`', '*', ' ']) && !head.split(' ').map(bare).any(has_extension);
+    let tail: Vec<&str> = line[index + 1..].split(' ').skip(1).collect();
+    let Some(last) = tail.iter().take(7).position(|word| has_extension(bare(word))) else { return false };
+    // A note reads "src/api - see routes.ts" or "Makefile - Builds main.c".
+    let is_title = |word: &&str| word.len() < 4 || !word.starts_with(char::is_lowercase);
+    let is_named = (head.contains(' ') || tail[..last].iter().all(is_title)) && !matches!(tail[0], "see" | "See");
+    let ends_there =
+        tail.get(last + 1).is_none_or(|next| !next.starts_with(char::is_alphanumeric)) || tail[last].ends_with(',');
+    is_open
+        && is_named
+        && ends_there
+        && !head.ends_with("file")
+        && !means_none(head)
+        && !tail[..=last].concat().contains('/')
+}
+
+/// Whether words are one file's name with spaces in it, and neither a list nor a sentence.
+fn is_spaced_name(name: &str) -> bool {
+    let words: Vec<&str> = name.split(' ').collect();
+    let [first, middle @ .., last] = &words[..] else { return false };
+    let stays_open = |word: &&str| {
+        !has_extension(bare(word))
+            && !word.ends_with(['/', ':', '`'])
+            && !matches!(*word, "and" | "or" | "+" | "->" | "→")
+    };
+    let is_titled = middle.iter().chain([last]).any(|word| word.starts_with(char::is_uppercase));
+    let is_marked =
+        (first.contains('/') && is_titled) || middle.contains(&"-") || (first.starts_with('`') && last.ends_with('`'));
+    is_marked
+        && has_extension(bare(last))
+        && stays_open(first)
+        && middle.iter().all(stays_open)
+        && !last.starts_with('`')
 }
 
 fn paths_of(item: &str) -> Vec<&str> {
@@ -73,7 +117,7 @@ fn paths_of(item: &str) -> Vec<&str> {
     if is_note || means_none(named) {
         return Vec::new();
     }
-    if !named.contains(char::is_whitespace) {
+    if !named.contains(char::is_whitespace) || is_spaced_name(named) {
         return Some(bare(named))
             .filter(|name| name.contains(|c: char| c.is_alphanumeric() || c == '*'))
             .into_iter()
@@ -134,6 +178,20 @@ mod tests {
             assert_eq!(paths(path), [path]);
         }
         assert_eq!(item_paths("docs/User Guide.md (new)"), ["docs/User Guide.md"]);
+    }
+
+    #[test]
+    fn a_dash_in_a_name_starts_no_note() {
+        for (text, path) in [
+            ("notes/Road Trip - Day 1.md", "notes/Road Trip - Day 1.md"),
+            ("`docs/ADR - Storage.md` - why, see b.md", "docs/ADR - Storage.md"),
+            ("01 - Intro.md (new)", "01 - Intro.md"),
+            ("notes/index.md - lists Day 1.md", "notes/index.md"),
+            ("src/api - replaces routes.ts", "src/api"),
+            ("Makefile - Builds main.c", "Makefile"),
+        ] {
+            assert_eq!((paths(text), item_paths(text)), (vec![path.to_owned()], vec![path.to_owned()]));
+        }
     }
 
     #[test]

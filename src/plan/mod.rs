@@ -22,7 +22,7 @@ mod user_setup;
 
 #[cfg(test)]
 pub(crate) use check::Gate;
-pub(crate) use check::{Check, Expect};
+pub(crate) use check::{Check, Expect, FailedItem, Sign, Steps, TestOutcome};
 pub(crate) use file_pattern::FilePattern;
 pub(crate) use id::{PlanId, is_plan_file, is_summary_file, usual_summary};
 pub(crate) use model::Plan;

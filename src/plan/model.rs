@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::{FilePattern, MustHaves, PlanId, Service, Task, usual_summary};
+use super::{Check, FilePattern, MustHaves, PlanId, Service, Task, usual_summary};
 use crate::diagnostic::Located;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -45,6 +45,9 @@ pub(crate) struct Plan {
     pub text: String,
     /// Empty only if the file was refused.
     pub tasks: Vec<Task>,
+    /// The checks of the plan as a whole. A plan without `<task>` elements has them in its one task instead.
+    #[serde(default)]
+    pub verification: Vec<Check>,
 }
 
 impl Plan {

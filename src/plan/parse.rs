@@ -9,7 +9,7 @@ use sha2::{Digest, Sha256};
 use super::frontmatter::Fields;
 use super::limits::{self, Limit};
 use super::markup::{Element, Markup};
-use super::{MustHaves, Plan, PlanId, outline, tasks};
+use super::{MustHaves, Plan, PlanId, Task, outline, tasks};
 use crate::diagnostic::{Diagnostic, Location, Source};
 use crate::text;
 
@@ -114,11 +114,25 @@ fn fill(plan: &mut Plan, source: &Source, diagnostics: &mut Vec<Diagnostic>) -> 
     if let Some(title) = title.filter(|title| !title.is_empty()) {
         plan.title = title;
     }
+    let mut verification = tasks::Verification::default();
+    if let Some(element) = elements.iter().find(|element| element.name == "verification") {
+        verification.add(source.text, element.inner.clone(), element.children());
+    } else if let Some(section) = outline::section(body, &headings, &["verification", "verify"]) {
+        let start = section.as_ptr().addr() - source.text.as_ptr().addr();
+        let range = start..start + section.len();
+        // A heading inside a task, or one that tasks follow, is not the plan's own.
+        let is_apart =
+            |task: &Task| *task.lines.end() < source.line_of(start) || source.line_of(range.end) < *task.lines.start();
+        if plan.tasks.iter().all(is_apart) {
+            verification.add(source.text, range.clone(), markup.elements(range));
+        }
+    }
     if plan.tasks.is_empty() {
-        let verification = part("verification", &["verification", "verify"]);
         let mut task = tasks::whole_plan(source, fields.body_start, plan, &verification, diagnostics);
         task.tdd = fields.tdd;
         plan.tasks.push(task);
+    } else {
+        plan.verification = verification.close(&mut plan.tasks);
     }
     Ok(())
 }
@@ -148,5 +162,6 @@ fn unread(path: &Path, text: &str) -> Plan {
         references: Vec::new(),
         text: text.to_owned(),
         tasks: Vec::new(),
+        verification: Vec::new(),
     }
 }

@@ -1,87 +1,69 @@
 //! Tells a failure that is new from one that was there before.
 
-use std::collections::BTreeSet;
-use std::sync::LazyLock;
+use std::collections::BTreeMap;
 
-use regex::Regex;
-
+use super::check::output::Output;
 use crate::event::{CheckResult, CheckRun};
 
-/// Starts a line of a check's detail that names one failure.
-const LABEL: &str = "failing: ";
-const MOST_LISTED: usize = 200;
+/// How a failed run stands to a run of the same command before the work.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum Comparison {
+    /// It fails only on these, which failed before too.
+    Same(Vec<String>),
+    /// The work broke something. There are no names if the output gives none.
+    New(Vec<String>),
+    /// Both runs fail, and one does not name all that is wrong.
+    Doubtful,
+}
 
-/// How Cargo, pytest, unittest, Go, TAP, Jest, Vitest, Node and TypeScript name one failure.
-static FAILURE: LazyLock<Regex> = LazyLock::new(|| {
-    let forms = [
-        r"test (.+) \.\.\. FAILED$",
-        r"(?:FAILED|ERROR) ([^ ]+\.py[^ ]*)",
-        r"(?:FAIL|ERROR): ([^ ]+ \(.+\))$",
-        r"--- FAIL: ([^ ]+)",
-        r"not ok(?: [0-9]+)?(?: -)? ([^#]+)$",
-        r"FAIL[ \t]+([^\t]+?)(?: \([0-9.]+ ?m?s\)|\t.*)?$",
-        r"● (.+ › .+)$",
-        r"✖ (.+) \([0-9.]+ms\)$",
-        r"([^ (]+)\([0-9]+,[0-9]+\): error (TS[0-9]+)",
-    ];
-    Regex::new(&format!("^(?:{})", forms.join("|"))).expect("the pattern is valid")
-});
-
-/// A line for each failure that `output` names.
-pub(super) fn listed(output: &str) -> String {
-    let name = |line: &str| {
-        let found = FAILURE.captures(line.trim())?;
-        Some(found.iter().skip(1).flatten().map(|part| part.as_str()).collect::<Vec<_>>().join(" "))
-    };
-    let names: BTreeSet<_> = output.lines().filter_map(name).collect();
-    names.iter().take(MOST_LISTED).flat_map(|name| ["\n", LABEL, name]).collect()
+/// `after` has failed.
+pub(crate) fn compare(before: &CheckRun, after: &CheckRun) -> Comparison {
+    let (old, new) = (counted(before), counted(after));
+    let more = new.iter().filter(|&(name, count)| old.get(name).is_none_or(|before| before < count));
+    let added: Vec<String> = more.map(|(name, _)| name.clone()).collect();
+    match before.result {
+        CheckResult::Failed if old.is_empty() => Comparison::Doubtful,
+        // What an incomplete run did not name may have failed all the same.
+        CheckResult::Failed if before.partial => Comparison::Doubtful,
+        CheckResult::Failed if added.is_empty() && after.partial && !new.is_empty() => Comparison::Doubtful,
+        CheckResult::Failed if added.is_empty() && !new.is_empty() => Comparison::Same(new.into_keys().collect()),
+        // That includes a suite that named its failures and now names none, for it has stopped running.
+        _ => Comparison::New(added),
+    }
 }
 
 /// Whether `after` shows a fault that the same command did not show `before` the work began.
 ///
-/// A suite that already failed is blamed only for tests that are known not to have failed then.
+/// A suite that already failed is blamed only for tests that it did not name then.
 pub(crate) fn is_new_failure(before: &CheckRun, after: &CheckRun) -> bool {
     match (before.result, after.result) {
         (CheckResult::Failed, CheckResult::Failed) => {
-            let (old, new) = (names(before), names(after));
-            // A suite that named its failures and now names none has stopped running.
-            (1..MOST_LISTED).contains(&old.len()) && (new.is_empty() || !new.is_subset(&old))
+            matches!(compare(&CheckRun { partial: false, ..before.clone() }, after), Comparison::New(_))
         }
         (_, CheckResult::Failed) | (CheckResult::Passed, CheckResult::CouldNotRun) => true,
         _ => false,
     }
 }
 
-fn names(run: &CheckRun) -> BTreeSet<&str> {
-    run.detail.lines().skip(1).map_while(|line| line.strip_prefix(LABEL)).collect()
+/// Two tests may share a name, and a file may have the same fault twice.
+fn counted(run: &CheckRun) -> BTreeMap<String, usize> {
+    // A run that an earlier release stored has only its detail.
+    let failures = if run.failures.is_empty() { Output::read(&run.detail).failures } else { run.failures.clone() };
+    let mut counts = BTreeMap::new();
+    for failure in failures {
+        *counts.entry(failure.name).or_default() += 1;
+    }
+    counts
 }
 
 #[cfg(test)]
 mod tests {
+    use Comparison::{Doubtful, New, Same};
+
     use super::*;
 
     fn failed(output: &str) -> CheckRun {
-        let detail = crate::verify::check::failure(1, output);
-        CheckRun { command: "test".into(), result: CheckResult::Failed, detail, waived: None }
-    }
-
-    #[test]
-    fn failures_are_named_without_what_varies_between_runs() {
-        for (line, name) in [
-            ("test cart::adds ... FAILED", "cart::adds"),
-            ("FAILED tests/test_a.py::test_b - assert 1 == 2", "tests/test_a.py::test_b"),
-            ("FAIL: test_b (tests.A.test_b)", "test_b (tests.A.test_b)"),
-            ("    --- FAIL: TestCart/empty (0.01s)", "TestCart/empty"),
-            ("FAIL\tshop/cart\t0.004s", "shop/cart"),
-            ("not ok 12 - adds up", "adds up"),
-            ("FAIL src/a.test.js (5.1 s)", "src/a.test.js"),
-            (" FAIL  src/a.test.ts > cart > adds", "src/a.test.ts > cart > adds"),
-            ("  ● cart › adds", "cart › adds"),
-            ("✖ adds (1.25ms)", "adds"),
-            ("src/a.ts(3,7): error TS2322: Type is wrong", "src/a.ts TS2322"),
-        ] {
-            assert_eq!(names(&failed(line)), BTreeSet::from([name]));
-        }
+        crate::verify::check::failure("test", 1, output, "/tree".as_ref())
     }
 
     #[test]
@@ -92,5 +74,22 @@ mod tests {
         assert!(!is_new_failure(&failed("it does not compile"), &old));
         assert!(is_new_failure(&old, &failed("it does not compile")));
         assert!(is_new_failure(&CheckRun { result: CheckResult::CouldNotRun, ..failed("") }, &old));
+    }
+
+    #[test]
+    fn a_failure_is_old_only_if_both_runs_name_everything() {
+        let fault = "a.ts(1,1): error TS1: x\n";
+        let first = "FAILED t.py::a - x\n! stopping after 1 failures !";
+        for (before, after, expected) in [
+            ("not ok 1 - a\nnot ok 2 - b", "not ok 7 - a", Same(vec!["a".into()])),
+            (fault, &*fault.repeat(2), New(vec!["a.ts TS1: x".into()])),
+            ("not ok 1 - a", "Segmentation fault", New(Vec::new())),
+            ("not ok 1 - a\n# fail 1", "not ok 1 - a\n# fail 2", Doubtful),
+            (first, first, Doubtful),
+            ("not ok 1 - ./a.js", "not ok 1 - /tree/a.js", Same(vec!["./a.js".into()])),
+            ("it is broken", "it is broken", Doubtful),
+        ] {
+            assert_eq!(compare(&failed(before), &failed(after)), expected, "{after}");
+        }
     }
 }

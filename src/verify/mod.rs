@@ -11,7 +11,7 @@ mod obstacle;
 mod project_command;
 
 pub(crate) use check::{Site, run_check};
-pub(crate) use failures::is_new_failure;
+pub(crate) use failures::{Comparison, compare, is_new_failure};
 pub(crate) use file_role::FileRole;
 pub(crate) use localise::localise;
 pub(crate) use must_haves::{Finding, Weight};

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::check::{self, Site};
 use super::{localise, obstacle};
 use crate::event::{CheckResult, CheckRun};
+use crate::plan::TestOutcome;
 use crate::project::Settings;
 use crate::text;
 use crate::workspace::provision::{self, NodePackage};
@@ -35,16 +36,19 @@ pub(crate) struct ProjectCommand {
 impl ProjectCommand {
     pub(crate) fn run(&self, site: &Site) -> CheckRun {
         let script = localise(&self.command, site.workdir, site.project_root);
-        let (result, detail) = match check::run_script(&script, site) {
-            Err(verdict) => verdict,
-            Ok((0, _)) => (CheckResult::Passed, String::new()),
-            Ok((NO_TESTS, _)) if script.contains("pytest") => (CheckResult::NotChecked, "it found no tests".into()),
-            Ok((status, output)) => match obstacle::find(status, &output, site.workdir) {
-                Some(obstacle) => (CheckResult::CouldNotRun, check::detail(&obstacle.to_string(), &output)),
-                None => (CheckResult::Failed, check::failure(status, &output)),
+        let verdict = |result, detail| CheckRun::new(&self.command, result, detail);
+        match check::run_script(&script, site) {
+            Err((result, detail)) => CheckRun { partial: true, ..verdict(result, detail) },
+            Ok((0, output)) => check::success(&self.command, &output, &[], &[]),
+            Ok((NO_TESTS, _)) if script.contains("pytest") => CheckRun {
+                tests: Some(TestOutcome::NoneRan),
+                ..verdict(CheckResult::NotChecked, "it found no tests".into())
             },
-        };
-        CheckRun { command: self.command.clone(), result, detail, waived: None }
+            Ok((status, output)) => match obstacle::find(status, &output, site.workdir) {
+                Some(obstacle) => verdict(CheckResult::CouldNotRun, check::detail(&obstacle.to_string(), &output)),
+                None => check::failure(&self.command, status, &output, site.workdir),
+            },
+        }
     }
 }
 

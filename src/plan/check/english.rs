@@ -90,8 +90,14 @@ pub(super) fn start_of_sentence(line: &str) -> Option<usize> {
         match (quote, c) {
             (None, '"' | '\'') => quote = Some(c),
             (Some(open), _) if open == c => quote = None,
+            (None, '.')
+                if ends_word(&line[..index]) && line[index + 1..].chars().next().is_none_or(char::is_whitespace) =>
+            {
+                return Some(index);
+            }
             (None, ' ') => {
-                let mut words = line[index + 1..].split(' ').map(|word| word.trim_end_matches([',', '.', ':', '\n']));
+                let mut words =
+                    line[index + 1..].split(' ').map(|word| word.trim_end_matches([',', '.', ':', ';', '\n']));
                 let (word, next) = (words.next()?, words.next().unwrap_or_default());
                 let is_dash = match word {
                     "-" | "->" => next.starts_with(char::is_alphanumeric),
@@ -161,6 +167,10 @@ fn is_option(word: &str) -> bool {
     word.starts_with('-') && word.trim_start_matches('-').starts_with(|c: char| c.is_ascii_alphabetic())
 }
 
+fn ends_word(text: &str) -> bool {
+    text.ends_with(char::is_alphanumeric)
+}
+
 fn ends_sentence(command: &Simple) -> bool {
-    command.text.strip_suffix('.').is_some_and(|before| before.ends_with(char::is_alphanumeric))
+    command.text.strip_suffix('.').is_some_and(ends_word)
 }

@@ -6,7 +6,7 @@ use regex::Regex;
 
 use super::gate::Doubt;
 use super::pipeline::Reading;
-use super::program::Role;
+use super::program::{Call, Role};
 use super::prose::Mention;
 use super::shell::Script;
 use super::wording::{self, Wording, pattern};
@@ -87,7 +87,8 @@ pub(super) fn read(mention: &Mention, script: &Script) -> Result<Expectation, Do
     if !is_instruction(before_text, &before) && !after.has(SUCCESS) {
         return Err(Doubt::Unclear);
     }
-    let last = script.statements.last().and_then(|statement| statement.pipelines.last()).ok_or(Doubt::Unclear)?;
+    let mut pipelines = script.statements.iter().flat_map(|statement| &statement.pipelines);
+    let last = pipelines.rfind(|pipeline| !pipeline.text.starts_with("rm ")).ok_or(Doubt::Unclear)?;
     let reading = Reading::of(last);
     let is_sole = script.sole_pipeline().is_some() && !last.negated;
     let lists = reading.call.as_ref().is_some_and(|call| matches!(call.program, "find" | "gofmt"));
@@ -127,20 +128,15 @@ pub(super) fn read(mention: &Mention, script: &Script) -> Result<Expectation, Do
         Role::Prints | Role::SetsUp => Err(Doubt::OnlyPrints),
         Role::Other
             if says_success
-                || (after.is_empty() && (before.is_empty() || before.has(SUCCESS) || is_named_check(&reading))) =>
+                || (after.is_empty()
+                    && (before.is_empty()
+                        || before.has(SUCCESS)
+                        || reading.call.as_ref().is_some_and(Call::is_named_check))) =>
         {
             Ok(Expectation::Success)
         }
         Role::Other => Err(Doubt::Unclear),
     }
-}
-
-/// Whether a command's name says that it checks something, as `sh scripts/verify.sh` does.
-fn is_named_check(reading: &Reading) -> bool {
-    reading
-        .call
-        .as_ref()
-        .is_some_and(|call| call.is_project_wide() || call.script_says(&["check", "verify", "lint", "validate"]))
 }
 
 /// Whether the words before a command ask to run it, unlike those of "the workflow calls `npm test`".

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::by_hand::HandSteps;
 use super::english::{self, Setting};
 use super::expectation::{self, Expectation};
 use super::gate::{Check, Doubt, Judged};
@@ -10,7 +11,7 @@ use super::program::{Call, Role};
 use super::prose::{self, Item, Mention};
 use super::shell::{self, Script};
 use super::wording::{self, Wording};
-use super::{hazard, script};
+use super::{fails_when, hazard, script};
 
 /// Far beyond any real `<verify>`; it bounds the work that one text can cause.
 const LONGEST: usize = 16 << 10;
@@ -19,6 +20,8 @@ const LONGEST: usize = 16 << 10;
 #[derive(Default)]
 pub(in crate::plan) struct Evidence<'a> {
     pub automated: &'a [String],
+    /// The `<fails_when>` of each of those, in the same order. It is empty where there is none.
+    pub fails_when: &'a [String],
     /// The text of `<verify>` outside its elements.
     pub verify: &'a str,
     pub criteria: &'a str,
@@ -28,8 +31,9 @@ pub(in crate::plan) struct Evidence<'a> {
 
 pub(in crate::plan) fn extract(evidence: &Evidence) -> Vec<Check> {
     let task = Context::of(evidence);
+    let signs = evidence.fails_when.iter().map(String::as_str).chain(std::iter::repeat(""));
     let mut checks: Vec<Check> =
-        evidence.automated.iter().flat_map(|text| task.checks(text, Setting::Declared)).collect();
+        evidence.automated.iter().zip(signs).flat_map(|(text, signs)| task.declared(text, signs)).collect();
     checks.extend(task.checks(evidence.verify, Setting::Loose));
     // Criteria mostly repeat `<verify>`, and each further gate is one more that may be wrong.
     if checks.iter().all(|check| check.gate.is_none()) && evidence.criteria.len() <= LONGEST {
@@ -88,6 +92,20 @@ impl<'a> Context<'a> {
         }
     }
 
+    fn declared(&self, text: &str, fails_when: &str) -> Vec<Check> {
+        let has_signs = !fails_when.is_empty() && text.len().max(fails_when.len()) <= LONGEST;
+        let Some(script) = has_signs.then(|| shell::parse(text)).flatten() else {
+            return self.checks(text, Setting::Declared);
+        };
+        match self.as_script(text, Setting::Declared) {
+            // The signs may say what the command alone leaves open.
+            judged @ (Ok(_) | Err(Doubt::ExactCount | Doubt::OnlyPrints | Doubt::Unclear)) => {
+                Check::all(text, fails_when::apply(fails_when, &script, judged))
+            }
+            Err(_) => self.checks(text, Setting::Declared),
+        }
+    }
+
     fn checks(&self, text: &str, setting: Setting) -> Vec<Check> {
         if text.len() > LONGEST {
             return vec![Check::doubtful(&text[..text.floor_char_boundary(200)], Doubt::TooLong)];
@@ -138,6 +156,7 @@ impl<'a> Context<'a> {
             || remarks.iter().any(|remark| wants_failing_tests(remark));
         let mut checks = Vec::new();
         let mut has_moved = false;
+        let mut steps = HandSteps::default();
         for (index, item) in items.iter().enumerate() {
             match item {
                 Item::Block { code, setting } => {
@@ -148,21 +167,22 @@ impl<'a> Context<'a> {
                         words.negates() || words.expects_failure() || words.is_conditional() || words.has(&["manually"])
                     });
                     let gate = setting.ok_or(Doubt::Prose).and_then(|setting| self.as_script(code, setting));
-                    checks.extend(Check::all(
-                        code,
-                        gate.and_then(|gate| if excused || reversed { Err(Doubt::Hedged) } else { Ok(gate) }),
-                    ));
+                    let gate = gate.and_then(|gate| if excused || reversed { Err(Doubt::Hedged) } else { Ok(gate) });
+                    checks.extend(Check::all(code, steps.admit(code, gate)));
                 }
+                Item::Line { text, mentions } if mentions.is_empty() => steps.note_words(text),
                 Item::Line { text, mentions } => {
-                    let allows_failures = !mentions.is_empty() && Wording::of(text).allows_failures();
+                    let allows_failures = Wording::of(text).allows_failures();
                     for mention in mentions {
+                        steps.note_words(&mention.before);
+                        steps.note_afterthought(&mention.after);
                         let gate = if has_moved {
                             Err(Doubt::Unclear)
                         } else {
                             self.mentioned(mention, allows_failures, excused)
                         };
                         has_moved |= mention.command.starts_with("cd ") && !mention.command.contains(['&', ';', '\n']);
-                        checks.extend(Check::all(&mention.command, gate));
+                        checks.extend(Check::all(&mention.command, steps.admit(&mention.command, gate)));
                     }
                 }
             }

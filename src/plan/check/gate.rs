@@ -16,6 +16,11 @@ impl Check {
         Self { command: command.to_owned(), gate: None, why_not: Some(doubt.to_string()) }
     }
 
+    /// A text that is not even looked at as a command.
+    pub(in crate::plan) fn prose(text: &str) -> Self {
+        Self::doubtful(text, Doubt::Prose)
+    }
+
     /// The check for a command, then one for each part of it that its gate leaves unjudged.
     pub(super) fn all(command: &str, judged: Result<Judged, Doubt>) -> Vec<Self> {
         match judged {
@@ -43,6 +48,32 @@ pub(crate) struct Gate {
     pub expect: Expect,
     /// It only builds, lints or tests the whole project, so it may have failed before the task began.
     pub project_wide: bool,
+    /// It seems to migrate, seed or send something, so it is not run before its task.
+    #[serde(default)]
+    pub side_effects: bool,
+    #[serde(default)]
+    pub steps: Steps,
+    /// What else the plan counts as a failure.
+    #[serde(default)]
+    pub signs: Vec<Sign>,
+}
+
+/// The commands that can fail a gate. The first to fail hides the rest.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Steps {
+    One,
+    /// Only the last runs tests, so failing tests show that all were reached.
+    TestsLast,
+    #[default]
+    Several,
+}
+
+/// A sign of failure from `<fails_when>`.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Sign {
+    NoTests,
+    Prints(String),
+    Lacks(String),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -55,6 +86,11 @@ pub(crate) enum Expect {
 }
 
 impl Gate {
+    /// A gate of one command, with nothing known of it.
+    pub(crate) fn new(script: String, expect: Expect) -> Self {
+        Self { script, expect, project_wide: false, side_effects: false, steps: Steps::One, signs: Vec::new() }
+    }
+
     /// Whether a run of the script passes. `output` is the end of both its streams.
     pub(crate) fn accepts(&self, status: i32, output: &str) -> bool {
         match self.expect {
@@ -80,6 +116,8 @@ pub(super) enum Doubt {
     SideEffects,
     #[strum(to_string = "it looks at commits, which are made after the checks")]
     NeedsCommit,
+    #[strum(to_string = "it needs a step that is left to the reader")]
+    NeedsStep,
     #[strum(to_string = "the tests are meant to fail")]
     TestFirst,
     #[strum(to_string = "some failures are allowed")]

@@ -3,6 +3,7 @@
 use super::catalogue::base_name;
 use super::gate::Doubt;
 use super::program::{Call, Role};
+use super::scratch::Scratch;
 use super::shell::{self, Script};
 
 const SERVERS: &[&str] = &[
@@ -119,6 +120,10 @@ const GIT_READERS: &[&str] = &[
 ];
 
 pub(super) fn refuse(script: &Script) -> Result<(), Doubt> {
+    refuse_beside(script, &Scratch::of(script))
+}
+
+fn refuse_beside(script: &Script, scratch: &Scratch) -> Result<(), Doubt> {
     if script.all_statements().iter().any(|statement| statement.background) {
         return Err(Doubt::NeverEnds);
     }
@@ -126,7 +131,7 @@ pub(super) fn refuse(script: &Script) -> Result<(), Doubt> {
         let call = Call::of(command);
         if command.words.iter().any(|word| is_placeholder(word.raw)) || has_angle_placeholder(command.text) {
             Err(Doubt::Placeholder)
-        } else if changes_things(&call) {
+        } else if changes_things(&call) && !(call.program == "rm" && scratch.holds_all(&call)) {
             Err(Doubt::SideEffects)
         } else if never_ends(&call) {
             Err(Doubt::NeverEnds)
@@ -142,7 +147,8 @@ pub(super) fn refuse(script: &Script) -> Result<(), Doubt> {
             && (call.has_flag('c') || call.program == "trap")
         {
             // Each level is quoted once more, so this cannot go deep.
-            call.operands().next().and_then(shell::parse).map_or(Err(Doubt::Unclear), |inner| refuse(&inner))
+            let inner = call.operands().next().and_then(shell::parse).ok_or(Doubt::Unclear)?;
+            if call.program == "trap" { refuse_beside(&inner, scratch) } else { refuse(&inner) }
         } else {
             Ok(())
         }

@@ -1,5 +1,6 @@
 //! Gates on how much a search or a listing finds.
 
+use super::effects;
 use super::expectation::Expectation;
 use super::gate::{Expect, Gate};
 use super::pipeline::Reading;
@@ -38,5 +39,5 @@ pub(super) fn measure(script: &Script, expectation: Expectation) -> Option<Gate>
         }
         Expectation::Success => return None,
     };
-    Some(Gate { script: cd + &text, expect, project_wide: false })
+    Some(Gate { side_effects: effects::acts(script), ..Gate::new(cd + &text, expect) })
 }

@@ -31,7 +31,7 @@ pub(super) fn message(pipeline: &Pipeline) -> Option<Message> {
     if matches!(call.program, "true" | ":") && pipeline.join == Join::Or {
         return Some(Message::Excuse);
     }
-    if !matches!(call.program, "echo" | "printf") || simple.writes_file {
+    if !matches!(call.program, "echo" | "printf") || simple.writes_file() {
         return None;
     }
     let text = call.args.join(" ").replace("\\n", " ").replace('_', " ");

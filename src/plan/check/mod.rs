@@ -2,21 +2,28 @@
 //!
 //! A check is a gate only when both the command and what it should do are plain. `prose` cuts commands out of
 //! sentences and `expectation` reads what they should do; `shell` parses them; `program`, `english` and `hazard` say
-//! what each one is; `script` and `pipeline` write the script whose status is the verdict. Nothing here runs anything.
+//! what each one is; `script`, `pipeline` and `stage` write the script whose status is the verdict. Nothing here runs
+//! anything.
 
+mod by_hand;
 mod catalogue;
+mod effects;
 mod english;
 mod expectation;
 mod extract;
+mod fails_when;
 mod gate;
 mod hazard;
 mod measure;
 mod message;
+mod outcome;
 mod pipeline;
 mod program;
 mod prose;
+mod scratch;
 mod script;
 mod shell;
+mod stage;
 #[cfg(test)]
 mod tests;
 mod wording;
@@ -24,4 +31,5 @@ mod wording;
 pub(super) use extract::{Evidence, extract};
 #[cfg(test)]
 pub(crate) use gate::Gate;
-pub(crate) use gate::{Check, Expect};
+pub(crate) use gate::{Check, Expect, Sign, Steps};
+pub(crate) use outcome::{FailedItem, TestOutcome};

@@ -2,7 +2,7 @@
 
 use super::gate::Doubt;
 use super::program::{Call, Role};
-use super::shell::Pipeline;
+use super::shell::{Command, Pipeline};
 
 /// How much a command may print after `head` has seen enough. It then runs to its real end, unless it is endless.
 const DRAINED_BYTES: usize = 16 << 20;
@@ -64,11 +64,25 @@ impl<'a> Reading<'a> {
 
     /// Joins the written `stages` so that the judge's status is the pipeline's.
     pub(super) fn write(&self, pipeline: &Pipeline, mut stages: Vec<String>) -> String {
+        // All that a test run or a build prints is needed to tell what ran and what failed.
+        let source = Call::of_stage(&pipeline.stages[0]).map(|call| call.role());
+        let keeps_copy = |stage: &Command| {
+            stage.simple().is_none_or(|simple| simple.writes_file() || Call::of(simple).program == "tee")
+        };
+        if matches!(source, Some(Role::Tests | Role::Builds)) && self.judge == 0 {
+            stages.truncate(pipeline.stages.iter().rposition(keeps_copy).map_or(1, |last| last + 1));
+        } else if source == Some(Role::Tests) && !pipeline.text.contains("<<") {
+            let show = r#"printf '%s\n' "$planwave_output""#;
+            stages[0] = format!(
+                "{{ planwave_output=$({}); planwave_status=$?; {show} >&2; {show}; exit $planwave_status; }}",
+                stages[0]
+            );
+        }
         if self.judge + 1 == stages.len() && !self.quotes_tests {
             return stages.join(" | ");
         }
         let mut status = format!("PIPESTATUS[{}]", self.judge);
-        let mut viewers = pipeline.stages.iter().map(Call::of_stage).enumerate().skip(self.judge + 1);
+        let mut viewers = pipeline.stages[..stages.len()].iter().map(Call::of_stage).enumerate().skip(self.judge + 1);
         if let Some((index, _)) =
             viewers.find(|(_, call)| call.as_ref().is_some_and(|call| matches!(call.program, "head" | "sed")))
         {

@@ -74,6 +74,7 @@ impl<'a> Call<'a> {
         let mentions = |text: &str| self.args.iter().any(|arg| arg.contains(text));
         match self.program {
             program if program.is_empty() || SET_UP.contains(&program) => Role::SetsUp,
+            "rm" => Role::SetsUp,
             program if SEARCHES.contains(&program) => Role::Searches,
             program if PROBES.contains(&program) => Role::Probes,
             // `cat FILE` at least shows that the file is there.
@@ -92,6 +93,7 @@ impl<'a> Call<'a> {
             }
             "node" if self.args.first() == Some(&"-c") => Role::Builds,
             "prettier" | "black" if self.has_arg(&["--check"]) => Role::Builds,
+            _ if self.asserts_on_console() => Role::Asserts,
             _ => self.inline_code().map_or_else(|| self.target_role(), code_role),
         }
     }
@@ -144,6 +146,17 @@ impl<'a> Call<'a> {
     pub(super) fn inline_code(&self) -> Option<&'a str> {
         let flag = self.args.iter().position(|arg| matches!(*arg, "-c" | "-e" | "--eval" | "-p"))?;
         self.args.get(flag + 1).copied().filter(|_| INTERPRETERS.contains(&self.program))
+    }
+
+    /// Whether its inline code uses `console.assert`, which a gate makes fail.
+    pub(super) fn asserts_on_console(&self) -> bool {
+        matches!(self.program, "node" | "tsx" | "bun")
+            && self.inline_code().is_some_and(|code| code.contains("console.assert"))
+    }
+
+    /// Whether its name says that it checks something, as `sh scripts/verify.sh` does.
+    pub(super) fn is_named_check(&self) -> bool {
+        self.is_project_wide() || self.script_says(&["check", "verify", "lint", "validate"])
     }
 
     /// Whether it builds, lints or tests everything, with no file or filter to narrow it.

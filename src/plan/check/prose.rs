@@ -12,6 +12,11 @@ use super::wording::Wording;
 use crate::plan::markup;
 
 const SHELLS: &[&str] = &["bash", "sh", "shell", "zsh", "console"];
+const VERBS: &[&str] =
+    &["Run: ", "Run ", "run ", "Running ", "Execute ", "Verify that ", "Verify ", "Ensure ", "Confirm "];
+const JOINTS: &[&str] = &["; ", ", ", ". ", " and "];
+/// Looking for a further command takes time that grows with the square of this.
+const LONGEST_SENTENCE: usize = 600;
 
 pub(super) enum Item<'a> {
     /// A code block, and how sure it is to hold shell commands, if it may at all.
@@ -124,7 +129,7 @@ fn mentions(text: &str, spans: impl Iterator<Item = Range<usize>>) -> Vec<Mentio
         }
     }
     if commands.is_empty() {
-        return bare_command(text.trim_end()).into_iter().collect();
+        return bare_commands(text.trim_end());
     }
     let mention = |(index, (span, command)): (usize, &(Range<usize>, String))| {
         let from = index.checked_sub(1).map_or(0, |previous| commands[previous].0.end);
@@ -159,20 +164,47 @@ fn is_command(code: &str, before: &str, after: &str) -> bool {
     }
 }
 
-/// A line that is a command without backticks, perhaps followed by words, as in `npm run build succeeds`.
-fn bare_command(line: &str) -> Option<Mention> {
-    let line = ["Run: ", "Run "].iter().find_map(|verb| line.strip_prefix(verb)).unwrap_or(line);
-    let mention = |end: usize| {
-        let command = line[..end].trim_end_matches([' ', '-']);
-        let script = shell::parse(command).filter(|script| english::is_shell(script, Setting::Loose))?;
-        // One word is too little to tell `make passes` from `file exists`.
-        let is_runner =
-            script.commands().all(|only| matches!(Call::of(only).role(), program::Role::Tests | program::Role::Builds));
-        (command.contains(' ') || is_runner).then(|| Mention {
-            command: command.to_owned(),
-            before: String::new(),
-            after: line[end..].to_owned(),
-        })
-    };
-    mention(english::start_of_sentence(line).unwrap_or(line.len()))
+/// The commands of a line that has no backticks, as in `It compiles: npm run build succeeds; npm test passes`.
+fn bare_commands(line: &str) -> Vec<Mention> {
+    let unlabelled = bare_command(line, 0).or_else(|| bare_command(line, label_end(line)?));
+    let mut mentions = Vec::from_iter(unlabelled);
+    while let Some(last) = mentions.last_mut().filter(|last| last.after.len() < LONGEST_SENTENCE) {
+        let after = &last.after;
+        let mut joints = after.char_indices().filter_map(|(at, _)| {
+            JOINTS.iter().find(|joint| after[at..].starts_with(**joint)).map(|joint| (at, at + joint.len()))
+        });
+        let next = joints.find_map(|(at, end)| Some((at, bare_command(&after[end..], 0).filter(runs_checker)?)));
+        let Some((at, next)) = next else { break };
+        last.after.truncate(at);
+        mentions.push(next);
+    }
+    mentions
+}
+
+/// Where a few words that introduce a command end.
+fn label_end(line: &str) -> Option<usize> {
+    let (label, _) = line.split_once(": ")?;
+    let shows =
+        ["example", "usage", "note", "output", "expected", "prints", "message", "hint", "fix", "todo", "manual"];
+    (label.split(' ').count() <= 8 && !Wording::of(label).has(&shows)).then_some(label.len() + 2)
+}
+
+/// The command that starts at `start`, perhaps after a verb.
+fn bare_command(line: &str, start: usize) -> Option<Mention> {
+    let (before, line) = line.split_at(start);
+    let line = VERBS.iter().find_map(|verb| line.strip_prefix(verb)).unwrap_or(line).trim_start();
+    let end = english::start_of_sentence(line).unwrap_or(line.len());
+    let command = line[..end].trim_end_matches([' ', '-', ',']);
+    shell::parse(command).filter(|script| english::is_shell(script, Setting::Loose))?;
+    let mention = Mention { command: command.to_owned(), before: before.to_owned(), after: line[end..].to_owned() };
+    // One word is too little to tell `make passes` from `file exists`, and after a label most words are prose.
+    let is_plain = command.split_once(' ').is_some_and(|(first, rest)| {
+        before.is_empty() || (is_known(first) && rest.contains(['-', '/', '.', '"', '\'']))
+    });
+    (is_plain || runs_checker(&mention)).then_some(mention)
+}
+
+fn runs_checker(mention: &Mention) -> bool {
+    let is_checker = |call: Call| matches!(call.role(), program::Role::Tests | program::Role::Builds);
+    shell::parse(&mention.command).is_some_and(|script| script.commands().map(Call::of).any(is_checker))
 }

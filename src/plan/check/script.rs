@@ -1,10 +1,12 @@
 //! Writes a script again so that it fails when any of its checks does.
 
-use super::gate::{Doubt, Expect, Gate, Judged};
+use super::gate::{Doubt, Expect, Gate, Judged, Steps};
 use super::message::{Message, message};
 use super::pipeline::Reading;
 use super::program::{self, Call, Role};
-use super::shell::{Command, Join, Part, Pipeline, Script, Statement};
+use super::scratch::Scratch;
+use super::shell::{self, Command, Join, Part, Pipeline, Script, Simple, Statement};
+use super::{effects, stage};
 
 /// `unwanted` are the task's sentences that say what must be gone.
 pub(super) fn gate(script: &Script, unwanted: &[&str]) -> Result<Judged, Doubt> {
@@ -24,8 +26,15 @@ pub(super) fn gate(script: &Script, unwanted: &[&str]) -> Result<Judged, Doubt> 
         return Err(writer.left_out.first().map_or(Doubt::OnlyPrints, |(_, doubt)| *doubt));
     }
     let start = if writer.folder_changes > 1 { "planwave_start=$PWD\n" } else { "" };
-    let script = format!("{start}{}", text.trim_end());
-    let gate = Gate { script, expect: Expect::Success, project_wide: writer.verdicts == writer.project_wide };
+    let text = format!("{}{start}{}", Scratch::of(script).tidying(script), text.trim_end());
+    let steps = match writer.first_tests {
+        _ if writer.loops => Steps::Several,
+        _ if writer.verdicts == 1 => Steps::One,
+        Some(place) if place == writer.verdicts => Steps::TestsLast,
+        _ => Steps::Several,
+    };
+    let project_wide = writer.verdicts == writer.project_wide;
+    let gate = Gate { project_wide, side_effects: effects::acts(script), steps, ..Gate::new(text, Expect::Success) };
     Ok(Judged { gate, left_out: writer.left_out })
 }
 
@@ -37,6 +46,9 @@ struct Writer<'a> {
     /// How many commands can fail over bad work, and how many of those look at the whole project.
     verdicts: usize,
     project_wide: usize,
+    /// Which of them, from 1, is the first to run tests.
+    first_tests: Option<usize>,
+    loops: bool,
     folder_changes: usize,
     in_branch: bool,
     left_out: Vec<(String, Doubt)>,
@@ -60,7 +72,8 @@ impl Writer<'_> {
             if outermost {
                 self.documents = statement.documents.concat();
             }
-            let next = statements.get(index + 1).map(|next| &next.pipelines[0]);
+            let later = &statements[index + 1..];
+            let next = later.first().map(|next| &next.pipelines[0]);
             let reads_status = next.is_some_and(reads_earlier_status);
             lines.push(match next {
                 Some(next) if reads_status && message(next).is_none() => {
@@ -68,7 +81,8 @@ impl Writer<'_> {
                 }
                 // `grep … ; echo $?` is as often meant to print 1.
                 Some(_) if reads_status && is_open_search(statement) => return Err(Doubt::Unclear),
-                Some(next) if may_fail(statement, next) => self.tested(statement, false)?,
+                Some(_) if may_fail(statement, later, outermost) => self.tested(statement, false)?,
+                Some(_) if is_silenced_probe(statement) && later.iter().any(judges) => self.probe(statement)?,
                 None if outermost => self.statement(statement)?,
                 _ => format!("{} || exit", self.statement(statement)?),
             });
@@ -87,6 +101,18 @@ impl Writer<'_> {
         };
         (self.verdicts, self.project_wide) = (verdicts, project_wide);
         Ok(written)
+    }
+
+    /// A statement whose last command may fail, while those before it may not.
+    fn probe(&mut self, statement: &Statement) -> Result<String, Doubt> {
+        let Some((last, before)) = statement.pipelines.split_last() else { return Err(Doubt::Unclear) };
+        self.left_out.push((last.text.to_owned(), Doubt::Hedged));
+        let probe = format!("{{ {} || true; }}", last.text);
+        Ok(if before.is_empty() {
+            probe
+        } else {
+            format!("{} && {probe} || exit", self.chain(before, Some(Use::Leads))?)
+        })
     }
 
     /// Reads the `&& echo OK || echo FAIL` that ends a statement, and gives the statement that meaning.
@@ -189,7 +215,7 @@ impl Writer<'_> {
             self.left_out.push((pipeline.text.to_owned(), doubt));
             return Ok(format!("{{ {written} || true; }}"));
         }
-        let writes_file = pipeline.stages.iter().filter_map(Command::simple).any(|simple| simple.writes_file);
+        let writes_file = pipeline.stages.iter().filter_map(Command::simple).any(Simple::writes_file);
         let role = match call.role() {
             Role::Other if call.is_interpreter() && pipeline.text.contains("<<") => program::code_role(&self.documents),
             role => role,
@@ -201,6 +227,7 @@ impl Writer<'_> {
             _ => {
                 self.verdicts += 1;
                 self.project_wide += usize::from(call.is_project_wide());
+                self.first_tests = self.first_tests.or((role == Role::Tests).then_some(self.verdicts));
             }
         }
         Ok(written)
@@ -247,11 +274,10 @@ impl Writer<'_> {
 
     fn stage(&mut self, stage: &Command) -> Result<String, Doubt> {
         let compound = match stage {
-            Command::Simple(simple) => {
-                return Ok(format!("{}{}", simple.text, if simple.pipes_errors { " 2>&1" } else { "" }));
-            }
+            Command::Simple(simple) => return Ok(stage::write(simple)),
             Command::Compound(compound) => compound,
         };
+        self.loops |= ["for", "while", "until"].iter().any(|keyword| compound.text.starts_with(keyword));
         let outer = std::mem::replace(&mut self.in_branch, true);
         let mut parts = Vec::new();
         for part in &compound.parts {
@@ -275,15 +301,49 @@ impl Writer<'_> {
     }
 }
 
-/// Whether a statement only collects something for the next one to judge, or steers a loop.
-fn may_fail(statement: &Statement, next: &Pipeline) -> bool {
-    let is_judged = statement.shares_line && !Reading::of(next).call.is_some_and(|call| call.is_viewer());
-    let last = statement.pipelines.last().and_then(|pipeline| pipeline.stages.last()?.simple());
-    let collects = last.is_some_and(|last| last.words.is_empty() || (last.writes_file && is_judged));
-    let steers = last.is_some_and(|last| {
-        matches!(last.text, "continue" | "break" | "exit 0") || (last.words.is_empty() && !last.text.contains("$("))
-    });
+/// Whether a statement only collects something for a later one to judge, or steers a loop.
+fn may_fail(statement: &Statement, later: &[Statement], outermost: bool) -> bool {
+    let Some(last) = statement.pipelines.last().and_then(|pipeline| pipeline.stages.last()?.simple()) else {
+        return false;
+    };
+    let is_read = |name: &str| {
+        let reads = |other: &&Statement| other.pipelines.iter().any(|pipeline| pipeline.text.contains(name));
+        later.iter().filter(reads).any(judges)
+    };
+    let collects = match last.text.split_once('=').filter(|_| last.words.is_empty()) {
+        // What a nested statement sets may be judged outside its list.
+        Some((name, value)) => {
+            !outermost || !runs_checks(value) || is_read(&format!("${name}")) || is_read(&format!("${{{name}"))
+        }
+        None => last.words.is_empty() || (statement.shares_line && last.target.is_some_and(is_read)),
+    };
+    let steers =
+        matches!(last.text, "continue" | "break" | "exit 0") || (last.words.is_empty() && !last.text.contains("$("));
     steers || (collects && statement.pipelines.len() == 1)
+}
+
+fn runs_checks(substitution: &str) -> bool {
+    let checks =
+        |call: Call| matches!(call.role(), Role::Tests | Role::Builds | Role::Asserts) || call.is_named_check();
+    shell::parse(substitution).is_some_and(|script| script.commands().map(Call::of).any(checks))
+}
+
+/// Whether a statement does more than show something or tidy up.
+fn judges(statement: &Statement) -> bool {
+    let is_idle = |call: Call| call.is_viewer() || matches!(call.program, "echo" | "printf" | "rm");
+    statement.pipelines.iter().any(|pipeline| !Reading::of(pipeline).call.is_some_and(is_idle))
+}
+
+/// `tool 2>/dev/null; …` is written by someone who expects `tool` to complain. That is not so for a test or a search.
+fn is_silenced_probe(statement: &Statement) -> bool {
+    let Some(last) = statement.pipelines.last().filter(|last| statement.shares_line && !last.negated) else {
+        return false;
+    };
+    let Some(command) = last.stages[0].simple().filter(|command| command.discards_errors()) else { return false };
+    let call = Call::of(command);
+    let is_probe =
+        matches!(call.program, "ls" | "cat" | "rm") || (call.role() == Role::Other && !call.is_named_check());
+    is_probe && Reading::of(last).judge == 0 && statement.pipelines.iter().all(|pipeline| pipeline.join != Join::Or)
 }
 
 /// Whether `$?` in a pipeline is the status of the statement before it, and not of a command of its own.

@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use super::gate::{Doubt, Gate};
+use super::gate::{Doubt, Gate, Sign, Steps};
 use super::{Check, Evidence, extract};
 
 fn automated(command: &str) -> Vec<Check> {
@@ -95,6 +95,12 @@ fn every_line_must_succeed() {
         "test -f b.txt\ntrue",
         "test -f b.txt && true\necho done",
         "test -f b.txt; true",
+        "sh run_tests.sh > log 2>&1; test -d app",
+        "OUT=$(sh run_tests.sh); echo \"$OUT\"; test -d app",
+        "sh run_tests.sh 2>/dev/null; test -d app",
+        "sh gone.sh 2>/dev/null; test -f b.txt",
+        "test -f b.txt && sh gone.sh 2>/dev/null; test -d app",
+        "sh gone.sh > log 2>&1; grep -q gone log && test -f b.txt",
         "test -f b.txt\n(false; test $? -eq 1)",
         "word=$(cat <<EOF\nexit\nEOF\n)\ntest -f b.txt",
         "! grep -q old app/a.txt\ntrue",
@@ -135,6 +141,12 @@ fn commands_in_prose_get_their_stated_result() {
         "`grep -n new app/a.txt` returns ≥ 2 matches",
         "Run `grep -q new a.txt` from the `app` directory.",
         "`ls b.txt` confirms that it exists",
+        "Run sh run_tests.sh.",
+        "sh run_tests.sh succeeds; a.txt has both words",
+        "The suite is green: sh run_tests.sh",
+        "Verify sh run_tests.sh passes",
+        "Make sure that it works: `sh noisy.sh` exits 0",
+        "Create a sample by hand and look at it.\n`sh run_tests.sh` passes",
     ] {
         assert_judges(text, &verify(text));
     }
@@ -321,4 +333,108 @@ fn a_missing_tool_keeps_its_status() {
     let checks = automated("no-such-tool --check | tail -1 || echo FAIL");
     let ran = Command::new("bash").arg("-c").arg(&checks[0].gate.as_ref().unwrap().script).output().unwrap();
     assert_eq!(ran.status.code(), Some(127));
+}
+
+#[test]
+fn each_command_of_a_bare_sentence_is_a_gate() {
+    let checks = verify("TypeScript compiles: npm run build succeeds; npx nx test web passes, and the page loads");
+    let gates: Vec<_> = checks.iter().filter(|check| check.gate.is_some()).map(|check| &check.command).collect();
+    assert_eq!(gates, ["npm run build", "npx nx test web"]);
+    for text in ["Example: npm test", "Sidebar: make tabs wider", "Result: file list"] {
+        assert_no_gate(&verify(text), Doubt::Prose);
+    }
+}
+
+#[test]
+fn a_command_that_needs_a_step_by_hand_is_no_gate() {
+    for text in [
+        "Make a sample file, then run `node count.js sample.txt`; it exits 0.",
+        "1. Put three lines in in.txt\n2. `grep -q three in.txt` succeeds",
+        "First, start the server. Run:\n```\nnode smoke.js\n```",
+        "`node count.js in.txt` exits 0 after creating in.txt",
+        "1. `echo one > in.txt`\n2. `node count.js in.txt` exits 0",
+    ] {
+        let checks = verify(text);
+        assert!(checks.iter().all(|check| check.gate.is_none()), "{checks:#?}");
+        assert!(checks.iter().any(|check| check.why_not == Some(Doubt::NeedsStep.to_string())), "{checks:#?}");
+    }
+}
+
+#[test]
+fn a_check_may_remove_only_the_folder_that_it_made() {
+    for command in [
+        "d=$(mktemp -d) && cp b.txt \"$d\" && test -f \"$d/b.txt\" && rm -rf \"$d\"",
+        "d=$(mktemp -d); trap 'rm -rf \"$d\"' EXIT; test -f b.txt",
+        "mkdir -p .tmp-trial && test -f b.txt; rm -rf .tmp-trial/",
+    ] {
+        assert_judges(command, &automated(command));
+    }
+    for command in [
+        "mkdir -p src && rm -rf src",
+        "mkdir -p tmp && rm -rf tmp",
+        "mkdir -p templates && rm -rf templates",
+        "ls /tmp/work && rm -rf /tmp/work",
+        "mkdir -p /tmp/a && rm -rf /tmp/",
+        "mkdir -p /tmp/../a && rm -rf /tmp/../a",
+        "d=$(mktemp -d); d=src; rm -rf $d",
+        "d=$(mktemp -d); rm -rf $d/src",
+    ] {
+        assert_no_gate(&automated(command), Doubt::SideEffects);
+    }
+}
+
+#[test]
+fn a_failed_check_leaves_no_folder_for_the_next_run() {
+    let parent = tempfile::tempdir_in("/tmp").unwrap();
+    let made = parent.path().join("trial");
+    let command = format!("mkdir {0} && test -f b.txt && rm -rf {0}", made.display());
+    assert_judges(&command, &automated(&command));
+    assert!(!made.exists() && parent.path().exists());
+}
+
+#[test]
+fn a_gate_knows_whether_it_acts_and_what_a_failure_may_hide() {
+    let gate = |command: &str| automated(command).remove(0).gate.expect(command);
+    let acting =
+        ["npm run db:seed", "alembic upgrade head", "node sendReport.js", "make seed test", "python -c 'send_mail()'"];
+    assert!(acting.into_iter().all(|command| gate(command).side_effects));
+    let harmless =
+        ["cargo test seed", "grep -q send a.js", "python -c 'from app import send_mail'", "pytest test_db.py"];
+    assert!(!harmless.into_iter().any(|command| gate(command).side_effects));
+    for (command, steps) in [
+        ("cd app && npm test | tail", Steps::One),
+        ("npm run build && npm test", Steps::TestsLast),
+        ("npm test && npm run lint", Steps::Several),
+        ("for d in a b; do pytest $d; done", Steps::Several),
+    ] {
+        assert_eq!(gate(command).steps, steps, "{command}");
+    }
+    assert_eq!(
+        gate("cargo test cart -- --exact 2>&1 | tail -5").script,
+        "cargo test cart --no-fail-fast -- --exact 2>&1"
+    );
+    assert_eq!(gate("uv run pytest -xq 2>&1").script, "uv run pytest -xq --maxfail=0 2>&1");
+}
+
+#[test]
+fn fails_when_settles_what_a_command_leaves_open() {
+    let read = |command: &str, signs: &str| {
+        extract(&Evidence { automated: &[command.into()], fails_when: &[signs.into()], ..Evidence::default() })
+    };
+    for (command, signs) in [
+        ("grep -n old app/a.txt", "Any match is printed."),
+        ("grep -c new app/a.txt", "The count is less than 2"),
+        ("grep -c new app/a.txt", "non-zero exit, or the count is 0"),
+        ("grep new app/a.txt", "no output"),
+    ] {
+        assert_judges(command, &read(command, signs));
+    }
+    assert_no_gate(&read("sh try.sh", "the command exits 0"), Doubt::Unclear);
+    let checks = read(
+        "sh try.sh",
+        r#"Non-zero exit, Ran 0 tests, `OK` absent from the output, it prints "a, b", or the chart is empty"#,
+    );
+    let signs = [Sign::NoTests, Sign::Lacks("OK".into()), Sign::Prints("a, b".into())];
+    assert_eq!(checks[0].gate.as_ref().unwrap().signs, signs);
+    assert_eq!(checks[1..], [Check::doubtful("fails when the chart is empty", Doubt::Prose)]);
 }

@@ -14,6 +14,11 @@ const PERSON_WORDS: &[&str] = &["checkpoint", "human", "manual", "decision", "ap
 /// Parts that say nothing to the person who is asked.
 const UNASKED: &[&str] = &["name", "title", "n", "files", "read_first", "automated"];
 
+impl Checkpoint {
+    /// Starts the paragraph of a question that says what to answer.
+    pub(crate) const SIGNAL_LABEL: &str = "To go on";
+}
+
 pub(super) fn read(task: &TaskReader, type_name: &str, diagnostics: &mut Vec<Diagnostic>) -> Option<Checkpoint> {
     let options = options(task);
     let meant = meant_type(type_name, !options.is_empty());
@@ -108,7 +113,7 @@ fn weighing(option: &Element, number: u32) -> Option<String> {
 fn labelled(part: &Element) -> String {
     let label = match part.name {
         "what-built" => "What was built".to_owned(),
-        "resume-signal" => "To go on".to_owned(),
+        "resume-signal" => Checkpoint::SIGNAL_LABEL.to_owned(),
         "done" => "Done when".to_owned(),
         name => name[..1].to_uppercase() + &name[1..].replace(['-', '_'], " "),
     };

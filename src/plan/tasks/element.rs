@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
+use super::verification::Verification;
 use super::{checkpoint, specialist};
 use crate::diagnostic::{Diagnostic, Source};
-use crate::plan::check::{self, Evidence};
+use crate::plan::check::Evidence;
 use crate::plan::frontmatter::ListedTask;
 use crate::plan::limits::{self, Limit};
 use crate::plan::markup::{self, Element, Markup, TaskSpans};
@@ -15,7 +16,6 @@ const NAME_WIDTH: usize = 400;
 /// The parts that checks are found in, which cost the most to read.
 const EVIDENCE: &[&str] =
     &["verify", "verification", "automated", "acceptance_criteria", "acceptance-criteria", "done"];
-const HUMAN_CHECKS: &[&str] = &["human-check", "human_check", "manual", "human"];
 
 pub(in crate::plan) fn read_all(
     source: &Source,
@@ -114,30 +114,21 @@ impl<'a> TaskReader<'a> {
     }
 
     fn add_checks(&self, task: &mut Task) {
-        let mut parts: Vec<Element> = self.children.clone();
-        let mut free_text = Vec::new();
-        for verify in self.named(&["verify", "verification"]) {
-            let mut inside = verify.children();
-            // Any other tag is part of a command or a sentence, unless it stands beside `<automated>`.
-            if !inside.iter().any(|part| part.name == "automated") {
-                inside.retain(|part| HUMAN_CHECKS.contains(&part.name));
+        let mut verification = Verification::default();
+        for child in &self.children {
+            if matches!(child.name, "verify" | "verification") {
+                verification.add(self.source.text, child.inner.clone(), child.children());
+            } else {
+                verification.add_part(child);
             }
-            let stretches = verify.around(&inside).into_iter();
-            free_text.extend(stretches.map(|stretch| markup::dedent(&markup::decode(&self.source.text[stretch]))));
-            parts.extend(inside);
         }
-        let texts = |names: &[&str]| -> Vec<String> {
-            let wanted = parts.iter().filter(|part| names.contains(&part.name));
-            wanted.map(Element::text).filter(|text| !file_list::means_none(text)).collect()
-        };
-        task.human_checks = texts(HUMAN_CHECKS);
-        task.checks = check::extract(&Evidence {
-            automated: &texts(&["automated"]),
-            verify: free_text.join("\n").trim(),
+        task.checks = verification.checks(Evidence {
             criteria: &self.text_of(&["acceptance_criteria", "acceptance-criteria"]),
             name: &task.name,
             done: &self.text_of(&["done"]),
+            ..Evidence::default()
         });
+        task.human_checks = verification.human_checks;
     }
 
     fn report_unclosed(&self, diagnostics: &mut Vec<Diagnostic>) {

@@ -3,7 +3,9 @@
 mod checkpoint;
 mod element;
 mod specialist;
+mod verification;
 mod whole_plan;
 
 pub(super) use element::read_all;
+pub(super) use verification::Verification;
 pub(super) use whole_plan::whole_plan;

@@ -1,7 +1,8 @@
 //! A plan without `<task>` elements runs as one task.
 
+use super::verification::Verification;
 use crate::diagnostic::{Diagnostic, Source};
-use crate::plan::check::{self, Evidence};
+use crate::plan::check::Evidence;
 use crate::plan::{Plan, Task, TaskKind};
 
 /// `verification` is what the plan says about checking the whole of it.
@@ -9,7 +10,7 @@ pub(in crate::plan) fn whole_plan(
     source: &Source,
     body_start: usize,
     plan: &Plan,
-    verification: &str,
+    verification: &Verification,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Task {
     let body = source.text[body_start..].trim_start();
@@ -31,7 +32,7 @@ pub(in crate::plan) fn whole_plan(
         read_first: Vec::new(),
         tdd: false,
         precondition: None,
-        human_checks: Vec::new(),
-        checks: check::extract(&Evidence { verify: verification, ..Evidence::default() }),
+        human_checks: verification.human_checks.clone(),
+        checks: verification.checks(Evidence::default()),
     }
 }

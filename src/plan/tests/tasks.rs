@@ -175,3 +175,30 @@ fn a_plan_without_tasks_runs_as_one() {
     assert_eq!(outline(&plan.tasks), ["Add it: cargo test"]);
     assert_eq!((&plan.tasks[0].files, &plan.tasks[0].lines), (&plan.files_modified, &(4..=10)));
 }
+
+#[test]
+fn nothing_beside_an_automated_check_is_dropped() {
+    let verify = "<automated>test -f a</automated>\n<human-verify>It is centred</human-verify>\n<smoke>It boots</smoke>\n\
+                  <human-check><test>Open it</test><expected>A logo</expected></human-check>\n";
+    for body in
+        [format!("<task>\n<verify>\n{verify}</verify>\n</task>"), format!("<verification>\n{verify}</verification>")]
+    {
+        let task = &crate::plan::parse("01-01-PLAN.md".as_ref(), &body).0.tasks[0];
+        assert_eq!(task.human_checks, ["It is centred", "Open it\nExpected: A logo"]);
+        let checks: Vec<_> = task.checks.iter().map(|check| (check.command.as_str(), check.gate.is_some())).collect();
+        assert_eq!(checks, [("test -f a", true), ("It boots", false)]);
+    }
+}
+
+#[test]
+fn a_plans_own_verification_is_read_by_the_rules_for_gates() {
+    let gates = |name: &str, verification: &str| {
+        let text = format!("<task><name>{name}</name></task>\n\n{verification}");
+        let checks = crate::plan::parse("01-01-PLAN.md".as_ref(), &text).0.verification;
+        checks.into_iter().filter(|check| check.gate.is_some()).map(|check| check.command).collect::<Vec<_>>()
+    };
+    let list = "- `pytest test_a.py` passes\n- `npm run dev` starts";
+    assert_eq!(gates("Parse", &format!("<verification>\n{list}\n</verification>")), ["pytest test_a.py"]);
+    assert_eq!(gates("Parse", &format!("## Verification\n{list}")), ["pytest test_a.py"]);
+    assert_eq!(gates("Write failing tests", &format!("## Verification\n{list}")), [""; 0]);
+}

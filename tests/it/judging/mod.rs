@@ -2,6 +2,7 @@
 
 mod checks;
 mod closing;
+mod gate_output;
 mod node;
 mod python;
 mod scope;

@@ -173,13 +173,15 @@ impl<'a> Parser<'a> {
 
     fn simple(&mut self) -> Option<Simple<'a>> {
         let (start, mut end) = (self.at, self.at);
-        let (mut words, mut writes_file) = (Vec::new(), false);
+        let (mut words, mut file) = (Vec::new(), None);
         loop {
             self.skip_blanks();
             if let Some(operator) = self.redirection() {
                 self.skip_blanks();
                 let target = self.word().filter(|target| !target.raw.is_empty())?.value();
-                writes_file |= matches!(operator, ">" | ">>" | "1>" | "&>") && !target.starts_with("/dev/");
+                if matches!(operator, ">" | ">>" | "1>" | "&>") && !target.starts_with("/dev/") {
+                    file = Some(target);
+                }
                 if matches!(operator, "<<" | "<<-") {
                     self.terminators.push(target.trim_start_matches('\\'));
                 }
@@ -200,7 +202,7 @@ impl<'a> Parser<'a> {
         (!self.rest().starts_with('(')).then(|| Simple {
             text: &self.text[start..end],
             words,
-            writes_file,
+            target: file,
             pipes_errors,
         })
     }

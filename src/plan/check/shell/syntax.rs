@@ -41,8 +41,8 @@ pub(in crate::plan::check) struct Simple<'a> {
     pub text: &'a str,
     /// Without leading assignments and without redirections.
     pub words: Vec<Word<'a>>,
-    /// Its standard output goes to a file.
-    pub writes_file: bool,
+    /// The file that its standard output goes to.
+    pub target: Option<&'a str>,
     /// `|&` follows it.
     pub pipes_errors: bool,
 }
@@ -113,6 +113,17 @@ impl<'a> Command<'a> {
         match self {
             Self::Simple(Simple { text, .. }) | Self::Compound(Compound { text, .. }) => text,
         }
+    }
+}
+
+impl Simple<'_> {
+    pub(in crate::plan::check) fn writes_file(&self) -> bool {
+        self.target.is_some()
+    }
+
+    pub(in crate::plan::check) fn discards_errors(&self) -> bool {
+        let text = self.text.replace("> ", ">");
+        ["2>/dev/null", "&>/dev/null", ">/dev/null 2>&1"].iter().any(|redirection| text.contains(redirection))
     }
 }
 

@@ -1,5 +1,7 @@
 //! What a plan asks a person, and how their free text is understood.
 
+mod assent;
+
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -32,34 +34,15 @@ pub(crate) struct Reply {
     pub text: String,
 }
 
-const ASSENT: &str = "accept accepted approve approved complete completed confirm confirmed continue correct done fine \
-    finished go good great lgtm ok okay pass passed passes perfect proceed ship sure verified works y yeah yep yes 👍 ✅";
-
-/// What may surround an assent without adding to it.
-const FILLER: &str = "ahead all and anyway as can checked everything expected for i i've is it it's job look looks me nice \
-    now on please really so tested thank thanks that that's this to very we well you";
-
-const REFUSAL: &str = "add although broken but cannot change except fail failed fails fix however instead make missing n \
-    needs no nope not reject rejected remove should though unless wrong";
-
 impl Reply {
     /// Whether the plan may simply go on. A doubtful approval is none: asking again costs less than shipping a fault.
     pub(crate) fn lets_pass(&self) -> bool {
-        let text = self.text.to_lowercase().replace('’', "'").replace("no issues", "").replace("no problems", "");
-        let words = text.split(|c: char| c.is_whitespace() || ".,;:!-–—\"()".contains(c));
-        let words: Vec<&str> = words.filter(|word| !word.is_empty()).collect();
-        let is_in = |list: &str, word: &str| list.split(' ').any(|listed| listed == word);
         match self.question.kind {
             QuestionKind::Decision => true,
             QuestionKind::Agent => false,
-            // The answer to an action is often a fact for later tasks, such as an address.
-            QuestionKind::HumanAction => {
-                !words.iter().any(|word| is_in(REFUSAL, word) || word.ends_with("n't") || word.ends_with('?'))
-            }
-            QuestionKind::HumanVerify | QuestionKind::Gate => {
-                words.iter().any(|word| is_in(ASSENT, word))
-                    && words.iter().all(|word| is_in(ASSENT, word) || is_in(FILLER, word))
-            }
+            QuestionKind::HumanAction => assent::is_done(&self.text, &self.question.text),
+            QuestionKind::HumanVerify => assent::is_plain_yes(&self.text, &self.question.text),
+            QuestionKind::Gate => assent::is_plain_yes(&self.text, ""),
         }
     }
 
@@ -96,9 +79,48 @@ mod tests {
     }
 
     #[test]
-    fn an_action_is_done_unless_refused() {
-        assert!(reply(QuestionKind::HumanAction, "the bucket is called assets").lets_pass());
-        assert!(!reply(QuestionKind::HumanAction, "I can't log in").lets_pass());
+    fn a_request_in_the_words_of_an_approval_is_none() {
+        for text in [
+            "please correct this",
+            "complete it please",
+            "I expected it to pass",
+            "please confirm",
+            "look good please?",
+        ] {
+            assert!(!reply(QuestionKind::HumanVerify, text).lets_pass(), "{text}");
+        }
+        for text in ["correct", "All 6 checks pass.", "yes please", "it works as expected", "Tested it - all good"] {
+            assert!(reply(QuestionKind::HumanVerify, text).lets_pass(), "{text}");
+        }
+    }
+
+    #[test]
+    fn an_action_is_done_only_when_the_answer_says_so() {
+        for text in [
+            "done",
+            "ok",
+            "Created: https://example.com/b?x=1",
+            "done, the bucket is called assets",
+            "I've added the key",
+        ] {
+            assert!(reply(QuestionKind::HumanAction, text).lets_pass(), "{text}");
+        }
+        let put_off =
+            ["I will do it tomorrow", "almost done", "done except for the key", "not done", "get it done", "done?"];
+        for text in put_off.into_iter().chain(["I can't log in", "cancel", "nein", "the bucket is called assets", ""]) {
+            assert!(!reply(QuestionKind::HumanAction, text).lets_pass(), "{text}");
+        }
+    }
+
+    #[test]
+    fn the_word_that_a_checkpoint_asks_for_approves() {
+        for (signal, answer, passes) in
+            [("aprovado", "Aprovado!", true), ("aprovado", "não", false), ("skip", "skip", false)]
+        {
+            let mut reply = reply(QuestionKind::HumanVerify, answer);
+            reply.question.text = format!("Look.\n\nTo go on: Type \"{signal}\"");
+            assert_eq!(reply.lets_pass(), passes, "{answer}");
+        }
     }
 
     #[test]
