@@ -24,6 +24,7 @@ mod spawn;
 mod tracking;
 mod verify;
 
+mod format;
 mod harness;
 mod prompt;
 mod schedule;

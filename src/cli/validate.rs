@@ -6,8 +6,8 @@ use super::context::Context;
 use super::output::{Exit, Output, eprint_line};
 use crate::diagnostic::Diagnostic;
 use crate::error::Error;
-use crate::run::preview::{self, Report};
-use crate::text::Count;
+use crate::run::preview::{self, PlanReport, Report};
+use crate::text::{self, Count};
 
 /// Check plans, and start nothing
 #[derive(clap::Args)]
@@ -15,9 +15,10 @@ use crate::text::Count;
 Examples:
   planwave validate                    Every current phase
   planwave validate 7 8                Two phases
+  planwave validate specs/001-login    A spec-kit, Kiro or OpenSpec feature, or any task list
   planwave validate --strict FILE...   As a pre-commit hook; other files under .planning/ are passed over")]
 pub(super) struct Args {
-    /// Phases (7, 07-desktop or a path) or plan files [default: every current phase]
+    /// Phases (7, 07-desktop or a path) or plan files, in any format [default: every current phase, or the task lists found]
     #[arg(value_name = "PHASE|PLAN_FILE")]
     targets: Vec<String>,
     /// Read every plan under .planning/, archives and quick tasks included
@@ -38,11 +39,31 @@ impl Args {
         }
         context.out.result(&report, |report| {
             let plans = report.plans.iter().filter(|_| context.out.verbose);
-            plans.map(super::dry_run::outline).chain([verdict(report)]).collect()
+            let lists =
+                report.plans.chunk_by(|one, next| one.path == next.path).filter(|plans| plans[0].format.is_list());
+            plans.map(super::dry_run::outline).chain(lists.map(list_line)).chain([verdict(report)]).collect()
         });
         let failed = report.has_errors() || (self.strict && !report.diagnostics.is_empty());
         Ok(if failed { Exit::Failed } else { Exit::Done })
     }
+}
+
+/// `plans` are those of one task list.
+fn list_line(plans: &[PlanReport]) -> String {
+    let tasks = || plans.iter().flat_map(|plan| &plan.tasks);
+    let left_open: Vec<_> = plans.iter().flat_map(|plan| &plan.left_open).map(|each| each.line.to_string()).collect();
+    let left_open = match &left_open[..] {
+        [] => String::new(),
+        [line] => format!("; the box on line {line} goes to no agent"),
+        lines => format!("; {} boxes go to no agent, the first on line {}", lines.len(), lines[0]),
+    };
+    format!(
+        "{} ({}): {} of {} to do{left_open}\n",
+        text::printable(&plans[0].path.to_string_lossy()),
+        plans[0].format,
+        tasks().filter(|task| task.needs_agent).count(),
+        Count(tasks().count(), "task")
+    )
 }
 
 /// Prints diagnostics on stderr; with `--quiet`, only the errors.

@@ -10,7 +10,7 @@ use super::{
     AgentRun, Baseline, Branch, Change, ChangeKind, CheckRun, Commit, Dispatch, Evidence, Failure, Question, Reply,
     ReviewRecord, ReviewStage, Usage,
 };
-use crate::plan::{Plan, PlanId};
+use crate::plan::{Checkbox, Format, Plan, PlanId};
 
 /// Of a plan or a task.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, strum::Display, utoipa::ToSchema)]
@@ -32,6 +32,11 @@ pub(crate) enum State {
 pub(crate) struct PlanRecord {
     pub id: PlanId,
     pub path: PathBuf,
+    #[serde(default)]
+    pub format: Format,
+    /// Of a task list: those that its landing ticks, and those that it leaves open.
+    #[serde(default)]
+    pub boxes: Vec<Checkbox>,
     pub title: String,
     pub digest: String,
     pub phase: String,
@@ -92,6 +97,8 @@ pub(crate) struct TaskRecord {
     /// As the task names them.
     pub files: Vec<String>,
     pub state: State,
+    /// It counts as done only because none of its open boxes is for an agent.
+    pub left_open: bool,
     pub agent: String,
     pub harness: String,
     pub model: Option<String>,
@@ -135,6 +142,8 @@ impl PlanRecord {
         Self {
             id: plan.id.clone(),
             path: plan.path.clone(),
+            format: plan.format,
+            boxes: Vec::new(),
             title: plan.title.clone(),
             digest: plan.digest.clone(),
             phase: String::new(),

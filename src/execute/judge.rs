@@ -48,7 +48,7 @@ impl<'a> Judge<'_, 'a> {
         let facts = Facts {
             failed: checks.iter().any(|check| check.stands_as(CheckResult::Failed)),
             broken: checks.iter().any(|check| check.stands_as(CheckResult::CouldNotRun)),
-            idle: changes.kept().is_empty() && !task.files.is_empty(),
+            idle: changes.kept().is_empty() && task.expects_changes(),
             is_whole: trouble.is_none_or(|trouble| is_whole(task, &changes, &checks, trouble)),
             may_back_off: trouble.is_some_and(|trouble| self.caller.may_back_off(trouble)),
         };

@@ -4,19 +4,22 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
 
-use super::{Check, FilePattern, MustHaves, PlanId, Service, Task, usual_summary};
+use super::{Check, Checkbox, FilePattern, Format, MustHaves, PlanId, PlanListing, Service, Task, usual_summary};
 use crate::diagnostic::Located;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Plan {
     pub id: PlanId,
-    /// From the project root.
+    #[serde(default)]
+    pub format: Format,
+    /// From the project root. The plans of a task list share it.
     pub path: PathBuf,
     /// One short line, for commit subjects.
     pub title: String,
     pub objective: String,
-    /// SHA-256 of `text`, so the same however the file was saved.
+    /// SHA-256 of `text`, so the same however the file was saved. Ticks are left out.
     pub digest: String,
     /// As declared.
     pub wave: Option<Located<u32>>,
@@ -45,12 +48,65 @@ pub(crate) struct Plan {
     pub text: String,
     /// Empty only if the file was refused.
     pub tasks: Vec<Task>,
+    #[serde(default)]
+    pub listed: PlanListing,
     /// The checks of the plan as a whole. A plan without `<task>` elements has them in its one task instead.
     #[serde(default)]
     pub verification: Vec<Check>,
 }
 
 impl Plan {
+    /// A plan of which nothing is known yet but its name and its text.
+    pub(crate) fn unread(path: &Path, text: &str) -> Self {
+        let id = PlanId::of(path);
+        Self {
+            title: format!("Plan {id}"),
+            id,
+            format: Format::Gsd,
+            listed: PlanListing::default(),
+            path: path.to_owned(),
+            objective: String::new(),
+            digest: format!("{:x}", Sha256::digest(text.trim())),
+            wave: None,
+            depends_on: Vec::new(),
+            files_modified: Vec::new(),
+            files_deleted: Vec::new(),
+            agent_hint: None,
+            user_setup: Vec::new(),
+            other_summary: None,
+            autonomous: true,
+            gap_closure: false,
+            superseded: false,
+            requirements: Vec::new(),
+            write_scope: Vec::new(),
+            must_haves: MustHaves::default(),
+            references: Vec::new(),
+            text: text.to_owned(),
+            tasks: Vec::new(),
+            verification: Vec::new(),
+        }
+    }
+
+    /// The file that says whether it is done, which only the runner may write.
+    pub(crate) fn progress_path(&self) -> PathBuf {
+        if self.format.is_list() { self.path.clone() } else { self.summary_path() }
+    }
+
+    pub(crate) fn boxes(&self) -> impl Iterator<Item = &Checkbox> {
+        self.tasks.iter().flat_map(|task| &task.listed.boxes).chain(&self.listed.outside)
+    }
+
+    /// The boxes that its landing ticks.
+    pub(crate) fn boxes_to_tick(&self) -> impl Iterator<Item = &Checkbox> {
+        let boxes = self.tasks.iter().flat_map(|task| task.listed.boxes.iter().map(move |each| (task, each)));
+        boxes.filter(|(task, each)| each.awaits_tick() && (task.needs_agent() || !each.is_due())).map(|(_, each)| each)
+    }
+
+    /// Whether its files are a complete list, against which changes can be held.
+    pub(crate) fn declares_files(&self) -> bool {
+        !self.format.is_list() || self.tasks.iter().all(|task| !task.files.is_empty())
+    }
+
     /// Where GSD expects this plan's summary, from the project root.
     pub(crate) fn summary_path(&self) -> PathBuf {
         self.other_summary.clone().unwrap_or_else(|| usual_summary(&self.path))

@@ -36,7 +36,7 @@ pub(super) fn section<'a>(markdown: &'a str, headings: &[Heading], titles: &[&st
 }
 
 /// The first sentence, short enough for a commit subject.
-pub(super) fn title(markdown: &str) -> String {
+pub(crate) fn title(markdown: &str) -> String {
     let block = first_block(opening(markdown, 2_000));
     let sentence = block.split(". ").next().unwrap_or_default().trim_end_matches(['.', ':']);
     let line = text::one_line(sentence, TITLE_WIDTH);

@@ -4,12 +4,10 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use sha2::{Digest, Sha256};
-
 use super::frontmatter::Fields;
 use super::limits::{self, Limit};
 use super::markup::{Element, Markup};
-use super::{MustHaves, Plan, PlanId, Task, outline, tasks};
+use super::{MustHaves, Plan, Service, Task, outline, tasks};
 use crate::diagnostic::{Diagnostic, Location, Source};
 use crate::text;
 
@@ -18,15 +16,17 @@ const MOST_DIAGNOSTICS: usize = 100;
 
 /// Reads the plan at `path`, from `root`. A plan with errors holds what could be read.
 pub(crate) fn read(root: &Path, path: &Path) -> (Plan, Vec<Diagnostic>) {
+    load(root, path).map_or_else(|refusal| (Plan::unread(path, ""), vec![*refusal]), |text| parse(path, &text))
+}
+
+/// The text of a plan in any format.
+pub(crate) fn load(root: &Path, path: &Path) -> Result<String, Box<Diagnostic>> {
     let file = Location::file(path);
-    let refusal = match read_bounded(&root.join(path)) {
-        Ok(bytes) if bytes.len() <= limits::BYTES.most => {
-            return parse(path, &text::decode(&bytes));
-        }
+    Err(Box::new(match read_bounded(&root.join(path)) {
+        Ok(bytes) if bytes.len() <= limits::BYTES.most => return Ok(text::decode(&bytes)),
         Ok(_) => limits::BYTES.refusal(&file),
         Err(error) => Diagnostic::error("plan-unreadable", &file, format!("the plan cannot be read: {error}")),
-    };
-    (unread(path, ""), vec![refusal])
+    }))
 }
 
 /// At most one byte more than a plan may have.
@@ -44,7 +44,7 @@ fn read_bounded(path: &Path) -> io::Result<Vec<u8>> {
 /// Reads a plan from its decoded text.
 pub(crate) fn parse(path: &Path, text: &str) -> (Plan, Vec<Diagnostic>) {
     let source = Source::new(path, text);
-    let mut plan = unread(path, text);
+    let mut plan = Plan::unread(path, text);
     let mut diagnostics = Vec::from_iter(refusal(&source));
     if diagnostics.is_empty()
         && let Err(limit) = fill(&mut plan, &source, &mut diagnostics)
@@ -58,7 +58,7 @@ pub(crate) fn parse(path: &Path, text: &str) -> (Plan, Vec<Diagnostic>) {
 }
 
 /// Why a text is no plan at all.
-fn refusal(source: &Source) -> Option<Diagnostic> {
+pub(crate) fn refusal(source: &Source) -> Option<Diagnostic> {
     let file = Location::file(source.path);
     if source.text.contains('\0') {
         return Some(
@@ -82,13 +82,13 @@ fn fill(plan: &mut Plan, source: &Source, diagnostics: &mut Vec<Diagnostic>) -> 
     plan.files_modified = fields.files_modified;
     plan.files_deleted = fields.files_deleted;
     plan.agent_hint = fields.agent_hint;
-    plan.user_setup = fields.user_setup;
+    plan.user_setup = fields.user_setup.as_ref().map(Service::all_from_yaml).unwrap_or_default();
     plan.autonomous = fields.autonomous.unwrap_or(true);
     plan.gap_closure = fields.gap_closure;
     plan.superseded = fields.superseded;
     plan.requirements = fields.requirements;
     plan.write_scope = fields.write_scope;
-    plan.must_haves = fields.must_haves;
+    plan.must_haves = fields.must_haves.as_ref().map(MustHaves::from_yaml).unwrap_or_default();
 
     let body = &source.text[fields.body_start..];
     if body.trim().is_empty() && !plan.superseded {
@@ -135,33 +135,4 @@ fn fill(plan: &mut Plan, source: &Source, diagnostics: &mut Vec<Diagnostic>) -> 
         plan.verification = verification.close(&mut plan.tasks);
     }
     Ok(())
-}
-
-/// A plan of which nothing is known yet but its name and its text.
-fn unread(path: &Path, text: &str) -> Plan {
-    let id = PlanId::of(path);
-    Plan {
-        title: format!("Plan {id}"),
-        id,
-        path: path.to_owned(),
-        objective: String::new(),
-        digest: format!("{:x}", Sha256::digest(text.trim())),
-        wave: None,
-        depends_on: Vec::new(),
-        files_modified: Vec::new(),
-        files_deleted: Vec::new(),
-        agent_hint: None,
-        user_setup: Vec::new(),
-        other_summary: None,
-        autonomous: true,
-        gap_closure: false,
-        superseded: false,
-        requirements: Vec::new(),
-        write_scope: Vec::new(),
-        must_haves: MustHaves::default(),
-        references: Vec::new(),
-        text: text.to_owned(),
-        tasks: Vec::new(),
-        verification: Vec::new(),
-    }
 }

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Check, FilePattern};
+use super::{Check, Checkbox, FilePattern, TaskListing};
 use crate::diagnostic::Located;
 use crate::diagnostic::Location;
 
@@ -21,7 +21,7 @@ pub(crate) struct Task {
     /// The opening tag.
     pub location: Location,
     pub lines: RangeInclusive<usize>,
-    /// The whole element, as written.
+    /// The whole element, as written. In a task list, its lines with every box open.
     pub text: String,
     /// As written. An empty value, `null` and `none` are no specialist, and a checkpoint has none.
     pub specialist: Option<Located<String>>,
@@ -32,9 +32,49 @@ pub(crate) struct Task {
     /// What only a person can confirm.
     pub human_checks: Vec<String>,
     pub checks: Vec<Check>,
+    #[serde(default)]
+    pub listed: TaskListing,
 }
 
 impl Task {
+    /// Work for an agent, of which nothing more is known yet.
+    pub(crate) fn plain(
+        number: u32,
+        name: String,
+        location: Location,
+        lines: RangeInclusive<usize>,
+        text: String,
+    ) -> Self {
+        Self {
+            number,
+            type_name: "auto".to_owned(),
+            kind: TaskKind::Work,
+            name,
+            location,
+            lines,
+            text,
+            specialist: None,
+            files: Vec::new(),
+            read_first: Vec::new(),
+            tdd: false,
+            precondition: None,
+            human_checks: Vec::new(),
+            checks: Vec::new(),
+            listed: TaskListing::default(),
+        }
+    }
+
+    /// False if its boxes are all ticked, or for no agent.
+    pub(crate) fn needs_agent(&self) -> bool {
+        let TaskListing { boxes, done, .. } = &self.listed;
+        !done && (boxes.is_empty() || boxes.iter().any(Checkbox::is_due))
+    }
+
+    /// Whether an attempt that changes nothing has fallen short.
+    pub(crate) fn expects_changes(&self) -> bool {
+        self.listed.must_edit || !self.files.is_empty()
+    }
+
     pub(crate) fn checkpoint(&self) -> Option<&Checkpoint> {
         match &self.kind {
             TaskKind::Work => None,

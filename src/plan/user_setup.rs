@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::file_list;
 use super::frontmatter::Node;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -21,7 +22,12 @@ pub(crate) struct SetupStep {
 }
 
 impl Service {
-    pub(super) fn from_yaml(node: &Node) -> Self {
+    pub(super) fn all_from_yaml(list: &Node) -> Vec<Self> {
+        let services = list.items().map(Self::from_yaml);
+        services.filter(|service| !file_list::means_none(&service.name) && service.name != "false").collect()
+    }
+
+    fn from_yaml(node: &Node) -> Self {
         let step = |item: &Node| {
             let texts = |keys: &[&str]| keys.iter().filter_map(|key| item.text_of(key)).collect::<Vec<_>>();
             SetupStep {

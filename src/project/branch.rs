@@ -7,6 +7,7 @@ impl GsdConfig {
     /// The branch that GSD's strategy wants this phase on.
     pub(crate) fn branch_for(&self, project: &Project, phase: &Phase) -> Option<String> {
         let (template, slug) = match &self.branching {
+            _ if phase.is_one_file() => return None,
             Branching::None => return None,
             Branching::Phase(template) => (template, Some(phase.slug.clone())),
             Branching::Milestone(template) => (template, None),

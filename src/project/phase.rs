@@ -30,6 +30,11 @@ impl Phase {
         self.dir.file_name().unwrap_or_default().to_string_lossy().into_owned()
     }
 
+    /// Whether it is a file, such as a task list, and no folder. Nothing is written beside such a file.
+    pub(crate) fn is_one_file(&self) -> bool {
+        self.plans.first() == Some(&self.dir)
+    }
+
     /// The folder that holds its tracking files, from the project root.
     pub(crate) fn home(&self) -> PathBuf {
         home_of(&self.dir)

@@ -13,12 +13,14 @@ mod queue;
 mod reference;
 mod resolve;
 mod scheduler;
+mod selection;
 #[cfg(test)]
 mod tests;
 mod waves;
 
 pub(crate) use assign::Assignment;
 pub(crate) use forecast::Forecast;
-pub(crate) use model::{PhaseIndex, PlanIndex, Schedule, ScheduledPhase, ScheduledPlan, Selection, Standing};
+pub(crate) use model::{PhaseIndex, PlanIndex, Schedule, ScheduledPhase, ScheduledPlan, Standing};
 pub(crate) use scheduler::{Action, Input, Policy, Scheduler};
+pub(crate) use selection::Selection;
 pub(crate) use waves::CYCLE;

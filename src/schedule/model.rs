@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::Assignment;
 use crate::diagnostic::Diagnostic;
 use crate::plan::{Plan, PlanId};
-use crate::project::{ModelChoice, Phase, PhaseNumber};
+use crate::project::{Phase, PhaseNumber};
 
 /// A place in [`Schedule::plans`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -17,15 +17,6 @@ pub(crate) struct PlanIndex(pub usize);
 /// A place in [`Schedule::phases`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) struct PhaseIndex(pub usize);
-
-/// The flags that shape a schedule. The harness and the model outrank every setting.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub(crate) struct Selection {
-    pub wave: Option<u32>,
-    pub gaps_only: bool,
-    pub harness: Option<String>,
-    pub model: Option<ModelChoice>,
-}
 
 #[derive(Debug, Clone)]
 pub(crate) struct Schedule {
@@ -71,12 +62,12 @@ pub(crate) struct ScheduledPlan {
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Standing {
     Todo,
-    /// It has a summary.
+    /// It has a summary, or its boxes are ticked.
     Done,
     /// Its summary says that it stopped short; its dependants are blocked.
     Halted,
     Superseded,
-    /// Unfinished, but left out by `--wave` or `--gaps-only`; its dependants are blocked.
+    /// Unfinished, but left out by `--wave`, `--gaps-only` or another plan's path; its dependants are blocked.
     FilteredOut,
 }
 

@@ -13,9 +13,10 @@ use super::dependencies::{Dependency, Finder};
 use super::waves::{self, Edge};
 use super::{PhaseIndex, PlanIndex, Schedule, ScheduledPhase, ScheduledPlan, Selection, Standing};
 use crate::diagnostic::{Diagnostic, Location};
+use crate::format::{self, Progress};
 use crate::harness::HarnessError;
 use crate::plan::{self, Plan};
-use crate::project::{PhaseEntry, Project, SummaryStatus};
+use crate::project::{PhaseEntry, Project};
 use crate::roster::Roster;
 
 impl Schedule {
@@ -72,23 +73,29 @@ impl Schedule {
                 break;
             };
             let depends_on = entry.depends_on.iter().filter_map(|number| indices.get(number).copied()).collect();
-            let first = self.phases.last().map_or(0, |previous| previous.plans.end);
             indices.insert(entry.number, PhaseIndex(self.phases.len()));
-            self.phases.push(ScheduledPhase { plans: first..first + phase.plans.len(), phase, depends_on });
+            self.phases.push(ScheduledPhase { plans: 0..0, phase, depends_on });
         }
         let phases = self.phases.iter().enumerate();
         let files: Vec<_> = phases.flat_map(|(index, each)| repeat(PhaseIndex(index)).zip(&each.phase.plans)).collect();
         let summaries: Vec<_> = self.phases.iter().map(|each| project.other_summaries(&each.phase)).collect();
         self.diagnostics.extend(self.phases.iter().flat_map(|each| project.misnamed_plans(&each.phase)));
         let read = map_in_parallel(&files, |&(phase, path)| {
-            let (mut plan, diagnostics) = plan::read(&project.root, path);
-            summaries[phase.0].tell(&mut plan);
-            let standing = standing(project, &plan);
-            (ScheduledPlan::new(plan, phase, standing), diagnostics)
+            let (plans, diagnostics) = format::of_phase(project, &self.phases[phase.0].phase).read(project, path);
+            let scheduled = plans.into_iter().map(|mut plan| {
+                summaries[phase.0].tell(&mut plan);
+                let standing = standing(project, &plan);
+                ScheduledPlan::new(plan, phase, standing)
+            });
+            (scheduled.collect::<Vec<_>>(), diagnostics)
         });
-        for (plan, diagnostics) in read {
-            self.plans.push(plan);
+        for (plans, diagnostics) in read {
+            self.plans.extend(plans);
             self.diagnostics.extend(diagnostics);
+        }
+        let start_of = |phase: usize| self.plans.partition_point(|plan| plan.phase.0 < phase);
+        for (index, phase) in self.phases.iter_mut().enumerate() {
+            phase.plans = start_of(index)..start_of(index + 1);
         }
     }
 
@@ -103,6 +110,13 @@ impl Schedule {
             let (mut depends_on, mut edges, mut waits_outside) = (Vec::new(), Vec::new(), None);
             let mut seen = HashSet::new();
             for entry in &plan.depends_on {
+                // Plans that share a file name each other by their exact ids.
+                let mut beside = self.plans_of(*phase).filter(|_| plan.format.is_list());
+                if let Some(to) = beside.find(|&other| self[other].plan.id.as_str() == entry.value) {
+                    depends_on.push(self[to].plan.id.clone());
+                    edges.push(Edge { to, location: entry.location.clone() });
+                    continue;
+                }
                 let found = finder.find(&Dependency { entry, plan, folder: &folders[phase.0] }, &mut self.diagnostics);
                 for other in found.into_iter().filter(|other| seen.insert(&other.path)) {
                     depends_on.push(other.id.clone());
@@ -159,12 +173,12 @@ fn places(plans: &[ScheduledPlan]) -> HashMap<&Path, PlanIndex> {
 }
 
 fn standing(project: &Project, plan: &Plan) -> Standing {
-    match project.summary_status(&plan.summary_path()) {
-        _ if plan.superseded => Standing::Superseded,
-        Some(SummaryStatus::Superseded) => Standing::Superseded,
-        Some(SummaryStatus::Complete) => Standing::Done,
-        Some(SummaryStatus::Halted) => Standing::Halted,
-        None => Standing::Todo,
+    match format::of(plan.format).progress(project, plan) {
+        Progress::Open => Standing::Todo,
+        Progress::Done => Standing::Done,
+        Progress::Halted => Standing::Halted,
+        Progress::Superseded => Standing::Superseded,
+        Progress::LeftOpen => Standing::Superseded,
     }
 }
 

@@ -8,6 +8,7 @@ mod api;
 mod cluster;
 mod dashboard;
 mod docs;
+mod formats;
 mod gsd;
 mod judging;
 mod order;

@@ -29,7 +29,5 @@ mod tests;
 mod wording;
 
 pub(super) use extract::{Evidence, extract};
-#[cfg(test)]
-pub(crate) use gate::Gate;
-pub(crate) use gate::{Check, Expect, Sign, Steps};
+pub(crate) use gate::{Check, Expect, Gate, Sign, Steps};
 pub(crate) use outcome::{FailedItem, TestOutcome};

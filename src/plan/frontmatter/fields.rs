@@ -10,7 +10,7 @@ use super::entries::{Entry, SCHEDULING_KEYS, entries};
 use super::locate::locate;
 use crate::diagnostic::{Diagnostic, Located, Location, Source, suggest};
 use crate::plan::limits::{self, Limit};
-use crate::plan::{FilePattern, MustHaves, Service, file_list};
+use crate::plan::{FilePattern, file_list};
 use crate::text;
 
 /// The keys for which a misspelling matters. Plans have dozens of others, which are left alone.
@@ -39,13 +39,13 @@ pub(in crate::plan) struct Fields {
     pub files_modified: Vec<FilePattern>,
     pub files_deleted: Vec<FilePattern>,
     pub agent_hint: Option<Located<String>>,
-    pub user_setup: Vec<Service>,
+    pub user_setup: Option<Node>,
     pub autonomous: Option<bool>,
     pub gap_closure: bool,
     pub superseded: bool,
     pub requirements: Vec<String>,
     pub write_scope: Vec<FilePattern>,
-    pub must_haves: MustHaves,
+    pub must_haves: Option<Node>,
     pub listed_tasks: Vec<ListedTask>,
 }
 
@@ -73,14 +73,14 @@ impl Fields {
             files_modified: reader.files("files_modified"),
             files_deleted: reader.files("files_deleted"),
             agent_hint: reader.agent_hint(),
-            user_setup: reader.user_setup(),
+            user_setup: reader.node("user_setup"),
             autonomous: reader.flag("autonomous"),
             gap_closure: reader.flag("gap_closure").unwrap_or(false),
             superseded: reader.text("status").is_some_and(|status| status.eq_ignore_ascii_case("superseded"))
                 || reader.text("superseded_by").is_some(),
             requirements: ["requirements", "requirement"].into_iter().flat_map(|key| reader.words(key)).collect(),
             write_scope: reader.files("write_scope"),
-            must_haves: reader.node("must_haves").as_ref().map(MustHaves::from_yaml).unwrap_or_default(),
+            must_haves: reader.node("must_haves"),
             listed_tasks: reader.listed_tasks(),
         };
         reader.report_invalid_yaml(place.yaml);
@@ -214,12 +214,6 @@ impl<'a> Reader<'a> {
     fn agent_hint(&mut self) -> Option<Located<String>> {
         let value = self.text("agent_hint").filter(|name| !file_list::means_none(name))?;
         Some(Located { location: self.finder("agent_hint")(&value), value })
-    }
-
-    fn user_setup(&mut self) -> Vec<Service> {
-        let node = self.node("user_setup");
-        let services = node.iter().flat_map(Node::items).map(Service::from_yaml);
-        services.filter(|service| !file_list::means_none(&service.name) && service.name != "false").collect()
     }
 
     fn listed_tasks(&mut self) -> Vec<ListedTask> {

@@ -1,7 +1,5 @@
 //! The text inside an element.
 
-use super::Element;
-
 /// Decodes XML's entities, except in CDATA. HTML's, such as `&nbsp;`, are what a check searches for, so they stay.
 pub(in crate::plan) fn decode(raw: &str) -> String {
     let mut decoded = String::with_capacity(raw.len());
@@ -39,19 +37,6 @@ pub(in crate::plan) fn dedent(text: &str) -> String {
         lines.push_str(&line[indent(line).min(shared)..]);
     }
     lines.trim().to_owned()
-}
-
-/// An element's text for a person: each child, such as `<criterion>`, becomes a line without its tags.
-pub(in crate::plan) fn readable(element: &Element) -> String {
-    let mut children = element.children();
-    children.retain(|child| child.closed);
-    let mut text = String::new();
-    let mut children_in_order = children.iter();
-    for stretch in element.around(&children) {
-        text += &element.raw()[stretch.start - element.inner.start..stretch.end - element.inner.start];
-        text.extend(children_in_order.next().map(Element::raw));
-    }
-    dedent(&decode(&text))
 }
 
 #[cfg(test)]

@@ -148,3 +148,16 @@ fn value_at(text: &str) -> (&str, &str) {
     };
     split.unwrap_or((text.trim_matches(is_quote), ""))
 }
+
+/// An element's text for a person: each child, such as `<criterion>`, becomes a line without its tags.
+pub(in crate::plan) fn readable(element: &Element) -> String {
+    let mut children = element.children();
+    children.retain(|child| child.closed);
+    let mut text = String::new();
+    let mut children_in_order = children.iter();
+    for stretch in element.around(&children) {
+        text += &element.raw()[stretch.start - element.inner.start..stretch.end - element.inner.start];
+        text.extend(children_in_order.next().map(Element::raw));
+    }
+    content::dedent(&content::decode(&text))
+}

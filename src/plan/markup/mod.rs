@@ -6,6 +6,6 @@ mod fences;
 mod scan;
 mod task_spans;
 
-pub(super) use content::{decode, dedent, readable};
-pub(super) use element::{Element, Markup};
+pub(super) use content::{decode, dedent};
+pub(super) use element::{Element, Markup, readable};
 pub(super) use task_spans::TaskSpans;

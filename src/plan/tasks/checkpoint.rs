@@ -1,6 +1,6 @@
 //! Tells the tasks that need a person, and words their questions.
 
-use super::element::TaskReader;
+use super::reader::TaskReader;
 use crate::diagnostic::{Diagnostic, suggest};
 use crate::plan::markup::{self, Element};
 use crate::plan::{Checkpoint, CheckpointKind, Choice, outline};

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::reader::TaskReader;
 use super::verification::Verification;
 use super::{checkpoint, specialist};
 use crate::diagnostic::{Diagnostic, Source};
@@ -9,7 +10,7 @@ use crate::plan::check::Evidence;
 use crate::plan::frontmatter::ListedTask;
 use crate::plan::limits::{self, Limit};
 use crate::plan::markup::{self, Element, Markup, TaskSpans};
-use crate::plan::{FilePattern, Task, TaskKind, file_list};
+use crate::plan::{FilePattern, Task, TaskKind, TaskListing, file_list};
 use crate::text;
 
 const NAME_WIDTH: usize = 400;
@@ -45,13 +46,7 @@ pub(in crate::plan) fn read_all(
     Ok(tasks)
 }
 
-pub(super) struct TaskReader<'a> {
-    pub source: &'a Source<'a>,
-    pub element: &'a Element<'a>,
-    pub children: Vec<Element<'a>>,
-}
-
-impl<'a> TaskReader<'a> {
+impl TaskReader<'_> {
     fn read(&self, number: u32, diagnostics: &mut Vec<Diagnostic>) -> Task {
         let Self { source, element, .. } = self;
         self.report_unclosed(diagnostics);
@@ -77,6 +72,7 @@ impl<'a> TaskReader<'a> {
             precondition: Some(self.text_of(&["precondition"])).filter(|text| !file_list::means_none(text)),
             human_checks: Vec::new(),
             checks: Vec::new(),
+            listed: TaskListing::default(),
         };
         match checkpoint {
             Some(checkpoint) => task.kind = TaskKind::Checkpoint(checkpoint),
@@ -86,14 +82,6 @@ impl<'a> TaskReader<'a> {
             }
         }
         task
-    }
-
-    pub(super) fn named(&self, names: &'static [&str]) -> impl Iterator<Item = &Element<'a>> {
-        self.children.iter().filter(move |child| names.contains(&child.name))
-    }
-
-    pub(super) fn text_of(&self, names: &'static [&str]) -> String {
-        self.named(names).map(markup::readable).collect::<Vec<_>>().join("\n")
     }
 
     fn name(&self) -> Option<String> {

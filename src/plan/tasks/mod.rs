@@ -2,6 +2,7 @@
 
 mod checkpoint;
 mod element;
+mod reader;
 mod specialist;
 mod verification;
 mod whole_plan;

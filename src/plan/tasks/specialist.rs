@@ -1,6 +1,6 @@
 //! The ways to name a task's specialist: a line in the task, an attribute, and a list in the frontmatter.
 
-use super::element::TaskReader;
+use super::reader::TaskReader;
 use crate::diagnostic::{Diagnostic, Located};
 use crate::plan::frontmatter::ListedTask;
 use crate::plan::{Task, TaskKind, file_list};

@@ -3,7 +3,7 @@
 use super::verification::Verification;
 use crate::diagnostic::{Diagnostic, Source};
 use crate::plan::check::Evidence;
-use crate::plan::{Plan, Task, TaskKind};
+use crate::plan::{Plan, Task, TaskKind, TaskListing};
 
 /// `verification` is what the plan says about checking the whole of it.
 pub(in crate::plan) fn whole_plan(
@@ -31,6 +31,7 @@ pub(in crate::plan) fn whole_plan(
         files: plan.files_modified.clone(),
         read_first: Vec::new(),
         tdd: false,
+        listed: TaskListing::default(),
         precondition: None,
         human_checks: verification.human_checks.clone(),
         checks: verification.checks(Evidence::default()),

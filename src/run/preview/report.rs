@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::diagnostic::Diagnostic;
 use crate::event::State;
-use crate::plan::{Check, FilePattern, PlanId, Task};
+use crate::plan::{BoxRole, Check, Checkbox, FilePattern, Format, PlanId, Task};
 use crate::schedule::{Assignment, PhaseIndex, Schedule, ScheduledPlan, Standing};
 
 /// Spelling out "all earlier waves" for every plan of a vast phase would take quadratic room.
@@ -22,6 +22,7 @@ pub(crate) struct Report {
 pub(crate) struct PlanReport {
     pub id: PlanId,
     pub path: PathBuf,
+    pub format: Format,
     pub title: String,
     pub wave: u32,
     pub depends_on: Vec<PlanId>,
@@ -33,6 +34,15 @@ pub(crate) struct PlanReport {
     #[serde(flatten)]
     pub prospect: Option<Prospect>,
     pub tasks: Vec<TaskReport>,
+    /// The open boxes of a task list that go to no agent.
+    pub left_open: Vec<BoxReport>,
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct BoxReport {
+    pub line: usize,
+    pub text: String,
+    pub why: BoxRole,
 }
 
 #[derive(Debug, Serialize)]
@@ -43,6 +53,11 @@ pub(crate) struct TaskReport {
     #[serde(skip)]
     pub is_checkpoint: bool,
     pub name: String,
+    /// The first and the last, counted from 1.
+    pub lines: [usize; 2],
+    pub done: bool,
+    #[serde(skip)]
+    pub needs_agent: bool,
     pub specialist: Option<String>,
     pub agent: String,
     pub checks: Vec<CheckReport>,
@@ -118,22 +133,27 @@ impl Report {
 impl PlanReport {
     fn new(scheduled: &ScheduledPlan) -> Self {
         let plan = &scheduled.plan;
+        let is_done = scheduled.standing == Standing::Done && !plan.format.is_list();
+        let task = |(task, assignment)| TaskReport::new(task, assignment, is_done);
+        let left_open = |each: &Checkbox| BoxReport { line: each.line, text: each.text.clone(), why: each.role };
         Self {
             id: plan.id.clone(),
             path: plan.path.clone(),
+            format: plan.format,
             title: plan.title.clone(),
             wave: scheduled.wave,
             depends_on: scheduled.depends_on.clone(),
             after_earlier_waves: false,
             files_modified: plan.files_modified.clone(),
             prospect: None,
-            tasks: plan.tasks.iter().zip(&scheduled.assignments).map(TaskReport::new).collect(),
+            tasks: plan.tasks.iter().zip(&scheduled.assignments).map(task).collect(),
+            left_open: plan.boxes().filter(|each| each.is_left_open()).map(left_open).collect(),
         }
     }
 }
 
 impl TaskReport {
-    fn new((task, assignment): (&Task, &Assignment)) -> Self {
+    fn new(task: &Task, assignment: &Assignment, plan_is_done: bool) -> Self {
         let check = |check: &Check| CheckReport {
             command: check.command.clone(),
             gate: check.gate.is_some(),
@@ -144,6 +164,9 @@ impl TaskReport {
             type_name: task.type_name.clone(),
             is_checkpoint: task.checkpoint().is_some(),
             name: task.name.clone(),
+            lines: [*task.lines.start(), *task.lines.end()],
+            done: plan_is_done || task.listed.done,
+            needs_agent: task.needs_agent(),
             specialist: task.specialist.as_ref().map(|specialist| specialist.value.clone()),
             agent: assignment.agent.name.clone(),
             checks: task.checks.iter().map(check).collect(),

@@ -7,6 +7,7 @@ use std::process::Command;
 
 use super::Report;
 use crate::error::{Error, ErrorKind, Fault};
+use crate::format;
 use crate::plan::is_plan_file;
 use crate::project::{MISNAMED, PLANNING, Phase, PhaseEntry, Project, ProjectError};
 use crate::roster::Roster;
@@ -22,15 +23,17 @@ impl Fault for NoSuchFile {
     }
 }
 
-/// Checks phases and files; with neither, every current phase. `all` adds every plan under `.planning/`.
+/// Checks phases and files; with neither, every current phase, or the task lists of a project without phases.
+/// `all` adds every plan under `.planning/`.
 pub(crate) fn validate(project: &Project, targets: &[String], all: bool) -> Result<Report, Error> {
     let mut own = Batch::new(project.clone());
     let mut others = BTreeMap::new();
     if all || targets.is_empty() {
-        if !project.planning().is_dir() {
+        if project.planning().is_dir() {
+            own.add_phases(if all { project.all_phases() } else { project.phases() });
+        } else if !own.add_lists_under(Path::new("")) {
             return Err(ProjectError::NoPlanning(project.directory.clone()).into());
         }
-        own.add_phases(if all { project.all_phases() } else { project.phases() });
     }
     for target in targets {
         let typed = project.directory.join(target);
@@ -82,17 +85,33 @@ impl Batch {
     fn add(&mut self, target: &str) -> Result<(), Error> {
         let typed = Path::new(target);
         let is_path = target.contains('/') || target.starts_with('.');
-        match self.project.locate(typed) {
+        let located = self.project.locate(typed);
+        if let Some(list) = located.as_ref().and_then(|path| format::list_at(&self.project, path)) {
+            self.add_phases([list]);
+            return Ok(());
+        }
+        match located {
             Some(path) if self.project.root.join(&path).is_file() => self.add_file(path),
-            Some(dir) if is_path && self.project.phase_at(&dir).plans.is_empty() => {
+            Some(dir)
+                if (is_path || self.project.phase(target).is_err()) && self.project.phase_at(&dir).plans.is_empty() =>
+            {
+                self.add_lists_under(&dir);
                 self.add_phases(self.project.all_phases().into_iter().filter(|phase| phase.dir.starts_with(&dir)));
             }
             None if is_path && typed.extension().is_some_and(is_file_ending) || target.ends_with(".md") => {
                 self.add_missing(target)?;
             }
-            _ => self.add_phases([self.project.phase(target)?]),
+            _ => self.add_phases([format::phase(&self.project, target)?]),
         }
         Ok(())
+    }
+
+    /// Says whether there are any.
+    fn add_lists_under(&mut self, folder: &Path) -> bool {
+        let found = format::lists_under(&self.project.root, folder);
+        let lists: Vec<_> = found.iter().filter_map(|(path, _)| format::list_at(&self.project, path)).collect();
+        self.add_phases(lists);
+        !found.is_empty()
     }
 
     fn add_phases(&mut self, phases: impl IntoIterator<Item = Phase>) {

@@ -13,8 +13,9 @@ fn the_json_has_the_documented_shape() {
     let report = validate(&project([plan("07-01", ""), second]), 0);
     let expected = json!({
         "id": "07-02", "path": ".planning/phases/07-work/07-02-PLAN.md", "title": "Do the work of 07-02",
-        "wave": 2, "depends_on": ["07-01"], "files_modified": ["src/a.py"],
+        "format": "gsd", "left_open": [], "wave": 2, "depends_on": ["07-01"], "files_modified": ["src/a.py"],
         "tasks": [{"number": 1, "type": "auto", "name": "Task 1: Add it", "specialist": "rust-pro",
+                   "lines": [15, 15], "done": false,
                    "agent": "gsd-executor", "checks": [{"command": "pytest -q", "gate": true}]}],
     });
     assert_eq!(report["plans"][1], expected);

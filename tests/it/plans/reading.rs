@@ -39,11 +39,14 @@ fn a_plan_reads_like_its_clean_twin_however_it_is_saved() {
     let windows = format!("\u{feff}{}", SAMPLE.replace('\n', "\r\n"));
     let utf16 = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
     let clean = validate(SAMPLE);
-    for saved in
-        [windows.into_bytes(), utf16, SAMPLE.replace('\n', "\r").into_bytes(), format!("\n{SAMPLE}").into_bytes()]
-    {
+    for saved in [windows.into_bytes(), utf16, SAMPLE.replace('\n', "\r").into_bytes()] {
         assert_eq!(validate(saved), clean);
     }
+    let mut lower = clean;
+    for task in lower["plans"][0]["tasks"].as_array_mut().unwrap() {
+        task["lines"] = items(&task["lines"]).iter().map(|line| line.as_u64().unwrap() + 1).collect();
+    }
+    assert_eq!(validate(format!("\n{SAMPLE}")), lower);
 }
 
 #[test]

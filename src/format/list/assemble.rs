@@ -1,0 +1,238 @@
+//! Turns a dialect's groups into plans.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::ops::Range;
+use std::path::Path;
+
+use sha2::{Digest, Sha256};
+
+use super::batch::{batches, leaves_tests_failing};
+use super::dialect::{Dialect, Place};
+use super::document::{Document, Kind, Line};
+use super::entries::{Entry, entries};
+use super::gates::Steps;
+use super::outline::{Group, Item};
+use super::wording::{self, Title, Words};
+use super::{order, paths};
+use crate::diagnostic::{Diagnostic, Located, Location, Source};
+use crate::plan::{self, BoxRole, Check, Checkbox, Plan, PlanId, PlanListing, Task, TaskListing};
+use crate::text;
+
+/// Far above real use. Each plan holds the file's text, and ordering them is cubic at worst.
+const MOST_GROUPS: usize = 300;
+const MOST_ITEMS: usize = 5_000;
+const TEXT_WIDTH: usize = 2_000;
+
+/// What reading a list needs from the settings.
+pub(crate) struct Options<'a> {
+    pub batch_size: usize,
+    /// The project's own checks, which judge a plan whose last task has no gate.
+    pub fallback: &'a [&'a str],
+}
+
+/// Reads a task list. There is always a plan, which has no tasks if the file was refused.
+pub(crate) fn parse(
+    dialect: &dyn Dialect,
+    place: Place,
+    text: &str,
+    options: &Options,
+) -> (Vec<Plan>, Vec<Diagnostic>) {
+    let (source, document) = (Source::new(place.path, text), Document::scan(text));
+    let groups =
+        match plan::refusal(&source).map_or_else(|| groups(dialect, &document, place.path), |why| Err(why.into())) {
+            Ok(groups) => groups,
+            Err(refusal) => return (vec![refused(dialect, place)], vec![*refusal]),
+        };
+    let reader =
+        Reader { keys: document.keys(), shared: dialect.shared_checks(&document), source, document: &document };
+    let (name, before) = (place.name(), order::prerequisites(&document, &groups));
+    let ids: Vec<_> = (1..=groups.len()).map(|number| PlanId::new(format!("{name}-{number:02}"))).collect();
+    let digest = format!("{:x}", Sha256::digest(document.unticked(document.all()).trim()));
+    let companions = dialect.companions(place, &document);
+    let finished = dialect.finished_elsewhere(place);
+
+    let mut plans = Vec::new();
+    for (group, id) in groups.iter().zip(&ids) {
+        let mut tasks = reader.tasks(group, options, &finished);
+        tasks
+            .iter_mut()
+            .for_each(|task| task.read_first = companions.iter().map(|path| path.display().to_string()).collect());
+        let listed = PlanListing {
+            header_lines: reader.header(&groups).len(),
+            companions: companions.clone(),
+            outside: Vec::new(),
+        };
+        let (title, objective) = reader.describe(group, &groups, &name);
+        let plan = Plan::unread(place.path, "");
+        let (id, digest, text) = (id.clone(), digest.clone(), text.to_owned());
+        plans.push(Plan { id, format: dialect.format(), title, objective, digest, text, listed, tasks, ..plan });
+    }
+    // A finished plan no longer holds back what follows it, so the unfinished ones before it are named too.
+    let is_open: Vec<_> = plans.iter().map(|plan| !plan.tasks.iter().all(|task| task.listed.done)).collect();
+    for (plan, needs) in plans.iter_mut().zip(&before) {
+        let open: BTreeSet<_> = needs.iter().copied().filter(|&need| is_open[need]).collect();
+        let named = &order::nearest(needs, &before) | &order::nearest(&open, &before);
+        let location = plan.tasks[0].location.clone();
+        plan.depends_on =
+            named.iter().map(|&need| Located { value: ids[need].to_string(), location: location.clone() }).collect();
+    }
+    let last = plans.len() - 1;
+    plans[last].listed.outside = reader.outside(&groups);
+    (plans, reader.unclosed().into_iter().chain(dialect.warnings(place)).collect())
+}
+
+/// Stands for a file that could not be read.
+pub(crate) fn refused(dialect: &dyn Dialect, place: Place) -> Plan {
+    let name = place.name();
+    Plan {
+        id: PlanId::new(format!("{name}-01")),
+        title: name,
+        format: dialect.format(),
+        ..Plan::unread(place.path, "")
+    }
+}
+
+fn groups<'a>(dialect: &dyn Dialect, document: &Document<'a>, path: &Path) -> Result<Vec<Group<'a>>, Box<Diagnostic>> {
+    let file = Location::file(path);
+    let too_large = |most: usize, unit: &str| {
+        let error = Diagnostic::error("plan-too-large", &file, format!("the list has more than {most} {unit}"));
+        Err(Box::new(error.with_help("split it into several files")))
+    };
+    if document.boxes().count() + document.headings().count() > MOST_ITEMS {
+        return too_large(MOST_ITEMS, "boxes and headings");
+    }
+    match dialect.groups(document) {
+        groups if groups.len() > MOST_GROUPS => too_large(MOST_GROUPS, "groups"),
+        groups if groups.is_empty() => {
+            let error = Diagnostic::error("plan-empty", &file, "the list has no task for an agent");
+            Err(Box::new(error.with_help("write each as `- [ ] text`, outside code blocks and comments")))
+        }
+        groups => Ok(groups),
+    }
+}
+
+struct Reader<'a> {
+    source: Source<'a>,
+    document: &'a Document<'a>,
+    keys: HashMap<usize, String>,
+    shared: Vec<Check>,
+}
+
+impl<'a> Reader<'a> {
+    fn tasks(&self, group: &Group<'a>, options: &Options, finished: &[String]) -> Vec<Task> {
+        let (mut tasks, mut last_open) = (Vec::new(), None);
+        for (batch, number) in batches(self.document, &group.items, options.batch_size).into_iter().zip(1..) {
+            let last_work = batch.clone().rfind(|&place| group.items[place].is_work());
+            let tests_come_first =
+                last_work.is_some_and(|last| leaves_tests_failing(self.document, &group.items, last));
+            let items = &group.items[batch];
+            let steps = Steps::of(self.document, items, tests_come_first);
+            let mut task = self.task(number, items, steps.checks(&self.shared));
+            task.listed.done |=
+                items[0].is_section && items[0].labels().any(|label| finished.iter().any(|done| done == label));
+            if task.needs_agent() {
+                last_open = (!steps.end_on_failing_tests()).then_some(tasks.len());
+            }
+            tasks.push(task);
+        }
+        // Earlier tasks may well leave the project broken for a later one to mend.
+        if let Some(task) = last_open.map(|place| &mut tasks[place])
+            && task.checks.iter().all(|check| check.gate.is_none())
+        {
+            task.checks.extend(options.fallback.iter().map(|command| Check::of_project(command)));
+        }
+        tasks
+    }
+
+    fn task(&self, number: u32, items: &[Item], checks: Vec<Check>) -> Task {
+        let lines = items[0].lines.start..items[items.len() - 1].lines.end;
+        let boxes: Vec<_> = items.iter().flat_map(|item| &item.entries).map(|entry| self.checkbox(entry)).collect();
+        let is_due = |each: &Checkbox| !each.ticked && !matches!(each.role, BoxRole::Optional | BoxRole::Parent);
+        let is_open = |item: &&Item| item.entries.iter().any(|entry| entry.role == BoxRole::Work && !entry.ticked);
+        let open: Vec<_> = items.iter().filter(is_open).collect();
+        let named = if open.is_empty() { items.iter().collect() } else { open };
+        let name = match named.len() - 1 {
+            0 => plan::title(named[0].title),
+            more => format!("{} (and {more} more)", plan::title(named[0].title)),
+        };
+        let name = if items[0].is_section { text::one_line(items[0].title, 400) } else { name };
+        let is_look = |item: &&Item| wording::only_checks(item.title) || wording::only_commits(item.title);
+        let files = if items[0].is_section { paths::declared(self.document, lines.clone()) } else { Vec::new() };
+        let of_work = items.iter().filter(|item| item.is_work()).filter(|_| files.is_empty());
+        let listed = TaskListing {
+            hints: of_work.flat_map(|item| paths::mentioned(self.document, item.lines.clone())).collect(),
+            must_edit: !named.iter().all(is_look),
+            done: boxes.iter().any(|each| each.ticked) && !boxes.iter().any(is_due),
+            boxes,
+        };
+        Task {
+            listed,
+            files,
+            checks,
+            ..Task::plain(
+                number,
+                if name.is_empty() { format!("Task {number}") } else { name },
+                self.locate(lines.start),
+                lines.start + 1..=lines.end,
+                self.document.unticked(lines),
+            )
+        }
+    }
+
+    fn checkbox(&self, entry: &Entry) -> Checkbox {
+        let line = entry.lines.start;
+        let text = text::one_line(entry.text, TEXT_WIDTH);
+        Checkbox { line: line + 1, key: self.keys[&line].clone(), text, ticked: entry.ticked, role: entry.role }
+    }
+
+    /// The open boxes that belong to no task.
+    fn outside(&self, groups: &[Group]) -> Vec<Checkbox> {
+        let inside: HashSet<_> =
+            groups.iter().flat_map(|group| &group.items).flat_map(|item| item.lines.clone()).collect();
+        let outside =
+            entries(self.document).into_iter().filter(|entry| !entry.ticked && !inside.contains(&entry.lines.start));
+        let role = |entry: &Entry| if entry.role == BoxRole::Work { BoxRole::Outside } else { entry.role };
+        outside.map(|entry| Checkbox { role: role(&entry), ..self.checkbox(&entry) }).collect()
+    }
+
+    /// What stands before the first task.
+    fn header(&self, groups: &[Group]) -> Range<usize> {
+        self.document.trimmed(0..groups[0].items[0].lines.start)
+    }
+
+    /// A plan's title, and its aim: the file's subject, with what introduces the group or else the file.
+    fn describe(&self, group: &Group, groups: &[Group], name: &str) -> (String, String) {
+        let subject = self.document.headings().next().filter(|(_, first)| first.level == 1);
+        let subject = subject.map_or(name, |(_, first)| first.title);
+        let titles = [Title::of(group.title).rest, subject].map(plan::title);
+        let title = titles.into_iter().find(|title| !title.is_empty()).unwrap_or_else(|| name.to_owned());
+        let aim = self.paragraph(group.introduction.clone()).or_else(|| {
+            let header = self.header(groups);
+            let says_aim = |&line: &usize| Words::of(self.document.lines[line].text).starts(&["goal", "overview"]);
+            self.paragraph(header.clone().find(says_aim)?..header.end)
+        });
+        let parts =
+            [Some(subject), Some(group.title).filter(|title| !title.is_empty() && *title != subject), aim.as_deref()];
+        let parts: Vec<_> = parts.into_iter().flatten().map(|part| part.trim_end_matches('.')).collect();
+        (title, text::one_line(&parts.join(". "), TEXT_WIDTH))
+    }
+
+    /// The first paragraph of `lines`. Quotes are passed over, since they address the format's own tool.
+    fn paragraph(&self, lines: Range<usize>) -> Option<String> {
+        let is_prose = |line: &&Line| line.kind == Kind::Prose && !line.text.starts_with('>');
+        let lines = self.document.lines[lines].iter().skip_while(|line| !is_prose(line)).take_while(is_prose);
+        Some(lines.map(|line| line.text.replace("**", "")).collect::<Vec<_>>().join(" "))
+            .filter(|text| !text.is_empty())
+    }
+
+    fn unclosed(&self) -> Option<Diagnostic> {
+        let line = self.document.unclosed?;
+        let message = "this code block or comment is never closed, so no task after it is read";
+        Some(Diagnostic::warning("unclosed-block", &self.locate(line), message).with_help("close it"))
+    }
+
+    fn locate(&self, line: usize) -> Location {
+        let line = &self.document.lines[line];
+        self.source.locate(line.offset..line.offset + line.text.len())
+    }
+}

@@ -1,0 +1,105 @@
+//! Boxes with their nesting, their details and whom each is for.
+
+use std::ops::Range;
+
+use super::document::{Document, Kind, after_bullet};
+use super::wording::{self, Title};
+use crate::plan::BoxRole;
+
+#[derive(Clone)]
+pub(super) struct Entry<'a> {
+    /// The box and its details, without the boxes under it.
+    pub lines: Range<usize>,
+    pub text: &'a str,
+    pub label: Option<&'a str>,
+    pub depth: usize,
+    pub ticked: bool,
+    pub role: BoxRole,
+    /// Its role is that of a whole section.
+    pub by_section: bool,
+    /// The line of the nearest heading.
+    pub heading: Option<usize>,
+}
+
+impl Entry<'_> {
+    /// By number, since Kiro often does not indent, or else by indentation.
+    fn holds(&self, other: &Self, document: &Document) -> bool {
+        let indent = |entry: &Self| document.lines[entry.lines.start].indent();
+        let by_number = self.label.zip(other.label).filter(|(own, _)| !own.starts_with('T'));
+        by_number.is_some_and(|(own, other)| other.strip_prefix(own).is_some_and(|rest| rest.starts_with('.')))
+            || indent(other) >= indent(self) + 2
+    }
+}
+
+/// Every box of the file, in order.
+pub(super) fn entries<'a>(document: &Document<'a>) -> Vec<Entry<'a>> {
+    let (mut entries, mut parents) = (Vec::<Entry>::new(), Vec::<usize>::new());
+    let mut sections = Sections::default();
+    for (place, line) in document.lines.iter().enumerate() {
+        let Kind::Box(found) = line.kind else {
+            if sections.pass(document, place) {
+                parents.clear();
+            }
+            continue;
+        };
+        let ends_details = |&next: &usize| matches!(document.lines[next].kind, Kind::Box(_) | Kind::Heading(_));
+        let end = document.lines.len();
+        let lines = document.trimmed(place..(place + 1..end).find(ends_details).unwrap_or(end));
+        let is_blocked = document.words(lines.clone()).any(|line| line.contains("_Blocked:"));
+        let own = found.starred.then_some(BoxRole::Optional).or(is_blocked.then_some(BoxRole::Deferred));
+        let mut entry = Entry {
+            lines,
+            text: found.text,
+            label: Title::of(found.text).label,
+            depth: 0,
+            ticked: found.is_ticked(),
+            role: sections.role().or(own).or_else(|| wording::role_of_box(found.text)).unwrap_or(BoxRole::Work),
+            by_section: sections.role().is_some(),
+            heading: sections.heading,
+        };
+        while parents.pop_if(|parent| !entries[*parent].holds(&entry, document)).is_some() {}
+        if let Some(&parent) = parents.last().filter(|_| entry.role == BoxRole::Work) {
+            entry.role = entries[parent].role;
+        }
+        entry.depth = parents.len();
+        parents.push(entries.len());
+        entries.push(entry);
+    }
+    entries
+}
+
+/// The headings over a line, as far as they say whom its boxes are for.
+#[derive(Default)]
+struct Sections {
+    heading: Option<usize>,
+    /// By level, the outermost first.
+    roles: Vec<(usize, Option<BoxRole>)>,
+    /// From a line such as `**Manual checks:**`, which heads only the list under it.
+    captioned: Option<BoxRole>,
+}
+
+impl Sections {
+    fn role(&self) -> Option<BoxRole> {
+        self.roles.iter().find_map(|(_, role)| *role).or(self.captioned)
+    }
+
+    /// Takes note of a line that is no box, and says whether it is a heading.
+    fn pass(&mut self, document: &Document, place: usize) -> bool {
+        let line = &document.lines[place];
+        if let Kind::Heading(heading) = line.kind {
+            // The file's title names its subject, which may well be manual testing.
+            let is_title = self.heading.is_none() && heading.level == 1;
+            self.roles.retain(|(level, _)| *level < heading.level);
+            self.roles.push((heading.level, wording::role_of_section(heading.title).filter(|_| !is_title)));
+            (self.heading, self.captioned) = (Some(place), None);
+            return true;
+        }
+        if line.kind == Kind::Prose && line.indent() == 0 && after_bullet(line.text).is_none() {
+            let text = line.text.trim_end();
+            let is_caption = text.len() <= 60 && (text.ends_with(':') || text.ends_with("**"));
+            // "**Manual check**: open the page" is a remark on the box above.
+            self.captioned = is_caption.then(|| wording::role_of_section(text)).flatten();
+        }
+        false
+    }
+}

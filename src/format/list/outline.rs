@@ -1,0 +1,146 @@
+//! What every dialect makes of a file: groups of items. A group becomes a plan, and a run of items a task.
+
+use std::ops::Range;
+
+use super::document::{Document, Heading};
+use super::entries::{Entry, entries};
+use super::wording::{Title, leading_label, role_of_section};
+use crate::plan::BoxRole;
+
+#[derive(Default)]
+pub(crate) struct Group<'a> {
+    pub(super) title: &'a str,
+    /// What introduces its items.
+    pub(super) introduction: Range<usize>,
+    /// Never empty.
+    pub(super) items: Vec<Item<'a>>,
+    /// The file says that it need not wait for the groups just before it that say the same.
+    pub(super) may_overlap: bool,
+    /// The labels of items that it waits for, besides those that its own items name.
+    pub(super) needs: Vec<&'a str>,
+}
+
+/// The least that an agent is given: a box with those under it, or a task's section.
+#[derive(Clone)]
+pub(super) struct Item<'a> {
+    pub lines: Range<usize>,
+    pub title: &'a str,
+    pub entries: Vec<Entry<'a>>,
+    /// A section is a task by itself.
+    pub is_section: bool,
+}
+
+impl<'a> Item<'a> {
+    /// `entries` is not empty.
+    pub(super) fn of(entries: &[Entry<'a>]) -> Self {
+        let (first, last) = (&entries[0], &entries[entries.len() - 1]);
+        let title = entries.iter().find(|entry| entry.role != BoxRole::Parent).unwrap_or(first).text;
+        Self { lines: first.lines.start..last.lines.end, title, entries: entries.to_vec(), is_section: false }
+    }
+
+    /// How many boxes of work it has, not counting those that only hold others. Ticks make no difference.
+    pub(super) fn weight(&self) -> usize {
+        let holds_work = |place: usize| {
+            let mut under = self.entries[place + 1..].iter().take_while(|next| next.depth > self.entries[place].depth);
+            under.any(|entry| entry.role == BoxRole::Work)
+        };
+        (0..self.entries.len()).filter(|&place| self.entries[place].role == BoxRole::Work && !holds_work(place)).count()
+    }
+
+    /// Whether any of it is for an agent.
+    pub(super) fn is_work(&self) -> bool {
+        self.is_section || self.weight() > 0
+    }
+
+    pub(super) fn labels(&self) -> impl Iterator<Item = &'a str> {
+        let own = self.is_section.then(|| Title::of(self.title).label).flatten();
+        own.into_iter().chain(self.entries.iter().filter(|_| !self.is_section).filter_map(|entry| entry.label))
+    }
+
+    pub(super) fn heading(&self) -> Option<usize> {
+        self.entries.first()?.heading
+    }
+}
+
+/// A group for each `##` section, with an item for each top-level box that `is_task` accepts.
+/// A file without boxes has its task headings for items.
+pub(super) fn by_headings<'a>(document: &Document<'a>, is_task: impl Fn(&Entry) -> bool) -> Vec<Group<'a>> {
+    let entries = entries(document);
+    let items: Vec<_> = if entries.is_empty() {
+        task_sections(document).into_iter().map(Some).collect()
+    } else {
+        let trees = entries.chunk_by(|_, next| next.depth > 0);
+        trees.map(|tree| (tree[0].role != BoxRole::Outside && is_task(&tree[0])).then(|| Item::of(tree))).collect()
+    };
+    let headings: Vec<_> = document.headings().filter(|(_, heading)| heading.level <= 2).collect();
+    let (mut groups, mut current) = (Vec::<Group>::new(), None);
+    for item in items {
+        // A task's lines must not take in a box that is none.
+        let Some(item) = item else {
+            current = None;
+            continue;
+        };
+        let above = headings[..headings.partition_point(|(line, _)| *line < item.lines.start)].last();
+        if current.replace(above) != Some(above) {
+            let (start, title) = above.map_or((0, ""), |(line, heading)| (line + 1, heading.title));
+            let is_first =
+                groups.last().and_then(|group| group.items.last()).is_none_or(|last| last.lines.end <= start);
+            let introduction = if is_first { start..item.lines.start } else { 0..0 };
+            groups.push(Group { title, introduction, ..Group::default() });
+        }
+        let last = groups.len() - 1;
+        groups[last].items.push(item);
+    }
+    groups
+}
+
+/// One group, whose items are the sections under task headings. Boxes there are the task's steps.
+pub(super) fn by_tasks<'a>(document: &Document<'a>) -> Vec<Group<'a>> {
+    match task_sections(document) {
+        items if items.is_empty() => by_headings(document, |_| true),
+        items => vec![Group { items, ..Group::default() }],
+    }
+}
+
+/// Whether a title starts as `Task 2`, `Iteration 2.5` or `T001` does.
+pub(super) fn is_task_heading(title: &str) -> bool {
+    let title = title.trim_start_matches(|c: char| !c.is_alphanumeric());
+    match title.split_once(' ') {
+        Some((word, rest)) if ["task", "iteration"].iter().any(|known| word.eq_ignore_ascii_case(known)) => {
+            let rest = rest.trim_start_matches([' ', '#']);
+            let mark = rest.split_once(':').map_or("", |(mark, _)| mark);
+            let is_lettered = mark.len() <= 4 && mark.starts_with(|c: char| c.is_ascii_uppercase());
+            leading_label(rest).is_some() || (is_lettered && !mark.contains(char::is_lowercase))
+        }
+        _ => leading_label(title).is_some_and(|label| label.starts_with('T') && label.len() > 3),
+    }
+}
+
+fn task_sections<'a>(document: &Document<'a>) -> Vec<Item<'a>> {
+    let (entries, headings) = (entries(document), document.headings().collect::<Vec<_>>());
+    let within = |lines: Range<usize>| {
+        let place = |line| entries.partition_point(|entry| entry.lines.start < line);
+        &entries[place(lines.start)..place(lines.end)]
+    };
+    let mut items: Vec<Item> = Vec::new();
+    for (place, &(start, own)) in headings.iter().enumerate().filter(|(_, (_, own))| is_task_heading(own.title)) {
+        // `Task 10a` under `Task 10` is a part of it.
+        if items.last().is_some_and(|last| start < last.lines.end) {
+            continue;
+        }
+        let later = || headings[place + 1..].iter().filter(|(_, next)| next.level <= own.level);
+        let line_of = |found: Option<&(usize, _)>| found.map_or(document.lines.len(), |(line, _)| *line);
+        let next_task = line_of(later().find(|(_, next)| is_task_heading(next.title)));
+        // A heading that slipped out of quoted Markdown does not end a task whose steps go on after it.
+        let last_step = within(start..next_task).iter().rfind(|entry| entry.text.starts_with("**Step "));
+        let from = last_step.map_or(start, |step| step.lines.start);
+        let is_end = |&&(line, next): &&(usize, Heading)| {
+            let is_peer = next.level == own.level && own.level > 2 && !is_task_heading(next.title);
+            // As in ralphex, another `###` stays within the task, unless it is for afterwards.
+            line > from && (!is_peer || role_of_section(next.title).is_some())
+        };
+        let lines = document.trimmed(start..line_of(later().find(is_end)));
+        items.push(Item { entries: within(lines.clone()).to_vec(), lines, title: own.title, is_section: true });
+    }
+    items
+}

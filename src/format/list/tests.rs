@@ -1,0 +1,292 @@
+use std::fs;
+use std::path::Path;
+
+use proptest::prelude::*;
+use walkdir::WalkDir;
+
+use super::{Options, Place, dialects, marks, parse};
+use crate::plan::{BoxRole, Format, Plan, Task};
+use crate::text;
+
+const SPEC_KIT: &str = "specs/001-a/tasks.md";
+const KIRO: &str = ".kiro/specs/a/tasks.md";
+
+fn try_read(path: &str, text: &str, batch_size: usize) -> Option<Vec<Plan>> {
+    let place = Place { root: Path::new("/nowhere"), path: Path::new(path) };
+    Some(parse(dialects::recognise(place, text)?, place, text, &Options { batch_size, fallback: &[] }).0)
+}
+
+fn read(path: &str, text: &str) -> Vec<Plan> {
+    try_read(path, text, 8).unwrap()
+}
+
+fn tasks(plans: &[Plan]) -> impl Iterator<Item = &Task> {
+    plans.iter().flat_map(|plan| &plan.tasks)
+}
+
+/// Each task's lines, with `|` between plans.
+fn shape(plans: &[Plan]) -> String {
+    let lines = |task: &Task| format!("{}-{}", task.lines.start(), task.lines.end());
+    let of_plans = plans.iter().map(|plan| plan.tasks.iter().map(lines).collect::<Vec<_>>().join(" "));
+    of_plans.collect::<Vec<_>>().join(" | ")
+}
+
+/// What each plan waits for, by number.
+fn order(plans: &[Plan]) -> Vec<String> {
+    let numbers = |plan: &Plan| plan.depends_on.iter().filter_map(|id| id.value.chars().last()).collect();
+    plans.iter().map(numbers).collect()
+}
+
+fn ticked(file: &[u8], path: &str) -> Vec<u8> {
+    read(path, &text::decode(file))
+        .iter()
+        .fold(file.to_vec(), |file, plan| marks::tick(&file, plan.boxes_to_tick(), b'x'))
+}
+
+#[test]
+fn a_list_is_known_by_its_place_then_by_its_text() {
+    let (plain, headed) = ("- [ ] a", "### Task 1: A\n- [ ] a");
+    for (path, text, format) in [
+        (SPEC_KIT, plain, Some(Format::SpecKit)),
+        (KIRO, plain, Some(Format::Kiro)),
+        ("web/openspec/changes/archive/a/tasks.md", headed, Some(Format::OpenSpec)),
+        ("docs/superpowers/plans/a.md", headed, Some(Format::Superpowers)),
+        ("docs/plans/a.md", "> For Claude: use superpowers:executing-plans\n## Task 1: A", Some(Format::Superpowers)),
+        ("docs/plans/a.md", headed, Some(Format::Ralphex)),
+        ("a.md", "### Iteration 2.5: A\n- [ ] a", Some(Format::Ralphex)),
+        ("a.md", "- [ ] T001 a", Some(Format::SpecKit)),
+        ("a.md", "- [ ] 1. a\n  - _Requirements: 1_", Some(Format::Kiro)),
+        ("PLAN.md", "### Task list\n- [ ] a", Some(Format::Checklist)),
+        ("PLAN.md", "<task>\n- [ ] a\n</task>", None),
+        ("PLAN.md", "---\nwave: 1\n---\n- [ ] a", None),
+        ("a.md", "- [x](link)\n- [P] legend\n> - [ ] quoted\n```\n- [ ] a\n```", None),
+    ] {
+        assert_eq!(try_read(path, text, 8).map(|plans| plans[0].format), format, "{path}: {text}");
+    }
+}
+
+#[test]
+fn ids_are_short_and_fit_a_branch() {
+    for (path, name) in [
+        (SPEC_KIT, "001-a"),
+        ("docs/plans/2026-07-14-loud-and-clear-measure-implementation.md", "loud-and-clear-measure"),
+        ("docs/plans/20260209-git.md", "git"),
+        ("My Plan (v2).md", "my-plan-v2"),
+        ("specs/7/tasks.md", "list7"),
+        ("tasks.md", "tasks"),
+    ] {
+        assert_eq!(Place { root: Path::new("/"), path: Path::new(path) }.name(), name);
+    }
+}
+
+#[test]
+fn groups_and_items_follow_each_format() {
+    for (path, text, expected) in [
+        ("a.md", "- [ ] a\n  detail\n\n---\n## B\n- [ ] b\n### C\n- [ ] c", "1-2 | 6-8"),
+        ("a.md", "A\n---\n- [ ] a\n\nB\n---\n- [ ] b", "3-3 | 7-7"),
+        ("a.md", "## Example\n- [ ] a\n## B\n- [ ] b\n### Manual steps\n- [ ] c\n### D\n- [ ] d", "4-4 | 8-8"),
+        (SPEC_KIT, "## Phase 1\n- [ ] T001 a\n## Phase 2\n- [ ] b\n## Done when\n- [ ] c", "2-2 | 4-4"),
+        (SPEC_KIT, "## Phase 1\n### T001 a\ntext\n### T002 b\n## Notes\ntext", "2-3 4-4"),
+        (
+            KIRO,
+            "- [ ] 1. a\n- [ ] 2. b\n- [ ] 3. c\n- [ ] 3.1 d\n- [ ]* 4. e\n- [ ] 5. f\n## Done\n- [ ] g",
+            "1-2 | 3-5 | 6-6",
+        ),
+        (
+            "a.md",
+            "### Task 1: a\n- [ ] a\n### Notes\n- [ ] b\n### Task 2: b\n#### Task 2a: c\n## End\n- [ ] c",
+            "1-4 5-6",
+        ),
+        ("a.md", "### Task 1: a\n```md\n```sh\n```\n### Task 2: quoted\n```\n### Task 3: c", "1-6 7-7"),
+        ("a.md", "### Task 1: a\n```md\n```sh\n```\n### Task 2: b", "1-4 5-5"),
+    ] {
+        assert_eq!(shape(&read(path, text)), expected, "{text}");
+    }
+}
+
+#[test]
+fn batches_are_even_and_keep_tests_with_their_code() {
+    let boxes = |count: usize| "- [ ] a\n".repeat(count);
+    for (text, size, expected) in [
+        (boxes(9), 8, "1-4 5-9"),
+        (boxes(3), 1, "1-1 2-2 3-3"),
+        (format!("### A\n{}### B\n{}", boxes(3), boxes(7)), 8, "2-4 6-12"),
+        (format!("### Tests\n{}### Code\n{}", boxes(5), boxes(5)), 8, "2-8 9-12"),
+        (format!("- [ ] a\n{}- [ ] b", "  - [ ] c\n".repeat(3)), 2, "1-4 5-5"),
+    ] {
+        assert_eq!(shape(&try_read("a.md", &text, size).unwrap()), expected, "{text}");
+        assert_eq!(shape(&try_read("a.md", &text.replacen("[ ]", "[x]", 2), size).unwrap()), expected);
+    }
+}
+
+#[test]
+fn only_plain_words_take_a_box_from_the_agents() {
+    for (text, role) in [
+        ("- [ ]* 1.1 Write tests", BoxRole::Optional),
+        ("- [ ] T009 [US1] Manual smoke test: open it", BoxRole::Manual),
+        ("- [ ] Manually rotate the key", BoxRole::Manual),
+        ("- [ ] Sign the contract (human)", BoxRole::Manual),
+        ("**Manual verification:**\n- [ ] It looks right", BoxRole::Manual),
+        ("## 7. Manual testing\n- [ ] It looks right", BoxRole::Manual),
+        ("- [ ] 2. Send mail\n  - _Blocked: no account_", BoxRole::Deferred),
+        ("- [ ] ~~Bundle it~~", BoxRole::Deferred),
+        ("- [ ] Manual override of the port", BoxRole::Work),
+        ("- [ ] Document `mode (manual)` in the manual", BoxRole::Work),
+        ("- [ ] Make `--server` optional", BoxRole::Work),
+        ("## Deferred loading\n- [ ] Load it late", BoxRole::Work),
+        ("# Manual testing tool\n- [ ] Write it", BoxRole::Work),
+    ] {
+        assert_eq!(read("openspec/changes/a/tasks.md", text)[0].boxes().next().unwrap().role, role, "{text}");
+    }
+}
+
+#[test]
+fn plans_overlap_only_on_evidence() {
+    let stories = |second: &str, note: &str| {
+        format!(
+            "## A\n- [ ] T001 a\n## B\n- [ ] T002 [P] [US1] b.rs\n## C\n- [ ] T003 {second}\n## D\n- [ ] T004 d\n{note}"
+        )
+    };
+    let (apart, in_turn) = (&["", "1", "1", "23"][..], &["", "1", "2", "3"][..]);
+    for (path, text, expected) in [
+        (SPEC_KIT, stories("[P] [US2] c.rs", ""), apart),
+        (SPEC_KIT, stories("[US2] c.rs", "## E\n- User Story 2: no dependencies on other stories"), apart),
+        (SPEC_KIT, stories("[US2] c.rs", ""), in_turn),
+        (SPEC_KIT, stories("[P] [US2] b.rs", ""), in_turn),
+        (SPEC_KIT, stories("[P] [US2] no file", ""), in_turn),
+        (SPEC_KIT, stories("[P] [US2] c.rs (depends on T002)", ""), in_turn),
+        (SPEC_KIT, stories("[P] [US2] c.rs", "## E\n- US2 builds on US1"), in_turn),
+        (KIRO, "- [ ] 1. a\n- [ ] 2. (P) b.rs\n- [ ] 3. (P) c.rs\n- [ ] 4. d".into(), apart),
+        (KIRO, "- [ ] 1. a\n  - _Depends:_ 2\n- [ ] 2. b".into(), &["2", ""]),
+        (
+            KIRO,
+            "- [ ] 1. a\n- [ ] 1.1 a.rs\n- [ ] 2. b\n- [ ] 2.1 b.rs\n- [ ] 3. c\n- [ ] 3.1 c.rs\n## Graph\n```json\n\
+             {\"waves\": [{\"tasks\": [\"1.1\", \"2.1\"]}, {\"tasks\": [\"3.1\"]}]}\n```"
+                .into(),
+            &["", "", "12"],
+        ),
+        ("a.md", "## A\n- [ ] a\n## B\n- [x] b\n## C\n- [ ] c".into(), &["", "1", "12"]),
+    ] {
+        assert_eq!(order(&read(path, &text)), expected, "{text}");
+    }
+}
+
+#[test]
+fn a_command_is_a_gate_only_if_it_should_pass_when_the_task_ends() {
+    let fails = "- [ ] **Step 1: See it fail**\nRun: `pytest a.py`\nExpected: FAIL\n";
+    for (steps, expected) in [
+        ("- [ ] run `go test ./...` - must pass before task 2".to_owned(), &["go test ./..."][..]),
+        (
+            format!("{fails}- [ ] **Step 2: Write it**\n\nRun:\n```bash\npytest a.py\n```\n\n**Expected:** PASS"),
+            &["pytest a.py"],
+        ),
+        (format!("- [ ] run `make lint`\n{fails}- [ ] Commit\n## Validation Commands\n- `make test`"), &[]),
+        ("- [ ] Check it\nRun: `grep old a.rs`\nExpected: a match\n- [ ] Rename it".into(), &[]),
+        ("- [ ] Write the script\n```bash\nmake test\n```".into(), &[]),
+        ("- [ ] Allow `deno run*`".into(), &[]),
+        ("- [ ] Manual check: run `make test`\n- [ ] a".into(), &[]),
+        (
+            "- [ ] a\n## Validation Commands\n```sh\ncd a && npm test\ncd a && make\n```".into(),
+            &["cd a && npm test", "cd a && make"],
+        ),
+        ("- [ ] a\n## Validation Commands\n- `cd ~/app && npm test`".into(), &[]),
+    ] {
+        let plans = read("a.md", &format!("### Task 1: A\n{steps}"));
+        let gates = plans[0].tasks[0].checks.iter().filter(|check| check.gate.is_some());
+        assert_eq!(gates.map(|check| &check.command).collect::<Vec<_>>(), expected, "{steps}");
+    }
+}
+
+#[test]
+fn a_kiro_parent_follows_its_children() {
+    for (before, after) in [
+        ("- [ ] 1. a\n- [-] 1.1 b\n- [ ]* 1.2 c", "- [x] 1. a\n- [x] 1.1 b\n- [ ]* 1.2 c"),
+        ("- [ ] 1. a\n- [ ] 1.1 b\n- [ ] 1.2 Manual test", "- [ ] 1. a\n- [x] 1.1 b\n- [ ] 1.2 Manual test"),
+        ("- [X] 1. a\n- [ ] 1.1 b", "- [X] 1. a\n- [X] 1.1 b"),
+    ] {
+        assert_eq!(text::decode(&ticked(before.as_bytes(), KIRO)), after);
+    }
+    assert!(read(KIRO, "- [ ] 1. a\n- [x] 1.1 b")[0].tasks[0].listed.done);
+}
+
+#[test]
+fn a_box_is_found_again_after_an_edit_and_can_be_cleared() {
+    let plans = read("a.md", "## A\n- [ ] test\n## B\n- [x] old\n- [ ] test");
+    let edited = b"## New\n- [ ] test\n## A\n- [ ] test\n## B\n- [x] old\n- [ ] test";
+    let done = marks::tick(edited, plans[1].boxes_to_tick(), b'x');
+    assert_eq!(done, b"## New\n- [ ] test\n## A\n- [ ] test\n## B\n- [x] old\n- [x] test");
+    assert_eq!(marks::clear(&done, plans[1].boxes_to_tick()), edited);
+    assert_eq!(marks::without_new_ticks(&done, edited), edited);
+}
+
+/// A text as different editors save it.
+fn saved_forms(text: &str) -> [Vec<u8>; 6] {
+    let marked = format!("\u{feff}{}", text.replace('\n', "\r\n"));
+    [
+        text.into(),
+        text.replace('\n', "\r").into(),
+        marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        marked.into(),
+        text.chars().map(|c| u8::try_from(c).unwrap_or(0xe9)).collect(),
+    ]
+}
+
+#[track_caller]
+fn assert_only_marks_change(plans: &[Plan], before: &[u8]) {
+    let (boxes, path) = (plans.iter().flat_map(Plan::boxes_to_tick), plans[0].path.display());
+    let boxes: Vec<_> = boxes.collect();
+    let after = marks::tick(before, boxes.iter().copied(), b'x');
+    let changed: Vec<_> = before.iter().zip(&after).filter(|(old, new)| old != new).collect();
+    assert_eq!((after.len(), changed.len()), (before.len(), boxes.len()), "{path}");
+    assert!(changed.iter().all(|(old, new)| b" -~".contains(old) && b"xX".contains(new)), "{path}");
+    assert!(marks::are_ticked(&after, boxes), "{path}");
+}
+
+#[test]
+fn ticks_change_only_the_marks_however_the_file_was_saved() {
+    let text = "- [ ] café [ ] 嬊\n\t* [ ] b  \n\n```\n- [ ] c\n```\n1. [ ] d";
+    saved_forms(text).iter().for_each(|file| assert_only_marks_change(&read("a.md", &text::decode(file)), file));
+    assert_eq!(ticked(b"- [] a\n-[ ] b", "a.md"), b"- [x] a\n-[x] b");
+}
+
+/// Other people's lists, if they lie beside the checkout. Each is cleared first, so that every box is ticked.
+#[test]
+fn ticks_change_only_the_marks_of_real_lists() {
+    let files = WalkDir::new(Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/other-plans")).min_depth(4);
+    for (turn, file) in
+        files.into_iter().flatten().filter(|file| file.path().extension().is_some_and(|kind| kind == "md")).enumerate()
+    {
+        let (path, bytes) = (file.path().to_str().unwrap(), fs::read(file.path()).unwrap());
+        let cleared = marks::without_new_ticks(&bytes, b"");
+        let text = text::decode(&cleared);
+        let plans = read(path, &text);
+        assert_only_marks_change(&plans, &cleared);
+        assert_only_marks_change(&plans, &saved_forms(&text)[1 + turn % 4]);
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn any_list_gives_tasks_that_do_not_overlap(
+        path in prop::sample::select(&["a.md", SPEC_KIT, KIRO, "docs/superpowers/plans/a.md"][..]),
+        lines in prop::collection::vec(prop::sample::select(&[
+            "", "text", "---", "```", "```sh", "<!--", "-->", "# A", "## Post-Completion", "## B", "### Tests",
+            "### Task 1: a", "## Task 2: b", "- [ ] 1. a", "- [x] 1.1 b", "  - [ ] 1.1.1 c", "- [ ]* 2. (P) d.rs",
+            "- [ ] T001 é", "  - [ ] Manual test", "  - _Depends:_ 2", "Expected: FAIL", "- [ ] **Step 1: a**",
+        ][..]), 0..24),
+    ) {
+        let text = lines.join("\n");
+        if let Some(plans) = try_read(path, &text, 2) {
+            let tasks: Vec<_> = tasks(&plans).collect();
+            prop_assert!(tasks.windows(2).all(|pair| pair[0].lines.end() < pair[1].lines.start()));
+            prop_assert!(tasks.iter().all(|task| task.listed.boxes.iter().all(|each| task.lines.contains(&each.line))));
+            assert_only_marks_change(&plans, text.as_bytes());
+            let again = read(path, &text::decode(&ticked(text.as_bytes(), path)));
+            prop_assert!(again.iter().flat_map(Plan::boxes).all(|each| !each.is_due()));
+            prop_assert_eq!((shape(&again), &again[0].digest), (shape(&plans), &plans[0].digest));
+        }
+    }
+}

@@ -1,0 +1,186 @@
+//! What the words of a box or a heading say about it. Structure comes first; in doubt, a box is work.
+
+use crate::plan::BoxRole;
+
+/// What can be done by hand, as opposed to the feature in "Manual override of the port".
+const BY_HAND: &[&str] = &[
+    "test",
+    "tests",
+    "testing",
+    "verification",
+    "validation",
+    "check",
+    "checks",
+    "qa",
+    "smoke",
+    "walk",
+    "walkthrough",
+    "step",
+    "steps",
+    "tasks",
+    "acceptance",
+    "approval",
+];
+const PERSON_TAGS: &[&str] = &["manual", "manually", "manual step", "human", "human only", "by hand", "operator"];
+const AFTERWARDS: &[&str] = &["post completion", "post merge", "after merge", "operator steps"];
+const FOR_A_PERSON: &[&str] = &["human review", "human steps", "human tasks", "for a person", "for a human"];
+const PUT_OFF: &[&str] = &["out of scope", "non goals", "future work", "future enhancements", "won t do"];
+const CHECKING: &[&str] =
+    &["run", "rerun", "re run", "verify", "confirm", "check", "checkpoint", "final", "ensure", "validate", "expected"];
+const FAILING: &[&str] = &[
+    "failing test",
+    "failing tests",
+    "failing unit",
+    "must fail",
+    "should fail",
+    "it fails",
+    "they fail",
+    "test fails",
+    "tests fail",
+    "verify fail",
+    "verify failure",
+    "expected fail",
+    "red phase",
+];
+
+/// The first line of a box or a task's heading, taken apart.
+pub(super) struct Title<'a> {
+    /// `T012` or `2.1`.
+    pub label: Option<&'a str>,
+    /// What stands in brackets after the label, such as `P` and `US1`.
+    pub tags: Vec<&'a str>,
+    pub rest: &'a str,
+}
+
+impl<'a> Title<'a> {
+    pub(super) fn of(text: &'a str) -> Self {
+        let trim = |text: &'a str| text.trim_start_matches(|c: char| c.is_whitespace() || "*:：.—–-)]".contains(c));
+        let text = trim(text);
+        let counted = ["Step ", "Task ", "Phase ", "Iteration ", "["].iter().find_map(|word| text.strip_prefix(word));
+        let labelled = counted.unwrap_or(text);
+        let label = leading_label(labelled);
+        let mut rest = label.map_or(text, |label| trim(&labelled[label.len()..]));
+        let mut tags = Vec::new();
+        while let Some((tag, after)) = rest.strip_prefix(['[', '(']).and_then(|inside| inside.split_once([']', ')']))
+            && tag.len() <= 24
+            && !after.starts_with('(')
+        {
+            tags.extend(tag.split(',').map(str::trim));
+            rest = trim(after);
+        }
+        Self { label, tags, rest }
+    }
+
+    pub(super) fn is_parallel(&self) -> bool {
+        self.tags.contains(&"P") || self.rest.ends_with("(P)")
+    }
+}
+
+/// `T004a`, `2.1` or `10b` at the start of `text`.
+pub(super) fn leading_label(text: &str) -> Option<&str> {
+    let end = text.find(|c: char| !c.is_ascii_alphanumeric() && c != '.').unwrap_or(text.len());
+    let label = text[..end].trim_end_matches('.');
+    let number = label.strip_prefix('T').unwrap_or(label);
+    (number.starts_with(|c: char| c.is_ascii_digit()) && number.matches(char::is_alphabetic).count() <= 1)
+        .then_some(label)
+}
+
+/// Lowercase words without code spans or punctuation, each between spaces.
+pub(super) struct Words(String);
+
+impl Words {
+    pub(super) fn of(text: &str) -> Self {
+        let prose = prose(text).to_lowercase();
+        let words = prose.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+        Self(words.fold(" ".to_owned(), |all, word| all + word + " "))
+    }
+
+    pub(super) fn has(&self, phrases: &[&str]) -> bool {
+        phrases.iter().any(|phrase| self.0.contains(&format!(" {phrase} ")))
+    }
+
+    pub(super) fn starts(&self, phrases: &[&str]) -> bool {
+        phrases.iter().any(|phrase| self.0.starts_with(&format!(" {phrase} ")))
+    }
+
+    pub(super) fn is(&self, phrases: &[&str]) -> bool {
+        phrases.contains(&self.0.trim())
+    }
+
+    fn is_by_hand(&self) -> bool {
+        let mut words = self.0.split_whitespace().skip_while(|word| matches!(*word, "perform" | "final"));
+        words.next() == Some("manual") && words.take(2).any(|word| BY_HAND.contains(&word))
+    }
+}
+
+fn prose(text: &str) -> String {
+    text.split('`').step_by(2).collect::<Vec<_>>().join(" code ")
+}
+
+/// Whether one of `tags` stands alone in brackets, or before a colon at the start.
+fn is_tagged(text: &str, tags: &[&str]) -> bool {
+    let opening = Title::of(text).rest.split_once(':').map(|(opening, _)| opening);
+    let prose = prose(text);
+    let bracketed = prose.split(['(', '[']).skip(1).filter_map(|inside| Some(inside.split_once([')', ']'])?.0));
+    let firsts = bracketed.filter_map(|inside| inside.split([':', ',', '—']).next()?.split(" - ").next());
+    firsts.chain(opening).any(|tag| Words::of(tag).is(tags))
+}
+
+/// Why a box is for no agent, if its own words say so.
+pub(super) fn role_of_box(text: &str) -> Option<BoxRole> {
+    let rest = Title::of(text).rest;
+    let words = Words::of(rest);
+    let is_struck = rest.strip_prefix("~~").and_then(|rest| rest.strip_suffix("~~")).is_some_and(|s| !s.contains("~~"));
+    if words.is_by_hand()
+        || words.starts(&["manually", "a human"])
+        || words.has(&["requires human operator", "requires a human"])
+        || is_tagged(text, PERSON_TAGS)
+    {
+        Some(BoxRole::Manual)
+    } else if is_struck || ["DEFERRED", "REMOVED", "BLOCKED", "CANCELLED"].iter().any(|word| rest.starts_with(word)) {
+        Some(BoxRole::Deferred)
+    } else {
+        None
+    }
+}
+
+/// The same for all boxes under a heading.
+pub(super) fn role_of_section(title: &str) -> Option<BoxRole> {
+    let rest = Title::of(title).rest;
+    let (words, opening) = (Words::of(rest), Words::of(rest.split(['(', ':', '—']).next().unwrap_or(rest)));
+    if words.starts(AFTERWARDS) {
+        Some(BoxRole::Outside)
+    } else if words.is_by_hand() || words.starts(FOR_A_PERSON) || words.is(PERSON_TAGS) || is_tagged(title, PERSON_TAGS)
+    {
+        Some(BoxRole::Manual)
+    } else if words.starts(PUT_OFF) || opening.is(&["deferred"]) || is_tagged(title, &["deferred"]) {
+        Some(BoxRole::Deferred)
+    } else {
+        None
+    }
+}
+
+/// Whether a step only looks at the work.
+pub(super) fn only_checks(text: &str) -> bool {
+    let rest = Title::of(text).rest;
+    Words::of(rest).starts(CHECKING) || (rest.starts_with('`') && Words::of(rest).has(&["pass", "passes"]))
+}
+
+/// Whether a step is one that the runner takes itself.
+pub(super) fn only_commits(text: &str) -> bool {
+    Words::of(Title::of(text).rest).starts(&["commit", "git commit", "final commit", "push and", "open a pr"])
+}
+
+pub(super) fn leaves_tests_failing(text: &str) -> bool {
+    let words = Words::of(text);
+    let says_red = prose(text).split(|c: char| !c.is_alphanumeric()).any(|word| word == "RED");
+    (says_red || words.has(FAILING)) && !words.has(&["fix", "pass", "passes", "green", "implement", "if", "no failing"])
+}
+
+/// The labels after "depends on" or `_Depends:_`. `None` if the line says neither.
+pub(super) fn dependencies(line: &str) -> Option<impl Iterator<Item = &str>> {
+    let (_, rest) = ["epends on", "epends:"].iter().find_map(|phrase| line.split_once(phrase))?;
+    let words = rest.split([' ', ',', '_', '*', ':', '-', '–', '/', '+', '&']);
+    let words = words.filter(|word| !matches!(*word, "" | "and" | "task" | "tasks" | "Task"));
+    Some(words.map_while(leading_label))
+}

@@ -1,0 +1,14 @@
+//! The flags that shape a schedule.
+
+use serde::{Deserialize, Serialize};
+
+use crate::project::ModelChoice;
+
+/// The harness and the model outrank every setting.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Selection {
+    pub wave: Option<u32>,
+    pub gaps_only: bool,
+    pub harness: Option<String>,
+    pub model: Option<ModelChoice>,
+}
