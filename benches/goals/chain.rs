@@ -6,7 +6,17 @@ use crate::support::{PlanFile, Sandbox};
 const PLANS: usize = 12;
 
 pub(crate) fn measure() -> Outcome {
-    let shell = || shell_loop(&project(), (1..=PLANS).map(id));
+    compare(true)
+}
+
+pub(crate) fn without_baseline() -> Outcome {
+    compare(false)
+}
+
+/// With `baseline`, both sides also run each check before its task.
+fn compare(baseline: bool) -> Outcome {
+    let project = || project().env("PLANWAVE_BASELINE_CHECKS", baseline.to_string());
+    let shell = || shell_loop(&project(), (1..=PLANS).map(id), baseline);
     let [ours, shell] = side_by_side(15, [&|| time_run(&project(), &[], 2 * PLANS), &shell]);
     Ok(Figure {
         value: ours.median() / shell.median(),

@@ -34,6 +34,15 @@ pub(crate) fn plans(phase: &Path) -> Vec<PathBuf> {
     sorted(phase).into_iter().filter(|path| path.to_string_lossy().ends_with("PLAN.md")).collect()
 }
 
+/// Every folder of a project that holds plans, archives included.
+pub(crate) fn plan_folders(sandbox: &Sandbox, project: &Path) -> Vec<String> {
+    let report = sandbox.run(&["-C", &project.to_string_lossy(), "validate", "--all", "--json"]).json();
+    let paths = items(&report["plans"]).iter().filter_map(|plan| plan["path"].as_str()?.rsplit_once('/'));
+    let mut folders: Vec<_> = paths.map(|(folder, _)| folder.to_owned()).collect();
+    folders.dedup();
+    folders
+}
+
 /// A dry run, which runs none of the project's commands.
 pub(crate) fn dry_run(sandbox: &Sandbox, project: &Path, args: &[&str]) -> Value {
     let project = project.to_str().expect("a UTF-8 path");

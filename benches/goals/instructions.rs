@@ -15,15 +15,11 @@ const GSD_FILES: &[&str] = &[
 ];
 
 pub(crate) fn measure() -> Outcome {
-    let sandbox = Sandbox::bare();
+    let sandbox = Sandbox::bare().env("PLANWAVE_CONTEXT", "fresh");
     let mut sizes = Vec::new();
     for project in corpus::projects()? {
-        let report = sandbox.run(&["-C", &project.to_string_lossy(), "validate", "--all", "--json"]).json();
-        let paths = items(&report["plans"]).iter().filter_map(|plan| plan["path"].as_str()?.rsplit_once('/'));
-        let mut folders: Vec<_> = paths.map(|(folder, _)| folder).collect();
-        folders.dedup();
-        for folder in folders {
-            let run = corpus::dry_run(&sandbox, &project, &[folder]);
+        for folder in corpus::plan_folders(&sandbox, &project) {
+            let run = corpus::dry_run(&sandbox, &project, &[&folder]);
             let tasks = items(&run["plans"]).iter().flat_map(|plan| items(&plan["tasks"]));
             sizes.extend(
                 tasks.filter_map(|task| {

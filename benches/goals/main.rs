@@ -9,6 +9,7 @@ mod graph;
 mod instructions;
 mod measure;
 mod memory;
+mod reading;
 #[expect(dead_code, reason = "the tests use more of their cluster than the benchmark does")]
 #[path = "../../tests/it/cluster/rig.rs"]
 mod rig;
@@ -30,11 +31,18 @@ const ROWS: &[Row] = &[
     ("roadmaps-declared", roadmaps::with_dependencies),
     ("graph", graph::measure),
     ("chain", chain::measure),
+    ("chain-no-baseline", chain::without_baseline),
     ("validate", validate::measure),
     ("scale-validate", scaling::validate),
     ("scale-run", scaling::run),
     ("scale-run-one-tree", scaling::run_in_one_tree),
     ("instructions", instructions::measure),
+    ("reading", reading::of_corpus),
+    ("reading-project", reading::of_project),
+    ("reading-everything", reading::opening_everything),
+    ("reading-review", reading::review),
+    ("reading-verify", reading::verification),
+    ("reading-wire", reading::on_the_wire),
     ("memory", memory::measure),
     ("cluster", cluster::measure),
 ];

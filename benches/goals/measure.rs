@@ -12,6 +12,8 @@ pub(crate) type Outcome = Result<Figure, String>;
 pub(crate) enum Goal {
     AtMost(f64),
     AtLeast(f64),
+    /// The figure is only reported.
+    None,
 }
 
 pub(crate) struct Figure {
@@ -24,11 +26,15 @@ pub(crate) struct Figure {
 impl Display for Figure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { value, unit, goal, details } = self;
-        let (bound, limit, holds) = match goal {
-            Goal::AtMost(limit) => ("at most", limit, value <= limit),
-            Goal::AtLeast(limit) => ("at least", limit, value >= limit),
+        let verdict = match goal {
+            Goal::AtMost(limit) => Some(("at most", limit, value <= limit)),
+            Goal::AtLeast(limit) => Some(("at least", limit, value >= limit)),
+            Goal::None => None,
         };
-        write!(f, "{value:.2}{unit}; the goal of {bound} {limit} {}", if holds { "holds" } else { "is MISSED" })?;
+        write!(f, "{value:.2}{unit}")?;
+        if let Some((bound, limit, holds)) = verdict {
+            write!(f, "; the goal of {bound} {limit} {}", if holds { "holds" } else { "is MISSED" })?;
+        }
         details.iter().try_for_each(|detail| write!(f, "\n  {detail}"))
     }
 }
@@ -87,10 +93,12 @@ pub(crate) fn time_run(sandbox: &Sandbox, flags: &[&str], tasks: usize) -> f64 {
 }
 
 /// Times the least that a shell would do for plans of two tasks: agent, check, `git add`, `git commit`.
-pub(crate) fn shell_loop(sandbox: &Sandbox, plans: impl Iterator<Item = String>) -> f64 {
+/// With `baseline` it also runs the check before the agent, where it fails.
+pub(crate) fn shell_loop(sandbox: &Sandbox, plans: impl Iterator<Item = String>, baseline: bool) -> f64 {
     const LOOP: &str = r#"
         for plan; do
           for task in 1 2; do
+            if $BASELINE; then bash -c "test -f $plan-$task.txt" || :; fi
             echo "Do task $task of $plan" | PLANWAVE_PLAN=$plan PLANWAVE_TASK=$task sh "$OUT/agent.sh"
             bash -c "test -f $plan-$task.txt"
             git add -A
@@ -98,7 +106,8 @@ pub(crate) fn shell_loop(sandbox: &Sandbox, plans: impl Iterator<Item = String>)
           done
         done"#;
     let plans: Vec<_> = plans.collect();
-    let seconds = time(sandbox.program("sh").args(["-ec", LOOP, "loop"]).args(&plans));
+    let seconds =
+        time(sandbox.program("sh").args(["-ec", LOOP, "loop"]).args(&plans).env("BASELINE", baseline.to_string()));
     assert_all_done(sandbox, 2 * plans.len());
     seconds
 }

@@ -19,7 +19,7 @@ pub(crate) fn run() -> Outcome {
     let project = |tasks: usize| plans_of_one_phase(tasks / 2).fold(Sandbox::new(), Sandbox::plan).commit();
     let run = |tasks| time_run(&project(tasks), &[], tasks);
     let mut figure = growth(around(&|| run(100), &|| run(1_000)), TASKS);
-    let shell = |tasks| shell_loop(&project(tasks), (0..tasks / 2).map(id));
+    let shell = |tasks| shell_loop(&project(tasks), (0..tasks / 2).map(id), true);
     let [small, large] = around(&|| shell(100), &|| shell(1_000));
     figure.details.push(format!("a shell loop over the same tasks grows {:.1}x", large.median() / small.median()));
     Ok(figure)

@@ -23,6 +23,7 @@ pub(crate) struct AgentCall {
     /// Uncommitted files that are not the agent's.
     pub foreign: Vec<PathBuf>,
     pub conflict: Option<MergeConflict>,
+    pub plan_digest: Option<String>,
     pub(super) subject: Option<String>,
 }
 
@@ -48,9 +49,19 @@ impl AgentCall {
 
     pub(crate) fn of_request(purpose: Purpose, label: &str, agent: &str, request: LaunchRequest) -> Self {
         let (label, name) = (label.to_owned(), agent.to_owned());
-        Self { purpose, label, agent: name, task: None, request, foreign: Vec::new(), conflict: None, subject: None }
-            .with_env("PLANWAVE_PURPOSE", purpose)
-            .with_env("PLANWAVE_AGENT", agent)
+        Self {
+            purpose,
+            label,
+            agent: name,
+            task: None,
+            request,
+            foreign: Vec::new(),
+            conflict: None,
+            plan_digest: None,
+            subject: None,
+        }
+        .with_env("PLANWAVE_PURPOSE", purpose)
+        .with_env("PLANWAVE_AGENT", agent)
     }
 
     pub(crate) fn in_phase(self, number: impl ToString) -> Self {
@@ -82,6 +93,7 @@ impl AgentCall {
             foreign: self.foreign,
             conflict: self.conflict,
             subject: self.subject,
+            plan_digest: self.plan_digest,
             started: Timestamp::now(),
             ..AgentRun::default()
         };

@@ -6,7 +6,9 @@ use super::context::Context;
 use super::output::Exit;
 use super::validate::show_diagnostics;
 use crate::project::Order;
-use crate::run::preview::{DryRun, PhaseOutline, PlanReport, Prospect, TaskLaunch, TaskReport, Timing};
+use crate::run::preview::{
+    DryRun, PhaseOutline, PlanReport, Prospect, ReadingEstimate, TaskLaunch, TaskReport, Timing,
+};
 use crate::schedule::Standing;
 use crate::text::{self, Count};
 
@@ -115,11 +117,12 @@ fn first_command(check: &str) -> String {
 }
 
 fn agent(name: &str, launch: Option<&TaskLaunch>) -> String {
-    let Some(TaskLaunch { why: Some(why), harness: Some(harness), model, model_from, .. }) = launch else {
+    let Some(TaskLaunch { why: Some(why), harness: Some(harness), model, model_from, continues, .. }) = launch else {
         return name.to_owned();
     };
     let model = model.iter().zip(model_from).map(|(model, origin)| format!(" with {model} ({origin})"));
-    format!("{name} ({why}) on {harness}{}", String::from_iter(model))
+    let session = if *continues == Some(true) { ", in the same session" } else { "" };
+    format!("{name} ({why}) on {harness}{}{session}", String::from_iter(model))
 }
 
 fn closing(dry_run: &DryRun) -> Vec<String> {
@@ -137,6 +140,7 @@ fn closing(dry_run: &DryRun) -> Vec<String> {
         add("Build, test", checks.unwrap_or_else(|| "none found; set `build_command` or `test_command`".into()));
         add("Critical path", format!("{} ({})", ids(critical_path, " → "), Count(*critical_length, "task")));
         add("Time", time(dry_run));
+        add("Reading", reading(dry_run.reading));
     }
     add("Missing", dry_run.missing.join("\n"));
     if let Some(phase) = &dry_run.stops_at_phase {
@@ -145,6 +149,14 @@ fn closing(dry_run: &DryRun) -> Vec<String> {
     lines.extend((!lines.is_empty()).then(String::new));
     lines.push(verdict(dry_run));
     lines
+}
+
+fn reading(ReadingEstimate { prompts, files, available }: ReadingEstimate) -> String {
+    // Four bytes make about one token.
+    let [tokens, prompts, files, available] =
+        [(prompts + files) / 4, prompts, files, available].map(|count| count.div_ceil(1_000));
+    let optional = if available > 0 { format!("; {available} KB more to open if needed") } else { String::new() };
+    format!("about {tokens}k tokens for the tasks: {prompts} KB of prompts, {files} KB of files{optional}")
 }
 
 fn time(dry_run: &DryRun) -> String {

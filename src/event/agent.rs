@@ -44,6 +44,8 @@ pub(crate) struct AgentRun {
     pub conflict: Option<MergeConflict>,
     /// A digest of what it was asked, so that an answer is not paid for twice.
     pub subject: Option<String>,
+    /// The version of the plan that a task's agent read.
+    pub plan_digest: Option<String>,
 }
 
 impl AgentRun {

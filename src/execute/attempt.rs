@@ -4,17 +4,16 @@ use std::ops::ControlFlow::Break;
 
 use super::Outcome;
 use super::log::{Flow, PlanLog};
-use super::request::{Brief, task_request};
+use super::request::Brief;
+use super::session::NextLaunch;
 use super::work::author_of;
 use crate::agent::{AgentCall, Caller, Grant};
 use crate::area::WorkArea;
 use crate::error::Error;
-use crate::event::{AgentRun, Purpose, Verdict};
-use crate::harness::SessionId;
+use crate::event::{Purpose, Verdict};
 use crate::plan::Task;
-use crate::project::ContextMode;
 use crate::schedule::Assignment;
-use crate::spawn::{Handle, LaunchRequest, Resume};
+use crate::spawn::Handle;
 
 pub(super) struct Attempt<'s, 'a> {
     pub task: &'a Task,
@@ -45,9 +44,11 @@ impl<'a> Attempt<'_, 'a> {
         let (job, record, task) = (self.log.job, self.log.state(), self.task);
         let (assignment, state) = (self.assignment(), self.log.state_of(task));
         let previous = record.agents.last();
-        let resume = previous.and_then(|run| self.resumable(run));
+        let plan = self.log.plan();
+        let session =
+            NextLaunch { plan, task: task.number, assignment, context: job.settings.context }.session(&record.agents);
         let brief = Brief {
-            plan: self.log.plan(),
+            plan,
             task,
             assignment,
             workdir: self.area.tree.dir(),
@@ -57,27 +58,15 @@ impl<'a> Attempt<'_, 'a> {
             feedback: state.feedback.as_deref(),
             known_failures: &job.known_failures,
             interrupted: previous.is_some_and(|run| run.verdict == Some(Verdict::Interrupted)),
-            continuing: resume.is_some() && previous.is_some_and(|run| run.task != Some(task.number)),
+            session: session.as_ref(),
         };
         let label = format!("{}-{}", record.id, task.number);
-        let request =
-            LaunchRequest { resume, ..task_request(&brief, &job.settings, &job.templates, Handle::new(&label))? };
+        let request = brief.request(brief.prompt(&job.settings, &job.templates)?, &job.settings, Handle::new(&label));
         let mut call =
             AgentCall::of_request(Purpose::Task, &label, &assignment.agent.name, request).in_phase(&record.phase);
         (call.task, call.foreign) = (Some(task.number), author_of(task, record).foreign_files(self.area)?);
+        call.plan_digest = Some(plan.digest.clone());
         Ok(call)
-    }
-
-    /// The last agent's session, if the next should carry it on.
-    fn resumable(&self, last: &AgentRun) -> Option<Resume> {
-        let next = self.assignment();
-        let unfinished =
-            last.task == Some(self.task.number) && matches!(last.verdict, Some(Verdict::Interrupted | Verdict::Asked));
-        let wanted = unfinished || self.log.job.settings.context == ContextMode::Continue;
-        let same = last.agent == next.agent.name && last.harness == next.harness.name() && last.model == next.model;
-        let session = last.session.as_ref().filter(|_| wanted && same && next.harness.can_resume())?;
-        let of_session = self.log.state().agents.iter().filter(|run| run.session.as_ref() == Some(session));
-        Some(Resume { session: SessionId(session.clone()), usage_so_far: of_session.map(|run| run.usage).sum() })
     }
 
     fn notes(&self) -> Vec<String> {

@@ -17,10 +17,12 @@ mod log;
 mod message;
 mod recover;
 mod request;
+mod session;
 mod step;
 mod work;
 
 use error::ExecuteError;
 pub(crate) use executor::execute;
 pub(crate) use job::{Host, Job, Outcome};
-pub(crate) use request::{Brief, task_request};
+pub(crate) use request::Brief;
+pub(crate) use session::NextLaunch;

@@ -5,5 +5,5 @@ mod task;
 mod templates;
 
 pub(crate) use reading::Workplace;
-pub(crate) use task::{History, TaskPrompt};
+pub(crate) use task::{History, Prompt, TaskPrompt};
 pub(crate) use templates::{PromptError, Templates};

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::reading::{Workplace, files_to_read};
+use super::reading::{Reading, Workplace};
 use super::{PromptError, Templates};
 use crate::plan::{Expect, FilePattern, Plan, PlanId, Task};
 use crate::text;
@@ -23,14 +23,17 @@ pub(crate) struct History<'a> {
     pub known_failures: &'a [String],
     /// Partial work is in the folder.
     pub interrupted: bool,
-    /// The same harness session did the previous task.
-    pub continuing: bool,
+    /// The tasks that the same harness session has been given. It has the rules, and has read their files.
+    #[serde(skip)]
+    pub session_tasks: &'a [u32],
 }
 
 pub(crate) struct TaskPrompt<'a> {
     pub plan: &'a Plan,
     pub task: &'a Task,
     pub place: Workplace<'a>,
+    /// Files that come with the agent's role.
+    pub skills: &'a [PathBuf],
     /// The agent's own; the plan may have another.
     pub write_scope: &'a [FilePattern],
     /// Any undeclared file fails the attempt.
@@ -41,7 +44,11 @@ pub(crate) struct TaskPrompt<'a> {
 /// A prompt, and the files that it names.
 pub(crate) struct Prompt {
     pub text: String,
+    /// All that the task needs, even if the session has read it.
     pub files_to_read: Vec<PathBuf>,
+    /// Those that this prompt asks for, and those that it only names.
+    pub listed: Vec<PathBuf>,
+    pub available: Vec<PathBuf>,
     pub files_to_write: Vec<PathBuf>,
 }
 
@@ -61,6 +68,8 @@ struct Values<'a> {
     precondition: Option<String>,
     workdir: &'a Path,
     absolute_paths: bool,
+    continuing: bool,
+    reading: String,
     files_to_read: Vec<PathBuf>,
     files_to_write: Vec<PathBuf>,
     write_scopes: Vec<&'a [FilePattern]>,
@@ -79,7 +88,7 @@ struct GateValues {
 
 impl TaskPrompt<'_> {
     pub(crate) fn render(&self, templates: &Templates) -> Result<Prompt, PromptError> {
-        let &Self { plan, task, ref place, write_scope, strict_scope, history } = self;
+        let &Self { plan, task, ref place, skills, write_scope, strict_scope, history } = self;
         let localise = place.localise;
         let gates = task.checks.iter().filter_map(|check| {
             let expectation = match check.gate.as_ref()?.expect {
@@ -90,6 +99,14 @@ impl TaskPrompt<'_> {
             Some(GateValues { command: localise(&check.command), expectation })
         });
         let texts = task.checks.iter().map(|check| &check.command).chain([&task.text]);
+        let whole = Reading::for_task(plan, task, skills, place);
+        let files_to_read = whole.must.clone();
+        let earlier = plan.tasks.iter().filter(|task| history.session_tasks.contains(&task.number));
+        let reading = earlier.fold(whole, |left, task| left.without(&Reading::for_task(plan, task, skills, place)));
+        // A project's own template may know only `files_to_read`, and would then hide the rest.
+        let is_sorted = templates.uses("task", "reading");
+        let mut listed: Vec<PathBuf> = reading.all().cloned().collect();
+        let available = listed.split_off(if is_sorted { reading.must.len() } else { listed.len() });
         let values = Values {
             plan: &plan.id,
             plan_path: &plan.path,
@@ -104,7 +121,9 @@ impl TaskPrompt<'_> {
             precondition: task.precondition.as_deref().map(localise),
             workdir: place.dir,
             absolute_paths: texts.into_iter().any(|text| localise(text) != *text),
-            files_to_read: files_to_read(plan, task, place, history.continuing),
+            continuing: !history.session_tasks.is_empty(),
+            reading: reading.render(templates)?,
+            files_to_read: listed,
             files_to_write: task.files.iter().filter_map(|file| place.relative(file.as_str())).collect(),
             write_scopes: [&plan.write_scope, write_scope].into_iter().filter(|scope| !scope.is_empty()).collect(),
             strict_scope,
@@ -113,7 +132,13 @@ impl TaskPrompt<'_> {
             history,
         };
         let text = templates.render("task", &values)?;
-        Ok(Prompt { text, files_to_read: values.files_to_read, files_to_write: values.files_to_write })
+        Ok(Prompt {
+            text,
+            files_to_read,
+            listed: values.files_to_read,
+            available,
+            files_to_write: values.files_to_write,
+        })
     }
 }
 

@@ -16,6 +16,7 @@ const OVERRIDES: &str = ".planning/templates";
 
 const BUILT_IN: &[(&str, &str)] = &[
     ("task", include_str!("../../templates/task.md")),
+    ("reading", include_str!("../../templates/reading.md")),
     ("verifier", include_str!("../../templates/verifier.md")),
     ("conflict", include_str!("../../templates/conflict.md")),
     ("architect", include_str!("../../templates/architect.md")),
@@ -68,6 +69,12 @@ impl Templates {
             overrides.insert(name.to_owned(), source);
         }
         Ok(Self(overrides))
+    }
+
+    /// Whether a template shows a variable, as every built-in one does.
+    pub(super) fn uses(&self, name: &str, variable: &str) -> bool {
+        let (Some(source), Ok(environment)) = (self.0.get(name), environment()) else { return true };
+        environment.template_from_str(source).is_ok_and(|own| own.undeclared_variables(false).contains(variable))
     }
 
     /// Fills in `templates/NAME.md`. A variable that `values` lacks is an error.

@@ -56,9 +56,9 @@ pub(crate) enum Order {
 #[strum(serialize_all = "lowercase")]
 pub(crate) enum ContextMode {
     /// A new session for each task
-    #[default]
     Fresh,
     /// Consecutive tasks with the same agent share a session
+    #[default]
     Continue,
 }
 

@@ -5,14 +5,14 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::report::{Prospect, Report, SharedFile, TaskLaunch};
+use super::rehearsal::Rehearsal;
+use super::report::{Prospect, ReadingEstimate, Report, SharedFile};
 use crate::error::Error;
 use crate::event::State;
-use crate::execute::{Brief, task_request};
-use crate::plan::{PlanId, Task};
+use crate::plan::PlanId;
 use crate::project::{Isolation, Order, PhaseNumber, Project};
 use crate::prompt::Templates;
-use crate::schedule::{Assignment, Forecast, PhaseIndex, PlanIndex, Policy, Schedule, ScheduledPlan, Standing};
+use crate::schedule::{Forecast, PhaseIndex, PlanIndex, Policy, Schedule, Standing};
 use crate::spawn::Launches;
 use crate::verify;
 use crate::workspace::provision::Provision;
@@ -32,6 +32,8 @@ pub(crate) struct DryRun {
     pub schedule: Order,
     pub jobs: usize,
     pub forecast: Timing,
+    /// For the tasks that would run, if each passed at once.
+    pub reading: ReadingEstimate,
     /// What each worktree is given; null where plans run in the checkout itself.
     pub worktrees: Option<Vec<String>>,
     /// The build and tests that close each phase.
@@ -75,11 +77,12 @@ pub(crate) fn dry_run(project: &Project, schedule: &Schedule) -> Result<DryRun, 
     report.diagnostics.splice(..0, project.warnings.iter().cloned());
     let rehearsal = Rehearsal { project, templates: Templates::load(project)? };
     for (plan, scheduled) in report.plans.iter_mut().zip(&schedule.plans) {
-        for ((shown, task), assignment) in plan.tasks.iter_mut().zip(&scheduled.plan.tasks).zip(&scheduled.assignments)
-        {
-            shown.launch = Some(rehearsal.launch(scheduled, task, assignment)?);
+        for (shown, launch) in plan.tasks.iter_mut().zip(rehearsal.launches(scheduled)?) {
+            shown.launch = Some(launch);
         }
     }
+    let running = forecast.starts.keys().flat_map(|plan| &report.plans[plan.0].tasks);
+    let reading = running.filter_map(|task| task.launch.as_ref()?.reading).sum();
     let phases: Vec<_> =
         (0..schedule.phases.len()).map(|phase| outline(project, schedule, PhaseIndex(phase))).collect();
     let mut running_waves = Vec::new();
@@ -101,6 +104,7 @@ pub(crate) fn dry_run(project: &Project, schedule: &Schedule) -> Result<DryRun, 
         stops_at_phase: schedule.unplanned.clone(),
         schedule: policy.order,
         jobs: policy.jobs,
+        reading,
         forecast: Timing {
             serial: forecast.starts.keys().map(length).sum(),
             waves: waves.time,
@@ -154,43 +158,4 @@ fn prospect(schedule: &Schedule, forecast: &Forecast, plan: PlanIndex, neighbour
     };
     let takes_turns = starts_at.and_then(|_| neighbours.iter().rev().take(NEIGHBOURS).find_map(shared));
     Prospect { state, standing, blocked_by, starts_at, takes_turns }
-}
-
-struct Rehearsal<'a> {
-    project: &'a Project,
-    templates: Templates,
-}
-
-impl Rehearsal<'_> {
-    /// The first attempt, with the checkout standing in for the worktree and fixed names for the launch's folder.
-    fn launch(&self, plan: &ScheduledPlan, task: &Task, assignment: &Assignment) -> Result<TaskLaunch, Error> {
-        if task.checkpoint().is_some() {
-            return Ok(TaskLaunch::default());
-        }
-        let root = &self.project.root;
-        let brief = Brief {
-            plan: &plan.plan,
-            task,
-            assignment,
-            attempt: 1,
-            workdir: root,
-            project_root: root,
-            notes: &[],
-            feedback: None,
-            known_failures: &[],
-            interrupted: false,
-            continuing: false,
-        };
-        let request = task_request(&brief, &self.project.settings, &self.templates, "HANDLE".parse()?)?;
-        let prompt = request.full_prompt();
-        Ok(TaskLaunch {
-            why: Some(assignment.why.to_string()),
-            harness: Some(assignment.harness.name().to_owned()),
-            model_from: assignment.model.as_ref().map(|_| assignment.model_origin.to_string()),
-            command: Some(Launches::new("LAUNCHES".into()).preview(&request).to_string()),
-            model: request.model.clone(),
-            role: (prompt == request.prompt).then(|| assignment.agent.role.trim().to_owned()),
-            prompt: Some(prompt.into_owned()),
-        })
-    }
 }

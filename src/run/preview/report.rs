@@ -1,5 +1,6 @@
 //! Plans as `validate --json` shows them. The dry run adds to the same records.
 
+use std::iter::Sum;
 use std::path::PathBuf;
 
 use serde::Serialize;
@@ -105,6 +106,30 @@ pub(crate) struct TaskLaunch {
     /// Null where the harness takes the role as part of the prompt.
     pub role: Option<String>,
     pub prompt: Option<String>,
+    /// It carries on the session of the task before.
+    pub continues: Option<bool>,
+    pub reading: Option<ReadingEstimate>,
+}
+
+/// In bytes.
+#[derive(Debug, Clone, Copy, Default, Serialize)]
+pub(crate) struct ReadingEstimate {
+    /// With the role once for each session.
+    pub prompts: u64,
+    /// What `<files_to_read>` lists, as it is in the checkout now.
+    pub files: u64,
+    /// What is only named.
+    pub available: u64,
+}
+
+impl Sum for ReadingEstimate {
+    fn sum<I: Iterator<Item = Self>>(estimates: I) -> Self {
+        estimates.fold(Self::default(), |total, each| Self {
+            prompts: total.prompts + each.prompts,
+            files: total.files + each.files,
+            available: total.available + each.available,
+        })
+    }
 }
 
 impl Report {

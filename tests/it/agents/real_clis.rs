@@ -15,7 +15,7 @@ fn aider_writes(file: &str) -> Value {
 
 fn completes_tasks_in_one_session(cli: &str, model: &str) {
     let settings = format!(
-        "default_harness = \"{cli}\"\nmax_attempts = 1\ncontext = \"continue\"\n\
+        "default_harness = \"{cli}\"\nmax_attempts = 1\n\
          [harness.{cli}.models]\npowerful = \"{model}\""
     );
     let sandbox = Sandbox::new().settings(&settings).plan(PlanFile::new("01-01").task().task());

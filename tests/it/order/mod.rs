@@ -4,6 +4,7 @@ mod corpus;
 mod dependencies;
 mod dry_run;
 mod prompts;
+mod reading;
 mod specialists;
 mod validate;
 

@@ -2,17 +2,20 @@
 
 use serde_json::Value;
 
-use super::{dry_run, plan, project};
-use crate::support::{PlanFile, Sandbox};
+use super::{plan, project};
+use crate::support::{PlanFile, Ran, Sandbox};
 
-fn prompts(sandbox: &Sandbox) -> Vec<String> {
-    let report = dry_run(sandbox, &["1"]);
+/// Each in a session of its own.
+pub(super) fn prompts(sandbox: &Sandbox) -> Vec<String> {
+    let report =
+        sandbox.planwave(&["execute-phase", "1", "--dry-run", "--json"]).env("PLANWAVE_CONTEXT", "fresh").output();
+    let report = Ran::from(report.unwrap()).exits(0).json();
     let tasks = report["plans"].as_array().unwrap().iter().flat_map(|plan| plan["tasks"].as_array().unwrap());
     tasks.map(|task| &task["prompt"]).filter_map(Value::as_str).map(str::to_owned).collect()
 }
 
 #[track_caller]
-fn section<'a>(prompt: &'a str, tag: &str) -> &'a str {
+pub(super) fn section<'a>(prompt: &'a str, tag: &str) -> &'a str {
     let (_, rest) = prompt.split_once(&format!("<{tag}>\n")).unwrap();
     rest.split_once(&format!("</{tag}>")).unwrap().0
 }
@@ -36,11 +39,11 @@ fn it_lists_paths_that_exist_and_no_contents() {
     let context = "<context>\n@.claude/get-shit-done/workflows/execute-plan.md\n@.planning/STATE.md\n\
                    @/Users/user/shop/docs/design.md\n@.planning/PROJECT.md\n</context>\n<tasks>";
     let files = [
-        ".planning/STATE.md",
         "CLAUDE.md",
-        "src/a.rs",
         ".planning/phases/01-work/01-CONTEXT.md",
+        "src/a.rs",
         "docs/design.md",
+        ".planning/STATE.md",
         ".claude/get-shit-done/workflows/execute-plan.md",
         "../outside.md",
     ];
@@ -48,7 +51,8 @@ fn it_lists_paths_that_exist_and_no_contents() {
     let sandbox = files.iter().fold(sandbox, |sandbox, path| sandbox.file(path, "SECRET"));
     let prompt = &prompts(&sandbox)[0];
     let listed: Vec<_> = section(prompt, "files_to_read").lines().map(|line| &line[2..]).collect();
-    assert_eq!(listed, [&[plan.path().as_str()], &files[..5]].concat());
+    assert_eq!(listed, [&[plan.path().as_str()], &files[..4]].concat());
+    assert!(section(prompt, "available").contains("- .planning/STATE.md (1 KB): ") && !prompt.contains("execute-plan"));
     assert_eq!(section(prompt, "files_to_write"), "- new.rs\n");
     assert!(!prompt.contains("SECRET"));
 }

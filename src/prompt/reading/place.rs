@@ -1,13 +1,12 @@
-//! Chooses the files that an agent should read for a task.
+//! Finds the files that a plan names in the folder where its agent works.
 
-use std::collections::HashSet;
+use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
 
-use crate::plan::{Plan, Task};
+use crate::text;
 
-/// What every fresh agent should know, where the project has it.
-const BACKGROUND: &[&str] =
-    &[".planning/STATE.md", ".planning/config.json", "CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md", "GEMINI.md"];
+/// A larger file is named, but not searched for lines to quote.
+const LARGEST_TEXT: u64 = 1 << 20;
 
 /// Where GSD installs its workflows. They tell an agent to run the whole plan and keep the books itself.
 const GSD_INSTALLS: &[&str] = &["get-shit-done", "gsd-core"];
@@ -21,7 +20,7 @@ pub(crate) struct Workplace<'a> {
 
 impl Workplace<'_> {
     /// A path as a plan wrote it, from the working folder; `None` if it leads elsewhere.
-    pub(super) fn relative(&self, written: &str) -> Option<PathBuf> {
+    pub(in crate::prompt) fn relative(&self, written: &str) -> Option<PathBuf> {
         let path = PathBuf::from(if written.starts_with('/') { (self.localise)(written) } else { written.into() });
         let parts = path.strip_prefix(self.dir).unwrap_or(&path).components();
         let inside = |part| matches!(part, Component::Normal(_)).then_some(part);
@@ -30,24 +29,33 @@ impl Workplace<'_> {
     }
 
     /// Plans often name a neighbour, such as `07-CONTEXT.md`, without its folder.
-    fn find(&self, written: &str, plan: &Plan) -> Option<PathBuf> {
-        let path = self.relative(written)?;
-        let neighbour = plan.path.parent()?.join(&path);
-        [path, neighbour].into_iter().find(|path| self.dir.join(path).is_file())
+    pub(super) fn find(&self, written: &str, folder: &Path) -> Option<PathBuf> {
+        let path = self.relative(without_lines(written))?;
+        let neighbour = folder.join(&path);
+        [path, neighbour].into_iter().find(|path| self.dir.join(path).exists())
+    }
+
+    /// `None` for a folder, or for what is not there.
+    pub(super) fn size(&self, path: &Path) -> Option<u64> {
+        self.dir.join(path).metadata().ok().filter(|file| file.is_file()).map(|file| file.len())
+    }
+
+    pub(super) fn text(&self, path: &Path) -> Option<String> {
+        self.size(path).filter(|&size| size <= LARGEST_TEXT).and_then(|_| text::read(&self.dir.join(path)).ok())
+    }
+
+    /// The files of a folder, in order, without its plans, of which there may be thousands.
+    pub(super) fn files_in(&self, folder: &Path) -> Vec<PathBuf> {
+        let entries = std::fs::read_dir(self.dir.join(folder)).into_iter().flatten().flatten();
+        let is_other = |name: &OsString| !name.as_encoded_bytes().ends_with(b"-PLAN.md");
+        let mut files: Vec<_> =
+            entries.map(|entry| entry.file_name()).filter(is_other).map(|name| folder.join(name)).collect();
+        files.sort_unstable_by(|a: &PathBuf, b| a.as_os_str().cmp(b.as_os_str()));
+        files
     }
 }
 
-/// The plan, then each useful file that exists, once. An agent that is `continuing` has read the background.
-pub(super) fn files_to_read(plan: &Plan, task: &Task, place: &Workplace, continuing: bool) -> Vec<PathBuf> {
-    let background = BACKGROUND.iter().map(PathBuf::from).filter(|path| !continuing && place.dir.join(path).is_file());
-    let references = plan.references.iter().filter(|_| !continuing);
-    let named = task.read_first.iter().chain(references).filter(|written| !is_gsd_workflow(written));
-    let named = named.filter_map(|written| place.find(without_lines(written), plan));
-    let mut seen = HashSet::new();
-    [plan.path.clone()].into_iter().chain(background).chain(named).filter(|path| seen.insert(path.clone())).collect()
-}
-
-fn is_gsd_workflow(path: &str) -> bool {
+pub(super) fn is_gsd_workflow(path: &str) -> bool {
     let parts: Vec<_> = path.split(['/', '\\']).collect();
     let is_tool_folder = |part: &str| part.starts_with('.') && part.len() > 2;
     let inside_tool = parts.iter().skip_while(|part| !is_tool_folder(part)).take(3);
@@ -55,7 +63,7 @@ fn is_gsd_workflow(path: &str) -> bool {
 }
 
 /// `src/a.rs:10-20` and `notes.md#usage` name whole files.
-fn without_lines(written: &str) -> &str {
+pub(super) fn without_lines(written: &str) -> &str {
     written.trim_start_matches('@').split([':', '#']).next().unwrap_or(written)
 }
 
