@@ -61,9 +61,10 @@ impl<'a> Attempt<'_, 'a> {
             session: session.as_ref(),
         };
         let label = format!("{}-{}", record.id, task.number);
-        let request = brief.request(brief.prompt(&job.settings, &job.templates)?, &job.settings, Handle::new(&label));
-        let mut call =
-            AgentCall::of_request(Purpose::Task, &label, &assignment.agent.name, request).in_phase(&record.phase);
+        let mut request = brief.request(brief.prompt(&job.settings, &job.templates)?, &job.settings, Handle::new(&label));
+        request.prompt.extend(job.ci_failure.clone());
+        let purpose = if job.ci_failure.is_some() { Purpose::RepairCi } else { Purpose::Task };
+        let mut call = AgentCall::of_request(purpose, &label, &assignment.agent.name, request).in_phase(&record.phase);
         (call.task, call.foreign) = (Some(task.number), author_of(task, record).foreign_files(self.area)?);
         call.plan_digest = Some(plan.digest.clone());
         Ok(call)

@@ -36,6 +36,9 @@ pub(crate) struct Job {
     pub outputs: Vec<PathBuf>,
     /// Whether new files under `.planning/` belong in git.
     pub commit_docs: bool,
+    /// Set if the plan repairs a pull request's CI: what its agent is told of the failure.
+    #[serde(default)]
+    pub ci_failure: Option<String>,
     pub settings: Settings,
     pub templates: Templates,
 }

@@ -56,7 +56,8 @@ impl<'s, 'a> TaskWork<'s, 'a> {
         let (job, record) = (self.log.job, self.log.state());
         let created = record.created_files();
         let scope =
-            Scope::for_task(self.log.plan(), job.settings.scope, &job.assignment(self.task).write_scope, &created);
+            Scope::for_task(self.log.plan(), job.settings.scope, &job.assignment(self.task).write_scope, &created)
+                .closing_ci(job.ci_failure.is_some());
         let changes = self.area.changes(&self.log.head(), &author_of(self.task, record), &scope)?;
         self.log.take_warnings(self.area).map(|()| changes)
     }

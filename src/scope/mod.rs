@@ -4,6 +4,7 @@
 //! [`ChangeSet::overrule`].
 
 mod change_set;
+mod ci_files;
 mod rules;
 
 pub(crate) use change_set::{Approved, ChangeSet, Found};

@@ -3,6 +3,7 @@
 use std::fmt::{self, Display};
 use std::path::{Path, PathBuf};
 
+use super::ci_files::is_ci_file;
 use crate::event::{Change, ChangeKind};
 use crate::plan::{FilePattern, Plan};
 use crate::project::{ScopePolicy, is_bookkeeping};
@@ -18,6 +19,7 @@ pub(crate) struct Scope<'a> {
     /// A path must fit each of these that is not empty.
     write_scopes: Vec<&'a [FilePattern]>,
     context_is_closed: bool,
+    ci_is_closed: bool,
     task: Option<TaskScope<'a>>,
 }
 
@@ -54,6 +56,7 @@ pub(super) enum Rule {
     Undeclared,
     OutsideWriteScope(Vec<FilePattern>),
     ClosedContext,
+    ClosedCi,
     Secret(&'static str),
 }
 
@@ -65,6 +68,7 @@ impl Display for Violation {
             Rule::Undeclared => f.write_str("is not among the plan's files, and the scope is strict"),
             Rule::OutsideWriteScope(scope) => write!(f, "is outside the write scope {}", text::list(scope)),
             Rule::ClosedContext => f.write_str("is in `context/`, which is closed without `can_write_context`"),
+            Rule::ClosedCi => f.write_str("belongs to CI, which a repair may not change"),
             Rule::Secret(kind) => write!(f, "gains what looks like {kind}, which must stay out of git"),
         }
     }
@@ -79,11 +83,21 @@ impl<'a> Scope<'a> {
         created_by_plan: &'a [PathBuf],
     ) -> Self {
         let task = TaskScope { plan, declared: plan.files(), policy, created_by_plan };
-        Self { write_scopes: vec![write_scope, &plan.write_scope], context_is_closed: false, task: Some(task) }
+        Self {
+            write_scopes: vec![write_scope, &plan.write_scope],
+            context_is_closed: false,
+            ci_is_closed: false,
+            task: Some(task),
+        }
     }
 
     pub(crate) fn for_launch(write_scope: &'a [FilePattern], can_write_context: bool) -> Self {
-        Self { write_scopes: vec![write_scope], context_is_closed: !can_write_context, task: None }
+        Self { write_scopes: vec![write_scope], context_is_closed: !can_write_context, ci_is_closed: false, task: None }
+    }
+
+    /// Whoever is to make CI pass must not change what it checks.
+    pub(crate) fn closing_ci(self, ci_is_closed: bool) -> Self {
+        Self { ci_is_closed, ..self }
     }
 
     pub(crate) fn review(&self, changes: &[Change]) -> ScopeReport {
@@ -126,6 +140,9 @@ impl<'a> Scope<'a> {
         let path = &change.path;
         if self.context_is_closed && path.starts_with("context") {
             return Some(Rule::ClosedContext);
+        }
+        if self.ci_is_closed && is_ci_file(path) {
+            return Some(Rule::ClosedCi);
         }
         let excludes = |scope: &&&[FilePattern]| !scope.is_empty() && !scope.iter().any(|file| file.matches(path));
         if let Some(scope) = self.write_scopes.iter().find(excludes) {

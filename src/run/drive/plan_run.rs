@@ -143,6 +143,7 @@ impl PlanRun<'_> {
                 .collect(),
             outputs: self.run.landed().outputs.clone(),
             commit_docs: self.run.commit_docs,
+            ci_failure: None,
             settings: self.run.project.settings.clone(),
             templates: self.run.templates.clone(),
             plan,
