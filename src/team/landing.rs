@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use super::draft::branch_of;
 use super::ignored::Ignored;
 use super::place::Place;
+use super::resolver::Resolver;
 use super::{Session, SessionWork};
 use crate::area::{Machine, WorkArea};
 use crate::error::Error;
@@ -90,7 +91,7 @@ impl SessionLanding<'_> {
             self.area.tree.discard_leftovers(&|path| self.area.is_managed(path))?;
             self.place.give_back(self.repo, &self.area.tree)?;
         } else {
-            let (nested, dir) = (text::list(survey.nested.iter().map(|path| path.display())), self.area.tree.dir());
+            let (nested, dir) = (list(&survey.nested), self.area.tree.dir());
             self.work.notes.push(format!("a branch cannot keep the repository in {nested}; see `{}`", dir.display()));
         }
         Ok(LandedSession { work: self.work, obstacle })
@@ -156,6 +157,24 @@ impl SessionLanding<'_> {
                 landing = land(&start, &tree.head()?)?;
             }
         }
+        if let Landing::Conflict { files } = &landing {
+            let (project, machine, files) = (self.project, self.area.machine, list(files));
+            let scope = Scope::for_launch(&self.scope, session.can_write_context);
+            let resolver = Resolver { project, machine, queue, session, scope, message: &message };
+            if let Some(harness) = resolver.harness()? {
+                let conflict = format!("with `{}` in {files}", place.target);
+                landing = match resolver.land(&harness, &tree.head()?)? {
+                    Ok(landing) => landing,
+                    Err(why) => {
+                        return Ok(Some(format!(
+                            "its work conflicts {conflict}, and an agent could not resolve that: {why}"
+                        )));
+                    }
+                };
+                let has_landed = matches!(landing, Landing::Landed { .. });
+                self.work.notes.extend(has_landed.then(|| format!("an agent resolved its conflict {conflict}")));
+            }
+        }
         match landing {
             Landing::Landed { commit, held } => {
                 (self.work.commit, self.work.held) = (Some(commit), held.map(|held| held.to_string()));
@@ -166,8 +185,7 @@ impl SessionLanding<'_> {
                 place.target
             ))),
             Landing::Conflict { files, .. } => {
-                let files = text::list(files.iter().map(|file| file.display()));
-                Ok(Some(format!("its work conflicts with `{}` in {files}", place.target)))
+                Ok(Some(format!("its work conflicts with `{}` in {}", place.target, list(&files))))
             }
         }
     }
@@ -193,6 +211,10 @@ impl SessionLanding<'_> {
         let ticket = self.session.workitem_id.iter().map(|id| format!("\nTicket: {}", text::one_line(id, 100)));
         format!("Planwave-Session: {}{}", self.session.runtime_handle, ticket.collect::<String>())
     }
+}
+
+fn list(files: &[PathBuf]) -> String {
+    text::list(files.iter().map(|file| file.display()))
 }
 
 /// Where each file was and where it went. git takes a file that was moved and much changed for two, but its name stays.

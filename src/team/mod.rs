@@ -22,6 +22,7 @@ mod place;
 mod record;
 mod records;
 mod request;
+mod resolver;
 mod retry;
 mod sessions;
 mod settle;

@@ -1,6 +1,7 @@
 //! Tickets, the architect, team members and their sessions.
 
 mod cells;
+mod conflicts;
 mod desktop;
 mod held;
 mod landing;
