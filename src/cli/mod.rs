@@ -25,6 +25,7 @@ mod steer;
 mod supervise;
 mod table;
 mod ticket;
+mod undo;
 mod validate;
 mod watch;
 mod worker;
@@ -70,6 +71,7 @@ enum Command {
     Accept(steer::AcceptArgs),
     Cancel(steer::CancelArgs),
     Clean(steer::CleanArgs),
+    Undo(undo::Args),
     Agents(agents::Args),
     Launch(launch::Args),
     Ticket(ticket::Args),
@@ -96,6 +98,7 @@ impl Command {
             Self::Accept(args) => args.run(context),
             Self::Cancel(args) => args.run(context),
             Self::Clean(args) => args.run(context),
+            Self::Undo(args) => args.run(context),
             Self::Agents(args) => args.run(context),
             Self::Launch(args) => args.run(context),
             Self::Ticket(args) => args.run(context),

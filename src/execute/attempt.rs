@@ -61,7 +61,8 @@ impl<'a> Attempt<'_, 'a> {
             session: session.as_ref(),
         };
         let label = format!("{}-{}", record.id, task.number);
-        let mut request = brief.request(brief.prompt(&job.settings, &job.templates)?, &job.settings, Handle::new(&label));
+        let mut request =
+            brief.request(brief.prompt(&job.settings, &job.templates)?, &job.settings, Handle::new(&label));
         request.prompt.extend(job.ci_failure.clone());
         let purpose = if job.ci_failure.is_some() { Purpose::RepairCi } else { Purpose::Task };
         let mut call = AgentCall::of_request(purpose, &label, &assignment.agent.name, request).in_phase(&record.phase);

@@ -15,6 +15,7 @@ mod sessions;
 mod spawn;
 mod tickets;
 mod token;
+mod undo;
 
 pub(crate) use server::{Ending, Server};
 pub(crate) use token::{TOKEN_VARIABLE, Token};

@@ -8,7 +8,7 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use super::guard::{self, OwnNames};
-use super::{Token, dashboard, error, events, openapi, runs, sessions, spawn, tickets};
+use super::{Token, dashboard, error, events, openapi, runs, sessions, spawn, tickets, undo};
 use crate::mcp;
 use crate::run::Served;
 
@@ -17,6 +17,7 @@ pub(super) fn app(project: Served, token: Token, names: OwnNames) -> Router {
     let (api, api_paths) = OpenApiRouter::new()
         .merge(runs::routes())
         .merge(events::routes())
+        .merge(undo::routes())
         .merge(tickets::routes())
         .merge(spawn::routes())
         .merge(sessions::routes())

@@ -13,6 +13,7 @@ mod stdio;
 mod tickets;
 mod tool;
 mod transport;
+mod undo;
 
 pub(crate) use audience::Audience;
 pub(crate) use transport::{over_http, over_stdio};

@@ -53,7 +53,7 @@ impl PhaseNumber {
         &self.written
     }
 
-    pub(super) fn is_numeric(&self) -> bool {
+    pub(crate) fn is_numeric(&self) -> bool {
         !matches!(self.value, Value::Name(_))
     }
 

@@ -6,6 +6,7 @@
 //! - `drive` asks the scheduler what is next, and takes each plan through `execute` and `land`.
 //! - `phase` opens a phase, checks its waves and closes it.
 //! - `reconcile` matches the plans with what earlier runs recorded.
+//! - `undo` takes landed plans back.
 //! - `control` watches and steers a run from another process.
 //! - `live` holds what the threads of a run share.
 //! - `preview` works out a run without starting it.
@@ -22,6 +23,7 @@ mod reconcile;
 mod request;
 mod served;
 mod start;
+mod undo;
 mod view;
 
 pub(crate) use control::{AgentLog, Recorded, Runs};
@@ -31,4 +33,5 @@ pub(crate) use overview::Overview;
 pub(crate) use request::{RunRequest, optional_phase_spec};
 pub(crate) use served::{Served, blocking};
 pub(crate) use start::{ADOPT_FLAG, Continuation, Prepared, Runner, Started, start, start_again};
+pub(crate) use undo::{UndoRequest, Undone};
 pub(crate) use view::{PhaseView, PlanView, RunView};

@@ -46,6 +46,8 @@ pub(super) struct Standing {
     pub number: PhaseNumber,
     pub name: String,
     pub finished_plans: Vec<PathBuf>,
+    /// Those of its plans that have just been undone.
+    pub undone_plans: Vec<PathBuf>,
     pub plans: Share,
     /// `None` until the phase is closed.
     pub status: Option<Status>,
@@ -56,17 +58,24 @@ pub(super) struct Standing {
     pub seen: Seen,
 }
 
+/// What the checkout's summaries do not show yet.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Latest {
+    pub done: Vec<PathBuf>,
+    pub undone: Vec<PathBuf>,
+}
+
 impl Standing {
-    /// `also_done` are plans that have landed, but whose summaries have not reached the checkout.
     pub(super) fn count(
         project: &Project,
         roadmap: &Roadmap,
         phase: &Phase,
         status: Option<Status>,
-        also_done: &[PathBuf],
+        latest: &Latest,
     ) -> Self {
         let listed = roadmap.get(&phase.number);
-        let (finished_plans, plans) = finished(project, phase, also_done);
+        let (finished_plans, plans) = finished(project, phase, latest);
+        let undone_plans = phase.plans.iter().filter(|plan| latest.undone.contains(plan)).cloned().collect();
         let status = status.filter(|_| plans.is_whole());
 
         let mut phases: BTreeMap<_, _> =
@@ -77,7 +86,7 @@ impl Standing {
         others.retain(|other| other.dir != phase.dir && is_current(other));
         let mut milestone_plans = plans;
         for other in &others {
-            let (_, share) = finished(project, other, also_done);
+            let (_, share) = finished(project, other, latest);
             milestone_plans.done += share.done;
             milestone_plans.total += share.total;
             let is_verified = share.is_whole() && verification_status(&project.root, other) == Some(Status::Passed);
@@ -96,7 +105,18 @@ impl Standing {
 
         let name = listed.map(|listed| listed.name.clone()).filter(|name| !name.is_empty());
         let (number, name) = (phase.number.clone(), name.unwrap_or_else(|| phase.slug.replace('-', " ")));
-        Self { number, name, finished_plans, plans, status, phases, milestone_plans, milestone_phases, seen }
+        Self {
+            number,
+            name,
+            finished_plans,
+            undone_plans,
+            plans,
+            status,
+            phases,
+            milestone_plans,
+            milestone_phases,
+            seen,
+        }
     }
 
     pub(super) fn is_complete(&self) -> bool {
@@ -110,12 +130,12 @@ impl Standing {
 }
 
 /// A superseded plan counts neither way.
-fn finished(project: &Project, phase: &Phase, also_done: &[PathBuf]) -> (Vec<PathBuf>, Share) {
+fn finished(project: &Project, phase: &Phase, latest: &Latest) -> (Vec<PathBuf>, Share) {
     let statuses = phase.plans.iter().zip(project.plan_statuses(phase));
     let counted: Vec<_> = statuses.filter(|(_, status)| *status != Some(SummaryStatus::Superseded)).collect();
     let done =
-        counted.iter().filter(|(path, status)| *status == Some(SummaryStatus::Complete) || also_done.contains(path));
-    let done: Vec<_> = done.map(|(path, _)| (*path).clone()).collect();
+        counted.iter().filter(|(path, status)| *status == Some(SummaryStatus::Complete) || latest.done.contains(path));
+    let done: Vec<_> = done.map(|(path, _)| (*path).clone()).filter(|path| !latest.undone.contains(path)).collect();
     let share = Share { done: done.len(), total: counted.len() };
     (done, share)
 }

@@ -60,3 +60,20 @@ pub(super) fn complete(requirements: &mut Document, ids: &[String]) {
         }
     }
 }
+
+pub(super) fn reopen(requirements: &mut Document, ids: &[String]) {
+    let is_named = |text: &str| ids.iter().any(|id| !id.is_empty() && starts_with_id(text, id));
+    let mut table = Table::default();
+    for line in requirements.body() {
+        let is_row = table.feed(line);
+        if outline::checkbox(line).is_some_and(|(ticked, text)| ticked && is_named(text)) {
+            markdown::tick(line, false);
+        } else if is_row
+            && let Some(column) = table.column("status")
+            && cell(line, 0).split(':').next().is_some_and(|ids| ids.split(',').any(is_named))
+            && outline::undecorated(cell(line, column)).to_lowercase().starts_with("complete")
+        {
+            markdown::set_cell(line, column, "Pending");
+        }
+    }
+}

@@ -16,7 +16,8 @@ pub(super) fn update(roadmap: &mut Document, listed: Option<&RoadmapPhase>, stan
     if let Some(index) = own.own_box {
         update_phase_box(&mut roadmap.lines[index].text, standing, today);
     }
-    for plan in &standing.finished_plans {
+    let finished = standing.finished_plans.iter().map(|plan| (plan, true));
+    for (plan, is_done) in finished.chain(standing.undone_plans.iter().map(|plan| (plan, false))) {
         let id = PlanId::of(plan);
         let is_its_box = |index: &&usize| {
             outline::checkbox(&roadmap.lines[**index].text).is_some_and(|(_, text)| names(text, plan, &id))
@@ -25,9 +26,9 @@ pub(super) fn update(roadmap: &mut Document, listed: Option<&RoadmapPhase>, stan
         let has_phase_number = id.numbers().is_some_and(|numbers| numbers.contains('-'));
         let elsewhere = || own.of_milestone.iter().rfind(is_its_box).filter(|_| has_phase_number);
         if let Some(&index) = own.details.iter().find(is_its_box).or_else(elsewhere)
-            && matches!(outline::checkbox(&roadmap.lines[index].text), Some((false, _)))
+            && outline::checkbox(&roadmap.lines[index].text).is_some_and(|(ticked, _)| ticked != is_done)
         {
-            markdown::tick(&mut roadmap.lines[index].text, true);
+            markdown::tick(&mut roadmap.lines[index].text, is_done);
         }
     }
     own.details.iter().for_each(|&index| update_detail(&mut roadmap.lines[index].text, standing));

@@ -26,11 +26,14 @@ pub(super) fn update(state: &mut Document, standing: &Standing, numbering: &Numb
     let position = numbering.split(outline::undecorated(&position)).map(|(number, _)| number);
     let is_real = |number: &PhaseNumber| standing.seen == Seen::OnlyFolders || standing.phases.contains_key(number);
     // Going back to an earlier phase, as for its gaps, does not undo the later ones.
-    let is_behind = position.as_ref().is_some_and(|number| *number > standing.number && is_real(number));
-    if !is_behind {
+    // An undo only ever moves the position back.
+    let is_undo = !standing.undone_plans.is_empty();
+    let holds = |number: &PhaseNumber| if is_undo { *number < standing.number } else { *number > standing.number };
+    let stays = position.as_ref().is_some_and(|number| holds(number) && is_real(number));
+    if !stays {
         set_position(state, standing, position.as_ref() == Some(&standing.number));
     }
-    if !is_behind || phases.is_whole() && standing.is_complete() {
+    if !stays || phases.is_whole() && standing.is_complete() {
         set_status(state, &fields, standing);
     }
     let counts = [

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 
 use super::document::Document;
-use super::progress::Standing;
+use super::progress::{Latest, Standing};
 use super::{Status, markdown, requirements, roadmap, state, user_setup};
 use crate::error::{At, FileError};
 use crate::plan::Plan;
@@ -43,13 +43,18 @@ pub(crate) struct Update<'a> {
     step: String,
     status: Option<Status>,
     requirements: Vec<String>,
-    also_done: Vec<PathBuf>,
+    latest: Latest,
     now: Timestamp,
     /// Counted when the first file needs it.
     standing: OnceCell<Option<(Roadmap, Standing)>>,
 }
 
 impl<'a> Update<'a> {
+    fn new(project: &'a Project, phase: &'a Phase, step: String, latest: Latest, now: Timestamp) -> Self {
+        let (requirements, standing) = (Vec::new(), OnceCell::new());
+        Self { project, phase, plan: None, step, status: None, requirements, latest, now, standing }
+    }
+
     /// `also_done` holds the paths of plans that have landed, but whose summary is not in the checkout yet.
     pub(crate) fn plan_finished(
         project: &'a Project,
@@ -59,18 +64,8 @@ impl<'a> Update<'a> {
         now: Timestamp,
     ) -> Self {
         let step = format!("Completed {}", plan.path.file_name().unwrap_or_default().display());
-        let also_done = [also_done, std::slice::from_ref(&plan.path)].concat();
-        Self {
-            project,
-            phase,
-            plan: Some(plan),
-            step,
-            status: None,
-            requirements: Vec::new(),
-            also_done,
-            now,
-            standing: OnceCell::new(),
-        }
+        let latest = Latest { done: [also_done, std::slice::from_ref(&plan.path)].concat(), undone: Vec::new() };
+        Self { plan: Some(plan), ..Self::new(project, phase, step, latest, now) }
     }
 
     /// `requirements` are ticked only if the phase passed.
@@ -88,18 +83,21 @@ impl<'a> Update<'a> {
             Status::GapsFound => "has gaps",
         };
         let step = format!("Phase {} {outcome}", phase.number);
-        let (requirements, also_done) = (requirements.to_vec(), also_done.to_vec());
+        let latest = Latest { done: also_done.to_vec(), undone: Vec::new() };
         Self {
-            project,
-            phase,
-            plan: None,
-            step,
             status: Some(status),
-            requirements,
-            also_done,
-            now,
-            standing: OnceCell::new(),
+            requirements: requirements.to_vec(),
+            ..Self::new(project, phase, step, latest, now)
         }
+    }
+
+    /// `plans` may also be other phases'. Those of `phase` are open again, and so are their requirements.
+    pub(crate) fn plans_undone(project: &'a Project, phase: &'a Phase, plans: &[&Plan], now: Timestamp) -> Self {
+        let own = plans.iter().filter(|plan| phase.plans.contains(&plan.path));
+        let ids: Vec<_> = own.clone().map(|plan| plan.id.as_str()).collect();
+        let requirements = own.flat_map(|plan| plan.requirements.clone()).collect();
+        let latest = Latest { done: Vec::new(), undone: plans.iter().map(|plan| plan.path.clone()).collect() };
+        Self { requirements, ..Self::new(project, phase, format!("Undid {}", ids.join(", ")), latest, now) }
     }
 
     /// Brings the `wanted` files under `root` up to date, and gives those that changed. A missing tracking file
@@ -143,7 +141,8 @@ impl<'a> Update<'a> {
                 let delivered = requirements::delivered(project, listed, self.phase, standing, &self.requirements);
                 requirements::complete(&mut document, &delivered);
             }
-            TrackingFile::Requirements => {}
+            TrackingFile::Requirements if standing.undone_plans.is_empty() => {}
+            TrackingFile::Requirements => requirements::reopen(&mut document, &self.requirements),
         }
         document.to_bytes()
     }
@@ -157,7 +156,7 @@ impl<'a> Update<'a> {
         let path = TrackingFile::Roadmap.path(self.phase);
         let text = [root, &self.project.root].iter().find_map(|root| text::read(&root.join(&path)).ok());
         let roadmap = self.project.read_roadmap(&self.phase.home(), &text.unwrap_or_default());
-        let standing = Standing::count(self.project, &roadmap, self.phase, self.status, &self.also_done);
+        let standing = Standing::count(self.project, &roadmap, self.phase, self.status, &self.latest);
         Some((roadmap, standing))
     }
 }

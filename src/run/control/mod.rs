@@ -8,5 +8,6 @@ mod stop;
 
 pub(crate) use logs::AgentLog;
 pub(crate) use runs::Runs;
+pub(super) use runs::is_spelling_of;
 pub(crate) use steer::Recorded;
 pub(super) use stop::stop_agents;

@@ -92,7 +92,7 @@ impl Runs {
 }
 
 /// `7-2`, `07-02` and the plan's path all name `07-02`.
-fn is_spelling_of(asked: &str, id: &PlanId) -> bool {
+pub(crate) fn is_spelling_of(asked: &str, id: &PlanId) -> bool {
     let parts = |id: &PlanId| {
         id.as_str().split('-').map(|part| part.trim_start_matches('0').to_lowercase()).collect::<Vec<_>>()
     };

@@ -8,6 +8,7 @@ mod outsiders;
 mod runs;
 mod stdio;
 mod team;
+mod undo;
 
 use serde_json::Value;
 

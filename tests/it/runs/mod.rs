@@ -14,6 +14,7 @@ mod rewrites;
 mod soak;
 mod store;
 mod terminal;
+mod undo;
 mod visits;
 mod waves;
 

@@ -1,0 +1,62 @@
+//! The files that say that plans are done. They are edited, not reverted: later work has changed the same lines.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
+
+use super::selection::Plans;
+use crate::error::{At, Error};
+use crate::plan::Plan;
+use crate::project::{Phase, Project};
+use crate::schedule::Schedule;
+use crate::text;
+use crate::tracking::{TrackingFile, Update, document_path};
+
+/// A phase's verdicts were about work that is no longer there.
+const VERDICTS: [&str; 2] = ["VERIFICATION", "UAT"];
+
+pub(super) struct Marks<'a> {
+    /// The last phase first, so that STATE.md ends up at the first.
+    updates: Vec<Update<'a>>,
+    /// Summaries and verdicts.
+    pub removed: Vec<PathBuf>,
+    spared: BTreeSet<PathBuf>,
+}
+
+impl<'a> Marks<'a> {
+    pub(super) fn of(project: &'a Project, schedule: &'a Schedule, plans: &Plans) -> Self {
+        let undone: Vec<&Plan> = plans.iter().map(|&plan| &schedule[plan].plan).collect();
+        let phases: BTreeSet<_> = plans.iter().map(|&plan| schedule[plan].phase).collect();
+        let phases: Vec<&Phase> = phases.into_iter().rev().map(|phase| &schedule[phase].phase).collect();
+        let verdicts = phases.iter().flat_map(|phase| VERDICTS.map(|kind| document_path(&project.root, phase, kind)));
+        let removed: Vec<_> = verdicts.chain(undone.iter().map(|plan| plan.summary_path())).collect();
+
+        let tracking = phases.iter().flat_map(|phase| TrackingFile::ALL.map(|file| file.path(phase)));
+        let written = schedule.plans.iter().flat_map(|each| [each.plan.path.clone(), each.plan.summary_path()]);
+        let spared = tracking.chain(written).chain(removed.iter().cloned()).collect();
+        let updates = phases.iter().map(|phase| Update::plans_undone(project, phase, &undone, Timestamp::now()));
+        Self { updates: updates.collect(), removed, spared }
+    }
+
+    /// Whether reverting the plans' commits must leave a file alone.
+    pub(super) fn spares(&self, path: &Path) -> bool {
+        self.spared.contains(path)
+    }
+
+    /// Opens the plans again in the `wanted` files under `root`. What git does not hold is first copied to `keep`.
+    pub(super) fn write(&self, root: &Path, wanted: &dyn Fn(&Path) -> bool, keep: Option<&Path>) -> Result<(), Error> {
+        for update in &self.updates {
+            update.write(root, wanted)?;
+        }
+        for path in self.removed.iter().filter(|path| wanted(path) && root.join(path).is_file()) {
+            let file = root.join(path);
+            if let Some(copy) = keep.map(|folder| folder.join(path)) {
+                text::write_atomically(&copy, fs::read(&file).at("read", &file)?).at("write", &copy)?;
+            }
+            fs::remove_file(&file).at("remove", &file)?;
+        }
+        Ok(())
+    }
+}

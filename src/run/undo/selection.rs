@@ -1,0 +1,64 @@
+//! Which plans an undo is about, and which others stand on them.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use crate::error::Error;
+use crate::plan::PlanId;
+use crate::project::{Phase, PhaseEntry, Project};
+use crate::roster::Roster;
+use crate::run::control::is_spelling_of;
+use crate::schedule::{PlanIndex, Schedule, Selection, Standing};
+
+pub(super) type Plans = BTreeSet<PlanIndex>;
+
+/// The target's phase and all after it, and the plans that the target names.
+pub(super) fn resolve(project: &Project, target: &str) -> Result<(Schedule, Plans), Error> {
+    let (phase, plan) = match plan_named(project, target) {
+        Some((phase, plan)) => (phase, Some(plan)),
+        None => (project.phase(target)?, None),
+    };
+    let neighbours = project.phases_in(&phase.home());
+    let last = neighbours.iter().rfind(|other| !other.plans.is_empty() && other.number.is_numeric());
+    let mut entries = match last.filter(|_| neighbours.contains(&phase) && phase.number.is_numeric()) {
+        Some(last) if !phase.plans.is_empty() => project.phases_through(&phase, last.number.as_str())?,
+        _ => vec![PhaseEntry::from(phase.clone())],
+    };
+    entries.retain(|entry| entry.folder.is_some());
+    let schedule = Schedule::survey(project, &Roster::load(project), entries, &Selection::default())?;
+    let is_named = |path: &PathBuf| plan.as_ref().map_or(phase.plans.contains(path), |plan| plan == path);
+    let named = schedule.iter().filter(|(_, each)| is_named(&each.plan.path)).map(|(index, _)| index).collect();
+    Ok((schedule, named))
+}
+
+/// By its path, or by an id such as `7-2`. A bare number is a phase's.
+fn plan_named(project: &Project, target: &str) -> Option<(Phase, PathBuf)> {
+    if let Some(path) = project.locate(target.as_ref()).filter(|path| project.root.join(path).is_file()) {
+        return Some((project.phase_at(path.parent()?), path));
+    }
+    project.phases().into_iter().filter(|_| target.contains('-') && !target.contains('/')).find_map(|phase| {
+        let plan = phase.plans.iter().find(|path| is_spelling_of(target, &PlanId::of(path)))?.clone();
+        Some((phase, plan))
+    })
+}
+
+/// Those of `plans` that have left work behind.
+pub(super) fn finished(schedule: &Schedule, plans: Plans) -> Plans {
+    plans.into_iter().filter(|&plan| matches!(schedule[plan].standing, Standing::Done | Standing::Halted)).collect()
+}
+
+/// Every other plan that a run would start only after one of `plans`, directly or not.
+pub(super) fn dependants(schedule: &Schedule, plans: &Plans) -> Plans {
+    let needs = |later: PlanIndex, earlier: PlanIndex| {
+        let (plan, other) = (&schedule[later], &schedule[earlier]);
+        plan.needs.contains(&earlier)
+            || (plan.phase == other.phase && plan.after_earlier_waves && other.wave < plan.wave)
+            || schedule[plan.phase].depends_on.contains(&other.phase)
+    };
+    let (mut reached, mut next) = (plans.clone(), Vec::from_iter(plans.iter().copied()));
+    while let Some(earlier) = next.pop() {
+        let later = schedule.iter().map(|(index, _)| index).filter(|&later| needs(later, earlier));
+        next.extend(later.filter(|&later| reached.insert(later)));
+    }
+    &reached - plans
+}
