@@ -1,14 +1,17 @@
-//! A run in words: what landed, what was not checked, and what to do next.
+//! A run in the terminal: what landed, what is unproved, and what to do next.
 
 use console::{Style, style};
+use jiff::Timestamp;
 use jiff::tz::TimeZone;
-use jiff::{SignedDuration, Timestamp};
 
-use crate::event::{CheckResult, Entry, FailureCause, PhaseState, QuestionKind, RunState, State, Tone};
-use crate::run::{PhaseView, PlanView, RunView};
+use crate::event::{CheckResult, Entry, PhaseState, QuestionKind, RunState, State, Tone};
+use crate::run::attention::{Attention, Digest, Kind, Proof, Section, digest};
+use crate::run::report::figures::{dollars, duration, proofs, totals};
+use crate::run::{PlanView, RunView, TaskView};
 use crate::text::{self, Count};
 
 const REASON_LINES: usize = 14;
+const UNCHECKED_LINES: usize = 6;
 const WIDTH: usize = 160;
 
 pub(super) fn event_line(entry: &Entry, colour: bool) -> String {
@@ -36,16 +39,30 @@ pub(super) fn render(run: &RunView, verbose: bool) -> String {
     let id_width = run.plans.iter().map(|plan| plan.id.as_str().len()).max().unwrap_or(0);
     for plan in &run.plans {
         let title = text::one_line(&plan.title, 50);
-        lines.push(format!("  {} {:id_width$}  {title}  {}", mark(plan.state), plan.id, style(standing(plan)).dim()));
+        lines.push(format!(
+            "  {} {:id_width$}  {title}  {}",
+            mark(plan.state, plan.count(Proof::Unproved) > 0),
+            plan.id,
+            style(standing(plan)).dim()
+        ));
         lines.extend(details(plan, verbose).into_iter().map(|line| format!("      {line}").trim_end().to_owned()));
     }
-    let of_phases = |pick: fn(&PhaseView) -> &Vec<String>| {
-        run.phases.iter().flat_map(pick).map(|item| text::one_line(item, 2 * WIDTH)).collect::<Vec<_>>()
+    let texts_of = |kind| {
+        let items = run.attention.iter().filter(|item| item.kind == kind);
+        items.map(|item| text::one_line(&item.text, 2 * WIDTH)).collect::<Vec<_>>()
     };
+    let is_shown_elsewhere = |item: &Attention| match item.kind {
+        Kind::Warning => item.plan.is_some() || run.remarks.contains(&item.text),
+        kind => kind == Kind::Unasked,
+    };
+    let others: Vec<_> = run.attention.iter().filter(|item| !is_shown_elsewhere(item)).cloned().collect();
+    // What matters most comes last, where the terminal leaves the reader.
     let sections = [
-        ("Not checked", run.plans.iter().flat_map(unchecked).collect()),
-        ("Gaps", of_phases(|phase| &phase.gaps)),
-        ("For you to confirm", of_phases(|phase| &phase.unconfirmed)),
+        (Section::Warning.heading(), section(&others, Section::Warning, verbose)),
+        ("Not checked", unchecked(run, verbose)),
+        (Section::Unproved.heading(), section(&others, Section::Unproved, verbose)),
+        ("Gaps", texts_of(Kind::Gap)),
+        ("For you to confirm", texts_of(Kind::Look)),
         ("Next", next_steps(run)),
     ];
     for (heading, items) in sections.into_iter().filter(|(_, items)| !items.is_empty()) {
@@ -55,23 +72,19 @@ pub(super) fn render(run: &RunView, verbose: bool) -> String {
     lines.join("\n")
 }
 
-fn totals(run: &RunView) -> String {
-    let last_seen = run.finished.or((run.state == RunState::Running).then(Timestamp::now));
-    let time = last_seen.map(|end| format!(", {}", elapsed(run.started, end))).unwrap_or_default();
-    let cost = run.cost_usd.map_or_else(|| "no cost reported".into(), |cost| format!("${cost:.2}"));
-    let tokens = match (run.input_tokens, run.output_tokens) {
-        (0, 0) => String::new(),
-        (input, output) => format!(", {input} tokens in and {output} out"),
+fn section(attention: &[Attention], section: Section, verbose: bool) -> Vec<String> {
+    let Digest { lines, left_out } = digest(attention, section, verbose);
+    let line = |(subjects, item): (String, &Attention)| {
+        format!("{}: {}", text::printable(&subjects), text::one_line(&item.text, 2 * WIDTH))
     };
-    format!("run {} on {}{time}, {cost}{tokens}", run.run, run.branch)
+    let more = (left_out > 0).then(|| format!("and {left_out} more, which `planwave report -v` lists"));
+    lines.into_iter().map(line).chain(more).collect()
 }
 
-fn elapsed(from: Timestamp, to: Timestamp) -> String {
-    format!("{:#}", SignedDuration::from_secs(from.duration_until(to).as_secs()))
-}
-
-fn mark(state: State) -> console::StyledObject<&'static str> {
+/// The green tick is kept for work that something other than its agent vouches for.
+fn mark(state: State, is_unproved: bool) -> console::StyledObject<&'static str> {
     match state {
+        State::Done if is_unproved => style("~").yellow(),
         State::Done => style("✓").green(),
         State::Failed => style("✗").red(),
         State::Waiting => style("?").yellow(),
@@ -85,10 +98,13 @@ fn standing(plan: &PlanView) -> String {
     let done = plan.tasks.iter().filter(|task| task.state == State::Done).count();
     let passed =
         plan.tasks.iter().flat_map(|task| &task.checks).filter(|check| check.result == CheckResult::Passed).count();
-    let cost = plan.cost_usd.map_or_else(String::new, |cost| format!(", ${cost:.2}"));
+    let cost = plan.cost_usd.map_or_else(String::new, |cost| format!(", {}", dollars(cost)));
     match (plan.state, &plan.commit, &plan.blocked_by) {
         (State::Done, Some(commit), _) => {
-            format!("landed as {}: {}, {} passed{cost}", commit.short(), Count(done, "task"), Count(passed, "check"))
+            let tally = Some(proofs([plan])).filter(|tally| !tally.is_empty());
+            let tasks =
+                format!("{}{}", Count(done, "task"), tally.map(|tally| format!(" ({tally})")).unwrap_or_default());
+            format!("landed as {}: {tasks}, {} passed{cost}", commit.short(), Count(passed, "check"))
         }
         (State::Done, None, _) => "already done".into(),
         (State::Blocked, _, Some(by)) => format!("blocked by {by}"),
@@ -97,23 +113,29 @@ fn standing(plan: &PlanView) -> String {
     }
 }
 
+fn task_line(task: &TaskView) -> String {
+    let is_unproved = task.proof == Some(Proof::Unproved);
+    let mut facts =
+        vec![format!("{} on {}", task.agent, task.harness), Count(task.attempts as usize, "attempt").to_string()];
+    facts.extend(task.commit.iter().map(|commit| commit.short().to_owned()));
+    if task.proof.is_some() {
+        let evidence: Vec<_> = task.evidence.iter().map(ToString::to_string).collect();
+        facts.push(format!("evidence: {}", if is_unproved { "none".into() } else { evidence.join(" + ") }));
+    }
+    let facts = style(text::printable(&facts.join(", "))).dim();
+    format!("{} {}  {facts}", mark(task.state, is_unproved), text::one_line(&task.name, 60))
+}
+
 fn details(plan: &PlanView, verbose: bool) -> Vec<String> {
-    let mut lines = Vec::new();
-    for task in plan.tasks.iter().filter(|_| verbose) {
-        let commit = task.commit.as_ref().map_or_else(String::new, |commit| format!(", {}", commit.short()));
-        let who = format!("{} on {}, {}{commit}", task.agent, task.harness, Count(task.attempts as usize, "attempt"));
-        lines.push(format!(
-            "{} {}  {}",
-            mark(task.state),
-            text::one_line(&task.name, 60),
-            style(text::printable(&who)).dim()
-        ));
+    let mut lines: Vec<_> = plan.tasks.iter().filter(|_| verbose).map(task_line).collect();
+    for finding in plan.findings.iter().filter(|_| verbose) {
+        lines.push(text::one_line(&format!("finding ({}): {}", finding.status, finding.problem), 2 * WIDTH));
     }
     if let Some(agent) = plan.sessions.last().filter(|agent| plan.state == State::Running && agent.ended.is_none()) {
         let task = agent.task.map_or_else(String::new, |task| format!("task {task}: "));
         let worker = agent.worker.as_ref().map_or_else(String::new, |worker| format!(" at {worker}"));
         let action = agent.action.as_ref().map_or_else(String::new, |action| format!(": {action}"));
-        let time = elapsed(agent.started, Timestamp::now());
+        let time = duration(agent.started.duration_until(Timestamp::now()).as_secs());
         lines.push(text::one_line(
             &format!("{task}{} on {}{worker}, for {time}{action}", agent.agent, agent.harness),
             WIDTH,
@@ -175,23 +197,21 @@ fn whereabouts(plan: &PlanView) -> Option<String> {
     })
 }
 
-/// What landed without evidence.
-fn unchecked(plan: &PlanView) -> Vec<String> {
+/// The checks that were left to the agents.
+fn unchecked(run: &RunView, verbose: bool) -> Vec<String> {
     let mut lines = Vec::new();
-    for task in plan.tasks.iter().filter(|_| plan.commit.is_some()) {
-        let mut add =
-            |what: String| lines.push(text::one_line(&format!("{} task {}: {what}", plan.id, task.number), WIDTH));
-        if task.checks.is_empty() && task.attempts > 0 {
-            add("it has no check".into());
-        }
-        for check in &task.checks {
-            let command = text::one_line(&check.command, 70);
-            match (&check.waived, check.result) {
-                (Some(why), result) => add(format!("`{command}` {result}; {why}")),
-                (None, CheckResult::NotChecked) => add(format!("`{command}` ({})", check.detail)),
-                _ => {}
+    for plan in run.plans.iter().filter(|plan| plan.has_landed()) {
+        for task in &plan.tasks {
+            for check in task.checks.iter().filter(|check| check.result == CheckResult::NotChecked) {
+                let command = text::one_line(&check.command, 70);
+                let line = format!("{} task {}: `{command}` ({})", plan.id, task.number, check.detail);
+                lines.push(text::one_line(&line, WIDTH));
             }
         }
+    }
+    if !verbose && lines.len() > UNCHECKED_LINES + 1 {
+        let more = lines.split_off(UNCHECKED_LINES).len();
+        lines.push(format!("and {more} more, which `planwave status -v` lists"));
     }
     lines
 }
@@ -199,32 +219,11 @@ fn unchecked(plan: &PlanView) -> Vec<String> {
 fn next_steps(run: &RunView) -> Vec<String> {
     let mut steps: Vec<String> = run.remarks.iter().map(|remark| text::printable(remark)).collect();
     let command = &run.command;
-    for plan in &run.plans {
-        let id = &plan.id;
-        let has_work = plan.tasks.iter().any(|task| task.state == State::Failed && task.attempts > 0);
-        let conflicts = plan.cause == Some(FailureCause::Conflict);
-        steps.extend(match (plan.state, plan.question.as_ref().map(|question| question.kind)) {
-            (State::Waiting, Some(QuestionKind::Gate)) => {
-                Some(format!("{id}: mend the check or what it needs, or keep the work with `planwave accept {id}`"))
-            }
-            (State::Waiting, _) => Some(format!("{id}: answer with `planwave answer {id} \"…\"`")),
-            (State::Failed, _) if plan.out_of_attempts && has_work => Some(format!(
-                "{id}: read `planwave logs {id}`, then edit the plan, add `--retry`, or keep the work with `planwave accept {id}`"
-            )),
-            (State::Failed, _) if plan.out_of_attempts => Some(format!("{id}: add `--retry` to run it again")),
-            (State::Failed, _) if conflicts && plan.folder.is_some() => {
-                Some(format!("{id}: in its folder, run `git merge {}`, resolve any conflict and commit", run.branch))
-            }
-            _ => None,
-        });
+    for item in run.attention.iter().filter(|item| item.section == Section::Waiting && item.kind != Kind::Stopped) {
+        let subject = item.plan.as_ref().map_or_else(|| item.subject(), ToString::to_string);
+        steps.extend(item.next.iter().map(|next| text::printable(&format!("{subject}: {next}"))));
     }
-    for phase in run.phases.iter().filter(|phase| phase.state == PhaseState::GapsFound) {
-        let report = phase.verification.as_ref().map(|path| path.display().to_string()).unwrap_or_default();
-        steps.push(format!(
-            "phase {}: mend the gaps in {report}, or plan them in GSD with `plan-phase {0} --gaps`",
-            phase.phase
-        ));
-    }
+    steps.dedup();
     match run.state {
         RunState::Running => steps.push("follow it with `planwave logs --follow`".into()),
         RunState::Done => {

@@ -1,4 +1,4 @@
-//! `planwave status` and `planwave logs`.
+//! `planwave status`, `planwave report` and `planwave logs`.
 
 use std::time::Duration;
 
@@ -10,7 +10,7 @@ use super::output::{Exit, Output, print_line};
 use super::report;
 use crate::error::Error;
 use crate::event::{RunId, RunState, State, Tone};
-use crate::run::Runs;
+use crate::run::{Report, Runs};
 
 const FOLLOW_INTERVAL: Duration = Duration::from_millis(150);
 
@@ -28,6 +28,27 @@ impl StatusArgs {
     pub(super) fn run(self, context: &Context) -> Result<Exit, Error> {
         let view = Runs::open(&context.project()?)?.view(self.run.map(RunId::new).as_ref())?;
         context.out.result(&view, |view| report::render(view, context.out.verbose).trim_start().to_owned());
+        Ok(Exit::Done)
+    }
+}
+
+/// Report on the latest run: what needs you, what is unproved, what landed and what it cost
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  planwave report            In Markdown, with long lists shortened
+  planwave report -v         With every item
+  planwave report --json")]
+pub(super) struct ReportArgs {
+    /// Another run than the latest
+    run: Option<String>,
+}
+
+impl ReportArgs {
+    pub(super) fn run(self, context: &Context) -> Result<Exit, Error> {
+        let view = Runs::open(&context.project()?)?.view(self.run.map(RunId::new).as_ref())?;
+        let report = if context.out.verbose { Report::unabridged(&view) } else { Report::new(&view) };
+        context.out.result(&report, |report| report.markdown.clone());
         Ok(Exit::Done)
     }
 }

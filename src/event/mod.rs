@@ -34,7 +34,7 @@ pub(crate) use phase::{PhaseEvent, PhaseRecord, PhaseState};
 pub(crate) use purpose::Purpose;
 pub(crate) use question::{Question, QuestionKind, Reply};
 pub(crate) use record::{Place, PlanRecord, State, TaskRecord, Work};
-pub(crate) use review::{Finding, ReviewRecord, ReviewStage};
+pub(crate) use review::{Finding, FindingStatus, ReviewRecord, ReviewStage};
 pub(crate) use run::{RunEvent, RunId, RunRecord, RunState};
 pub(crate) use stream::{Entry, Event, PlanEvent};
 pub(crate) use usage::Usage;

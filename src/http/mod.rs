@@ -7,6 +7,8 @@ mod dashboard;
 mod error;
 mod events;
 mod guard;
+mod markdown;
+mod morning;
 mod openapi;
 mod router;
 mod runs;
@@ -16,6 +18,7 @@ mod spawn;
 mod tickets;
 mod token;
 mod undo;
+mod work;
 
 pub(crate) use server::{Ending, Server};
 pub(crate) use token::{TOKEN_VARIABLE, Token};

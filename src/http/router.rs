@@ -8,7 +8,7 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use super::guard::{self, OwnNames};
-use super::{Token, dashboard, error, events, openapi, runs, sessions, spawn, tickets, undo};
+use super::{Token, dashboard, error, events, markdown, morning, openapi, runs, sessions, spawn, tickets, undo, work};
 use crate::mcp;
 use crate::run::Served;
 
@@ -16,6 +16,9 @@ pub(super) fn app(project: Served, token: Token, names: OwnNames) -> Router {
     let (open, open_paths) = OpenApiRouter::new().routes(routes!(get_health)).split_for_parts();
     let (api, api_paths) = OpenApiRouter::new()
         .merge(runs::routes())
+        .merge(work::routes())
+        .merge(morning::routes())
+        .merge(markdown::routes())
         .merge(events::routes())
         .merge(undo::routes())
         .merge(tickets::routes())

@@ -12,11 +12,9 @@ use super::body::Body;
 use super::error::{Reply, StatusReply};
 use crate::event::RunId;
 use crate::run::preview::DryRun;
-use crate::run::{self, AgentLog, Continuation, Overview, Recorded, RunRequest, RunView, Runs, Served, Started};
+use crate::run::{self, Continuation, Overview, Recorded, RunRequest, RunView, Runs, Served, StartReply, Started};
 
 const RUNS_LISTED: u32 = 50;
-/// Of each agent's log, in bytes.
-pub(super) const LOG_LIMIT: u64 = 1 << 20;
 
 pub(super) fn routes() -> OpenApiRouter<Served> {
     OpenApiRouter::new()
@@ -27,8 +25,6 @@ pub(super) fn routes() -> OpenApiRouter<Served> {
         .routes(routes!(continue_run))
         .routes(routes!(answer_checkpoint))
         .routes(routes!(accept_work))
-        .routes(routes!(get_task_log))
-        .routes(routes!(get_task_diff))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -39,21 +35,18 @@ pub(super) struct RunPath {
 }
 
 #[derive(Deserialize, IntoParams)]
-struct TaskPath {
-    /// The run's id.
-    #[param(value_type = String)]
-    id: RunId,
-    /// Such as `07-02`.
-    plan: String,
-    /// The task's number, from 1.
-    task: u32,
-}
-
-#[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 struct Page {
     /// How many runs to list; 50 if left out.
     limit: Option<u32>,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Turn {
+    /// If another run is at work, go on once that has stopped, provided that this server is still up.
+    #[serde(default)]
+    queue: bool,
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -81,18 +74,6 @@ struct RunList {
     runs: Vec<RunView>,
 }
 
-#[derive(Serialize, ToSchema)]
-struct TaskLogs {
-    /// One for each agent that was started, oldest first.
-    logs: Vec<AgentLog>,
-}
-
-#[derive(Serialize, ToSchema)]
-struct TaskDiff {
-    /// In git's patch format.
-    diff: String,
-}
-
 /// Show the project's phases and members
 #[utoipa::path(get, path = "/project", tag = "runs", responses((status = 200, body = Overview)))]
 async fn get_project(State(served): State<Served>) -> Reply<Overview> {
@@ -118,35 +99,37 @@ async fn list_runs(State(served): State<Served>, Query(page): Query<Page>) -> Re
 ///
 /// Returns at once. The run is a process of its own, and outlives the server.
 #[utoipa::path(post, path = "/runs", tag = "runs", request_body = RunRequest, responses(
-    (status = 202, body = RunView, description = "The run has started."),
-    (status = 200, body = RunView, description = "The phase was already running."),
+    (status = 202, body = StartReply, description = "The run has started."),
+    (status = 200, body = StartReply, description = "The phase was already running."),
     (status = 409), (status = 422), (status = 503),
 ))]
-async fn start_run(State(served): State<Served>, Body(request): Body<RunRequest>) -> StatusReply<RunView> {
+async fn start_run(State(served): State<Served>, Body(request): Body<RunRequest>) -> StatusReply<StartReply> {
     Ok(started(served.with(|project| run::start(project, request)).await?))
 }
 
 /// Continue a run with the options that it was last given
-#[utoipa::path(post, path = "/runs/{id}/continue", tag = "runs", params(RunPath), request_body = Option<Continuation>,
-    responses(
-        (status = 202, body = RunView, description = "The run goes on."),
-        (status = 200, body = RunView, description = "It was already running, or is done."),
+#[utoipa::path(post, path = "/runs/{id}/continue", tag = "runs", params(RunPath, Turn),
+    request_body = Option<Continuation>, responses(
+        (status = 202, body = StartReply, description = "The run goes on, or is queued."),
+        (status = 200, body = StartReply, description = "It was already running, or is done."),
         (status = 409), (status = 422), (status = 503),
     )
 )]
 async fn continue_run(
     State(served): State<Served>,
     Path(RunPath { id }): Path<RunPath>,
+    Query(Turn { queue }): Query<Turn>,
     Body(changes): Body<Continuation>,
-) -> StatusReply<RunView> {
+) -> StatusReply<StartReply> {
+    if queue {
+        return Ok(started(run::start_in_turn(served, id, changes).await?));
+    }
     Ok(started(served.with(move |project| run::start_again(project, Some(&id), &changes)).await?))
 }
 
-fn started(started: Started) -> (StatusCode, Json<RunView>) {
-    match started {
-        Started::New(view) => (StatusCode::ACCEPTED, Json(view)),
-        Started::Already(view) => (StatusCode::OK, Json(view)),
-    }
+fn started(started: Started) -> (StatusCode, Json<StartReply>) {
+    let status = if matches!(started, Started::Already { .. }) { StatusCode::OK } else { StatusCode::ACCEPTED };
+    (status, Json(started.into()))
 }
 
 /// Show where a run stands
@@ -185,27 +168,4 @@ async fn accept_work(
     Body(Acceptance { plan, reason }): Body<Acceptance>,
 ) -> Reply<Recorded> {
     Ok(Json(served.with(move |project| Runs::open(&project)?.accept(Some(&id), &plan, reason.as_deref())).await?))
-}
-
-/// Read what a task's agents printed
-#[utoipa::path(get, path = "/runs/{id}/plans/{plan}/tasks/{task}/log", tag = "runs", params(TaskPath), responses(
-    (status = 200, body = TaskLogs),
-))]
-async fn get_task_log(
-    State(served): State<Served>,
-    Path(TaskPath { id, plan, task }): Path<TaskPath>,
-) -> Reply<TaskLogs> {
-    let logs = served.with(move |project| Runs::open(&project)?.logs(Some(&id), &plan, Some(task), LOG_LIMIT)).await?;
-    Ok(Json(TaskLogs { logs }))
-}
-
-/// Read what a task changed
-#[utoipa::path(get, path = "/runs/{id}/plans/{plan}/tasks/{task}/diff", tag = "runs", params(TaskPath), responses(
-    (status = 200, body = TaskDiff),
-))]
-async fn get_task_diff(
-    State(served): State<Served>,
-    Path(TaskPath { id, plan, task }): Path<TaskPath>,
-) -> Reply<TaskDiff> {
-    Ok(Json(TaskDiff { diff: served.with(move |project| Runs::open(&project)?.diff(Some(&id), &plan, task)).await? }))
 }

@@ -8,9 +8,10 @@ use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
-use super::error::{ApiError, Reply};
-use super::runs::LOG_LIMIT;
+use super::error::{ApiError, Reply, StatusReply};
+use super::work::{Diff, LogQuery};
 use crate::run::Served;
+use crate::spawn::LogPage;
 use crate::team::{Session, SessionFilter, SessionHealth, Team};
 
 pub(super) fn routes() -> OpenApiRouter<Served> {
@@ -18,6 +19,10 @@ pub(super) fn routes() -> OpenApiRouter<Served> {
         .routes(routes!(list_sessions))
         .routes(routes!(get_session, stop_session))
         .routes(routes!(get_session_log))
+        .routes(routes!(get_session_diff))
+        .routes(routes!(land_session))
+        .routes(routes!(retry_session))
+        .routes(routes!(discard_session))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -52,11 +57,6 @@ impl SessionWithHealth {
 #[derive(Serialize, ToSchema)]
 struct SessionList {
     sessions: Vec<SessionWithHealth>,
-}
-
-#[derive(Serialize, ToSchema)]
-struct SessionLog {
-    log: String,
 }
 
 /// List sessions, the newest first
@@ -97,11 +97,45 @@ async fn stop_session(
 }
 
 /// Read what a session's agent printed
-#[utoipa::path(get, path = "/sessions/{id}/log", tag = "agents", params(SessionPath), responses(
-    (status = 200, body = SessionLog),
+#[utoipa::path(get, path = "/sessions/{id}/log", tag = "agents", params(SessionPath, LogQuery), responses(
+    (status = 200, body = LogPage),
 ))]
-async fn get_session_log(State(served): State<Served>, Path(path): Path<SessionPath>) -> Reply<SessionLog> {
-    Ok(Json(SessionLog {
-        log: served.with(move |project| Team::open(&project)?.sessions().log(&path.id, LOG_LIMIT)).await?,
-    }))
+async fn get_session_log(
+    State(served): State<Served>,
+    Path(path): Path<SessionPath>,
+    Query(range): Query<LogQuery>,
+) -> Reply<LogPage> {
+    Ok(Json(served.with(move |project| Team::open(&project)?.sessions().log(&path.id, range.into())).await?))
+}
+
+/// Read the changes of a session that have not reached the user's branch
+#[utoipa::path(get, path = "/sessions/{id}/diff", tag = "agents", params(SessionPath), responses(
+    (status = 200, body = Diff),
+))]
+async fn get_session_diff(State(served): State<Served>, Path(path): Path<SessionPath>) -> Reply<Diff> {
+    Ok(Json(Diff { diff: served.with(move |project| Team::open(&project)?.held().diff(&path.id)).await? }))
+}
+
+/// Land a session's kept or held work, also what is outside its write scope
+#[utoipa::path(post, path = "/sessions/{id}/land", tag = "agents", params(SessionPath), responses(
+    (status = 200, body = Session), (status = 409),
+))]
+async fn land_session(State(served): State<Served>, Path(path): Path<SessionPath>) -> Reply<Session> {
+    Ok(Json(served.with(move |project| Team::open(&project)?.held().land(&path.id)).await?))
+}
+
+/// Give a session's job to a new agent, which starts from the kept work
+#[utoipa::path(post, path = "/sessions/{id}/retry", tag = "agents", params(SessionPath), responses(
+    (status = 201, body = Session, description = "The new session."), (status = 409), (status = 503),
+))]
+async fn retry_session(State(served): State<Served>, Path(path): Path<SessionPath>) -> StatusReply<Session> {
+    Ok((StatusCode::CREATED, Json(served.with(move |project| Team::open(&project)?.retrier().retry(&path.id)).await?)))
+}
+
+/// Delete the branch that keeps a session's work
+#[utoipa::path(post, path = "/sessions/{id}/discard", tag = "agents", params(SessionPath), responses(
+    (status = 200, body = Session), (status = 409),
+))]
+async fn discard_session(State(served): State<Served>, Path(path): Path<SessionPath>) -> Reply<Session> {
+    Ok(Json(served.with(move |project| Team::open(&project)?.held().discard(&path.id)).await?))
 }

@@ -8,12 +8,13 @@ use serde_json::json;
 
 use super::tool::{Effect, NoArguments, Route, tool};
 use crate::event::RunId;
-use crate::run::{self, Continuation, Overview, RunRequest, RunView, Runs, Started, preview};
+use crate::run::{self, Continuation, Overview, RunRequest, RunView, Runs, StartReply, Started, preview};
+use crate::spawn::LogRange;
 
 /// Below the minute after which many clients give up on a call.
 const LONGEST_WAIT_SECONDS: u64 = 45;
 /// Of each agent's log, in bytes. A model pays for every one.
-const LOG_LIMIT: u64 = 16 << 10;
+const LOG_END: LogRange = LogRange::Tail(16 << 10);
 
 #[derive(Deserialize, JsonSchema)]
 struct Validate {
@@ -104,20 +105,22 @@ struct WhichLog {
 #[derive(Serialize)]
 struct Report {
     summary: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    notice: Option<String>,
     #[serde(flatten)]
     run: RunView,
 }
 
 impl From<RunView> for Report {
     fn from(run: RunView) -> Self {
-        Self { summary: run.headline(), run }
+        Self { summary: run.headline(), notice: None, run }
     }
 }
 
 impl From<Started> for Report {
     fn from(started: Started) -> Self {
-        let (Started::New(run) | Started::Already(run)) = started;
-        run.into()
+        let StartReply { run, notice } = started.into();
+        Self { notice, ..run.into() }
     }
 }
 
@@ -163,11 +166,18 @@ pub(super) fn tools() -> Vec<Route> {
             },
         ),
         tool(
+            "get_report",
+            Effect::Reads,
+            "Report on a run: what needs the user and the command for it, what landed without proof, what agents and \
+             reviewers warned of, what landed and what it cost. Show the user its `markdown`.",
+            |project, WhichRun { run }| Ok(run::Report::new(&Runs::open(&project)?.view(run.as_ref())?)),
+        ),
+        tool(
             "get_plan_log",
             Effect::Reads,
             "Read the end of what each of a plan's agents printed, for instance to learn why a task failed.",
             |project, WhichLog { plan, task, run }| {
-                Ok(json!({"logs": Runs::open(&project)?.logs(run.as_ref(), &plan, task, LOG_LIMIT)?}))
+                Ok(json!({"logs": Runs::open(&project)?.logs(run.as_ref(), &plan, task, None, LOG_END)?}))
             },
         ),
         tool(

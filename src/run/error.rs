@@ -41,6 +41,10 @@ pub(crate) enum RunError {
     UnknownPlan { asked: String, known: Vec<PlanId> },
     #[error("plan `{plan}` has no task `{task}`")]
     UnknownTask { plan: PlanId, task: u32 },
+    #[error("there is no attempt {attempt}: the task has had {}", Count(*made, "attempt"))]
+    UnknownAttempt { attempt: usize, made: usize },
+    #[error("the run has no phase `{0}`")]
+    UnknownPhase(String),
     #[error("plan `{plan}` is {state}, and is not waiting for an answer")]
     NotWaiting { plan: PlanId, state: State },
     #[error("plan `{plan}` is waiting for an answer, but not at task {task}")]
@@ -79,6 +83,7 @@ impl Fault for RunError {
             Self::NoRun | Self::UnknownRun(_) | Self::UnknownPlan { .. } | Self::UnknownTask { .. } => {
                 (ErrorKind::NotFound, "not_found")
             }
+            Self::UnknownAttempt { .. } | Self::UnknownPhase(_) => (ErrorKind::NotFound, "not_found"),
             Self::NotWaiting { .. } | Self::OtherQuestion { .. } | Self::WhichPlan(_) => {
                 (ErrorKind::Conflict, "not_waiting")
             }

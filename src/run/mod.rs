@@ -10,7 +10,9 @@
 //! - `control` watches and steers a run from another process.
 //! - `live` holds what the threads of a run share.
 //! - `preview` works out a run without starting it.
+//! - `report` puts a run into words, and `attention` lists what a person should look at in it.
 
+pub(crate) mod attention;
 mod control;
 mod drive;
 mod error;
@@ -20,18 +22,23 @@ mod overview;
 mod phase;
 pub(crate) mod preview;
 mod reconcile;
+pub(crate) mod report;
 mod request;
 mod served;
+mod spending;
 mod start;
 mod undo;
 mod view;
 
-pub(crate) use control::{AgentLog, Recorded, Runs};
+pub(crate) use control::{AgentLog, Document, Morning, Recorded, Runs};
 pub(crate) use drive::Observer;
 pub(crate) use error::RunError;
 pub(crate) use overview::Overview;
+pub(crate) use report::Report;
 pub(crate) use request::{RunRequest, optional_phase_spec};
 pub(crate) use served::{Served, blocking};
-pub(crate) use start::{ADOPT_FLAG, Continuation, Prepared, Runner, Started, start, start_again};
+pub(crate) use start::{
+    ADOPT_FLAG, Continuation, Prepared, Runner, StartReply, Started, start, start_again, start_in_turn,
+};
 pub(crate) use undo::{UndoRequest, Undone};
-pub(crate) use view::{PhaseView, PlanView, RunView};
+pub(crate) use view::{PlanView, RunView, TaskView};

@@ -6,9 +6,11 @@ use jiff::Timestamp;
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use super::attention::{self, Attention, Proof};
+use super::spending::{self, PurposeSpending};
 use crate::event::{
-    AgentRun, Branch, CheckRun, Commit, FailureCause, PhaseRecord, PhaseState, PlanRecord, Question, RunId, RunState,
-    State, TaskRecord, Usage, Verdict,
+    AgentRun, Branch, CheckRun, Commit, Evidence, FailureCause, Finding, PhaseRecord, PhaseState, PlanRecord, Purpose,
+    Question, RunId, RunState, State, TaskRecord, Usage, Verdict,
 };
 use crate::plan::PlanId;
 use crate::store::StoredRun;
@@ -34,6 +36,9 @@ pub(crate) struct RunView {
     pub output_tokens: u64,
     /// Why it stopped or waits, apart from its plans' own reasons.
     pub remarks: Vec<String>,
+    /// Everything that a person should look at, the most urgent first.
+    pub attention: Vec<Attention>,
+    pub purposes: Vec<PurposeSpending>,
     pub phases: Vec<PhaseView>,
     pub plans: Vec<PlanView>,
 }
@@ -78,10 +83,20 @@ pub(crate) struct PlanView {
     pub worker: Option<String>,
     /// The commit with which it landed; null for a plan that planwave did not run.
     pub commit: Option<Commit>,
+    /// Its tasks' commits, as a range for `git log`.
+    pub commits: Option<String>,
+    #[schema(value_type = Option<String>)]
+    pub started: Option<Timestamp>,
+    #[schema(value_type = Option<String>)]
+    pub finished: Option<Timestamp>,
     pub cost_usd: Option<f64>,
     pub input_tokens: u64,
     pub output_tokens: u64,
     pub warnings: Vec<String>,
+    /// The results of its own `<verification>` commands.
+    pub checks: Vec<CheckRun>,
+    /// What reviewers found, settled or not.
+    pub findings: Vec<Finding>,
     pub tasks: Vec<TaskView>,
     pub sessions: Vec<SessionView>,
 }
@@ -102,6 +117,12 @@ pub(crate) struct TaskView {
     pub cost_usd: Option<f64>,
     pub input_tokens: u64,
     pub output_tokens: u64,
+    /// Empty means that nothing but its agent vouches for it.
+    pub evidence: Vec<Evidence>,
+    /// What that comes to. Null for an unfinished task, a checkpoint, or work done outside planwave.
+    pub proof: Option<Proof>,
+    /// What planwave found suspicious.
+    pub flags: Vec<String>,
     pub checks: Vec<CheckRun>,
     pub notes: Vec<String>,
     pub deviations: Vec<String>,
@@ -112,7 +133,8 @@ pub(crate) struct TaskView {
 #[schema(as = RunSession)]
 pub(crate) struct SessionView {
     pub runtime_handle: String,
-    /// Null for a verifier, or an agent that resolves a conflict.
+    pub purpose: Purpose,
+    /// The task that it attempts or fixes.
     pub task: Option<u32>,
     pub agent: String,
     pub harness: String,
@@ -125,12 +147,15 @@ pub(crate) struct SessionView {
     /// What it is doing now.
     pub action: Option<String>,
     pub verdict: Option<Verdict>,
+    /// Why its work was rejected.
+    pub rejection: Option<String>,
     pub cost_usd: Option<f64>,
 }
 
 impl RunView {
     pub(super) fn new(stored: StoredRun) -> Self {
         let Usage { input_tokens, output_tokens, cost_usd, .. } = stored.usage();
+        let (attention, purposes) = (attention::of(&stored), spending::by_purpose(&stored));
         let StoredRun { run, phases, plans } = stored;
         let state = run.actual_state();
         Self {
@@ -145,6 +170,8 @@ impl RunView {
             input_tokens,
             output_tokens,
             remarks: run.remarks,
+            attention,
+            purposes,
             phases: phases.into_iter().map(PhaseView::new).collect(),
             plans: plans.into_iter().map(|plan| PlanView::new(plan, state == RunState::Running)).collect(),
         }
@@ -188,6 +215,7 @@ impl PlanView {
         let tasks = record.tasks.iter().map(|task| TaskView::new(&record, task)).collect();
         let place = record.place.as_ref().filter(|_| record.state != State::Done);
         let last_worker = record.agents.last().and_then(|agent| agent.worker.clone());
+        let commits = commit_range(&record).map(|(from, to)| format!("{}..{}", from.short(), to.short()));
         let failure = record.failure.filter(|_| record.state == State::Failed);
         Self {
             id: record.id,
@@ -206,14 +234,43 @@ impl PlanView {
             branch: place.map(|place| place.branch.clone()),
             worker: record.place.and_then(|place| place.worker).or(last_worker),
             commit: record.landed,
+            commits,
+            started: record.started,
+            finished: record.finished,
             cost_usd,
             input_tokens,
             output_tokens,
             warnings: record.warnings,
+            checks: record.review.checks,
+            findings: record.review.findings,
             tasks,
             sessions: record.agents.into_iter().map(SessionView::new).collect(),
         }
     }
+
+    /// A plan that was done before planwave saw it has not.
+    pub(crate) fn has_landed(&self) -> bool {
+        self.state == State::Done && self.commit.is_some()
+    }
+
+    /// How many of its tasks have this proof.
+    pub(crate) fn count(&self, proof: Proof) -> usize {
+        self.tasks.iter().filter(|task| task.proof == Some(proof)).count()
+    }
+
+    /// From its start to its landing, waits included.
+    pub(crate) fn seconds(&self) -> Option<i64> {
+        Some(self.started?.duration_until(self.finished?).as_secs())
+    }
+}
+
+/// Between these two lies the plan's own work, and nothing that it took in from others. `None` if it has none.
+pub(super) fn commit_range(record: &PlanRecord) -> Option<(&Commit, &Commit)> {
+    let first = record.tasks.iter().flat_map(|task| &task.work).next()?;
+    // In the checkout, `base` moves on each time that the plan is taken up again.
+    let from =
+        if record.place.as_ref().is_some_and(|place| place.in_place) { &first.base } else { record.base.as_ref()? };
+    Some((from, record.head.as_ref()?)).filter(|(from, to)| from != to)
 }
 
 impl TaskView {
@@ -234,6 +291,9 @@ impl TaskView {
             cost_usd,
             input_tokens,
             output_tokens,
+            evidence: task.evidence.iter().copied().collect(),
+            proof: Proof::of(task),
+            flags: task.flags.clone(),
             checks: task.checks.clone(),
             notes: task.notes.clone(),
             deviations: task.work.iter().flat_map(|work| work.deviations.clone()).collect(),
@@ -243,19 +303,20 @@ impl TaskView {
 
 impl SessionView {
     fn new(run: AgentRun) -> Self {
-        let AgentRun { handle, task, agent, harness, model, worker, started, ended, action, verdict, usage, .. } = run;
         Self {
-            runtime_handle: handle,
-            task,
-            agent,
-            harness,
-            model,
-            worker,
-            started,
-            ended,
-            action,
-            verdict,
-            cost_usd: usage.cost_usd,
+            purpose: run.purpose(),
+            runtime_handle: run.handle,
+            task: run.task,
+            agent: run.agent,
+            harness: run.harness,
+            model: run.model,
+            worker: run.worker,
+            started: run.started,
+            ended: run.ended,
+            action: run.action,
+            verdict: run.verdict,
+            rejection: run.rejection,
+            cost_usd: run.usage.cost_usd,
         }
     }
 }

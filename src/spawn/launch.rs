@@ -216,8 +216,4 @@ impl Launch {
     pub(crate) fn transcript(&self, offset: u64) -> (String, u64) {
         Log(self.log_path()).transcript(offset)
     }
-
-    pub(crate) fn transcript_tail(&self, limit: u64) -> String {
-        Log(self.log_path()).transcript_tail(limit)
-    }
 }

@@ -30,7 +30,7 @@ pub(crate) use health::{Health, HealthStatus};
 pub(crate) use hook::{HOOK_COMMAND, hook};
 pub(crate) use launch::{Launch, RuntimeState};
 pub(crate) use launches::Launches;
-pub(crate) use log::Log;
+pub(crate) use log::{Log, LogPage, LogRange};
 pub(crate) use outcome::{Ending, Outcome};
 pub(crate) use report::{Report, ReportStatus};
 pub(crate) use request::{LaunchRequest, Resume, Role};

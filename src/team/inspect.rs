@@ -7,7 +7,7 @@ use super::sessions::Sessions;
 use super::{Session, SessionFilter, TeamError};
 use crate::error::Error;
 use crate::process::CommandSpec;
-use crate::spawn::{Handle, Health, HealthStatus, SessionState};
+use crate::spawn::{Handle, Health, HealthStatus, Log, LogPage, LogRange, SessionState};
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
 pub(crate) struct SessionHealth {
@@ -48,10 +48,10 @@ impl Sessions<'_> {
         self.launches.open(handle).map_or((String::new(), offset), |launch| launch.transcript(offset))
     }
 
-    /// At most the last `limit` bytes of what the agent printed.
-    pub(crate) fn log(&self, reference: &str, limit: u64) -> Result<String, Error> {
+    /// A part of what the agent printed.
+    pub(crate) fn log(&self, reference: &str, range: LogRange) -> Result<LogPage, Error> {
         let launch = self.launches.open(&self.find(reference)?.runtime_handle);
-        Ok(launch.map(|launch| launch.transcript_tail(limit)).unwrap_or_default())
+        Ok(launch.map(|launch| Log(launch.log_path()).page(range)).unwrap_or_default())
     }
 
     /// Focuses the session's window, and returns the command that brings it to a terminal.

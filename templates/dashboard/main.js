@@ -1,6 +1,6 @@
 // Starts the dashboard and keeps it drawn.
 
-import { forgetFailures } from "./core/actions.js";
+import { dismiss, forgetFailures } from "./core/actions.js";
 import { render } from "./core/dom.js";
 import { settleEvents } from "./core/events.js";
 import { drawWith, redraw } from "./core/redraw.js";
@@ -29,6 +29,9 @@ addEventListener("hashchange", () => {
   forgetFailures();
   closeDialog();
 });
+// A notice has been read by the time the user types, or presses a button or a link.
+addEventListener("input", dismiss, { capture: true });
+addEventListener("click", ({ target }) => target instanceof Element && target.closest("a, button") && dismiss());
 addEventListener("resize", redraw);
 setInterval(() => document.hidden || poll(), POLL_MS);
 setInterval(() => document.hidden || redraw(), CLOCK_MS);

@@ -42,8 +42,33 @@ export interface Run extends Spending {
   finished: string | null;
   budget_usd: number | null;
   remarks: string[];
+  attention: Attention[];
+  purposes: PurposeSpending[];
   phases: RunPhase[];
   plans: Plan[];
+}
+
+export interface Attention {
+  kind: string;
+  section: "waiting" | "unproved" | "warning";
+  phase: string | null;
+  plan: string | null;
+  task: number | null;
+  text: string;
+  next: string | null;
+}
+
+export interface PurposeSpending extends Spending {
+  purpose: string;
+  calls: number;
+  seconds: number;
+  cached_input_tokens: number;
+}
+
+export interface Morning {
+  runs: Run[];
+  earlier: Run[];
+  sessions: Session[];
 }
 
 export interface RunPhase {
@@ -53,6 +78,7 @@ export interface RunPhase {
   gaps: string[];
   unconfirmed: string[];
   verification: string | null;
+  verified: { passed: number; total: number } | null;
   sessions: Attempt[];
 }
 
@@ -69,14 +95,29 @@ export interface Plan extends Spending {
   question: Question | null;
   folder: string | null;
   worker: string | null;
+  commit: string | null;
+  commits: string | null;
+  started: string | null;
+  finished: string | null;
   warnings: string[];
+  findings: Finding[];
   tasks: Task[];
   sessions: Attempt[];
 }
 
+export interface Finding {
+  task: number | null;
+  file: string | null;
+  line: number | null;
+  problem: string;
+  proof: string | null;
+  detail: string;
+  status: "open" | "disputed" | "bar-moved" | "waived" | "noted" | "accepted" | "fixed" | "disproved";
+}
+
 export interface Question {
   task: number;
-  kind: "human-verify" | "decision" | "human-action" | "agent" | "gate";
+  kind: "human-verify" | "decision" | "human-action" | "agent" | "gate" | "finding";
   text: string;
   options: { id: string; name: string }[];
 }
@@ -91,10 +132,15 @@ export interface Task extends Spending {
   model: string | null;
   attempts: number;
   commit: string | null;
+  evidence: Evidence[];
+  proof: "proved" | "reviewed" | "unproved" | null;
+  flags: string[];
   checks: Check[];
   notes: string[];
   deviations: string[];
 }
+
+export type Evidence = "gates" | "tests" | "review";
 
 export interface Check {
   command: string;
@@ -107,6 +153,7 @@ export interface Check {
 export interface Attempt {
   runtime_handle: string;
   task: number | null;
+  purpose: string;
   agent: string;
   harness: string;
   model: string | null;
@@ -115,6 +162,7 @@ export interface Attempt {
   ended: string | null;
   action: string | null;
   verdict: "accepted" | "rejected" | "asked" | "interrupted" | null;
+  rejection: string | null;
   cost_usd: number | null;
 }
 
@@ -123,7 +171,23 @@ export interface Entry {
   at: string;
   tone: "detail" | "plain" | "good" | "attention" | "bad";
   message: string;
-  event: { plan?: string; event: { type: string; task?: number; reason?: string } };
+}
+
+/** A part of a log, from the byte `start` up to `end`. */
+export interface LogPage {
+  log: string;
+  start: number;
+  end: number;
+  size: number;
+}
+
+/** An element if it has a `tag`, and otherwise text. */
+export interface MarkdownNode {
+  tag?: string;
+  text?: string;
+  href?: string;
+  start?: number;
+  children?: MarkdownNode[];
 }
 
 export interface DryRun {
@@ -192,6 +256,7 @@ export interface Session {
   failure_reason: string | null;
   result: string | null;
   report_notes: string | null;
+  retried_as: string | null;
   usage: Spending;
   work: { landed: string[]; not_landed: string[]; kept_on: string | null; held: string | null; notes: string[] } | null;
   warnings: string[];

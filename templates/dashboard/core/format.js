@@ -1,6 +1,6 @@
 // Numbers, times and names as people read them.
 
-/** @import { Spending } from "../shapes" */
+/** @import { Run, RunPhase, Spending } from "../shapes" */
 
 const compact = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
 const clockTime = new Intl.DateTimeFormat(undefined, { timeStyle: "medium", hourCycle: "h23" });
@@ -52,3 +52,25 @@ export const taskName = (task) => task.name.replace(/^Task \d+\s*[:.–—-]\s*/
 
 /** @param {(string | number | false | null | undefined)[]} parts */
 export const joined = (...parts) => parts.filter(Boolean).join(" · ");
+
+/** @param {number} size */
+export function bytes(size) {
+  if (size >= 2 ** 20) return `${(size / 2 ** 20).toFixed(2)} MB`;
+  return `${Math.round(size / 2 ** 10)} kB`;
+}
+
+/** The sum of the figures that are known, if any is. @type {(figures: (number | null)[]) => number | null} */
+export const total = (figures) => figures.reduce((sum, each) => (each === null ? sum : (sum ?? 0) + each), null);
+
+/** @param {Run} run */
+export function phasesOf({ phases }) {
+  const [first, last] = [phases[0], phases.at(-1)];
+  if (!first || !last) return "Planning";
+  return first === last ? phaseTitle(first) : `Phases ${first.phase} to ${last.phase}`;
+}
+
+/** A phase's name is what follows the number in its folder's. @param {RunPhase} phase */
+export function phaseTitle({ phase, path }) {
+  const name = path.match(/(?:^|\/)[\d.]+[a-z]?-([^/]+)$/i)?.[1];
+  return name ? `Phase ${phase}: ${words(name)}` : `Phase ${phase}`;
+}

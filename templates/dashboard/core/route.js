@@ -4,7 +4,9 @@
 
 export function route() {
   const [, view = "", query = ""] = location.hash.match(/^#\/([^?]*)\??(.*)/) ?? [];
-  return { view, params: new URLSearchParams(query) };
+  const params = new URLSearchParams(query);
+  // A run's address once had no view's name.
+  return { view: view || (params.has("run") ? "run" : ""), params };
 }
 
 /** @type {(view: string, params?: Params) => string} */

@@ -7,7 +7,7 @@ import { h } from "../core/dom.js";
 import { capitalised, count, joined, taskName, words } from "../core/format.js";
 import { expire, resource } from "../core/resources.js";
 import { route } from "../core/route.js";
-import { RUN_ACTION, start } from "../run/controls.js";
+import { start } from "../run/controls.js";
 import { drawer } from "../ui/dialog.js";
 import { actionButton, failure } from "../ui/forms.js";
 import { graph } from "../ui/graph.js";
@@ -15,6 +15,8 @@ import { icon } from "../ui/icons.js";
 import { empty, facts, heading, loaded, notice, prose, tabs } from "../ui/parts.js";
 import { badge } from "../ui/status.js";
 import { askToStart, requestFrom } from "./options.js";
+
+const START = "start";
 
 /** @param {Project} project */
 export function dryRunPage(project) {
@@ -33,9 +35,9 @@ export function dryRunPage(project) {
       ["This is what a run would do. Nothing has been started. ", flags.length > 0 && h("code", {}, flags.join(" "))],
       h("button", { on: { click: () => expire() } }, icon("retry"), "Read again"),
       h("button", { on: { click: () => askToStart(project, request) } }, "Options…"),
-      canStart && actionButton("button.primary", RUN_ACTION, () => start(request), icon("play"), "Start run"),
+      canStart && actionButton("button.primary", START, () => start(request), icon("play"), "Start run"),
     ),
-    failure(RUN_ACTION),
+    failure(START),
     loaded(preview.error ? { error: preview.error } : preview, outline),
   );
 }

@@ -61,3 +61,6 @@ export function askToStart(project, request) {
     },
   });
 }
+
+/** @param {Project} project */
+export const askWhatToRun = (project) => go(link("phases", { project: project.name && null }));

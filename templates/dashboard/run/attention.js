@@ -1,49 +1,97 @@
-// What a run wants a person to see: questions, failures, gaps and remarks.
+// A run's `attention`: what waits for a person, with the means to settle it, and what is unproved or was warned of.
 
-/** @import { View } from "../core/dom.js" */
-/** @import { Plan, Run, RunPhase } from "../shapes" */
+/** @import { Child, View } from "../core/dom.js" */
+/** @import { Attention, Plan, Run } from "../shapes" */
 import { h } from "../core/dom.js";
-import { capitalised, joined, taskName } from "../core/format.js";
-import { linkWith } from "../core/route.js";
-import { notice, prose, titledList } from "../ui/parts.js";
-import { askToAccept } from "./controls.js";
+import { capitalised, joined, taskName, words } from "../core/format.js";
+import { firstOf } from "../ui/disclosure.js";
+import { failure } from "../ui/forms.js";
+import { notice, prose } from "../ui/parts.js";
+import { badge } from "../ui/status.js";
+import { actionOf, askToAccept, continueButton, retryButton } from "./controls.js";
+import { panelLink } from "./links.js";
 import { questionForm } from "./question.js";
 
-/** @param {Run} run */
-export const attention = (run) => [
-  run.plans.map((plan) => plan.question && questionForm(run, plan, plan.question)),
-  run.plans.map((plan) => plan.state === "failed" && failed(run, plan)),
-  run.phases.map(findings),
-  run.state === "interrupted" && notice("waiting", h("p", {}, "The runner stopped early. Continue to pick it up.")),
-  run.remarks.map((remark) => notice("waiting", h("p.lines", {}, prose(capitalised(remark))))),
-];
+/** @typedef {{ run: Run, item: Attention }} Concern */
 
-/** @type {(run: Run, plan: Plan) => View} */
-function failed(run, plan) {
-  const task = plan.tasks.find(({ state }) => state !== "done");
-  const [reason = "", ...output] = (plan.reason ?? "").trim().split("\n");
-  return notice(
-    "failed",
-    h("h2", {}, joined(`${plan.id} failed`, task && taskName(task))),
-    h("p", {}, prose(capitalised(reason))),
-    output.length > 0 && h("pre.output", { tabindex: 0 }, output.join("\n").trim()),
-    plan.folder && h("p.muted", {}, "Its work is kept in ", h("code", {}, plan.folder)),
-    task &&
-      h(
-        "div.actions",
-        {},
-        h("a.button", { href: linkWith({ plan: plan.id, task: task.number, pane: "attempts" }) }, "See the attempts"),
-        task.attempts > 0 && h("button", { on: { click: () => askToAccept(run, plan) } }, "Accept as it is"),
-      ),
+const MOST_ROWS = 5;
+
+/** @type {(runs: Run[], section: Attention["section"]) => Concern[]} */
+export const concernsIn = (runs, section) =>
+  runs.flatMap((run) => run.attention.filter((item) => item.section === section).map((item) => ({ run, item })));
+
+/**
+ * `hasControls` says that the page already has the buttons that continue the run.
+ * @type {(concern: Concern, hasControls?: boolean) => View}
+ */
+export function waitingCard({ run, item }, hasControls = false) {
+  const plan = run.plans.find(({ id }) => id === item.plan);
+  if (item.kind === "question" && plan?.question) return questionForm(run, plan, plan.question);
+  const key = joined(run.run, item.kind, item.plan, item.text);
+  if (item.kind === "failed" && plan) return h("div", { key }, failed(run, plan, hasControls));
+  const canContinue = item.kind === "stopped" && !hasControls;
+  return h(
+    "div",
+    { key },
+    notice(
+      item.kind === "gap" ? "failed" : "waiting",
+      h("h3", {}, TITLES[item.kind] ?? words(item.kind), " ", subjectLink(run, item)),
+      h("p.lines", {}, prose(capitalised(item.text))),
+      canContinue && [h("div.actions", {}, continueButton(run, "button.primary")), failure(actionOf(run))],
+      item.next && item.kind !== "stopped" && h("p.muted", {}, prose(capitalised(item.next))),
+    ),
   );
 }
 
-/** @param {RunPhase} phase */
-const findings = ({ phase, gaps, unconfirmed, verification }) =>
-  gaps.length + unconfirmed.length > 0 &&
-  notice(
-    gaps.length ? "failed" : "waiting",
-    titledList(`Phase ${phase} has gaps`, gaps),
-    titledList(`Left for you to confirm in phase ${phase}`, unconfirmed),
-    verification && h("p.muted", {}, "The full report is ", h("code", {}, verification)),
+/** @type {Record<string, string>} */
+const TITLES = { gap: "A gap in", look: "For you to confirm in", stopped: "The run has stopped" };
+
+/** @type {(run: Run, plan: Plan, hasControls: boolean) => View} */
+function failed(run, plan, hasControls) {
+  const task = plan.tasks.find(({ state }) => state !== "done");
+  const [reason = "", ...output] = (plan.reason ?? "").trim().split("\n");
+  const attempts = task && panelLink(run, { plan: plan.id, task: task.number, pane: "attempts" });
+  return notice(
+    "failed",
+    h("h3", {}, joined(`${plan.id} failed`, task && taskName(task))),
+    h("p", {}, prose(capitalised(reason))),
+    output.length > 0 && h("pre.output", { tabindex: 0 }, output.join("\n").trim()),
+    plan.folder && h("p.muted", {}, "Its work is kept in ", h("code", {}, plan.folder)),
+    h(
+      "div.actions",
+      {},
+      !hasControls && run.state !== "running" && retryButton(run, plan.id),
+      attempts && h("a.button", { href: attempts }, "See the attempts"),
+      task && task.attempts > 0 && h("button", { on: { click: () => askToAccept(run, plan) } }, "Accept as it is"),
+    ),
+    failure(actionOf(run, plan.id)),
   );
+}
+
+/** Leads to the task, plan or phase that an item is about. @type {(run: Run, item: Attention) => Child} */
+function subjectLink(run, { kind, phase, plan, task }) {
+  if (!plan) return phase && h("a.subject", { href: panelLink(run, { phase }) }, `Phase ${phase}`);
+  // A finding's line is one of the plan's whole diff.
+  const href = panelLink(run, { plan, task: kind === "finding" ? null : task });
+  return h("a.subject", { href }, task ? `${plan} task ${task}` : plan);
+}
+
+/** @type {(id: string, concerns: Concern[]) => Child} */
+export const concernRows = (id, concerns) =>
+  concerns.length > 0 && h("ul.rows.card", {}, firstOf(id, concerns, MOST_ROWS, row));
+
+/** @type {(concern: Concern) => View} */
+function row({ run, item }) {
+  const task = run.plans.find(({ id }) => id === item.plan)?.tasks.find(({ number }) => number === item.task);
+  return h(
+    "li.concern",
+    {},
+    badge(item.section === "unproved" ? "unproved" : "pending", words(item.kind)),
+    h(
+      "div",
+      {},
+      h("p", {}, subjectLink(run, item), task && h("span.name", {}, taskName(task))),
+      h("p.muted", {}, prose(capitalised(item.text))),
+    ),
+  );
+}

@@ -1,15 +1,18 @@
 // Starting, continuing, cancelling and steering a run.
 
+/** @import { View } from "../core/dom.js" */
 /** @import { Plan, Run, RunRequest } from "../shapes" */
+import { inform } from "../core/actions.js";
 import { call, path } from "../core/api.js";
 import { h } from "../core/dom.js";
-import { money } from "../core/format.js";
+import { capitalised, money } from "../core/format.js";
 import { go, link } from "../core/route.js";
 import { ask } from "../ui/dialog.js";
 import { actionButton, field } from "../ui/forms.js";
 import { icon } from "../ui/icons.js";
 
-export const RUN_ACTION = "run";
+/** The name under which a failure to continue the run is kept. @type {(run: Run, plan?: string) => string} */
+export const actionOf = (run, plan = "") => `continue ${run.run} ${plan}`;
 
 /** @param {Run} run */
 export function controls(run) {
@@ -20,42 +23,54 @@ export function controls(run) {
   const look = canRetry || isAsking ? "button" : "button.primary";
   return [
     canCancel && h("button", { on: { click: () => askToCancel(run) } }, icon("stop"), "Cancel run"),
-    run.state !== "running" &&
-      (hasSpentBudget(run)
-        ? h(look, { on: { click: () => askForBudget(run) } }, icon("play"), "Raise budget")
-        : actionButton(look, RUN_ACTION, () => resume(run), icon("play"), "Continue")),
-    canRetry && actionButton("button.primary", RUN_ACTION, () => resume(run, { retry: true }), icon("retry"), "Retry"),
+    run.state !== "running" && continueButton(run, look),
+    canRetry && retryButton(run),
   ];
 }
 
+/** @type {(run: Run, look: string) => View} */
+export const continueButton = (run, look) =>
+  hasSpentBudget(run)
+    ? h(look, { on: { click: () => askForBudget(run) } }, icon("play"), "Raise budget")
+    : actionButton(look, actionOf(run), () => resume(run), icon("play"), "Continue");
+
+/** `plan` is that beside which the button stands. @type {(run: Run, plan?: string) => View} */
+export const retryButton = (run, plan) =>
+  actionButton("button.primary", actionOf(run, plan), () => resume(run, { retry: true }), icon("retry"), "Retry");
+
 /** @param {RunRequest} request */
 export async function start(request) {
-  const { run } = await call("POST", "/runs", request);
-  go(link("", { run }));
+  const started = await call("POST", "/runs", request);
+  if (started.notice) inform(capitalised(started.notice));
+  go(link("run", { run: started.run }));
 }
 
 /**
- * Takes the run up again with the options that it was started with.
- * @type {(run: Run, changes?: { retry?: boolean, budget?: number }) => Promise<unknown>}
+ * Takes the run up again with the options that it was started with, at once or when another run has stopped.
+ * @type {(run: { run: string }, changes?: { retry?: boolean, budget?: number }) => Promise<void>}
  */
-const resume = (run, changes = {}) => call("POST", path`/runs/${run.run}/continue`, changes);
+async function resume(run, changes = {}) {
+  const { notice } = await call("POST", path`/runs/${run.run}/continue?queue=true`, changes);
+  if (notice) inform(capitalised(notice));
+}
 
 /**
  * Records an answer or an acceptance, and continues the run if no runner is there to act on it.
  * @type {(run: Run, verb: "answer" | "accept", body: object) => Promise<void>}
  */
 export async function steer(run, verb, body) {
-  const { live } = await call("POST", path`/runs/${run.run}/${verb}`, body);
-  if (!live) await resume(run);
+  const recorded = await call("POST", path`/runs/${run.run}/${verb}`, body);
+  // A later run may have taken the plan over.
+  if (!recorded.live) await resume(recorded);
 }
 
-/** @type {(run: Run, plan: Plan) => void} */
-export const askToAccept = (run, plan) =>
+/** @type {(run: Run, plan: Plan, reason?: string) => void} */
+export const askToAccept = (run, plan, reason) =>
   ask({
     title: `Accept the work of ${plan.id}`,
     content: [
       h("p.muted", {}, "This overrules the verdict on the task and keeps its work. Your reason goes on the record."),
-      field("Reason", h("input", { name: "reason", required: true, autofocus: true })),
+      field("Reason", h("input", { name: "reason", value: reason, required: true, autofocus: true })),
     ],
     confirm: "Accept and continue",
     submit: ({ reason }) => steer(run, "accept", { plan: plan.id, reason }),

@@ -1,59 +1,61 @@
-// The form that answers a checkpoint, an agent's question or a doubt about a check.
+// The form that answers a checkpoint, an agent's question, a doubt about a check or a finding that stands.
 
 /** @import { View } from "../core/dom.js" */
 /** @import { Plan, Question, Run } from "../shapes" */
 import { act } from "../core/actions.js";
 import { h } from "../core/dom.js";
+import { draftOf, forgetDraft } from "../core/drafts.js";
 import { joined, taskName } from "../core/format.js";
-import { linkWith } from "../core/route.js";
+import { ask } from "../ui/dialog.js";
 import { actionButton, busy, failure, field, form } from "../ui/forms.js";
-import { prose } from "../ui/parts.js";
+import { markdown } from "../ui/markdown.js";
 import { badge } from "../ui/status.js";
 import { askToAccept, steer } from "./controls.js";
+import { panelLink } from "./links.js";
 
-/** @type {Record<Question["kind"], { title: string, prompt: string, assent?: { label: string, text: string } }>} */
+const APPROVAL = "approved";
+
+/** @type {Record<Question["kind"], { title: string, prompt: string }>} */
 const WORDING = {
-  "human-verify": {
-    title: "Check the work",
-    prompt: "Or say what should change",
-    assent: { label: "Approve", text: "approved" },
-  },
-  "human-action": {
-    title: "Your turn",
-    prompt: "Or leave an answer",
-    assent: { label: "I have done it", text: "done" },
-  },
+  "human-verify": { title: "Check the work", prompt: "Or say what should change" },
+  "human-action": { title: "Your turn", prompt: "Or leave an answer" },
   decision: { title: "Decide", prompt: "Answer in your own words" },
   agent: { title: "An agent asks", prompt: "Your answer" },
   gate: { title: "A check is in doubt", prompt: "Or tell the agent what to do" },
+  finding: { title: "A review finding stands", prompt: "Or tell the agent what to do" },
 };
 
 /** @type {(run: Run, plan: Plan, question: Question) => View} */
 export function questionForm(run, plan, question) {
-  const { title, prompt, assent } = WORDING[question.kind];
-  const key = `answer ${plan.id}`;
+  const { title, prompt } = WORDING[question.kind];
+  const key = `answer ${run.run} ${plan.id} ${question.task}`;
   const task = plan.tasks.find(({ number }) => number === question.task);
   /** @param {string | undefined} text */
-  const answer = (text) => steer(run, "answer", { plan: plan.id, task: question.task, text });
+  const answer = (text) =>
+    steer(run, "answer", { plan: plan.id, task: question.task, text }).then(() => forgetDraft(key));
+  const remark = () => draftOf(key).text?.trim() ?? "";
+  /** A choice or a deed takes the remark along. @type {(plain: string, spelt?: string) => Promise<void>} */
+  const answerWithRemark = (plain, spelt = plain) => answer(remark() ? `${spelt}. ${remark()}` : plain);
+  const approve = async () => (remark() ? askAboutRemark(remark(), answer) : answer(APPROVAL));
+  const accept = { click: () => askToAccept(run, plan, remark()) };
   const shortcuts = [
-    assent && actionButton("button.primary", key, () => answer(assent.text), assent.label),
-    question.options.map(({ id, name }) => actionButton("button.option", key, () => answer(id), name || id)),
-    question.kind === "gate" &&
-      h("button", { type: "button", on: { click: () => askToAccept(run, plan) } }, "Accept as it is"),
+    question.kind === "human-verify" && actionButton("button.primary", key, approve, "Approve"),
+    question.kind === "human-action" &&
+      actionButton("button.primary", key, () => answerWithRemark("done"), "I have done it"),
+    question.options.map(({ id, name }) =>
+      actionButton("button.option", key, () => answerWithRemark(id, `${id} (${name})`), name || id),
+    ),
+    ["gate", "finding"].includes(question.kind) && h("button", { type: "button", on: accept }, "Accept as it is"),
   ];
+  const href = panelLink(run, { plan: plan.id, task: question.kind === "finding" ? null : question.task });
   return form(
-    { key: `${plan.id} ${question.task}`, class: "question card", "aria-label": `Question from ${plan.id}` },
+    { draft: key, class: "question card", "aria-label": `Question from ${plan.id}` },
     ({ text }) => act(key, () => answer(text)),
     h(
       "div.stack",
       {},
-      h(
-        "header",
-        {},
-        badge("waiting", title),
-        h("a", { href: linkWith({ plan: plan.id, task: question.task }) }, joined(plan.id, task && taskName(task))),
-      ),
-      question.text.split("\n\n").map((paragraph) => h("p.lines", {}, prose(paragraph))),
+      h("header", {}, badge("waiting", title), h("a.subject", { href }, joined(plan.id, task && taskName(task)))),
+      question.kind === "gate" ? h("pre.output", { tabindex: 0 }, question.text) : markdown(question.text),
       plan.folder && h("p.muted", {}, "The work is in ", h("code", {}, plan.folder)),
     ),
     h(
@@ -66,3 +68,19 @@ export function questionForm(run, plan, question) {
     ),
   );
 }
+
+/**
+ * Only a plain yes approves, so an approval cannot carry a remark.
+ * @type {(remark: string, answer: (text: string) => Promise<void>) => void}
+ */
+const askAboutRemark = (remark, answer) =>
+  ask({
+    title: "Send your remark?",
+    content: [
+      h("blockquote.lines", {}, remark),
+      h("p.muted", {}, "If you send it, an agent acts on it and you are asked again. An approval goes on without it."),
+    ],
+    confirm: "Send the remark",
+    alternative: h("button", { name: "approve", value: true }, "Approve without it"),
+    submit: ({ approve }) => answer(approve ? APPROVAL : remark),
+  });

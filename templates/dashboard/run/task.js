@@ -1,31 +1,43 @@
-// One task in a side panel: its log, diff, checks, attempts and cost.
+// One task in a side panel: its evidence, log, diff, checks, attempts and cost.
 
-/** @import { Child } from "../core/dom.js" */
-/** @import { Check, Entry, Run } from "../shapes" */
+/** @import { View } from "../core/dom.js" */
+/** @import { Check, Plan, Run, Task } from "../shapes" */
 import { path } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { joined, money, taskName, tokens } from "../core/format.js";
 import { watch } from "../core/resources.js";
-import { route } from "../core/route.js";
 import { drawer } from "../ui/dialog.js";
-import { empty, facts, loaded, prose, tabs, tail, titledList } from "../ui/parts.js";
+import { diffView } from "../ui/diff.js";
+import { logView } from "../ui/log.js";
+import { empty, facts, loaded, prose, tabs, titledList } from "../ui/parts.js";
 import { badge } from "../ui/status.js";
-import { attemptList } from "./attempts.js";
-import { diffView } from "./diff.js";
+import { attemptList, attemptPicker, attemptsOf, chosenAttempt } from "./attempts.js";
+import { evidenceList, standingOf } from "./evidence.js";
+import { PANEL_PARAMS, panelLink } from "./links.js";
 
-/** @type {(run: Run, entries: Entry[]) => Child} */
-export function taskDrawer(run, entries) {
-  const { params } = route();
-  const plan = run.plans.find(({ id }) => id === params.get("plan"));
-  const task = plan?.tasks.find(({ number }) => String(number) === params.get("task"));
-  if (!plan || !task) return null;
+/** @type {(run: Run, plan: Plan, task: Task) => View} */
+export function taskDrawer(run, plan, task) {
   const base = path`/runs/${run.run}/plans/${plan.id}/tasks/${task.number}`;
-  const every = task.state === "running" ? 1000 : Infinity;
-  const hasAgent = !task.type.startsWith("checkpoint") || plan.sessions.some((each) => each.task === task.number);
-  const context = [badge(task.state), joined(plan.id, `Task ${task.number}`, task.type !== "auto" && task.type)];
+  const isLive = task.state === "running";
+  const [attempts, chosen] = [attemptsOf(plan, task), chosenAttempt()];
+  const log = () => {
+    if (attempts.length === 0) return empty("No log", "No agent has worked on this task.");
+    const attempt = chosen ?? attempts.length;
+    return [attemptPicker(run, attempts, attempt), logView(`${base}/log`, { isLive, attempt })];
+  };
+  const diff = () => {
+    const findings = chosen ? [] : plan.findings.filter((finding) => finding.task === task.number);
+    const patch = watch(`${base}/diff${chosen ? `?attempt=${chosen}` : ""}`, isLive ? 1000 : Infinity);
+    return [attemptPicker(run, attempts, chosen, "Result"), loaded(patch, (reply) => diffView(reply.diff, findings))];
+  };
+  const context = [
+    badge(standingOf(task)),
+    h("a.subject", { href: panelLink(run, { plan: plan.id }) }, plan.id),
+    joined(`Task ${task.number}`, task.type !== "auto" && task.type),
+  ];
   return drawer(
-    { title: taskName(task), context, params: ["plan", "task", "pane"] },
-    hasAgent &&
+    { title: taskName(task), context, params: PANEL_PARAMS },
+    (!task.type.startsWith("checkpoint") || attempts.length > 0) &&
       facts({
         Agent: task.agent,
         Harness: joined(task.harness, task.model),
@@ -35,26 +47,18 @@ export function taskDrawer(run, entries) {
         Tokens: task.input_tokens > 0 && tokens(task),
         Commit: task.commit && h("code", { title: task.commit }, task.commit.slice(0, 7)),
       }),
+    evidenceList(task),
+    titledList("What planwave found suspicious", task.flags),
     titledList("Notes", task.notes),
     titledList("Deviations from the plan", task.deviations),
     titledList("Warnings about the plan", plan.warnings),
     tabs("pane", "Details of the task", {
-      log: () => loaded(watch(`${base}/log`, every), ({ logs }) => logView(logs)),
-      diff: () => loaded(watch(`${base}/diff`, every), ({ diff }) => diffView(diff)),
+      log,
+      diff,
       checks: () => checkList(task.checks),
-      attempts: () => attemptList(run, plan, task, entries),
+      attempts: () => attemptList(run, attempts),
     }),
   );
-}
-
-/** @param {{ title: string, log: string }[]} logs */
-function logView(logs) {
-  if (logs.length === 0) return empty("No log", "No agent has worked on this task on this machine.");
-  const parts = logs.map(({ title, log }, index) => [
-    logs.length > 1 && h("span.divider", { title }, `Attempt ${index + 1}`),
-    log || h("span.muted", {}, "The agent has printed nothing."),
-  ]);
-  return tail("pre.log", "Log", parts);
 }
 
 /** @param {Check[]} checks */

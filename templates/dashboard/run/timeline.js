@@ -4,7 +4,7 @@
 /** @import { Attempt, Run } from "../shapes" */
 /** @import { Span } from "./time-scale.js" */
 import { h } from "../core/dom.js";
-import { clock, duration, joined, money } from "../core/format.js";
+import { clock, duration, joined, money, words } from "../core/format.js";
 import { linkWith } from "../core/route.js";
 import { empty } from "../ui/parts.js";
 import { badge, lookOf } from "../ui/status.js";
@@ -18,7 +18,7 @@ const TICK_ROOM = 170;
 export function timeline(run) {
   const lanes = [
     ...run.plans.map(({ id, title, sessions }) => ({ id, title, sessions })),
-    ...run.phases.map(({ phase, sessions }) => ({ id: `Phase ${phase}`, title: "Verification", sessions })),
+    ...run.phases.map(({ phase, sessions }) => ({ id: `Phase ${phase}`, title: "The phase as a whole", sessions })),
   ].filter((lane) => lane.sessions.length > 0);
   if (lanes.length === 0) return empty("Nobody has run yet", "Each agent appears here as soon as it starts.");
 
@@ -35,13 +35,18 @@ export function timeline(run) {
 
   /** @type {(plan: string, attempt: Attempt) => View} */
   const bar = (plan, attempt) => {
-    const { task, agent, harness, worker, cost_usd } = attempt;
+    const { task, purpose, agent, harness, worker, cost_usd } = attempt;
     const [span, outcome] = [spanOf(attempt), outcomeOf(run, attempt)];
-    const who = joined(task !== null && `Task ${task}`, agent, worker && `on ${worker}`);
+    const who = joined(
+      purpose !== "task" && words(purpose),
+      task !== null && `Task ${task}`,
+      agent,
+      worker && `on ${worker}`,
+    );
     const title = joined(who, harness, outcome, duration(span.end - span.start), cost_usd !== null && money(cost_usd));
     const href = task !== null && linkWith({ plan, task });
     const props = { key: attempt.runtime_handle, href, title, "aria-label": joined(plan, title), style: extent(span) };
-    return h("a.bar", { ...props, "data-look": lookOf(outcome) }, h("span", {}, who));
+    return h("a.bar", { ...props, role: !href && "img", "data-look": lookOf(outcome) }, h("span", {}, who));
   };
 
   const axis = [

@@ -10,6 +10,7 @@ import { linkWith, route } from "../core/route.js";
 import { failure } from "../ui/forms.js";
 import { icon } from "../ui/icons.js";
 import { empty, heading, loaded, notice, prose } from "../ui/parts.js";
+import { failureNotice } from "./held.js";
 import { healthBadge, latestFirst, spawnButtons } from "./spawn.js";
 import { STATUSES, askForTicket, fileName, foremost, move, ticketDrawer } from "./ticket.js";
 
@@ -37,16 +38,17 @@ export function ticketsPage(project) {
       h("button.primary", { on: { click: () => askForTicket(project) } }, icon("plus"), "New ticket"),
     ),
     failure(ARCHITECT),
+    failureNotice("The architect", architect),
     failure(DROP),
     loaded(watch("/tickets"), (/** @type {{ tickets: Ticket[], warnings?: string[] }} */ { tickets, warnings }) => [
       (warnings ?? []).map((warning) => notice("waiting", h("p", {}, prose(capitalised(warning))))),
-      board(tickets, sessions),
+      board(project, tickets, sessions),
     ]),
   );
 }
 
-/** @type {(tickets: Ticket[], sessions: Session[]) => Child} */
-function board(tickets, sessions) {
+/** @type {(project: Project, tickets: Ticket[], sessions: Session[]) => Child} */
+function board(project, tickets, sessions) {
   if (tickets.length === 0) return empty("No tickets", "Write the first one here, or with `planwave ticket create`.");
   /** @param {Ticket} ticket */
   const sessionsOf = ({ id }) => sessions.filter(({ workitem_id }) => workitem_id === id);
@@ -61,7 +63,7 @@ function board(tickets, sessions) {
       own.map((ticket) => card(ticket, foremost(sessionsOf(ticket)), ticket === heir)),
     );
   });
-  return [h("div.board", {}, columns), shown && ticketDrawer(shown, sessionsOf(shown))];
+  return [h("div.board", {}, columns), shown && ticketDrawer(project, shown, sessionsOf(shown))];
 }
 
 /**
@@ -106,7 +108,7 @@ const card = ({ path, title, type, assignee, comments }, session, isHeir) =>
     h(
       "div.actions",
       {},
-      session && session.state !== "ended" && healthBadge(session),
+      session && (session.state !== "ended" || session.failure_reason) && healthBadge(session),
       type && h("span.badge", {}, type),
       h("span.muted", {}, joined(assignee, comments.length > 0 && count(comments.length, "comment"))),
     ),

@@ -8,7 +8,11 @@ import { capitalised, elapsed, joined, moment, money, tokens } from "../core/for
 import { watch } from "../core/resources.js";
 import { linkWith, route } from "../core/route.js";
 import { drawer } from "../ui/dialog.js";
-import { empty, facts, heading, loaded, notice, prose, tail, titledList } from "../ui/parts.js";
+import { diffView } from "../ui/diff.js";
+import { logView } from "../ui/log.js";
+import { empty, facts, heading, loaded, notice, prose, tabs, titledList } from "../ui/parts.js";
+import { badge } from "../ui/status.js";
+import { heldActions, holdsWork } from "./held.js";
 import { healthBadge, latestFirst, stopButton } from "./spawn.js";
 
 const MOST_ENDED = 50;
@@ -56,7 +60,11 @@ function row(session) {
       h("p", {}, prose(capitalised(health.detail.split("\n")[0] ?? ""))),
       h("p", {}, joined(lifetime(session), usage.cost_usd !== null && money(usage.cost_usd))),
     ),
-    h("div.actions", {}, session.state !== "ended" && stopButton(session, "Stop")),
+    h(
+      "div.actions",
+      {},
+      session.state === "ended" ? holdsWork(session) && badge("waiting", "Held") : stopButton(session, "Stop"),
+    ),
   );
 }
 
@@ -67,9 +75,10 @@ const lifetime = ({ state, created_at, stopped_at }) =>
 /** @type {(session: Session) => Child} */
 function details(session) {
   const { runtime_handle: handle, state, work, usage, failure_reason, stop_reason, report_notes } = session;
-  const log = watch(path`/sessions/${handle}/log`, state === "active" ? 1000 : Infinity);
+  const log = () => logView(path`/sessions/${handle}/log`, { isLive: state === "active" });
+  const diff = () => loaded(watch(path`/sessions/${handle}/diff`, Infinity), (reply) => diffView(reply.diff));
   return drawer(
-    { title: session.title, context: [healthBadge(session), handle], params: ["session"] },
+    { title: session.title, context: [healthBadge(session), handle], params: ["session", "pane", "before"] },
     failure_reason && notice("failed", h("p.lines", {}, prose(capitalised(failure_reason)))),
     facts({
       Agent: session.team_member_slug,
@@ -91,10 +100,7 @@ function details(session) {
       titledList("Not on your branch yet", work.held ? [work.held] : []),
       titledList("Notes", work.notes),
     ],
-    h(
-      "div.pane",
-      {},
-      loaded(log, ({ log }) => (log ? tail("pre.log", "Log", log) : empty("No log", "The agent has printed nothing."))),
-    ),
+    heldActions(session),
+    holdsWork(session) ? tabs("pane", "Details of the session", { log, diff }) : h("div.pane", {}, log()),
   );
 }

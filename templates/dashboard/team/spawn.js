@@ -8,6 +8,7 @@ import { ask } from "../ui/dialog.js";
 import { actionButton } from "../ui/forms.js";
 import { icon } from "../ui/icons.js";
 import { badge } from "../ui/status.js";
+import { canRetry, settle } from "./held.js";
 
 /**
  * Offers the modes that suit the subject's latest session. A failure is kept under `target`.
@@ -19,6 +20,10 @@ export function spawnButtons(target, who, latest) {
     actionButton("button", target, () => call("POST", `${target}?mode=${mode}`), icon("play"), label);
   if (latest?.state === "active") return stopButton(latest, `Stop ${who}`);
   if (latest?.state === "orphaned") return [button("resume", `Resume ${who}`), button("fresh", "Start afresh")];
+  if (latest && canRetry(latest)) {
+    const resume = actionButton("button", target, () => settle(latest, "retry"), icon("play"), `Resume ${who}`);
+    return [resume, button("fresh", "Start afresh")];
+  }
   return button("normal", `Start ${who}`);
 }
 

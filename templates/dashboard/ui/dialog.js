@@ -3,6 +3,7 @@
 /** @import { Child, View } from "../core/dom.js" */
 import { act, forgetFailures } from "../core/actions.js";
 import { h } from "../core/dom.js";
+import { forgetDraft } from "../core/drafts.js";
 import { redraw } from "../core/redraw.js";
 import { go, linkWith } from "../core/route.js";
 import { busy, failure, form } from "./forms.js";
@@ -15,6 +16,7 @@ export const currentDialog = () => open?.();
 
 export function closeDialog() {
   open = undefined;
+  forgetFailures();
   redraw();
 }
 
@@ -26,10 +28,15 @@ export function closeDialog() {
  * @param {string} dialog.confirm The label of the main button.
  * @param {boolean} [dialog.isDangerous]
  * @param {Child} [dialog.alternative] Another way to submit.
+ * @param {string} [dialog.draft] A name under which what was typed outlasts the dialog, until it is sent.
  * @param {(values: Record<string, string>) => Promise<unknown>} dialog.submit
  */
-export function ask({ title, content, confirm, isDangerous, alternative, submit }) {
+export function ask({ title, content, confirm, isDangerous, alternative, draft, submit }) {
   const key = `dialog ${title}`;
+  const finish = () => {
+    if (draft) forgetDraft(draft);
+    closeDialog();
+  };
   forgetFailures();
   open = () =>
     modal(
@@ -38,8 +45,8 @@ export function ask({ title, content, confirm, isDangerous, alternative, submit 
       h("h2", {}, title),
       closeDialog,
       form(
-        { class: "stack" },
-        (values) => act(key, () => submit(values).then(closeDialog)),
+        { class: "stack", draft },
+        (values) => act(key, () => submit(values).then(finish)),
         content,
         failure(key),
         h(

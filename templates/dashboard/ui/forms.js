@@ -3,22 +3,31 @@
 /** @import { Child, Props, View } from "../core/dom.js" */
 import { act, failureOf, isPending } from "../core/actions.js";
 import { h } from "../core/dom.js";
+import { restoreDraft, saveDraft } from "../core/drafts.js";
 import { errorNotice } from "./parts.js";
 
+/** @typedef {(values: Record<string, string>, form: HTMLFormElement) => unknown} Submit */
+
 /**
- * `submit` gets the fields' values, with that of the button that was pressed.
- * @type {(props: Props, submit: (values: Record<string, string>) => unknown, ...content: Child[]) => View}
+ * `submit` gets the fields' values, with that of the button that was pressed. With `draft`, what is typed is kept
+ * under that name until it is forgotten.
+ * @type {(props: Props & { draft?: string }, submit: Submit, ...content: Child[]) => View}
  */
-export function form(props, submit, ...content) {
+export function form({ draft, ...props }, submit, ...content) {
   const on = {
     /** @param {SubmitEvent & { currentTarget: HTMLFormElement }} event */
     submit(event) {
       event.preventDefault();
       const values = [...new FormData(event.currentTarget, event.submitter)];
-      submit(Object.fromEntries(values.map(([name, value]) => [name, String(value).replaceAll("\r\n", "\n").trim()])));
+      const texts = values.map(([name, value]) => [name, String(value).replaceAll("\r\n", "\n").trim()]);
+      submit(Object.fromEntries(texts), event.currentTarget);
     },
+    /** @param {{ currentTarget: HTMLFormElement }} event */
+    input: (event) => draft && saveDraft(draft, event.currentTarget),
   };
-  return h("form", { ...props, on }, content);
+  /** @param {HTMLFormElement} element */
+  const mounted = (element) => draft && restoreDraft(draft, element);
+  return h("form", { key: draft, ...props, on, mounted }, content);
 }
 
 /** @type {(label: string, control: View) => View} */

@@ -10,7 +10,7 @@ import { icon } from "./icons.js";
 import { badge, mark } from "./status.js";
 
 /**
- * @typedef {{ number: number, name: string, type: string, state: State, aside?: string, activity?: string }} TaskNode
+ * @typedef {{ number: number, name: string, type: string, state: string, aside?: string, activity?: string }} TaskNode
  * @typedef {object} PlanNode
  * @property {string} id
  * @property {string} phase
@@ -20,6 +20,8 @@ import { badge, mark } from "./status.js";
  * @property {string[]} depends_on
  * @property {string | null} blocked_by
  * @property {string} aside
+ * @property {View} [outcome] Stands in for the badge of its state.
+ * @property {string} [href] Where its title leads.
  * @property {TaskNode[]} tasks
  */
 
@@ -58,10 +60,17 @@ function card(plan) {
   const rest = plan.depends_on.length - MOST_NAMED;
   const after = plan.depends_on.slice(0, MOST_NAMED).join(", ") + (rest > 0 ? ` and ${rest} more` : "");
   const order = plan.blocked_by ? `Blocked by ${plan.blocked_by}` : after && `After ${after}`;
+  const title = plan.href ? h("a.subject", { href: plan.href }, plan.title) : plan.title;
   return h(
     "article.plan.card",
     { key: plan.id, "data-plan": plan.id, "data-state": plan.state, "aria-label": `Plan ${plan.id}` },
-    h("header", {}, h("span.id", {}, plan.id), badge(plan.state), h("h3", { title: plan.title }, plan.title)),
+    h(
+      "header",
+      {},
+      h("span.id", {}, plan.id),
+      plan.outcome ?? badge(plan.state),
+      h("h3", { title: plan.title }, title),
+    ),
     h(
       "ol",
       {},

@@ -3,6 +3,7 @@
 import { h } from "../core/dom.js";
 
 const RING = "M8 1.8a6.2 6.2 0 1 0 0 12.4A6.2 6.2 0 0 0 8 1.8Z";
+const TRIANGLE = "M8 2.2l6.3 11.3H1.7ZM8 6.5v3M8 11.5v.1";
 
 const OUTLINES = {
   pending: RING,
@@ -12,7 +13,11 @@ const OUTLINES = {
   failed: `${RING}M6 6l4 4M10 6l-4 4`,
   blocked: `${RING}M3.7 12.3l8.6-8.6`,
   skipped: `${RING}M5.5 8h5`,
-  warning: "M8 2.2l6.3 11.3H1.7ZM8 6.5v3M8 11.5v.1",
+  settled: "M3.5 8.5l3 3 6-7",
+  unproved: TRIANGLE,
+  reviewed:
+    "M1.3 8C3 4.9 5.2 3.4 8 3.4S13 4.9 14.7 8C13 11.1 10.8 12.6 8 12.6S3 11.1 1.3 8ZM8 6.2a1.8 1.8 0 1 0 0 3.6 1.8 1.8 0 0 0 0-3.6Z",
+  warning: TRIANGLE,
   person: "M8 2.2a2.7 2.7 0 1 0 0 5.4 2.7 2.7 0 0 0 0-5.4ZM2.8 13.8c.5-2.6 2.6-3.8 5.2-3.8s4.7 1.2 5.2 3.8",
   play: "M4.5 2.8v10.4L13 8Z",
   stop: "M4 4h8v8H4Z",

@@ -1,15 +1,18 @@
-// Every state that the API reports, shown in one of seven looks. Each look has its own shape as well as its colour.
+// Every state that the API reports, shown in one of a few looks. Each look has its own shape as well as its colour.
 
 /** @import { State } from "../shapes" */
 import { h } from "../core/dom.js";
 import { words } from "../core/format.js";
 import { icon } from "./icons.js";
 
-/** @type {[State, string[]][]} */
+/** @type {[State | "reviewed" | "unproved" | "settled", string[]][]} */
 const LOOKS = [
   ["running", ["running", "alive"]],
   ["waiting", ["waiting", "paused", "asked", "hung", "orphaned", "could-not-run", "waived"]],
-  ["done", ["done", "passed", "accepted"]],
+  ["done", ["done", "passed", "accepted", "proved"]],
+  ["reviewed", ["reviewed"]],
+  ["unproved", ["unproved"]],
+  ["settled", ["settled"]],
   ["failed", ["failed", "rejected", "gaps-found"]],
   ["blocked", ["blocked", "cancelled", "interrupted"]],
   ["skipped", ["skipped", "not-checked", "ended"]],
@@ -24,13 +27,16 @@ export const badge = (state, label = words(state)) =>
 
 /** The icon alone. @param {string} state */
 export const mark = (state) =>
-  h("span.mark", { "data-look": lookOf(state), role: "img", "aria-label": words(state) }, icon(lookOf(state)));
+  h("span.mark", { "data-look": lookOf(state), role: "img", title: words(state) }, icon(lookOf(state)));
 
 /** A bar in which each state takes its share. @param {string[]} states */
 export function progress(states) {
-  const shares = ["done", "running", "waiting", "failed", "blocked", "pending"].map((look) => {
-    const share = states.filter((state) => state === look).length;
-    return share > 0 && h("span", { "data-look": look, style: { "flex-grow": share } });
-  });
+  const looks = states.map(lookOf);
+  const shares = ["done", "reviewed", "settled", "unproved", "running", "waiting", "failed", "blocked", "pending"].map(
+    (look) => {
+      const share = looks.filter((each) => each === look).length;
+      return share > 0 && h("span", { "data-look": look, style: { "flex-grow": share } });
+    },
+  );
   return h("div.progress", { "aria-hidden": true }, shares);
 }

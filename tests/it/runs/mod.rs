@@ -9,6 +9,7 @@ mod landing;
 mod money;
 mod phases;
 mod planning_files;
+mod report;
 mod resume;
 mod rewrites;
 mod soak;
