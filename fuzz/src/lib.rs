@@ -23,7 +23,7 @@ mod text;
 
 use std::path::Path;
 
-use harness::{Reader, Source};
+use harness::{Ended, Reader, Source, Turn};
 
 const PATH: &str = "01-01-PLAN.md";
 
@@ -51,11 +51,12 @@ pub fn checks(text: &str) {
 /// Every adapter takes any output, on any stream.
 pub fn harness_output(bytes: &[u8]) {
     let output = String::from_utf8_lossy(bytes);
-    for name in ["claude", "codex", "opencode", "gemini", "aider", "script"] {
-        let mut reader = Reader::new(name, None, event::Usage::default());
+    let reader = |name| Reader::new(name, None, event::Usage::default());
+    let readers = ["claude", "codex", "opencode", "gemini", "aider", "script"].map(reader);
+    for mut reader in readers.into_iter().chain([reader("acp").asking(Turn::default())]) {
         for source in [Source::Stdout, Source::Stderr, Source::Events] {
             reader.read(source, &output);
         }
-        reader.conclude(Some(bytes.len() as i32 % 3));
+        reader.conclude(Ended { status: Some(bytes.len() as i32 % 3), ..Ended::default() }, || false);
     }
 }

@@ -15,6 +15,12 @@ use crate::spawn::{Launch, Launches};
 /// Launches in a row that may end with nothing to judge.
 const MAX_SETBACKS: u32 = 3;
 
+/// Launches in a row that the provider may break off. Unlike those that it never answers, they cost money.
+const MAX_BROKEN_OFF: usize = 8;
+
+/// A harness that would not start may only have met another that was starting.
+const PAUSE_AFTER_REJECTION: Duration = Duration::from_millis(500);
+
 /// How often a question is put to an agent that crashes or answers nonsense.
 const MAX_TRIES: u32 = 2;
 
@@ -135,20 +141,30 @@ impl Caller {
 
     /// Whether work that fell short because of `trouble` goes again without using an attempt.
     pub(crate) fn may_back_off(&self, trouble: &Trouble) -> bool {
-        trouble.transient && self.setbacks < MAX_SETBACKS
+        trouble.transient
     }
 
-    /// Closes the open call, and gives the provider time to recover.
+    /// Closes the open call, so that the provider is given time to recover.
     pub(crate) fn back_off(
         &mut self,
         trouble: &Trouble,
         stop: &StopFlag,
         host: &mut dyn AgentHost,
     ) -> Result<CallEnd, Error> {
-        let pause = Duration::from_secs(2 * 4_u64.pow(self.setbacks));
-        let end = self.set_back(trouble.what.clone(), host)?;
-        stop.sleep(pause);
-        Ok(end)
+        let calls = host.calls()?;
+        let reports = calls.iter().rev().filter_map(|run| run.report.as_ref());
+        let broken_off = reports.take_while(|report| report.was_broken_off()).count();
+        host.abandon(trouble.what.clone())?;
+        Ok(match calls.last() {
+            _ if stop.is_raised() => CallEnd::Suspended(Suspension::Stopped),
+            // The user who runs the command again gets as many more.
+            Some(run) if broken_off % MAX_BROKEN_OFF != 0 => CallEnd::Suspended(Suspension::Unreachable {
+                harness: run.harness.clone(),
+                message: trouble.what.clone(),
+            }),
+            Some(_) => CallEnd::GaveUp(format!("{}, {broken_off} times in a row", trouble.what)),
+            None => CallEnd::GaveUp(trouble.what.clone()),
+        })
     }
 
     /// Work was accepted, so the setbacks before it no longer count.
@@ -173,11 +189,19 @@ impl Caller {
         host.record(AgentEvent::Ended { usage: outcome.usage, session: ending::session(&outcome), report })?;
         // An agent that was ended by force may have been in the middle of a git call.
         area.tree.clear_stale_locks();
+        outcome.warnings.into_iter().try_for_each(|warning| host.warn(warning))?;
 
         let harness = run.harness.clone();
         let (reason, end) = match end {
             LaunchEnd::Reported(report) => return Ok(CallEnd::Reported(report)),
             LaunchEnd::Unfair { reason } => return self.set_back(reason.into(), host),
+            LaunchEnd::Rejected { message } => {
+                area.stop.sleep(PAUSE_AFTER_REJECTION);
+                return self.set_back(format!("`{harness}` failed before its model answered ({message})"), host);
+            }
+            LaunchEnd::Unreachable { message } => {
+                ("the provider did not answer", CallEnd::Suspended(Suspension::Unreachable { harness, message }))
+            }
             LaunchEnd::Stopped if area.stop.is_raised() => {
                 ("the agent was stopped", CallEnd::Suspended(Suspension::Stopped))
             }

@@ -20,6 +20,14 @@ pub(super) enum LaunchEnd {
     LoginFailed {
         message: String,
     },
+    /// The provider never answered.
+    Unreachable {
+        message: String,
+    },
+    /// The harness or the provider would not take the launch.
+    Rejected {
+        message: String,
+    },
     /// The agent had no fair chance.
     Unfair {
         reason: &'static str,
@@ -36,6 +44,8 @@ impl LaunchEnd {
             (Some(Failure { kind: FailureKind::SessionLost, .. }), _) => {
                 Self::Unfair { reason: "the harness had lost its session" }
             }
+            (Some(Failure { kind: FailureKind::Outage, message }), _) => Self::Unreachable { message: message.clone() },
+            (Some(Failure { kind: FailureKind::Rejected, message }), _) => Self::Rejected { message: message.clone() },
             (_, Ending::Stopped) => Self::Stopped,
             (_, Ending::Lost) => Self::Unfair { reason: "the agent vanished" },
             (_, Ending::BudgetSpent) => Self::Unfair { reason: "the agent used up the budget" },
@@ -58,7 +68,9 @@ fn report(outcome: &Outcome, purpose: Purpose) -> AgentReport {
         Some(ReportStatus::GateWrong) => Claim::GateWrong,
     };
     let notes = outcome.report.as_ref().map(|report| text::printable(report.notes.trim())).unwrap_or_default();
-    let answer = purpose.answer_key().and_then(|key| last_object_with(key, &outcome.final_message));
+    let answer = purpose.answer_key().and_then(|key| {
+        [&outcome.report_text, &outcome.final_message].iter().find_map(|text| last_object_with(key, text))
+    });
     AgentReport { claim, notes: notes.chars().take(NOTES_WIDTH).collect(), trouble: trouble(outcome), answer }
 }
 

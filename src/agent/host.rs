@@ -20,6 +20,11 @@ pub(crate) trait AgentHost {
         self.record(AgentEvent::Closed { verdict: Verdict::Interrupted, reason: Some(reason) })
     }
 
+    /// Keeps for the user what a harness had to say, if there is a place for that.
+    fn warn(&mut self, _text: String) -> Result<(), Error> {
+        Ok(())
+    }
+
     fn permit(&self, harness: &str) -> Permit;
 }
 
@@ -49,5 +54,6 @@ pub(crate) enum Suspension {
     Stopped,
     Withheld { harness: String },
     Limited { harness: String, resets_at: Option<Timestamp> },
+    Unreachable { harness: String, message: String },
     LoginFailed { harness: String, message: String },
 }

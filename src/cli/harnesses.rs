@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::context::Context;
 use super::output::Exit;
 use crate::error::Error;
-use crate::harness::{Survey, survey};
+use crate::harness::{Preset, Survey, presets, survey};
 use crate::text;
 
 /// Show which agent CLIs are installed, and what each can and cannot do
@@ -19,15 +19,28 @@ pub(super) struct Args {}
 #[derive(Serialize)]
 struct Listing {
     harnesses: Vec<Survey>,
+    acp_presets: Vec<Preset>,
 }
 
 impl Args {
     pub(super) fn run(self, context: &Context) -> Result<Exit, Error> {
-        let harnesses = survey(&context.project()?.settings);
+        let settings = context.project()?.settings;
+        let harnesses = survey(&settings);
         harnesses.iter().flat_map(|harness| &harness.warnings).for_each(|warning| context.out.warn(warning));
-        context.out.result(&Listing { harnesses }, |listing| render(&listing.harnesses));
+        let listing = Listing { harnesses, acp_presets: presets(&settings) };
+        context.out.result(&listing, |listing| render(&listing.harnesses) + &render_presets(&listing.acp_presets));
         Ok(Exit::Done)
     }
+}
+
+fn render_presets(presets: &[Preset]) -> String {
+    let width = presets.iter().map(|preset| preset.name.len()).max().unwrap_or(0);
+    let mut out = String::from("\nOver the Agent Client Protocol:\n");
+    for Preset { name, installed, install } in presets {
+        let state = if *installed { style("ready").green() } else { style(*install).dim() };
+        let _ = writeln!(out, "{}  {state}", style(format!("{name:width$}")).bold());
+    }
+    out
 }
 
 fn render(harnesses: &[Survey]) -> String {

@@ -105,6 +105,13 @@ pub(crate) enum Claim {
     GateWrong,
 }
 
+impl AgentReport {
+    /// Whether the provider failed the agent in the middle of its work.
+    pub(crate) fn was_broken_off(&self) -> bool {
+        self.trouble.as_ref().is_some_and(|trouble| trouble.transient)
+    }
+}
+
 /// An agent did not end as it should.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Trouble {

@@ -1,5 +1,6 @@
 //! Each event as one line for people, the same in every display.
 
+use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde::Serialize;
 
@@ -33,16 +34,22 @@ impl Event {
 }
 
 impl RunEvent {
-    pub(super) fn describe(&self) -> (Tone, String) {
+    pub(crate) fn describe(&self) -> (Tone, String) {
         match self {
             Self::Started { resumed: false, target } => (Tone::Plain, format!("starting; work lands on {target}")),
             Self::Started { resumed: true, target } => (Tone::Plain, format!("continuing; work lands on {target}")),
             Self::Switched { target } => (Tone::Plain, format!("switched to branch {target}")),
             Self::Warning { text } => (Tone::Attention, format!("warning: {text}")),
             Self::Limited { harness, until, fallback } => {
-                let until = until.to_zoned_datetime(TimeZone::system()).strftime("%a %H:%M:%S %Z");
                 let plan = fallback.as_ref().map_or("waiting".into(), |fallback| format!("using {fallback}"));
-                (Tone::Attention, format!("{harness} has reached a usage limit; {plan} until {until}"))
+                (Tone::Attention, format!("{harness} has reached a usage limit; {plan} until {}", local_time(*until)))
+            }
+            Self::Unreachable { harness, message, until } => {
+                let until = local_time(*until);
+                (
+                    Tone::Attention,
+                    format!("{harness} could not be reached ({message}); trying until {until} at the latest"),
+                )
             }
             Self::CancelRequested => (Tone::Attention, "cancelling".into()),
             Self::Finished { state: RunState::Done, .. } => (Tone::Good, "run done".into()),
@@ -135,6 +142,10 @@ impl AgentEvent {
             Self::Closed { reason: None, .. } => (Tone::Detail, "the agent has answered".into()),
         }
     }
+}
+
+fn local_time(time: Timestamp) -> String {
+    time.to_zoned_datetime(TimeZone::system()).strftime("%a %H:%M:%S %Z").to_string()
 }
 
 fn first_line(text: &str) -> &str {

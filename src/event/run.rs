@@ -84,6 +84,13 @@ pub(crate) enum RunEvent {
         until: Timestamp,
         fallback: Option<String>,
     },
+    /// An outage has outlasted its first retry, and no other harness takes over.
+    Unreachable {
+        harness: String,
+        message: String,
+        /// When the run would pause.
+        until: Timestamp,
+    },
     CancelRequested,
     Finished {
         state: RunState,
@@ -99,7 +106,7 @@ impl RunRecord {
             }
             RunEvent::Switched { target } => self.target = target,
             RunEvent::Warning { .. } | RunEvent::CancelRequested => {}
-            RunEvent::Limited { .. } => self.remarks = vec![event.describe().1],
+            RunEvent::Limited { .. } | RunEvent::Unreachable { .. } => self.remarks = vec![event.describe().1],
             RunEvent::Finished { state, remarks } => {
                 (self.state, self.remarks, self.finished) = (state, remarks, Some(at))
             }

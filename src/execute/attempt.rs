@@ -1,5 +1,6 @@
 //! Giving a task to an agent.
 
+use std::borrow::Cow;
 use std::ops::ControlFlow::Break;
 
 use super::Outcome;
@@ -36,8 +37,9 @@ impl<'a> Attempt<'_, 'a> {
         self.log.follow(end)
     }
 
-    fn assignment(&self) -> &'a Assignment {
-        self.log.job.assignment(self.task)
+    fn assignment(&self) -> Cow<'a, Assignment> {
+        let job = self.log.job;
+        job.assignment(self.task).for_attempt(self.log.state_of(self.task).attempts + 1, &job.settings)
     }
 
     fn call(&self) -> Result<AgentCall, Error> {
@@ -45,12 +47,12 @@ impl<'a> Attempt<'_, 'a> {
         let (assignment, state) = (self.assignment(), self.log.state_of(task));
         let previous = record.agents.last();
         let plan = self.log.plan();
-        let session =
-            NextLaunch { plan, task: task.number, assignment, context: job.settings.context }.session(&record.agents);
+        let session = NextLaunch { plan, task: task.number, assignment: &assignment, context: job.settings.context }
+            .session(&record.agents);
         let brief = Brief {
             plan,
             task,
-            assignment,
+            assignment: &assignment,
             workdir: self.area.tree.dir(),
             project_root: &self.area.machine.plans_root,
             attempt: state.attempts + 1,

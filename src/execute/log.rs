@@ -98,6 +98,10 @@ impl AgentHost for PlanLog<'_> {
         self.emit(PlanEvent::Abandoned { reason })
     }
 
+    fn warn(&mut self, text: String) -> Result<(), Error> {
+        if self.record.warnings.contains(&text) { Ok(()) } else { self.emit(PlanEvent::Warning { text }) }
+    }
+
     fn permit(&self, harness: &str) -> Permit {
         self.host.permit(harness)
     }

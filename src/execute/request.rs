@@ -75,6 +75,7 @@ impl Brief<'_> {
             title: format!("{} task {}", plan.id, task.number),
             backend: settings.backend,
             role: needs_role.then(|| Role { name: agent.name.clone(), text: agent.role.clone() }),
+            tools: assignment.tools(),
             model: assignment.model.clone(),
             effort: assignment.effort,
             resume: self.session.map(|session| session.resume.clone()),

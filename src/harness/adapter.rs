@@ -8,7 +8,7 @@ use serde_json::Value;
 use uuid::Uuid;
 
 use super::models::Models;
-use super::{Failure, Observed, SessionId};
+use super::{Failure, Observed, SessionId, Tools, Turn};
 use crate::process::CommandSpec;
 use crate::project::Effort;
 
@@ -18,7 +18,7 @@ pub(crate) const MAX_ARGUMENT: usize = 60 * 1024;
 pub(super) const MCP_SERVER: &str = "planwave";
 
 pub(super) trait Adapter: Sync {
-    fn profile(&self) -> &'static Profile;
+    fn profile(&self) -> &Profile;
 
     fn invocation(&self, call: &Call) -> Invocation;
 
@@ -45,8 +45,11 @@ pub(super) struct Profile {
     pub provider: Option<&'static str>,
     pub models: Models,
     pub capability: Capability,
+    pub counts: Counts,
     /// Whether standard output is JSON events, rather than the agent's own words.
     pub prints_events: bool,
+    /// Whether its output tells a model's reply from its own words.
+    pub shows_replies: bool,
     /// Whether role text has its own channel; otherwise it opens the prompt.
     pub takes_role: bool,
     pub resumes: bool,
@@ -71,6 +74,16 @@ pub(crate) enum Capability {
     LaunchConform,
     /// Also takes MCP tools, resumes sessions and has a screen to type in.
     FullRuntime,
+}
+
+/// What the program says of its spending when it runs headless.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Counts {
+    Cost,
+    Tokens,
+    Nothing,
+    /// It is the user's own.
+    Unknown,
 }
 
 /// Whether the program has an interactive screen that can start with a prompt.
@@ -100,6 +113,8 @@ pub(crate) struct Call<'a> {
     pub model: Option<&'a str>,
     pub effort: Option<Effort>,
     pub read_only: bool,
+    /// The role's, less what a read-only launch must not have.
+    pub tools: &'a Tools,
     pub mcp: Option<&'a CommandSpec>,
     pub resume: Option<&'a SessionId>,
     /// For programs that let the caller name a new session.
@@ -110,6 +125,8 @@ pub(crate) struct Call<'a> {
     pub files_to_write: &'a [PathBuf],
     /// A private folder that the agent may write in.
     pub scratch: &'a Path,
+    /// Where it may write its report. Unlike `scratch`, this is not under `.git`, which harnesses protect.
+    pub outbox: &'a Path,
     /// A file in `scratch` whose JSON lines are read as events.
     pub events_file: &'a Path,
     /// Appends its last argument, or else its input, to `events_file`.
@@ -151,6 +168,8 @@ pub(crate) struct Invocation {
     /// Outside the working folder and the scratch folder.
     pub also_writes: Vec<PathBuf>,
     pub prompt_on_stdin: bool,
+    /// What to ask of it over the Agent Client Protocol, instead.
+    pub turn: Option<Turn>,
     /// Where the program will not print it.
     pub session: Option<SessionId>,
 }
@@ -185,14 +204,4 @@ impl Invocation {
 /// The word that most programs use for an effort.
 pub(super) fn effort_word(effort: Effort) -> String {
     if effort == Effort::ExtraHigh { "xhigh".into() } else { effort.to_string() }
-}
-
-/// An event's string field; empty if it is missing.
-pub(super) fn text_of(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
-}
-
-/// The sum of an event's counts.
-pub(super) fn count_of(value: &Value, fields: &[&str]) -> u64 {
-    fields.iter().filter_map(|&field| value[field].as_u64()).fold(0, u64::saturating_add)
 }

@@ -4,12 +4,17 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::adapter::{Adapter, Profile, Screen};
+use super::adapter::{Adapter, Counts, Profile, Screen};
+use super::adapters::acp::{self, Acp};
 use super::{Call, HarnessError, Invocation, adapters};
+use crate::event::Usage;
 use crate::process::CommandSpec;
-use crate::project::{HarnessSettings, ModelChoice, Settings};
+use crate::project::{Backend, HarnessSettings, ModelChoice, ModelClass, Settings};
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+/// The entry of `prices` for any model without one of its own.
+const ANY_MODEL: &str = "default";
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Harness {
     name: String,
     settings: HarnessSettings,
@@ -18,7 +23,7 @@ pub(crate) struct Harness {
 impl Harness {
     pub(crate) fn named(name: &str, settings: &Settings) -> Result<Self, HarnessError> {
         let harness = Self::with_settings(name, settings);
-        if harness.is_command() && harness.settings.command.is_none() {
+        if !harness.has_program() {
             let known = Self::all(settings).into_iter().map(|harness| harness.name).collect();
             return Err(HarnessError::Unknown { name: name.to_owned(), known });
         }
@@ -37,7 +42,7 @@ impl Harness {
     /// The built-in harnesses in order of preference, then the user's own.
     pub(crate) fn all(settings: &Settings) -> Vec<Self> {
         let configured = settings.harness.keys().map(|name| Self::with_settings(name, settings));
-        let own = configured.filter(|harness| harness.is_command() && harness.settings.command.is_some());
+        let own = configured.filter(|harness| adapters::built_in(&harness.name).is_none() && harness.has_program());
         Self::built_in(settings).chain(own).collect()
     }
 
@@ -62,9 +67,27 @@ impl Harness {
         &self.name
     }
 
-    /// Whether it is a program of the user's, rather than one that planwave knows.
+    /// Whether it is a plain program of the user's, which need not be an agent that understands any prompt.
     pub(crate) fn is_command(&self) -> bool {
-        adapters::built_in(&self.name).is_none()
+        adapters::built_in(&self.name).is_none() && self.acp().is_none()
+    }
+
+    /// Whether it runs a program that planwave knows.
+    pub(super) fn is_known(&self) -> bool {
+        self.acp().map_or(!self.is_command(), |acp| self.settings.command.is_none() && !acp.command.is_empty())
+    }
+
+    fn has_program(&self) -> bool {
+        self.is_known() || self.settings.command.is_some()
+    }
+
+    fn acp(&self) -> Option<&'static Acp> {
+        let program = self.settings.command.as_ref().and_then(|command| command.first()).map(String::as_str);
+        if self.settings.speaks_acp() {
+            Some(acp::serving(&self.name, program))
+        } else {
+            acp::preset(&self.name).filter(|_| program.is_none())
+        }
     }
 
     pub(crate) fn can_resume(&self) -> bool {
@@ -78,6 +101,49 @@ impl Harness {
     /// What to pass as the model. `None` leaves the choice to the program.
     pub(crate) fn model(&self, choice: &ModelChoice) -> Option<String> {
         self.profile().models.resolve(choice, &self.settings)
+    }
+
+    /// Whether the user's own arguments for it name a model.
+    pub(crate) fn is_given_a_model(&self) -> bool {
+        let first_args = self.settings.command.iter().flatten().filter(|_| !self.is_command());
+        let mut flags = first_args.chain(&self.settings.args).filter_map(|word| word.split('=').next());
+        flags.any(|flag| ["-m", "--model", "model"].contains(&flag))
+    }
+
+    /// Adds the cost by the user's prices, where the program gave none.
+    pub(crate) fn priced(&self, model: Option<&str>, usage: Usage) -> Usage {
+        self.price_entry(model).map_or(usage, |entry| self.settings.prices[entry].apply(usage))
+    }
+
+    /// The key in `prices` that holds for a model: its name, its class or the default.
+    fn price_entry(&self, model: Option<&str>) -> Option<&String> {
+        let mut keys = self.settings.prices.keys();
+        let is_meant = |key: &&String| model.is_some() && self.model(&(*key).clone().into()).as_deref() == model;
+        let by_name = keys.clone().filter(is_meant).min_by_key(|key| key.parse::<ModelClass>().is_ok());
+        by_name.or_else(|| keys.find(|key| *key == ANY_MODEL))
+    }
+
+    /// Says so if a budget cannot count its work with this model, or may not.
+    pub(crate) fn budget_warning(&self, model: Option<&str>, backend: Backend) -> Option<String> {
+        let name = &self.name;
+        let counts = match (self.profile().counts, backend == Backend::Tmux && self.has_screen(false)) {
+            (Counts::Cost, true) => Counts::Tokens,
+            (Counts::Tokens, true) => Counts::Nothing,
+            (counts, _) => counts,
+        };
+        let prices = format!("give `{}` a price under `[harness.{name}.prices]`", model.unwrap_or(ANY_MODEL));
+        match (counts, self.price_entry(model)) {
+            (Counts::Cost, _) | (Counts::Tokens | Counts::Unknown, Some(_)) => None,
+            (Counts::Tokens, None) => {
+                Some(format!("`{name}` reports tokens but no cost, so the budget cannot count its work; {prices}"))
+            }
+            (Counts::Unknown, None) => Some(format!(
+                "the budget counts `{name}` only if it reports its cost; if it reports tokens alone, {prices}"
+            )),
+            (Counts::Nothing, _) => {
+                Some(format!("`{name}` reports neither tokens nor cost here, so the budget cannot count its work"))
+            }
+        }
     }
 
     /// The program's absolute path.
@@ -108,8 +174,9 @@ impl Harness {
 
     /// The program, its first arguments and the user's variables for it.
     pub(crate) fn program(&self) -> CommandSpec {
-        let (program, args) =
-            self.settings.command.as_deref().and_then(<[_]>::split_first).unwrap_or((&self.name, &[]));
+        let preset = || Some(self.acp()?.command.iter().map(|&word| word.to_owned()).collect());
+        let words: Vec<String> = self.settings.command.clone().or_else(preset).unwrap_or_default();
+        let (program, args) = words.split_first().unwrap_or((&self.name, &[]));
         CommandSpec { env: self.settings.env.clone(), ..CommandSpec::new(program).args(args) }
     }
 
@@ -141,7 +208,11 @@ impl Harness {
     }
 
     pub(crate) fn invocation(&self, call: &Call) -> Invocation {
-        self.adapter().invocation(call)
+        let mut run = self.adapter().invocation(call);
+        if let Some(turn) = &mut run.turn {
+            turn.auth_method.clone_from(&self.settings.auth_method);
+        }
+        run
     }
 
     pub(super) fn profile(&self) -> &'static Profile {
@@ -149,14 +220,13 @@ impl Harness {
     }
 
     fn adapter(&self) -> &'static dyn Adapter {
-        adapters::named(&self.name)
+        self.acp().map_or_else(|| adapters::named(&self.name), |acp| acp)
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::project::ModelClass;
 
     fn model(name: &str, settings: HarnessSettings, choice: &str) -> Option<String> {
         Harness { name: name.into(), settings }.model(&choice.to_owned().into())

@@ -24,9 +24,20 @@ pub(crate) enum FailureKind {
     },
     /// The provider or the network faltered.
     Transient,
+    /// The provider could not be reached, so the model never answered; waiting mends it.
+    Outage,
+    /// The program or the provider would not take the launch as it is: a wrong flag, say, or an unknown model.
+    Rejected,
     /// The session to resume is gone.
     SessionLost,
     Other,
+}
+
+impl FailureKind {
+    /// Whether it goes away by itself.
+    pub(super) fn passes(self) -> bool {
+        matches!(self, Self::Limit { .. } | Self::Transient | Self::Outage)
+    }
 }
 
 const LIMIT: FailureKind = FailureKind::Limit { resets_at: None };
@@ -42,6 +53,7 @@ const PLAIN_SIGNS: &[(FailureKind, &[&str])] = &[
             "api key not valid",
             "please run /login",
             "oauth token has expired",
+            "log out and sign in again",
             "account is disabled",
             "account has been disabled",
             "account has been suspended",
@@ -64,6 +76,7 @@ const PLAIN_SIGNS: &[(FailureKind, &[&str])] = &[
             "limit will reset",
         ],
     ),
+    (FailureKind::Transient, &["unable to connect to api", "api error: 529", "overloaded_error"]),
 ];
 
 /// Words that tell the cause once a text is known to be a program's error.
@@ -105,6 +118,39 @@ const ERROR_SIGNS: &[(FailureKind, &[&str])] = &[
             "terminated",
             "timed out",
             "timeout",
+            "unable to connect",
+            "cannot connect",
+            "error sending request",
+            "network",
+            "enotfound",
+            "eai_again",
+        ],
+    ),
+    // After the network's signs, because a login cannot be renewed without it.
+    (
+        FailureKind::Login,
+        &[
+            "refresh token",
+            "access token",
+            "credential",
+            "/login",
+            "sign in again",
+            "log in again",
+            "please log in",
+            "please sign in",
+        ],
+    ),
+    (
+        FailureKind::Rejected,
+        &[
+            "too long",
+            "context window",
+            "context length",
+            "model not found",
+            "modelnotfound",
+            "notfounderror",
+            "invalid_request",
+            "badrequest",
         ],
     ),
 ];
@@ -122,14 +168,16 @@ impl Failure {
 
     /// Sorts a program's own error message, with the HTTP status if it gave one.
     pub(super) fn from_error(message: &str, status: Option<u64>) -> Self {
-        let by_status = match status.or_else(|| status_in(message)) {
+        let status = status.or_else(|| status_in(message));
+        let by_status = match status {
             Some(401..=403) => Some(FailureKind::Login),
             Some(429) => Some(LIMIT),
             Some(408 | 500..=599) => Some(FailureKind::Transient),
             _ => None,
         };
         let kind = find(PLAIN_SIGNS, message).or(by_status).or_else(|| find(ERROR_SIGNS, message));
-        Self::new(kind.unwrap_or(FailureKind::Other), message)
+        let is_refusal = status.is_some_and(|status| (400..500).contains(&status));
+        Self::new(kind.unwrap_or(if is_refusal { FailureKind::Rejected } else { FailureKind::Other }), message)
     }
 
     /// Sorts output that may just as well be the agent's words about its work.
@@ -171,7 +219,10 @@ mod tests {
             ("anything", Some(529), FailureKind::Transient),
             ("We're currently experiencing high demand", None, FailureKind::Transient),
             ("No conversation found with session ID: 1", None, FailureKind::SessionLost),
-            ("prompt is too long: 401 tokens over", Some(400), FailureKind::Other),
+            ("prompt is too long: 401 tokens over", Some(400), FailureKind::Rejected),
+            ("Your access token could not be refreshed", None, FailureKind::Login),
+            ("Failed to refresh token: error sending request", None, FailureKind::Transient),
+            ("something new", None, FailureKind::Other),
         ] {
             assert_eq!(Failure::from_error(message, status).kind, kind, "{message}");
         }

@@ -9,6 +9,7 @@ pub(super) const OPENAI: Classes = ["gpt-6-luna", "gpt-6.2-sol", "gpt-6.3-astra"
 const ANTHROPIC: Classes = ["claude-haiku-5-5", "claude-sonnet-5-5", "claude-opus-5-5"];
 const GOOGLE: Classes = ["gemini-3.5-flash-lite", "gemini-3.8-flash", "gemini-3.1-pro-preview"];
 
+#[derive(Clone, Copy)]
 pub(super) enum Models {
     /// Claude Code's aliases.
     Claude,

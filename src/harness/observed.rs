@@ -11,6 +11,7 @@ use crate::event::Usage;
 use crate::text;
 
 pub(super) const KEPT_WORDS: usize = 32 * 1024;
+const KEPT_DENIALS: usize = 20;
 /// How long a program may stay silent after its final result before it is ended.
 const AFTER_RESULT: Duration = Duration::from_secs(10);
 /// One refusal may only mean that a token needs refreshing.
@@ -39,6 +40,14 @@ pub(crate) struct Observed {
     pub patience: Option<Duration>,
     /// The program stopped at the spending cap that it was given.
     pub spent_budget: bool,
+    /// The tools that it was refused, each with its main argument.
+    pub denied: Vec<String>,
+    /// What the user should hear of the launch.
+    pub warnings: Vec<String>,
+    /// The model has replied.
+    pub(super) answered: bool,
+    /// The program blames `failure` on a request to the model.
+    pub(super) request_failed: bool,
     /// A message that comes in pieces.
     pub(super) draft: String,
     /// What the session had used before this launch.
@@ -66,6 +75,7 @@ impl Observed {
     /// The model answered, so earlier trouble is over.
     pub(super) fn carry_on(&mut self) {
         (self.failure, self.patience) = (None, None);
+        (self.answered, self.request_failed) = (true, false);
     }
 
     pub(super) fn say(&mut self, message: &str) {
@@ -85,13 +95,24 @@ impl Observed {
 
     /// The agent uses a tool. `input` is its main argument, or all of them.
     pub(super) fn act(&mut self, tool: &str, input: &Value) {
-        const TELLING: [&str; 8] =
-            ["command", "file_path", "filePath", "path", "pattern", "url", "query", "description"];
         self.carry_on();
-        let subject = input.as_str().or_else(|| TELLING.iter().find_map(|&key| input[key].as_str()));
-        let action = text::one_line(&format!("{tool} {}", subject.unwrap_or_default()), 200);
+        let action = action(tool, input);
         self.show(&format!("> {action}"));
         self.action = Some(action);
+    }
+
+    /// The agent was refused a tool.
+    pub(super) fn deny(&mut self, tool: &str, input: &Value) {
+        let action = action(tool, input);
+        if !self.denied.contains(&action) && self.denied.len() < KEPT_DENIALS {
+            self.show(&format!("! refused: {action}"));
+            self.denied.push(action);
+        }
+    }
+
+    pub(super) fn warn(&mut self, warning: String) {
+        self.show(&format!("! {warning}"));
+        self.warnings.push(warning);
     }
 
     /// A request failed, and the program may try again.
@@ -101,17 +122,23 @@ impl Observed {
         self.patience = refused(&failure).then_some(if again { Duration::ZERO } else { AFTER_FIRST_REFUSAL });
         self.show(&format!("! {}", failure.message));
         self.action = Some(format!("retrying: {}", text::one_line(&failure.message, 200)));
-        self.failure = Some(failure);
+        (self.failure, self.request_failed) = (Some(failure), true);
     }
 
     pub(super) fn is_retrying_login(&self) -> bool {
         self.patience == Some(AFTER_FIRST_REFUSAL)
     }
 
-    /// The program has given up.
+    /// A request has failed for good.
     pub(super) fn fail(&mut self, failure: Failure) {
+        self.give_up(failure);
+        self.request_failed = true;
+    }
+
+    /// The program has stopped for a reason of its own.
+    pub(super) fn give_up(&mut self, failure: Failure) {
         self.show(&format!("! {}", failure.message));
-        self.failure = Some(failure);
+        (self.failure, self.request_failed) = (Some(failure), false);
         self.finish();
     }
 
@@ -126,10 +153,17 @@ impl Observed {
     }
 
     /// Takes token counts that cover the whole session, resumes included.
-    pub(super) fn session_tokens(&mut self, input: u64, output: u64) {
+    pub(super) fn session_tokens(&mut self, total: Usage) {
         // A total below the earlier one means that the program started counting again.
-        self.usage.input_tokens = input.checked_sub(self.earlier_usage.input_tokens).unwrap_or(input);
-        self.usage.output_tokens = output.checked_sub(self.earlier_usage.output_tokens).unwrap_or(output);
+        let added =
+            |count: fn(Usage) -> u64| count(total).checked_sub(count(self.earlier_usage)).unwrap_or(count(total));
+        self.usage = Usage {
+            input_tokens: added(|usage| usage.input_tokens),
+            cached_input_tokens: added(|usage| usage.cached_input_tokens),
+            cache_write_tokens: added(|usage| usage.cache_write_tokens),
+            output_tokens: added(|usage| usage.output_tokens),
+            cost_usd: self.usage.cost_usd,
+        };
     }
 
     /// Takes a cost that covers the whole session, resumes included.
@@ -138,4 +172,10 @@ impl Observed {
         let added = ((total - self.earlier_usage.cost_usd.unwrap_or_default()) * 1e9).round() / 1e9;
         self.usage.cost_usd = Some(if added < 0.0 { total.max(0.0) } else { added.abs() });
     }
+}
+
+fn action(tool: &str, input: &Value) -> String {
+    const TELLING: [&str; 8] = ["command", "file_path", "filePath", "path", "pattern", "url", "query", "description"];
+    let subject = input.as_str().or_else(|| TELLING.iter().find_map(|&key| input[key].as_str()));
+    text::one_line(&format!("{tool} {}", subject.unwrap_or_default()), 200)
 }

@@ -2,9 +2,11 @@
 
 use serde_json::Value;
 
+use super::acp::Client;
 use super::adapter::Adapter;
+use super::blame::{self, Reach};
 use super::observed::KEPT_WORDS;
-use super::{Failure, FailureKind, Observed, SessionId, adapters};
+use super::{Failure, FailureKind, Observed, SessionId, Turn, adapters};
 use crate::event::Usage;
 use crate::process::Tail;
 use crate::text;
@@ -21,7 +23,20 @@ pub(crate) enum Source {
     Screen,
 }
 
+/// What the supervisor knows of a launch's end, beside its output.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Ended {
+    /// The exit status, if the program left by itself.
+    pub status: Option<i32>,
+    /// It was ended after a silence that no model's thinking explains.
+    pub after_long_silence: bool,
+    /// It drew its own screen, so its replies could not be read.
+    pub interactive: bool,
+}
+
 pub(crate) struct Reader {
+    /// Set if the program talks back.
+    client: Option<Client>,
     adapter: &'static dyn Adapter,
     seen: Observed,
     /// The end of standard output, without its events.
@@ -32,11 +47,32 @@ pub(crate) struct Reader {
 impl Reader {
     pub(crate) fn new(harness: &str, session: Option<SessionId>, earlier_usage: Usage) -> Self {
         Self {
+            client: None,
             adapter: adapters::named(harness),
             seen: Observed { session, earlier_usage, ..Observed::default() },
             words: Tail::new(KEPT_WORDS),
             errors: Tail::new(KEPT_ERRORS),
         }
+    }
+
+    /// The same, for a program that is given its turn over the Agent Client Protocol.
+    pub(crate) fn asking(self, turn: Turn) -> Self {
+        Self { client: Some(Client::new(turn)), adapter: &adapters::acp::ANY, ..self }
+    }
+
+    /// What to write to the program now.
+    pub(crate) fn take_outgoing(&mut self) -> String {
+        self.client.as_mut().map(Client::take_outgoing).unwrap_or_default()
+    }
+
+    /// Asks a program that talks back to stop. Says whether an answer is to come.
+    pub(crate) fn cancel(&mut self) -> bool {
+        self.client.as_mut().is_some_and(Client::cancel)
+    }
+
+    /// Whether a program that talks back has given its last answer.
+    pub(crate) fn turn_is_over(&self) -> bool {
+        self.client.as_ref().is_some_and(Client::is_over)
     }
 
     pub(crate) fn seen(&self) -> &Observed {
@@ -54,7 +90,10 @@ impl Reader {
             self.read_text(source, &lines[..start]);
             let end = lines[start..].find('\n').map_or(lines.len(), |length| start + length + 1);
             match serde_json::from_str::<Value>(&lines[start..end]) {
-                Ok(event) => self.adapter.read_event(&event, &mut self.seen),
+                Ok(event) => match &mut self.client {
+                    Some(client) => client.receive(&event, &mut self.seen),
+                    None => self.adapter.read_event(&event, &mut self.seen),
+                },
                 Err(_) => self.read_text(source, &lines[start..end]),
             }
             lines = &lines[end..];
@@ -77,14 +116,15 @@ impl Reader {
         self.adapter.read_text(lines, &mut self.seen);
     }
 
-    /// What the output amounts to. `status` is the exit status, if the program left by itself.
-    pub(crate) fn conclude(mut self, status: Option<i32>) -> Observed {
+    /// What the output amounts to. `changed_files` is asked only if the launch failed without showing any work.
+    pub(crate) fn conclude(mut self, ended: Ended, changed_files: impl FnOnce() -> bool) -> Observed {
+        self.client.as_ref().inspect(|client| client.conclude(ended.status, &mut self.seen));
         let words = self.words.text();
         if self.seen.final_message.is_empty() {
             words.trim().clone_into(&mut self.seen.final_message);
         }
         let explained = self.seen.failure.as_ref().is_some_and(|failure| failure.kind != FailureKind::Other);
-        if let Some(status) = status.filter(|&status| status != 0 && !explained) {
+        if let Some(status) = ended.status.filter(|&status| status != 0 && !explained) {
             let last_lines = format!("{}\n{}", last_words(&self.errors.text()), last_words(&words));
             let Failure { kind, message } = self.adapter.explain_exit(status, last_lines.trim());
             let mut messages = self.seen.failure.take().map(|known| known.message).into_iter().chain([message]);
@@ -92,7 +132,32 @@ impl Reader {
             let message = message.unwrap_or_else(|| format!("exited with status {status}"));
             self.seen.failure = Some(Failure { kind, message });
         }
+        self.lay_blame(ended, changed_files);
         self.seen
+    }
+
+    fn lay_blame(&mut self, ended: Ended, changed_files: impl FnOnce() -> bool) {
+        let seen = &mut self.seen;
+        if seen.failure.is_none() && !ended.after_long_silence {
+            return;
+        }
+        let reach = if seen.answered || seen.usage.output_tokens > 0 || changed_files() {
+            Reach::Answered
+        } else if self.adapter.profile().shows_replies && !ended.interactive {
+            Reach::Unanswered
+        } else {
+            Reach::Unknown
+        };
+        if let Some(failure) = &mut seen.failure {
+            // A cause that we cannot name may lie in the session itself.
+            if reach == Reach::Unanswered && matches!(failure.kind, FailureKind::Other | FailureKind::Rejected) {
+                seen.session = None;
+            }
+            failure.kind = blame::settle(failure.kind, reach, seen.request_failed);
+        } else if reach == Reach::Unanswered {
+            // Some programs wait for a provider without a word.
+            seen.failure = Some(Failure::new(FailureKind::Outage, "the model never answered"));
+        }
     }
 }
 

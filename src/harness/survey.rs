@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::Harness;
 use super::adapter::Capability;
+use super::adapters::acp::PRESETS;
 use crate::process::{Ending, StopFlag, run_limited};
 use crate::project::{ModelChoice, ModelClass, Settings};
 use crate::text;
@@ -28,6 +29,20 @@ pub(crate) struct Survey {
     /// How to get it, if it is missing.
     pub install: Option<&'static str>,
     pub warnings: Vec<String>,
+}
+
+/// An agent that can be used over the Agent Client Protocol by its name alone.
+#[derive(Debug, Serialize)]
+pub(crate) struct Preset {
+    pub name: &'static str,
+    pub installed: bool,
+    pub install: &'static str,
+}
+
+pub(crate) fn presets(settings: &Settings) -> Vec<Preset> {
+    let is_installed = |name| Harness::named(name, settings).is_ok_and(|harness| harness.locate().is_ok());
+    let profiles = PRESETS.iter().map(|preset| &preset.profile);
+    profiles.map(|it| Preset { name: it.name, installed: is_installed(it.name), install: it.install }).collect()
 }
 
 /// Looks at every harness. Each built-in one that is installed is asked for its version.
@@ -55,13 +70,13 @@ fn look_at(harness: &Harness, default: bool) -> Survey {
         default,
         path,
         // The user's own program may take any argument as the signal to start work.
-        version: (installed && !harness.is_command()).then(|| version(harness)).flatten(),
+        version: (installed && harness.is_known()).then(|| version(harness)).flatten(),
         capability: if installed { profile.capability } else { Capability::IdentityOnly },
         provider: harness.provider().map(str::to_owned),
         models: [ModelClass::Fast, ModelClass::Standard, ModelClass::Powerful].into_iter().filter_map(model).collect(),
         resume: profile.resumes,
         cannot: profile.cannot,
-        install: (!installed && !harness.is_command()).then_some(profile.install),
+        install: (!installed && harness.is_known()).then_some(profile.install),
         warnings: if installed { harness.warnings() } else { Vec::new() },
     }
 }

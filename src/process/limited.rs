@@ -5,7 +5,7 @@ use std::net::Shutdown;
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::process::Command;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use nix::sys::signal::Signal;
 use serde::Deserialize;
@@ -13,7 +13,7 @@ use serde::Deserialize;
 use super::detach::in_own_session;
 use super::guard::{GUARD_COMMAND, Verdict};
 use super::tree::readable;
-use super::{Ending, GRACE, ProcessId, StopFlag, Tail, end_abandoned, own_executable};
+use super::{Ending, GRACE, ProcessId, StopFlag, Stopwatch, Tail, end_abandoned, own_executable};
 
 const KEPT_OUTPUT: usize = 64 * 1024;
 /// More than a pipe holds.
@@ -37,7 +37,7 @@ pub(crate) fn run_limited(
     if stop.is_raised() {
         return Ok(Finished { ending: Ending::Stopped, output: String::new() });
     }
-    let start = Instant::now();
+    let start = Stopwatch::start();
     let stdin = stdin.unwrap_or_default();
     let (mut line, far_end) = UnixStream::pair()?;
     let (mut pipe, writer) = io::pipe()?;
@@ -61,7 +61,8 @@ pub(crate) fn run_limited(
     };
     let mut timed_out = false;
     loop {
-        let timeout = if timed_out { Duration::MAX } else { limit.saturating_sub(start.elapsed()) };
+        let left = limit.saturating_sub(start.elapsed());
+        let timeout = if timed_out { Duration::MAX } else { left.min(Stopwatch::INTERVAL) };
         let ready = readable([line.as_fd(), pipe.as_fd()], timeout);
         if ready[0] || (ready[1] && !read_output(&mut pipe)) {
             break;

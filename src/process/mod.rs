@@ -13,6 +13,7 @@ mod linux;
 #[cfg(any(test, not(target_os = "linux")))]
 mod portable;
 mod stop;
+mod stopwatch;
 mod sweep;
 mod tail;
 mod tree;
@@ -33,6 +34,7 @@ pub(crate) use guard::{GUARD_COMMAND, guard};
 pub(crate) use id::{ProcessId, Request, is_root};
 pub(crate) use limited::run_limited;
 pub(crate) use stop::StopFlag;
+pub(crate) use stopwatch::Stopwatch;
 pub(crate) use sweep::{GRACE, end_abandoned};
 pub(crate) use tail::Tail;
 pub(crate) use tree::{Event, ProcessTree, Stream, terminal_is_gone};

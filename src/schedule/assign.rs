@@ -1,5 +1,6 @@
 //! Chooses the agent, the harness and the model for each task.
 
+use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 use std::fmt::{self, Display};
@@ -9,9 +10,9 @@ use serde::{Deserialize, Serialize};
 
 use super::Selection;
 use crate::diagnostic::{Diagnostic, Located, Location, suggest};
-use crate::harness::{Harness, HarnessError};
+use crate::harness::{Harness, HarnessError, Tools};
 use crate::plan::{FilePattern, Task};
-use crate::project::{Effort, ModelChoice, Project};
+use crate::project::{Effort, ModelChoice, ModelClass, Project, Settings};
 use crate::roster::{Agent, EXECUTOR, ROSTER_FILE, Roster};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -24,9 +25,32 @@ pub(crate) struct Assignment {
     /// To resolve again for a fallback harness.
     pub model_choice: Option<ModelChoice>,
     pub model_origin: Origin,
+    /// Nobody chose the model, so a stronger one may take its place.
+    #[serde(default)]
+    pub may_escalate: bool,
     pub effort: Option<Effort>,
     /// The agent's own limit; empty means none.
     pub write_scope: Vec<FilePattern>,
+}
+
+impl Assignment {
+    /// As it is for one attempt, counted from 1: the last of several may take the next stronger class.
+    pub(crate) fn for_attempt(&self, attempt: u32, settings: &Settings) -> Cow<'_, Self> {
+        let is_last = attempt > 1 && attempt >= settings.max_attempts;
+        let may_escalate = settings.escalate && self.may_escalate && !self.harness.is_given_a_model();
+        let stronger = ModelChoice::Class(match self.model_choice {
+            Some(ModelChoice::Class(ModelClass::Fast)) => ModelClass::Standard,
+            _ => ModelClass::Powerful,
+        });
+        match self.harness.model(&stronger).filter(|_| is_last && may_escalate) {
+            Some(model) => Cow::Owned(Self { model: Some(model), model_choice: Some(stronger), ..self.clone() }),
+            None => Cow::Borrowed(self),
+        }
+    }
+
+    pub(crate) fn tools(&self) -> Tools {
+        Tools::new(&self.agent.tools, &self.agent.disallowed_tools)
+    }
 }
 
 /// Why a task got its agent.
@@ -106,6 +130,7 @@ impl<'a> Assigner<'a> {
             harness,
             model_choice: model_choice.clone(),
             model_origin,
+            may_escalate: model_origin == Origin::Profile && !self.project.gsd.executor_model_is_fixed,
             effort: agent.effort,
             write_scope: agent.write_scope.clone(),
         })

@@ -28,4 +28,5 @@ pub(super) const NOT_INHERITED: &[&str] = &[
     "PLANWAVE_PLAN",
     "PLANWAVE_READ_ONLY",
     "PLANWAVE_TASK",
+    "PLANWAVE_TOOLS",
 ];

@@ -80,13 +80,25 @@ impl Folder {
         self.scratch().join("stop")
     }
 
-    /// The only part that the agent is given.
+    /// The only part of the folder that the agent is given.
     pub(super) fn scratch(&self) -> PathBuf {
         self.0.join("agent")
     }
 
-    pub(super) fn report(&self) -> PathBuf {
-        self.scratch().join("report.json")
+    /// Holds the agent's report while it runs. It lies among the temporary files, since harnesses will not write under
+    /// `.git`. Only the starter's `TMPDIR` gives the right answer, so a supervisor is told the path.
+    pub(super) fn outbox(&self) -> PathBuf {
+        let outbox =
+            std::env::temp_dir().join(format!("planwave-{}", self.0.file_name().unwrap_or_default().display()));
+        std::path::absolute(&outbox).unwrap_or(outbox)
+    }
+
+    /// Makes the outbox, without whatever an earlier start left in it.
+    pub(super) fn make_outbox(&self) -> io::Result<()> {
+        match fs::remove_dir_all(self.outbox()) {
+            Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error),
+            _ => create_private_dir(&self.outbox()),
+        }
     }
 
     pub(super) fn events(&self) -> PathBuf {

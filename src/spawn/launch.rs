@@ -119,6 +119,7 @@ impl Launch {
         if let Some(claim) = self.folder.read::<Claim>() {
             end_abandoned(&claim.supervisor, agent.as_ref(), grace);
         }
+        let _ = fs::remove_dir_all(self.folder.outbox());
         let ending = if self.folder.stop_request().exists() { Ending::Stopped } else { Ending::Lost };
         let outcome = Outcome { session, usage: progress.usage, ..Outcome::bare(ending) };
         let _ = self.folder.write(&outcome);

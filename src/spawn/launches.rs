@@ -63,7 +63,7 @@ impl Launches {
         match start_in(&folder, request, &mut spec, &needs) {
             Ok(()) => Ok(Launch::new(folder)),
             Err(error) => {
-                spec.take_back_lent_files();
+                spec.clear_up();
                 let _ = fs::remove_dir_all(&folder.0);
                 Err(error)
             }
@@ -102,6 +102,7 @@ impl Launches {
 
 fn start_in(folder: &Folder, request: &LaunchRequest, spec: &mut LaunchSpec, needs: &Needs) -> Result<(), SpawnError> {
     fs::metadata(&request.workdir).at("enter", &request.workdir)?;
+    folder.make_outbox().at("create", &spec.outbox)?;
     for (path, contents) in &needs.files {
         path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(path, contents)).at("write", path)?;
     }

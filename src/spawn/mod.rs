@@ -34,5 +34,6 @@ pub(crate) use log::{Log, LogPage, LogRange};
 pub(crate) use outcome::{Ending, Outcome};
 pub(crate) use report::{Report, ReportStatus};
 pub(crate) use request::{LaunchRequest, Resume, Role};
+pub(crate) use sandbox::confine_check;
 pub(crate) use supervisor::{SUPERVISE_COMMAND, supervise};
 pub(crate) use table::{Decision, Mode, SessionState, decide};

@@ -16,6 +16,12 @@ pub(crate) struct Outcome {
     /// Untrusted text.
     pub final_message: String,
     pub report: Option<Report>,
+    /// The report file as the agent wrote it; empty if it wrote none. Untrusted text.
+    #[serde(default)]
+    pub report_text: String,
+    /// For the user, such as the tools that the agent was refused.
+    #[serde(default)]
+    pub warnings: Vec<String>,
     pub session: Option<SessionId>,
     /// Of this launch only.
     pub usage: Usage,
@@ -43,6 +49,8 @@ impl Outcome {
             failure: None,
             final_message: String::new(),
             report: None,
+            report_text: String::new(),
+            warnings: Vec::new(),
             session: None,
             usage: Usage::default(),
         }

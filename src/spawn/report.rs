@@ -121,7 +121,8 @@ impl Object {
     }
 
     fn status(&self) -> Option<String> {
-        let status = self.get("status").as_str().or_else(|| self.get("cost_usd").is_number().then_some("done"))?;
+        let counts = ["cost_usd", "input_tokens"].iter().any(|key| self.get(key).is_number());
+        let status = self.get("status").as_str().or(counts.then_some("done"))?;
         Some(status.trim().to_lowercase().replace(['_', ' '], "-"))
     }
 
@@ -157,6 +158,8 @@ impl Object {
         };
         let usage = Usage {
             input_tokens: self.get("input_tokens").as_u64().unwrap_or(0),
+            cached_input_tokens: self.get("cached_input_tokens").as_u64().unwrap_or(0),
+            cache_write_tokens: self.get("cache_write_tokens").as_u64().unwrap_or(0),
             output_tokens: self.get("output_tokens").as_u64().unwrap_or(0),
             cost_usd: self.get("cost_usd").as_f64().filter(|&cost| cost >= 0.0),
         };
@@ -236,6 +239,6 @@ mod tests {
     #[test]
     fn usage_may_come_with_it() {
         let (_, usage) = read(r#"{"cost_usd": 0.25, "input_tokens": 7}"#).unwrap();
-        assert_eq!(usage, Usage { input_tokens: 7, output_tokens: 0, cost_usd: Some(0.25) });
+        assert_eq!(usage, Usage { input_tokens: 7, cost_usd: Some(0.25), ..Usage::default() });
     }
 }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Handle;
 use crate::event::Usage;
-use crate::harness::{Harness, MAX_ARGUMENT, SessionId};
+use crate::harness::{Harness, MAX_ARGUMENT, SessionId, Tools};
 use crate::process::CommandSpec;
 use crate::project::{Backend, Effort};
 
@@ -24,6 +24,8 @@ pub(crate) struct LaunchRequest {
     pub workdir: PathBuf,
     pub prompt: String,
     pub role: Option<Role>,
+    /// Those that the role asks for.
+    pub tools: Tools,
     pub model: Option<String>,
     pub effort: Option<Effort>,
     pub read_only: bool,
@@ -79,6 +81,7 @@ impl LaunchRequest {
             workdir,
             prompt: prompt.into(),
             role: None,
+            tools: Tools::default(),
             model: None,
             effort: None,
             read_only: false,

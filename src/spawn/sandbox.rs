@@ -48,31 +48,58 @@ pub(super) fn confine(
     folder: &Folder,
     needs: &Needs,
 ) -> CommandSpec {
-    let variable = |name| request.harness.variable(name).map(PathBuf::from);
-    let home = variable("HOME");
-    let caches = home.iter().flat_map(|home| CACHES.map(|cache| home.join(cache)));
-    let open = ["/tmp".into(), folder.scratch()].into_iter().chain(variable("TMPDIR")).chain(caches);
-    let open =
-        open.chain(request.harness.state_paths()).chain(request.writable.clone()).chain(needs.also_writes.clone());
-    let controls = request.writable.iter().flat_map(|git| GIT_CONTROLS.map(|name| git.join(name)));
-    let closed = [request.repository.clone(), folder.0.clone()].into_iter().chain(home.clone()).chain(controls);
-
-    let mut mounts: Vec<_> = closed.map(|path| (path, false)).chain(open.map(|path| (path, true))).collect();
-    mounts.push((request.workdir.clone(), !request.read_only));
-    let mut mounts: Vec<_> =
-        mounts.into_iter().filter_map(|(path, open)| Some((path.canonicalize().ok()?, open))).collect();
-    // A later mount covers an earlier one, so the deepest rule for a path decides.
-    mounts.sort_by_key(|(path, _)| path.components().count());
-
-    let mut args = BASE.map(String::from).to_vec();
-    if is_root() {
-        args.extend(FOR_ROOT.map(String::from));
-    }
-    for (path, open) in mounts {
-        let path = path.display().to_string();
-        args.extend([if open { "--bind" } else { "--ro-bind" }.into(), path.clone(), path]);
-    }
-    args.extend(["--chdir".into(), request.workdir.display().to_string(), "--".into()]);
-    args.extend(command.words());
+    let mut mounts = Mounts::usual(&|name| request.harness.variable(name), &request.repository, &request.writable);
+    mounts.closed.push(folder.0.clone());
+    mounts.open.extend([folder.scratch(), folder.outbox()]);
+    mounts.open.extend(request.harness.state_paths().into_iter().chain(needs.also_writes.clone()));
+    let args = mounts.into_args(&request.workdir, !request.read_only).into_iter().chain(command.words()).collect();
     CommandSpec { program: bwrap, args, ..command }
+}
+
+/// A shell line that runs a bash `script` in `workdir`, able to write only where a sandboxed agent could.
+pub(crate) fn confine_check(
+    script: &str,
+    workdir: &Path,
+    writable: &[PathBuf],
+    repository: &Path,
+) -> Result<String, SpawnError> {
+    let mounts = Mounts::usual(&|name| std::env::var(name).ok(), repository, writable);
+    Ok(CommandSpec::new(locate()?).args(mounts.into_args(workdir, true)).args(["bash", "-c", script]).to_string())
+}
+
+struct Mounts {
+    open: Vec<PathBuf>,
+    closed: Vec<PathBuf>,
+}
+
+impl Mounts {
+    fn usual(variable: &dyn Fn(&str) -> Option<String>, repository: &Path, writable: &[PathBuf]) -> Self {
+        let [home, temporary] = ["HOME", "TMPDIR"].map(|name| variable(name).map(PathBuf::from));
+        let caches = home.iter().flat_map(|home| CACHES.map(|cache| home.join(cache)));
+        let controls = writable.iter().flat_map(|git| GIT_CONTROLS.map(|name| git.join(name)));
+        Self {
+            open: ["/tmp".into()].into_iter().chain(temporary).chain(caches).chain(writable.to_vec()).collect(),
+            closed: [repository.to_owned()].into_iter().chain(home.clone()).chain(controls).collect(),
+        }
+    }
+
+    /// All of bubblewrap's arguments up to the command.
+    fn into_args(self, workdir: &Path, may_write: bool) -> Vec<String> {
+        let closed = self.closed.into_iter().map(|path| (path, false));
+        let mounts = closed.chain(self.open.into_iter().map(|path| (path, true))).chain([(workdir.into(), may_write)]);
+        let mut mounts: Vec<_> = mounts.filter_map(|(path, open)| Some((path.canonicalize().ok()?, open))).collect();
+        // A later mount covers an earlier one, so the deepest rule for a path decides.
+        mounts.sort_by_key(|(path, _)| path.components().count());
+
+        let mut args = BASE.map(String::from).to_vec();
+        if is_root() {
+            args.extend(FOR_ROOT.map(String::from));
+        }
+        for (path, open) in mounts {
+            let path = path.display().to_string();
+            args.extend([if open { "--bind" } else { "--ro-bind" }.into(), path.clone(), path]);
+        }
+        args.extend(["--chdir".into(), workdir.display().to_string(), "--".into()]);
+        args
+    }
 }

@@ -10,9 +10,11 @@ use super::folder::{Folder, Record};
 use super::tmux::Window;
 use super::{HOOK_COMMAND, LaunchRequest};
 use crate::event::Usage;
-use crate::harness::{Call, Invocation, SessionId, Surface};
+use crate::harness::{Call, Harness, Invocation, SessionId, Surface, Turn};
 use crate::process::{CommandSpec, own_executable};
 use crate::project::Backend;
+
+const REPORT_FILE: &str = "report.json";
 
 /// It may hold keys, so the supervisor deletes the file as it reads it.
 #[derive(Debug, Serialize, Deserialize)]
@@ -23,7 +25,12 @@ pub(super) struct LaunchSpec {
     /// Whether the agent draws its own screen, so that its output cannot be read.
     pub interactive: bool,
     pub prompt_on_stdin: bool,
-    pub harness: String,
+    /// What to ask over the Agent Client Protocol.
+    pub turn: Option<Turn>,
+    pub harness: Harness,
+    pub model: Option<String>,
+    pub read_only: bool,
+    pub outbox: PathBuf,
     pub session: Option<SessionId>,
     pub earlier_usage: Usage,
     pub limits: Limits,
@@ -66,7 +73,7 @@ impl LaunchSpec {
         command.args.append(&mut run.args);
         let paths = [
             ("PWD", &request.workdir),
-            ("PLANWAVE_REPORT", &folder.report()),
+            ("PLANWAVE_REPORT", &folder.outbox().join(REPORT_FILE)),
             ("PLANWAVE_PROMPT_FILE", &folder.prompt()),
         ];
         command.env.extend(paths.map(|(name, path)| (name.to_owned(), path.display().to_string())));
@@ -81,7 +88,11 @@ impl LaunchSpec {
             backend: request.backend,
             interactive,
             prompt_on_stdin: run.prompt_on_stdin,
-            harness: request.harness.name().to_owned(),
+            turn: run.turn,
+            harness: request.harness.clone(),
+            model: request.model.clone(),
+            read_only: request.read_only,
+            outbox: folder.outbox(),
             session: run.session.or_else(|| Some(request.resume.as_ref()?.session.clone())),
             earlier_usage: request.resume.as_ref().map(|resume| resume.usage_so_far).unwrap_or_default(),
             limits: Limits::of(request, interactive),
@@ -92,7 +103,18 @@ impl LaunchSpec {
         (spec, Needs { files: run.files, also_writes: run.also_writes })
     }
 
-    pub(super) fn take_back_lent_files(&self) {
+    pub(super) fn report_file(&self) -> PathBuf {
+        self.outbox.join(REPORT_FILE)
+    }
+
+    /// With the cost by the user's prices, where the harness gave none.
+    pub(super) fn priced(&self, usage: Usage) -> Usage {
+        self.harness.priced(self.model.as_deref(), usage)
+    }
+
+    /// Removes what the launch had outside its own folder.
+    pub(super) fn clear_up(&self) {
+        let _ = std::fs::remove_dir_all(&self.outbox);
         for path in &self.lent {
             let _ = std::fs::remove_file(path);
             // Only an empty folder goes.
@@ -126,6 +148,7 @@ fn invocation(request: &LaunchRequest, folder: &Folder, prompt: &str, interactiv
         model: request.model.as_deref(),
         effort: request.effort,
         read_only: request.read_only,
+        tools: &if request.read_only { request.tools.read_only() } else { request.tools.clone() },
         mcp: request.mcp.as_ref(),
         resume: request.resume.as_ref().map(|resume| &resume.session),
         new_session: request.handle.session_uuid(),
@@ -133,6 +156,7 @@ fn invocation(request: &LaunchRequest, folder: &Folder, prompt: &str, interactiv
         files_to_read: &request.files_to_read,
         files_to_write: &request.files_to_write,
         scratch: &folder.scratch(),
+        outbox: &folder.outbox(),
         events_file: &events_file,
         hook: &CommandSpec::new(own_executable()).args([HOOK_COMMAND.into(), events_file.to_string_lossy()]),
         extra_args: request.harness.extra_args(),

@@ -10,7 +10,7 @@ use super::record::Record;
 use super::{LaunchOptions, Session, SessionKind, TeamError};
 use crate::error::Error;
 use crate::event::Branch;
-use crate::harness::Harness;
+use crate::harness::{Harness, Tools};
 use crate::land::Queue;
 use crate::project::{Backend, ModelChoice, Project};
 use crate::roster::{Agent, MEMBER_PREFIX, Source};
@@ -64,6 +64,7 @@ impl Drafter<'_> {
             session,
             subject,
             role: agent.map(|agent| Role { name, text: agent.role.clone() }),
+            tools: agent.map(|agent| Tools::new(&agent.tools, &agent.disallowed_tools)).unwrap_or_default(),
             prompt: String::new(),
             mcp: None,
             resume: None,

@@ -9,7 +9,7 @@ use utoipa::ToSchema;
 use super::place::Place;
 use super::ticket::now;
 use crate::event::{Branch, Commit, Usage};
-use crate::harness::SessionId;
+use crate::harness::{SessionId, Tools};
 use crate::project::{Backend, Effort};
 use crate::spawn::{Handle, Launch, Resume, Role, RuntimeState, SessionState};
 
@@ -105,6 +105,8 @@ pub(super) struct Record {
     /// Only a subject's latest session counts in the table of states and modes.
     pub subject: String,
     pub role: Option<Role>,
+    #[serde(default)]
+    pub tools: Tools,
     pub prompt: String,
     /// The arguments of the `planwave` that serves it MCP.
     pub mcp: Option<Vec<String>>,

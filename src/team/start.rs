@@ -127,6 +127,7 @@ impl Starter<'_> {
             title: if session.kind == SessionKind::Member { &session.team_member_slug } else { &session.title }.clone(),
             backend: session.backend,
             role: record.role.clone(),
+            tools: record.tools.clone(),
             model: session.model.clone(),
             effort: session.effort,
             read_only: session.kind == SessionKind::Architect,

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use serde_json::Value;
 
 use crate::event::Usage;
-use crate::harness::adapter::{Adapter, Call, Capability, Invocation, Profile, Screen, count_of};
+use crate::harness::adapter::{Adapter, Call, Capability, Invocation, Profile, Screen, Counts};
+use crate::harness::json::{count_of};
 use crate::harness::models::Models;
 use crate::harness::{Failure, Observed, SessionId};
 use crate::project::Effort;
@@ -31,15 +32,13 @@ const UNATTENDED: &[&str] = &[
     "--map-tokens=0",
 ];
 
-struct Aider;
-
-impl Adapter for Aider {
-    fn profile(&self) -> &'static Profile {
-        &Profile {
+const PROFILE: Profile = Profile {
             name: "aider",
             provider: None,
             models: Models::ByProvider,
             capability: Capability::LaunchConform,
+            counts: Counts::Cost,
+            shows_replies: true,
             prints_events: false,
             takes_role: true,
             resumes: true,
@@ -49,7 +48,13 @@ impl Adapter for Aider {
             home_variable: None,
             install: "pip install aider-chat",
             cannot: &["run commands", "use MCP tools", "show its own screen in tmux"],
-        }
+};
+
+struct Aider;
+
+impl Adapter for Aider {
+    fn profile(&self) -> &Profile {
+        &PROFILE
     }
 
     fn invocation(&self, call: &Call) -> Invocation {
@@ -95,6 +100,7 @@ impl Adapter for Aider {
                 input_tokens: count_of(counts, &["prompt_tokens"]),
                 output_tokens: count_of(counts, &["completion_tokens"]),
                 cost_usd: counts["cost"].as_f64(),
+                ..Usage::default()
             };
         }
     }
@@ -102,7 +108,7 @@ impl Adapter for Aider {
     fn read_text(&self, lines: &str, seen: &mut Observed) {
         for line in lines.lines() {
             if line.starts_with("litellm.") && line.contains("Error") {
-                seen.failure = Some(Failure::from_error(line, None));
+                (seen.failure, seen.request_failed) = (Some(Failure::from_error(line, None)), true);
             } else if line.starts_with("Tokens: ") {
                 // A reply came, so any such line was a failure since retried, or the model's own words.
                 seen.carry_on();

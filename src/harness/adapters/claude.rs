@@ -9,23 +9,23 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::event::Usage;
-use crate::harness::adapter::{
-    Adapter, Call, Capability, Invocation, MCP_SERVER, Profile, Screen, count_of, effort_word, text_of,
-};
+use crate::harness::adapter::{Adapter, Call, Capability, Invocation, MCP_SERVER, Profile, Screen, effort_word, Counts};
+use crate::harness::json::{count_of, text_of, items_of};
+use crate::harness::tools::Ability;
 use crate::harness::models::Models;
 use crate::harness::{Failure, FailureKind, Observed, SessionId};
 
 pub(super) const ADAPTER: &dyn Adapter = &Claude;
 
-struct Claude;
+const READING_TOOLS: &str = "Read,Grep,Glob,WebFetch,WebSearch";
 
-impl Adapter for Claude {
-    fn profile(&self) -> &'static Profile {
-        &Profile {
+pub(super) const PROFILE: Profile = Profile {
             name: "claude",
             provider: Some("anthropic"),
             models: Models::Claude,
             capability: Capability::FullRuntime,
+            counts: Counts::Cost,
+            shows_replies: true,
             prints_events: true,
             takes_role: true,
             resumes: true,
@@ -35,7 +35,13 @@ impl Adapter for Claude {
             home_variable: Some("CLAUDE_CONFIG_DIR"),
             install: "npm install -g @anthropic-ai/claude-code",
             cannot: &["report cost from its own screen in tmux"],
-        }
+};
+
+struct Claude;
+
+impl Adapter for Claude {
+    fn profile(&self) -> &Profile {
+        &PROFILE
     }
 
     fn invocation(&self, call: &Call) -> Invocation {
@@ -55,21 +61,21 @@ impl Adapter for Claude {
         run.optional("--effort", call.effort.map(effort_word));
         run.optional("--append-system-prompt", call.role);
 
-        // An allow list works for every user, whereas root may not bypass permissions.
-        let (mode, allowed, denied) = if call.read_only {
-            ("dontAsk", "Read", "Edit,Write,NotebookEdit")
-        } else {
-            ("acceptEdits", "Bash,Read", "Bash(git push*)")
-        };
-        let mut allowed = allowed.to_owned();
+        let (mut allowed, denied) = permissions(call);
         if let Some(mcp) = call.mcp {
             let server = json!({"command": mcp.program, "args": mcp.args, "env": mcp.env});
             let config = run.file(call, "mcp.json", json!({"mcpServers": {MCP_SERVER: server}}));
             run.option("--mcp-config", config);
-            allowed += &format!(",mcp__{MCP_SERVER}");
+            allowed.push(format!("mcp__{MCP_SERVER}"));
         }
         run.option("--add-dir", call.scratch.display());
-        run.push(["--allowedTools", &allowed, "--disallowedTools", denied, "--permission-mode", mode]);
+        run.option("--add-dir", call.outbox.display());
+        if call.read_only && !call.is_interactive() {
+            // The user's settings may allow any tool that is offered, and many besides the shell can write.
+            run.option("--tools", READING_TOOLS);
+        }
+        run.push(["--allowedTools", &allowed.join(","), "--disallowedTools", &denied.join(",")]);
+        run.option("--permission-mode", if call.read_only { "dontAsk" } else { "acceptEdits" });
         run.push(call.extra_args);
 
         if call.is_interactive() && call.prompt_fits_argument() {
@@ -114,6 +120,23 @@ impl Adapter for Claude {
     }
 }
 
+/// What to allow and what to deny. An allow list works for every user, whereas root may not bypass permissions.
+fn permissions(call: &Call) -> (Vec<String>, Vec<String>) {
+    let tools = call.tools;
+    let any_command = !tools.forbids(Ability::Shell) && !tools.limits_commands();
+    let mut allowed: Vec<String> = any_command.then_some("Bash").into_iter().chain(["Read"]).map(Into::into).collect();
+    let is_harmless = |tool: &&String| !call.read_only || tool.starts_with("Web");
+    let asked_for = tools.listed().iter().filter(is_harmless).filter(|tool| !allowed.contains(tool) && *tool != "*");
+    allowed.extend(asked_for.cloned().collect::<Vec<_>>());
+
+    // On its screen a person watches, and it refuses by itself the commands that would write.
+    let keeps_shell = call.read_only && call.is_interactive();
+    let shell = if tools.forbids(Ability::Shell) && !keeps_shell { "Bash" } else { "Bash(git push*)" };
+    let editing = ["Edit", "Write", "NotebookEdit"].into_iter().filter(|_| tools.forbids(Ability::Edit));
+    let named = tools.disallowed().iter().map(String::as_str).filter(|_| !call.read_only);
+    (allowed, editing.chain([shell]).chain(named).map(Into::into).collect())
+}
+
 fn read_limit(limit: &Value, seen: &mut Observed) {
     if limit["status"] == "rejected" {
         let resets_at = limit["resetsAt"].as_i64().and_then(|second| Timestamp::from_second(second).ok());
@@ -123,7 +146,7 @@ fn read_limit(limit: &Value, seen: &mut Observed) {
 
 fn read_reply(message: &Value, seen: &mut Observed) {
     seen.carry_on();
-    for block in message["content"].as_array().into_iter().flatten() {
+    for block in items_of(&message["content"]) {
         match text_of(&block["type"]) {
             "text" => seen.say(text_of(&block["text"])),
             "tool_use" => seen.act(text_of(&block["name"]), &block["input"]),
@@ -140,20 +163,27 @@ fn read_reply(message: &Value, seen: &mut Observed) {
 fn read_result(result: &Value, seen: &mut Observed) {
     if let Some(models) = result["modelUsage"].as_object().filter(|models| !models.is_empty()) {
         let sum = |fields| models.values().map(|model| count_of(model, fields)).fold(0, u64::saturating_add);
-        seen.session_tokens(
-            sum(&["inputTokens", "cacheReadInputTokens", "cacheCreationInputTokens"]),
-            sum(&["outputTokens"]),
-        );
+        seen.session_tokens(Usage {
+            input_tokens: sum(&["inputTokens", "cacheReadInputTokens", "cacheCreationInputTokens"]),
+            cached_input_tokens: sum(&["cacheReadInputTokens"]),
+            cache_write_tokens: sum(&["cacheCreationInputTokens"]),
+            output_tokens: sum(&["outputTokens"]),
+            cost_usd: None,
+        });
     } else if result["usage"].is_object() {
         seen.usage = tokens(&result["usage"]);
     }
     if let Some(total) = result["total_cost_usd"].as_f64() {
         seen.session_cost(total);
     }
+    for denial in items_of(&result["permission_denials"]) {
+        seen.deny(text_of(&denial["tool_name"]), &denial["tool_input"]);
+    }
     let reason = text_of(&result["terminal_reason"]);
+    seen.answered |= reason == "max_turns" || result["subtype"] == "error_max_turns";
     seen.spent_budget = reason == "budget_exhausted" || result["subtype"] == "error_max_budget_usd";
     if result["is_error"] == true || reason == "api_error" {
-        let errors = result["errors"].as_array().into_iter().flatten().map(text_of);
+        let errors = items_of(&result["errors"]).iter().map(text_of);
         let mut causes =
             std::iter::once(text_of(&result["result"])).chain(errors).chain([reason, text_of(&result["subtype"])]);
         let message = causes.find(|cause| !cause.is_empty()).unwrap_or("the request failed");
@@ -168,7 +198,12 @@ fn read_result(result: &Value, seen: &mut Observed) {
             }
             _ => failure,
         };
-        seen.fail(failure);
+        // Older versions give no reason, and call a failed request a success.
+        if reason == "api_error" || (reason.is_empty() && result["subtype"] == "success") {
+            seen.fail(failure);
+        } else {
+            seen.give_up(failure);
+        }
     } else {
         seen.note_session(&result["session_id"]);
         seen.carry_on();
@@ -187,8 +222,7 @@ fn read_hook(hook: &Value, seen: &mut Observed) {
     }
     seen.note_session(&hook["session_id"]);
     if let Ok(transcript) = File::open(text_of(&hook["transcript_path"])) {
-        let total = transcript_tokens(transcript);
-        seen.session_tokens(total.input_tokens, total.output_tokens);
+        seen.session_tokens(transcript_tokens(transcript));
     }
     // A background command that ends brings another turn.
     if hook["background_tasks"].as_array().is_some_and(|tasks| !tasks.is_empty()) {
@@ -218,6 +252,8 @@ fn transcript_tokens(transcript: File) -> Usage {
 fn tokens(usage: &Value) -> Usage {
     Usage {
         input_tokens: count_of(usage, &["input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens"]),
+        cached_input_tokens: count_of(usage, &["cache_read_input_tokens"]),
+        cache_write_tokens: count_of(usage, &["cache_creation_input_tokens"]),
         output_tokens: count_of(usage, &["output_tokens"]),
         cost_usd: None,
     }

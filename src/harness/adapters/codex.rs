@@ -3,9 +3,10 @@
 use serde_json::Value;
 use toml::Value as Toml;
 
-use crate::harness::adapter::{
-    Adapter, Call, Capability, Invocation, MCP_SERVER, Profile, Screen, count_of, effort_word, text_of,
-};
+use crate::event::Usage;
+use crate::harness::adapter::{Adapter, Call, Capability, Invocation, MCP_SERVER, Profile, Screen, effort_word, Counts};
+use crate::harness::json::{count_of, text_of};
+use crate::harness::tools::Ability;
 use crate::harness::models::{self, Models};
 use crate::harness::{Failure, Observed};
 
@@ -14,15 +15,13 @@ pub(super) const ADAPTER: &dyn Adapter = &Codex;
 /// Codex gives a server few variables. These lead ours to the user's tmux and settings.
 const MCP_VARIABLES: [&str; 4] = ["TMUX", "TMUX_TMPDIR", "XDG_CONFIG_HOME", "PLANWAVE_SESSION"];
 
-struct Codex;
-
-impl Adapter for Codex {
-    fn profile(&self) -> &'static Profile {
-        &Profile {
+pub(super) const PROFILE: Profile = Profile {
             name: "codex",
             provider: Some("openai"),
             models: Models::Fixed(models::OPENAI),
             capability: Capability::FullRuntime,
+            counts: Counts::Tokens,
+            shows_replies: true,
             prints_events: true,
             takes_role: true,
             resumes: true,
@@ -31,8 +30,14 @@ impl Adapter for Codex {
             home_paths: &[".codex"],
             home_variable: Some("CODEX_HOME"),
             install: "npm install -g @openai/codex",
-            cannot: &["report cost, so a budget does not count it", "report tokens from its own screen in tmux"],
-        }
+            cannot: &["report cost, so a budget needs its `prices`", "report tokens from its own screen in tmux"],
+};
+
+struct Codex;
+
+impl Adapter for Codex {
+    fn profile(&self) -> &Profile {
+        &PROFILE
     }
 
     fn invocation(&self, call: &Call) -> Invocation {
@@ -47,11 +52,16 @@ impl Adapter for Codex {
         }
         // A resumed session otherwise works in its first folder, and read-only.
         run.option("-C", call.workdir.display());
-        if call.read_only {
+        // It reads files through its shell, so only a role with neither can be held to its tools.
+        if call.tools.forbids(Ability::Edit) && call.tools.forbids(Ability::Shell) {
             run.option("-s", "read-only");
         } else {
             run.option("-s", "workspace-write");
             run.option("--add-dir", call.scratch.display());
+            run.option("--add-dir", call.outbox.display());
+        }
+        if call.tools.asks_for(Ability::Web) || call.tools.forbids(Ability::Web) {
+            configure(&mut run, "web_search", if call.tools.forbids(Ability::Web) { "disabled" } else { "live" });
         }
         run.optional("-m", call.model);
         if let Some(effort) = call.effort {
@@ -85,6 +95,10 @@ impl Adapter for Codex {
             ("thread.started", _) => seen.note_session(&event["thread_id"]),
             ("item.started", "command_execution") => seen.act("shell", &item["command"]),
             ("item.started", "mcp_tool_call") => seen.act(text_of(&item["tool"]), &item["arguments"]),
+            ("item.completed", "command_execution") if item["status"] == "declined" => {
+                seen.deny("shell", &item["command"]);
+            }
+            ("item.completed", "reasoning") => seen.carry_on(),
             ("item.completed", "file_change") => seen.act("edit", &item["changes"][0]),
             ("item.completed", "agent_message") => seen.say(text_of(&item["text"])),
             ("item.completed", "error") => seen.show(text_of(&item["message"])),
@@ -92,7 +106,13 @@ impl Adapter for Codex {
             ("turn.failed", _) => seen.fail(Failure::from_error(text_of(&event["error"]["message"]), None)),
             ("turn.completed", _) => {
                 let usage = &event["usage"];
-                seen.session_tokens(count_of(usage, &["input_tokens"]), count_of(usage, &["output_tokens"]));
+                seen.session_tokens(Usage {
+                    input_tokens: count_of(usage, &["input_tokens"]),
+                    cached_input_tokens: count_of(usage, &["cached_input_tokens"]),
+                    cache_write_tokens: count_of(usage, &["cache_write_input_tokens"]),
+                    output_tokens: count_of(usage, &["output_tokens"]),
+                    cost_usd: None,
+                });
                 seen.carry_on();
                 seen.finish();
             }

@@ -1,5 +1,6 @@
 //! The adapters, one to a file.
 
+pub(super) mod acp;
 mod command;
 
 use super::adapter::Adapter;

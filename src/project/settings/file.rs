@@ -7,6 +7,7 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 use toml::de::DeTable;
 
+use super::price::Price;
 use super::{HarnessSettings, Settings, SpecialistSettings};
 use crate::diagnostic::{self, Diagnostic, Location};
 use crate::project::ProjectError;
@@ -60,6 +61,7 @@ fn unknown_key(key: &[String], location: &Location) -> Diagnostic {
     let top_level = defaults::<Settings>();
     let known = match key {
         [table, _, _] if table == "harness" => defaults::<HarnessSettings>(),
+        [_, _, table, _, _] if table == "prices" => defaults::<Price>(),
         [_, _, _] => defaults::<SpecialistSettings>(),
         _ => top_level.clone(),
     };

@@ -3,6 +3,7 @@
 mod choices;
 mod file;
 mod layers;
+mod price;
 mod schema;
 mod values;
 

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::price::Price;
 use super::values::{self, InOrder};
 use super::{Backend, ContextMode, Isolation, Order, ScopePolicy};
 use crate::plan::FilePattern;
@@ -112,7 +113,7 @@ impl Default for Settings {
     }
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct HarnessSettings {
     /// The program and its first arguments; never empty.
@@ -123,6 +124,26 @@ pub(crate) struct HarnessSettings {
     pub env: BTreeMap<String, String>,
     pub provider: Option<String>,
     pub models: BTreeMap<ModelClass, String>,
+    /// By a model's name, by its class, or as `default`.
+    pub prices: BTreeMap<String, Price>,
+    pub protocol: Option<Protocol>,
+    /// Which of an ACP agent's ways of logging in to ask for.
+    pub auth_method: Option<String>,
+}
+
+/// How to talk to a harness's program, instead of in the way that its name implies.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Protocol {
+    /// The Agent Client Protocol.
+    #[serde(alias = "ACP")]
+    Acp,
+}
+
+impl HarnessSettings {
+    pub(crate) fn speaks_acp(&self) -> bool {
+        self.protocol == Some(Protocol::Acp)
+    }
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]

@@ -229,6 +229,9 @@ impl Driver<'_> {
     fn react(&mut self, event: Event) -> Result<(), Error> {
         match event {
             Event::Run { event: RunEvent::CancelRequested } => self.run.halt.raise(RunState::Cancelled, None),
+            Event::Run { event: event @ (RunEvent::Limited { .. } | RunEvent::Unreachable { .. }) } => {
+                self.spawn(move |run, _| Notifier(run).waiting(&event).map(|()| None));
+            }
             Event::Plan { index, event: PlanEvent::Answered { .. } | PlanEvent::Overruled { .. }, .. } => {
                 let plan = PlanIndex(index);
                 if self.carried.contains(&plan) {

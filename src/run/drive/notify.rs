@@ -1,11 +1,12 @@
-//! Telling the user, through their `notify` command, that a run needs them or has ended.
+//! Telling the user, through their `notify` command, that a run needs them, waits long or has ended.
 
 use std::time::Duration;
 
+use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 
 use crate::error::Error;
-use crate::event::{Question, RunState};
+use crate::event::{Question, RunEvent, RunState};
 use crate::process::{CommandSpec, Ending, StopFlag, run_limited};
 use crate::run::RunView;
 use crate::run::live::RunContext;
@@ -13,6 +14,7 @@ use crate::schedule::PlanIndex;
 use crate::text;
 
 const TIME_LIMIT: Duration = Duration::from_secs(30);
+const LONG_WAIT: SignedDuration = SignedDuration::from_mins(1);
 
 pub(super) struct Notifier<'a>(pub &'a RunContext);
 
@@ -27,6 +29,19 @@ impl Notifier<'_> {
             &message,
             json!({"plan": plan, "question": question, "folder": folder}),
         )
+    }
+
+    /// Tells of the wait that `event` begins, unless it is short or another harness takes over.
+    pub(super) fn waiting(&self, event: &RunEvent) -> Result<(), Error> {
+        match event {
+            RunEvent::Limited { harness, until, fallback: None } | RunEvent::Unreachable { harness, until, .. }
+                if Timestamp::now().duration_until(*until) >= LONG_WAIT =>
+            {
+                let details = json!({"harness": harness, "until": until});
+                self.notify("waiting", RunState::Running, &event.describe().1, details)
+            }
+            _ => Ok(()),
+        }
     }
 
     /// Whoever stops a run by hand knows that it has stopped.

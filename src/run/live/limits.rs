@@ -1,4 +1,4 @@
-//! Money and usage limits: when an agent may be launched, and on which harness.
+//! Money, usage limits and outages: when an agent may be launched, and on which harness.
 
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -7,12 +7,14 @@ use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp};
 
+use super::outage::Outage;
 use super::{Halt, Recorder};
 use crate::agent::{Permit, Suspension};
 use crate::error::Error;
-use crate::event::{Failure, RunEvent, RunState};
+use crate::event::{AgentRun, Failure, RunEvent, RunState};
 use crate::harness::Harness;
 use crate::project::Settings;
+use crate::text;
 
 /// The wait when a harness does not say when its limit resets. It doubles each time, up to the longest.
 const FIRST_GUESS: SignedDuration = SignedDuration::from_mins(5);
@@ -21,11 +23,13 @@ const LONGEST_GUESS: SignedDuration = SignedDuration::from_hours(1);
 /// A timer stands still while the machine sleeps, so a long wait looks at the clock this often.
 const CLOCK_CHECK: Duration = Duration::from_secs(20);
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Default)]
 struct Limit {
     until: Timestamp,
     /// How often the harness has been limited in this run.
     times: u32,
+    /// The latest, which may be over.
+    outage: Option<Outage>,
 }
 
 /// Every call of an agent asks here first, whatever it is for.
@@ -55,6 +59,7 @@ impl Limits {
         match &suspension {
             Suspension::Withheld { harness } if !self.pauses_for_budget() => self.wait_for(harness),
             Suspension::Limited { harness, resets_at } => self.note_limit(harness, *resets_at)?,
+            Suspension::Unreachable { harness, message } => self.note_outage(harness, message)?,
             Suspension::Withheld { .. } | Suspension::Stopped => return Ok(Some(suspension)),
             Suspension::LoginFailed { harness, message } => {
                 // Every other launch would fail the same way.
@@ -100,10 +105,44 @@ impl Limits {
             Some(_) => doubled(SignedDuration::from_secs(1)),
             None => doubled(FIRST_GUESS),
         };
-        limits.insert(harness.to_owned(), Limit { until, times: times + 1 });
+        limits.insert(harness.to_owned(), Limit { until, times: times + 1, outage: None });
         drop(limits);
         let fallback = self.fallback_for(harness)?.map(|fallback| fallback.name().to_owned());
         self.recorder.record_run(RunEvent::Limited { harness: harness.to_owned(), until, fallback })
+    }
+
+    /// Sets the time of the next try, or pauses the run if the outage has lasted too long.
+    fn note_outage(&self, harness: &str, message: &str) -> Result<(), Error> {
+        let (stored, message) = (self.recorder.stored()?, text::one_line(message, 200));
+        let worked_at =
+            stored.agents().filter(|run| run.harness == harness && was_served(run)).map(|run| run.started).max();
+        let (now, mut limits) = (Timestamp::now(), self.by_harness());
+        let limit = limits.entry(harness.to_owned()).or_default();
+        // Several agents meet the same outage.
+        if limit.until > now {
+            return Ok(());
+        }
+        limit.outage.take_if(|outage| worked_at > Some(outage.noticed));
+        let outage = limit.outage.get_or_insert_with(Outage::begin);
+        let (timeout, noticed) = (self.settings.outage_timeout, outage.noticed);
+        let (pause, failures) = (outage.next_pause(timeout), outage.failures);
+        let after = |start: Timestamp, wait: Duration| start.checked_add(wait).unwrap_or(Timestamp::MAX);
+        limit.until = after(now, pause.unwrap_or(timeout));
+        drop(limits);
+
+        let fallback = self.fallback_for(harness)?.map(|fallback| fallback.name().to_owned());
+        if pause.is_none() && fallback.is_none() {
+            let remedy = "once it is back, run the same command again";
+            let remark = format!("`{harness}` could not be reached within `outage_timeout` ({message}); {remedy}");
+            self.halt.raise(RunState::Paused, Some(remark));
+        } else if failures == 1 {
+            let plan = fallback.map_or("waiting".into(), |fallback| format!("using {fallback}"));
+            self.recorder.warn(format!("{harness} cannot be reached ({message}); {plan} until it is back"))?;
+        } else if failures == 2 && fallback.is_none() {
+            let (harness, until) = (harness.to_owned(), after(noticed, timeout));
+            self.recorder.record_run(RunEvent::Unreachable { harness, message, until })?;
+        }
+        Ok(())
     }
 
     /// The harness to use while `harness` is limited.
@@ -130,4 +169,9 @@ impl Limits {
     fn by_harness(&self) -> MutexGuard<'_, HashMap<String, Limit>> {
         self.by_harness.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+/// Whether the provider saw a call through.
+fn was_served(run: &AgentRun) -> bool {
+    run.report.as_ref().is_some_and(|report| !report.was_broken_off())
 }

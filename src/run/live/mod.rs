@@ -3,6 +3,7 @@
 mod context;
 mod halt;
 mod limits;
+mod outage;
 mod phase_calls;
 mod recorder;
 

@@ -51,6 +51,10 @@ impl AgentHost for PhaseCalls<'_> {
         self.context.recorder.record_phase(self.index, PhaseEvent::Agent { agent })
     }
 
+    fn warn(&mut self, text: String) -> Result<(), Error> {
+        self.context.recorder.warn(text)
+    }
+
     fn permit(&self, harness: &str) -> Permit {
         self.context.limits.permit(harness)
     }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
+use super::budget;
 use super::preflight::Preflight;
 use crate::area::Machine;
 use crate::cluster::{self, Cluster};
@@ -141,6 +142,7 @@ impl Prepared {
         let landed = Landed::on(run.target.clone());
         let (recorder, halt) = (Arc::new(Recorder::new(store, run)?), Arc::new(Halt::default()));
         warnings.into_iter().try_for_each(|warning| recorder.warn(warning))?;
+        budget::warnings(&project, &schedule).into_iter().try_for_each(|warning| recorder.warn(warning))?;
         let limits = Limits::new(project.settings.clone(), Arc::clone(&recorder), Arc::clone(&halt));
         let context = RunContext {
             project,

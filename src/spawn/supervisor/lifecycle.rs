@@ -2,28 +2,28 @@
 
 use std::ffi::OsString;
 use std::fs::{self, File};
-use std::io::{self, IsTerminal, Read};
+use std::io::{self, IsTerminal};
 use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
 
+use super::conclusion;
+use super::input::Input;
 use super::log::Log;
 use super::output::Output;
 use super::watch::Watch;
-use crate::event::Usage;
-use crate::harness::{Failure, FailureKind, Observed, Reader};
+use crate::harness::{Failure, FailureKind, Reader};
 use crate::process::{CommandSpec, ProcessId, ProcessTree, spawn_detached, take_stdin};
 use crate::project::Backend;
 use crate::spawn::folder::{Claim, Folder};
 use crate::spawn::spec::LaunchSpec;
 use crate::spawn::tmux::Pane;
-use crate::spawn::{Ending, Outcome, Report, report};
-use crate::text;
+use crate::spawn::{Ending, Outcome};
 
 /// The first argument; the launch's folder follows.
 pub(crate) const SUPERVISE_COMMAND: &str = "__supervise";
 
 /// A shell's status for a program that cannot be run.
 const COULD_NOT_START: i32 = 127;
-const REPORT_LIMIT: u64 = 256 * 1024;
 
 pub(crate) fn supervise(args: &[OsString]) -> io::Result<()> {
     let folder = Folder(args.first().ok_or(io::ErrorKind::InvalidInput)?.into());
@@ -44,7 +44,7 @@ pub(crate) fn supervise(args: &[OsString]) -> io::Result<()> {
             Outcome { failure, ..Outcome::bare(Ending::Exited(COULD_NOT_START)) }
         })
     };
-    spec.take_back_lent_files();
+    spec.clear_up();
     folder.write(&outcome)?;
     if outcome.ending != Ending::Lost {
         claim.pane.inspect(Pane::close);
@@ -62,9 +62,16 @@ pub(crate) fn supervise(args: &[OsString]) -> io::Result<()> {
 
 fn keep_agent(folder: &Folder, spec: &LaunchSpec, claim: &Claim) -> io::Result<Outcome> {
     let log = Log::create(&folder.log())?;
+    // File times run a little behind the clock, so only another file's can be compared with them.
+    let started = fs::metadata(folder.path_of::<Claim>())?.modified()?;
     let mut command = as_the_starter_would(&spec.command, spec);
     command.current_dir(&spec.workdir);
-    if spec.prompt_on_stdin {
+    let mut input = None;
+    if spec.turn.is_some() {
+        let (theirs, ours) = io::pipe()?;
+        command.stdin(theirs);
+        input = Some(ours);
+    } else if spec.prompt_on_stdin {
         command.stdin(File::open(folder.prompt())?);
     } else if !spec.interactive {
         command.stdin(Stdio::null());
@@ -77,9 +84,18 @@ fn keep_agent(folder: &Folder, spec: &LaunchSpec, claim: &Claim) -> io::Result<O
     let pane = claim.pane.as_ref();
     let mut tree = ProcessTree::spawn(command, claim.supervisor.clone(), pane.is_some())?;
 
-    let reader = Reader::new(&spec.harness, spec.session.clone(), spec.earlier_usage);
+    let mut reader = Reader::new(spec.harness.name(), spec.session.clone(), spec.earlier_usage);
+    if let Some(turn) = &spec.turn {
+        reader = reader.asking(turn.clone());
+    }
     let mut output = Output::new(reader, log, folder.events(), pane.is_some() && !spec.interactive);
+    if let Some(pipe) = input {
+        output.talk_over(Input::new(pipe));
+    }
     let (ending, grace) = Watch::new(folder, spec, pane, &tree).until_over(&mut tree, &mut output);
+    if !matches!(ending, Ending::Exited(_)) {
+        cancel_turn(&mut tree, &mut output, grace);
+    }
     if let Some(pane) = pane.filter(|_| spec.interactive && ending != Ending::Lost) {
         output.look_at(pane);
     }
@@ -87,8 +103,18 @@ fn keep_agent(folder: &Folder, spec: &LaunchSpec, claim: &Claim) -> io::Result<O
     if !(spec.backend == Backend::Desktop && ending == Ending::Exited(0)) {
         tree.end(grace, &mut |stream, bytes| output.on_stream(stream, bytes));
     }
-    let status = if let Ending::Exited(status) = ending { Some(status) } else { None };
-    Ok(outcome(ending, output.conclude(status), folder))
+    Ok(conclusion::outcome(ending, output.finish(), spec, started))
+}
+
+/// An agent that talks back gets the chance to stop its tools, save its session and say what it spent.
+fn cancel_turn(tree: &mut ProcessTree, output: &mut Output, grace: Duration) {
+    let (start, is_awaited) = (Instant::now(), !grace.is_zero() && output.cancel());
+    while is_awaited && !output.reader.turn_is_over() && start.elapsed() < grace {
+        let left = grace.saturating_sub(start.elapsed());
+        if tree.next(left, &mut |stream, bytes| output.on_stream(stream, bytes)).is_some() {
+            break;
+        }
+    }
 }
 
 /// A command with the environment of whoever asked for the launch.
@@ -99,25 +125,4 @@ fn as_the_starter_would(program: &CommandSpec, spec: &LaunchSpec) -> Command {
     }
     program.apply_to(&mut command);
     command
-}
-
-fn outcome(ending: Ending, seen: Observed, folder: &Folder) -> Outcome {
-    let Observed { session, mut usage, final_message, mut failure, spent_budget, .. } = seen;
-    let (report, reported) = report_file(folder).or_else(|| report::read(&final_message)).unzip();
-    // What a harness measures outranks what a model claims.
-    if usage == Usage::default() {
-        usage = reported.unwrap_or_default();
-    }
-    let ending = if spent_budget { Ending::BudgetSpent } else { ending };
-    if matches!(ending, Ending::Stopped | Ending::Lost | Ending::BudgetSpent) {
-        failure = None;
-    }
-    Outcome { ending, failure, final_message, report, session, usage }
-}
-
-fn report_file(folder: &Folder) -> Option<(Report, Usage)> {
-    let path = Some(folder.report()).filter(|path| path.is_file())?;
-    let mut bytes = Vec::new();
-    File::open(path).ok()?.take(REPORT_LIMIT).read_to_end(&mut bytes).ok()?;
-    report::read_file(&text::decode(&bytes))
 }

@@ -3,6 +3,8 @@
 /// A longer line loses its middle, and keeps at least this much of each end.
 const KEPT_END: usize = 16 * 1024;
 const LIMIT: usize = 4 * KEPT_END;
+/// For a protocol, where a message that is lost leaves both sides waiting.
+const MESSAGE_LIMIT: usize = 16 * 1024 * 1024;
 const GAP: &[u8] = b" [...] ";
 
 #[derive(Default)]
@@ -10,9 +12,14 @@ pub(super) struct Lines {
     unfinished: Vec<u8>,
     /// Where the unfinished line was cut, if it was.
     gap: Option<usize>,
+    holds_messages: bool,
 }
 
 impl Lines {
+    pub(super) fn of_messages() -> Self {
+        Self { holds_messages: true, ..Self::default() }
+    }
+
     /// The lines that `bytes` completes.
     pub(super) fn push(&mut self, bytes: &[u8]) -> Option<String> {
         // Asked first, because this search is much faster than the one from the end.
@@ -21,7 +28,7 @@ impl Lines {
         self.unfinished.extend(complete);
         let lines = end.map(|_| self.take());
         self.unfinished.extend(rest);
-        if self.unfinished.len() > LIMIT {
+        if self.unfinished.len() > if self.holds_messages && self.gap.is_none() { MESSAGE_LIMIT } else { LIMIT } {
             self.cut();
         }
         lines

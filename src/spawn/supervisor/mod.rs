@@ -1,5 +1,8 @@
 //! The small process that keeps one agent: it logs, enforces the limits, ends the whole tree and records the outcome.
 
+mod conclusion;
+mod file_changes;
+mod input;
 mod lifecycle;
 mod lines;
 mod log;

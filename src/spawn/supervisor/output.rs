@@ -3,12 +3,13 @@
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use super::input::Input;
 use super::lines::Lines;
 use super::log::Log;
-use crate::harness::{Observed, Reader, Source};
-use crate::process::Stream;
+use crate::harness::{Reader, Source};
+use crate::process::{Stopwatch, Stream};
 use crate::spawn::health;
 use crate::spawn::tmux::Pane;
 use crate::text;
@@ -19,6 +20,10 @@ const EVENT_READS: usize = 64;
 
 pub(super) struct Output {
     pub reader: Reader,
+    /// Started with the agent.
+    pub clock: Stopwatch,
+    /// Open while an agent that talks back has its turn.
+    input: Option<Input>,
     log: Log,
     /// One for each of [`SOURCES`].
     lines: [Lines; 3],
@@ -28,25 +33,58 @@ pub(super) struct Output {
     echo: bool,
     screen: String,
     /// When it last printed something or fired a hook.
-    spoke_at: Instant,
+    spoke_at: Duration,
     /// The same, or when its screen last changed.
-    active_at: Instant,
+    active_at: Duration,
 }
 
 impl Output {
     pub(super) fn new(reader: Reader, log: Log, events_path: PathBuf, echo: bool) -> Self {
-        let (lines, screen) = Default::default();
-        let now = Instant::now();
-        Self { reader, log, lines, events_path, events: None, echo, screen, spoke_at: now, active_at: now }
+        let (input, lines, events, screen, spoke_at, active_at) = Default::default();
+        Self {
+            reader,
+            clock: Stopwatch::start(),
+            input,
+            log,
+            lines,
+            events_path,
+            events,
+            echo,
+            screen,
+            spoke_at,
+            active_at,
+        }
+    }
+
+    /// Opens the conversation with an agent that talks back.
+    pub(super) fn talk_over(&mut self, input: Input) {
+        self.lines[Source::Stdout as usize] = Lines::of_messages();
+        self.input = Some(input);
+        self.reply();
+    }
+
+    /// Asks an agent that talks back to stop. Says whether an answer is to come.
+    pub(super) fn cancel(&mut self) -> bool {
+        let is_awaited = self.reader.cancel();
+        self.reply();
+        is_awaited
+    }
+
+    fn reply(&mut self) {
+        if let Some(input) = self.input.take() {
+            input.send(self.reader.take_outgoing());
+            // The end of its input tells it to leave.
+            self.input = (!self.reader.turn_is_over()).then_some(input);
+        }
     }
 
     /// Whether the agent has said its last word. A spinner or a clock on its screen does not put that off.
     pub(super) fn is_done(&self) -> bool {
-        self.reader.seen().patience.is_some_and(|patience| self.spoke_at.elapsed() >= patience)
+        self.reader.seen().patience.is_some_and(|patience| self.clock.since(self.spoke_at) >= patience)
     }
 
     pub(super) fn silence(&self) -> Duration {
-        self.active_at.elapsed()
+        self.clock.since(self.active_at)
     }
 
     pub(super) fn on_stream(&mut self, stream: Stream, bytes: &[u8]) {
@@ -72,7 +110,7 @@ impl Output {
                 self.reader.read_screen(&screen);
             }
             self.screen = screen;
-            self.active_at = Instant::now();
+            self.active_at = self.clock.elapsed();
         }
     }
 
@@ -98,8 +136,8 @@ impl Output {
         }
     }
 
-    /// `status` is the agent's exit status, if it left by itself.
-    pub(super) fn conclude(mut self, status: Option<i32>) -> Observed {
+    /// Reads what is left, once the agent is gone.
+    pub(super) fn finish(mut self) -> Reader {
         self.read_events();
         SOURCES.into_iter().for_each(|source| self.flush(source));
         if !self.echo && !self.screen.is_empty() {
@@ -109,11 +147,11 @@ impl Output {
             self.read(Source::Screen, &screen);
         }
         self.log.close();
-        self.reader.conclude(status)
+        self.reader
     }
 
     fn push(&mut self, source: Source, bytes: &[u8]) {
-        self.spoke_at = Instant::now();
+        self.spoke_at = self.clock.elapsed();
         self.active_at = self.spoke_at;
         if let Some(lines) = self.lines[source as usize].push(bytes) {
             self.read(source, &lines);
@@ -128,6 +166,7 @@ impl Output {
 
     fn read(&mut self, source: Source, lines: &str) {
         let shown = self.reader.read(source, lines);
+        self.reply();
         self.log.write(&shown);
         if self.echo {
             let _ = io::stdout().write_all(text::printable(&shown).as_bytes());

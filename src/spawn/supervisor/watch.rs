@@ -1,33 +1,28 @@
 //! Watching a running agent until there is a reason to end it.
 
-use std::path::Path;
 use std::time::{Duration, Instant};
 
-use walkdir::WalkDir;
-
+use super::file_changes::recent_change;
 use super::output::Output;
-use crate::process::{self, Event, GRACE, ProcessTree, terminal_is_gone};
+use crate::process::{self, Event, GRACE, ProcessTree, Stopwatch, terminal_is_gone};
 use crate::spawn::folder::{Folder, Status};
 use crate::spawn::spec::LaunchSpec;
 use crate::spawn::tmux::Pane;
 use crate::spawn::{Ending, Progress};
 
 /// How often limits, hooks and progress are looked at. The agent's exit is noticed at once.
-const TICK: Duration = Duration::from_millis(200);
+const TICK: Duration = Stopwatch::INTERVAL;
 const SCREEN_INTERVAL: Duration = Duration::from_secs(1);
-/// Bounds the search for a changed file in a huge tree.
-const FILES_SEARCHED: usize = 100_000;
 
 pub(super) struct Watch<'a> {
     folder: &'a Folder,
     spec: &'a LaunchSpec,
     pane: Option<&'a Pane>,
     status: Status,
-    started: Instant,
     ticked: Instant,
     looked: Instant,
-    /// When the agent is last known to have changed a file.
-    wrote: Instant,
+    /// When the agent is last known to have changed a file, by the output's clock.
+    wrote: Duration,
 }
 
 impl<'a> Watch<'a> {
@@ -35,7 +30,7 @@ impl<'a> Watch<'a> {
         let status = Status { agent: tree.root(), session: spec.session.clone(), progress: Progress::default() };
         let _ = folder.write(&status);
         let now = Instant::now();
-        Self { folder, spec, pane, status, started: now, ticked: now, looked: now, wrote: now }
+        Self { folder, spec, pane, status, ticked: now, looked: now, wrote: Duration::ZERO }
     }
 
     /// Returns why the launch is over, and how long its processes get to leave.
@@ -84,7 +79,7 @@ impl<'a> Watch<'a> {
 
     fn publish(&mut self, output: &Output) {
         let seen = output.reader.seen();
-        let progress = Progress { action: output.action(), usage: seen.usage };
+        let progress = Progress { action: output.action(), usage: self.spec.priced(seen.usage) };
         if progress != self.status.progress || seen.session != self.status.session {
             (self.status.progress, self.status.session) = (progress, seen.session.clone());
             let _ = self.folder.write(&self.status);
@@ -94,10 +89,11 @@ impl<'a> Watch<'a> {
     fn reason_to_end(&mut self, output: &Output) -> Option<Ending> {
         let (limits, seen) = (self.spec.limits, output.reader.seen());
         let has_finished = seen.patience.is_some() && !limits.stays_open;
-        let overspent = limits.budget_usd.zip(seen.usage.cost_usd).is_some_and(|(budget, cost)| cost >= budget);
-        let limit = if limits.total.is_some_and(|total| self.started.elapsed() >= total) {
+        let overspent =
+            limits.budget_usd.zip(self.status.progress.usage.cost_usd).is_some_and(|(budget, cost)| cost >= budget);
+        let limit = if limits.total.is_some_and(|total| output.clock.elapsed() >= total) {
             Some(Ending::TimeLimit)
-        } else if limits.idle.is_some_and(|idle| output.silence() >= idle && !self.wrote_within(idle)) {
+        } else if limits.idle.is_some_and(|idle| output.silence() >= idle && !self.wrote_within(idle, &output.clock)) {
             Some(Ending::IdleTimeout)
         } else {
             (overspent && !has_finished).then_some(Ending::BudgetSpent)
@@ -107,21 +103,13 @@ impl<'a> Watch<'a> {
     }
 
     /// An agent that prints nothing during a long build or edit is still at work.
-    fn wrote_within(&mut self, period: Duration) -> bool {
-        if self.wrote.elapsed() >= period
+    fn wrote_within(&mut self, period: Duration, clock: &Stopwatch) -> bool {
+        if clock.since(self.wrote) >= period
             && let Some(age) = recent_change(&self.spec.workdir, period)
         {
-            self.wrote = Instant::now().checked_sub(age).unwrap_or(self.wrote);
+            self.wrote = clock.elapsed().saturating_sub(age);
             return true;
         }
-        self.wrote.elapsed() < period
+        clock.since(self.wrote) < period
     }
-}
-
-/// The age of some file in `folder` that changed within `period`.
-fn recent_change(folder: &Path, period: Duration) -> Option<Duration> {
-    let entries = WalkDir::new(folder).into_iter().filter_entry(|entry| entry.file_name() != ".git").flatten();
-    let mut ages =
-        entries.take(FILES_SEARCHED).filter_map(|entry| entry.metadata().ok()?.modified().ok()?.elapsed().ok());
-    ages.find(|&age| age < period)
 }

@@ -1,6 +1,6 @@
 //! Agents that hang, are merely slow, or never stop printing.
 
-use super::{RUN, RUN_IN_TMUX, first_task, launch_folders, one_task};
+use super::{RUN, RUN_IN_TMUX, first_task, launch_folders, one_task, pids};
 use crate::support::has;
 
 #[test]
@@ -42,4 +42,17 @@ fn a_flood_of_output_leaves_a_bounded_log_with_its_end() {
     sandbox.start(RUN).finish().exits(0);
     let log = sandbox.read(launch_folders(&sandbox)[0].join("output.log"));
     assert!(log.len() < 9 << 20 && log.ends_with("\nEND\n"));
+}
+
+#[test]
+fn time_in_which_everything_stood_still_is_not_the_agents() {
+    let agent = r#"echo $$ $PPID > "$OUT/pids"; await go; for i in 1 2 3; do sleep 0.3; echo on; done; work"#;
+    let sandbox = one_task("idle_timeout = \"4s\"\ntask_timeout = \"5s\"").agent(agent);
+    let run = sandbox.start(RUN);
+    let agent_and_supervisor = pids(&sandbox, "pids").join(" ");
+    // Here the passing of time is the thing under test.
+    let freeze = format!("kill -STOP {agent_and_supervisor}; sleep 6; kill -CONT {agent_and_supervisor}");
+    assert!(sandbox.program("sh").args(["-c", &freeze]).status().unwrap().success());
+    sandbox.release("go");
+    run.finish().exits(0);
 }

@@ -23,6 +23,10 @@ fn each_harness_is_listed_with_its_state_and_its_limits() {
         ["script", true, null, "launch-conform"],
     ]);
     assert_eq!(json!(rows), expected);
+    assert_eq!(
+        (&listing["acp_presets"][3]["name"], &listing["acp_presets"][3]["installed"]),
+        (&json!("gemini-acp"), &json!(false))
+    );
     assert!(sandbox.calls().is_empty());
     sandbox.run(&["harnesses"]).exits(0).says("installed, 0.1.2").says("cannot: run commands").says("(default)");
 }

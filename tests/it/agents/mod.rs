@@ -1,15 +1,21 @@
 //! Harnesses, backends and the supervisor.
 
+mod acp;
 mod command;
 mod desktop;
+mod escalation;
 mod interactive;
 mod limits;
 mod listing;
 mod orphans;
+mod outages;
+mod prices;
+mod real_acp;
 mod real_clis;
 mod sandbox;
 mod streams;
 mod tmux;
+mod tools;
 
 use std::fs;
 use std::path::PathBuf;

@@ -13,10 +13,10 @@ fn aider_writes(file: &str) -> Value {
     json!({"text": format!("{file}\n```\n<<<<<<< SEARCH\n=======\nwritten\n>>>>>>> REPLACE\n```\nFirst reply.")})
 }
 
-fn completes_tasks_in_one_session(cli: &str, model: &str) {
+pub(super) fn completes_tasks_in_one_session(cli: &str, harness: &str, model: &str) {
     let settings = format!(
-        "default_harness = \"{cli}\"\nmax_attempts = 1\n\
-         [harness.{cli}.models]\npowerful = \"{model}\""
+        "default_harness = \"{harness}\"\nmax_attempts = 1\n\
+         [harness.{harness}.models]\npowerful = \"{model}\""
     );
     let sandbox = Sandbox::new().settings(&settings).plan(PlanFile::new("01-01").task().task());
     let steps = match cli {
@@ -61,7 +61,7 @@ macro_rules! cli_tests {
         mod $cli {
             #[test]
             fn completes_a_task_and_resumes_its_session_for_the_next() {
-                super::completes_tasks_in_one_session(stringify!($cli), $model);
+                super::completes_tasks_in_one_session(stringify!($cli), stringify!($cli), $model);
             }
 
             #[test]
@@ -157,5 +157,22 @@ fn a_member_can_call_planwaves_mcp_tools() {
         wait_until("it ends", || health(&real, record["runtime_handle"].as_str().unwrap()) == "dead");
         let heard: Vec<_> = real.requests().iter().map(|request| request.text.contains("researcher")).collect();
         assert_eq!(heard, [false, true], "{cli}");
+    }
+}
+
+#[test]
+fn an_agent_can_write_its_report_with_its_file_tool() {
+    let report = r#"{"status": "question", "notes": "Red or blue?"}"#;
+    for (cli, tool, path) in
+        [("claude", "Write", "file_path"), ("opencode", "write", "filePath"), ("gemini", "write_file", "file_path")]
+    {
+        let steps = [
+            json!({"shell": "echo \"report at $PLANWAVE_REPORT\""}),
+            json!({"tool": tool, "args": {path: "$1", "content": report}, "match": r"report at (/\S+\.json)"}),
+        ];
+        let Some(real) = Real::new(one_task(&format!("default_harness = \"{cli}\"")), &[cli], &steps) else { return };
+        assert_eq!(real.run(RUN).says("Red or blue?").json()["plans"][0]["state"], "waiting", "{cli}");
+        let left = std::fs::read_dir(real.beside("tmp")).unwrap().flatten();
+        assert!(!left.into_iter().any(|entry| entry.file_name().to_string_lossy().starts_with("planwave-TMRT")));
     }
 }

@@ -125,7 +125,11 @@ impl Drop for Real {
 }
 
 fn program_of(cli: &str) -> PathBuf {
-    let folder = if cli == "aider" { "aider/bin" } else { "agents/node_modules/.bin" };
+    let folder = match cli {
+        "aider" => "aider/bin",
+        "claude-agent-acp" | "codex-acp" | "qwen" => "acp/node_modules/.bin",
+        _ => "agents/node_modules/.bin",
+    };
     in_checkout(&format!("target/tools/{folder}/{cli}"))
 }
 
@@ -147,13 +151,13 @@ fn enter(model: &Child) -> Vec<String> {
 fn point_at_model(sandbox: Sandbox, cli: &str, url: &str) -> Sandbox {
     let (home, root) = (sandbox.home.display().to_string(), sandbox.root.display().to_string());
     match cli {
-        "claude" => {
+        "claude" | "claude-agent-acp" => {
             let state = json!({"hasCompletedOnboarding": true, "projects": {root: {"hasTrustDialogAccepted": true}}});
             let sandbox = sandbox.file(&format!("{home}/.claude.json"), state.to_string());
             let sandbox = sandbox.env("ANTHROPIC_BASE_URL", url).env("ANTHROPIC_AUTH_TOKEN", KEY);
             sandbox.env("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1")
         }
-        "codex" => {
+        "codex" | "codex-acp" => {
             let config = format!(
                 "model_provider = \"scripted\"\ncheck_for_update_on_startup = false\n\
                  [model_providers.scripted]\nname = \"scripted\"\nbase_url = \"{url}/v1\"\n\
@@ -172,6 +176,10 @@ fn point_at_model(sandbox: Sandbox, cli: &str, url: &str) -> Sandbox {
             let settings = json!({"security": auth, "model": {"name": "gemini-2.5-flash"}});
             let sandbox = sandbox.file(&format!("{home}/.gemini/settings.json"), settings.to_string());
             sandbox.env("GOOGLE_GEMINI_BASE_URL", url).env("GEMINI_API_KEY", KEY)
+        }
+        "qwen" => {
+            let sandbox = sandbox.env("OPENAI_BASE_URL", format!("{url}/v1")).env("OPENAI_API_KEY", KEY);
+            sandbox.env("OPENAI_MODEL", "scripted")
         }
         "aider" => {
             let sandbox = sandbox.env("OPENAI_API_BASE", format!("{url}/v1")).env("OPENAI_API_KEY", KEY);
