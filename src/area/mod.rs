@@ -8,6 +8,7 @@ mod error;
 mod file_time;
 mod outputs;
 mod place;
+mod reader;
 mod resolution;
 mod sides;
 mod strays;

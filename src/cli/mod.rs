@@ -25,6 +25,7 @@ mod steer;
 mod supervise;
 mod table;
 mod ticket;
+mod uat;
 mod undo;
 mod validate;
 mod watch;
@@ -70,6 +71,7 @@ enum Command {
     Logs(watch::LogsArgs),
     Answer(steer::AnswerArgs),
     Accept(steer::AcceptArgs),
+    Uat(uat::Args),
     Cancel(steer::CancelArgs),
     Clean(steer::CleanArgs),
     Undo(undo::Args),
@@ -98,6 +100,7 @@ impl Command {
             Self::Logs(args) => args.run(context),
             Self::Answer(args) => args.run(context),
             Self::Accept(args) => args.run(context),
+            Self::Uat(args) => args.run(context),
             Self::Cancel(args) => args.run(context),
             Self::Clean(args) => args.run(context),
             Self::Undo(args) => args.run(context),

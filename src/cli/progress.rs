@@ -71,6 +71,7 @@ impl Progress {
                 match event {
                     PhaseEvent::Checking { command } => self.set(subject, name, command),
                     PhaseEvent::Agent { agent } => self.follow_agent(subject, name, agent),
+                    PhaseEvent::Judged { .. } => self.set(subject, name, "writing the report"),
                     PhaseEvent::WaveChecked { .. } | PhaseEvent::Closed { .. } => self.remove(subject),
                     PhaseEvent::Opened { .. } | PhaseEvent::BaselineTaken { .. } => {}
                 }

@@ -228,6 +228,9 @@ fn next_steps(run: &RunView) -> Vec<String> {
         RunState::Running => steps.push("follow it with `planwave logs --follow`".into()),
         RunState::Done => {
             steps.extend(run.phases.iter().filter_map(|phase| match (&phase.verification, phase.state) {
+                _ if !phase.unconfirmed.is_empty() => {
+                    Some(format!("`planwave uat {}` takes you through what to look at", phase.phase))
+                }
                 (_, PhaseState::Open) => {
                     Some(format!("`planwave execute-phase {}` runs the rest of the phase", phase.phase))
                 }

@@ -75,6 +75,15 @@ impl PhaseEvent {
                 (Tone::Attention, format!("after wave {wave}, {commands} fails; later agents are told"))
             }
             Self::Agent { agent } => agent.describe(),
+            Self::Judged { judgement } => {
+                (Tone::Detail, format!("had {} judged", Count(judgement.rulings.len(), "statement")))
+            }
+            Self::Closed { gaps, unconfirmed, .. } if gaps.is_empty() && !unconfirmed.is_empty() => {
+                (Tone::Attention, format!("waits for {}; see `planwave uat`", Count(unconfirmed.len(), "look")))
+            }
+            Self::Closed { gaps, verified: Some(score), .. } if gaps.is_empty() => {
+                (Tone::Good, format!("closed without gaps; {} of {} verified", score.passed, score.total))
+            }
             Self::Closed { gaps, .. } if gaps.is_empty() => (Tone::Good, "closed without gaps".into()),
             Self::Closed { gaps, .. } => (Tone::Bad, format!("has {}", Count(gaps.len(), "gap"))),
         }

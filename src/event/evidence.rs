@@ -33,6 +33,8 @@ pub(crate) struct Assessment {
     pub disputes: Vec<Finding>,
     /// Failures that the user has accepted, and is not asked about again.
     pub excused: Vec<CheckRun>,
+    /// It is a checkpoint whose look was put off until the morning.
+    pub deferred: bool,
 }
 
 /// A task's gates as they ran before it began.

@@ -79,6 +79,7 @@ impl PlanRecord {
                 (self.head, self.stopped) = (Some(work.head.clone()), None);
                 let Some(task) = self.task(task) else { return };
                 task.attempts += u32::from(judged);
+                task.deferred = assessment.deferred;
                 task.work.push(work);
                 task.notes.extend(notes);
                 task.evidence = assessment.evidence;

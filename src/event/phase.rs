@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{AgentEvent, AgentRun, CheckRun, Commit};
+use super::{AgentEvent, AgentRun, CheckRun, Commit, Judgement, Score};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, strum::Display, utoipa::ToSchema)]
 #[serde(rename_all = "kebab-case")]
@@ -31,6 +31,14 @@ pub(crate) struct PhaseRecord {
     /// Commands that the phase has broken and must mend.
     pub broken: Vec<CheckRun>,
     pub agents: Vec<AgentRun>,
+    /// The verifier's latest answer.
+    pub judgement: Option<Judgement>,
+    /// When it was last closed.
+    pub closed: Option<Timestamp>,
+    /// `None` if nothing was judged.
+    pub verified: Option<Score>,
+    /// It was closed by a run that puts looks off until the morning.
+    pub deferred: bool,
     pub gaps: Vec<String>,
     /// What is left for a person to confirm.
     pub unconfirmed: Vec<String>,
@@ -40,15 +48,43 @@ pub(crate) struct PhaseRecord {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "kebab-case")]
 pub(crate) enum PhaseEvent {
-    Opened { base: Commit },
-    Checking { command: String },
-    BaselineTaken { check: CheckRun },
-    WaveChecked { wave: u32, broken: Vec<CheckRun> },
-    Agent { agent: AgentEvent },
-    Closed { gaps: Vec<String>, unconfirmed: Vec<String>, report: PathBuf },
+    Opened {
+        base: Commit,
+    },
+    Checking {
+        command: String,
+    },
+    BaselineTaken {
+        check: CheckRun,
+    },
+    WaveChecked {
+        wave: u32,
+        broken: Vec<CheckRun>,
+    },
+    Agent {
+        agent: AgentEvent,
+    },
+    Judged {
+        judgement: Judgement,
+    },
+    Closed {
+        gaps: Vec<String>,
+        unconfirmed: Vec<String>,
+        report: Option<PathBuf>,
+        #[serde(default)]
+        verified: Option<Score>,
+        #[serde(default)]
+        deferred: bool,
+    },
 }
 
 impl PhaseRecord {
+    /// Later phases do not wait for deferred looks, but to its user the phase is open until they are approved.
+    pub(crate) fn shown_state(&self) -> PhaseState {
+        let waits = self.state == PhaseState::Passed && self.deferred && !self.unconfirmed.is_empty();
+        if waits { PhaseState::Open } else { self.state }
+    }
+
     pub(crate) fn apply(&mut self, at: Timestamp, event: &PhaseEvent) {
         match event.clone() {
             PhaseEvent::Opened { base } => (self.base, self.state) = (Some(base), PhaseState::Open),
@@ -56,9 +92,11 @@ impl PhaseRecord {
             PhaseEvent::BaselineTaken { check } => self.baseline.push(check),
             PhaseEvent::WaveChecked { broken, .. } => self.broken = broken,
             PhaseEvent::Agent { agent } => agent.apply(at, &mut self.agents),
-            PhaseEvent::Closed { gaps, unconfirmed, report } => {
+            PhaseEvent::Judged { judgement } => self.judgement = Some(judgement),
+            PhaseEvent::Closed { gaps, unconfirmed, report, verified, deferred } => {
+                (self.closed, self.verified, self.deferred) = (Some(at), verified, self.deferred || deferred);
                 self.state = if gaps.is_empty() { PhaseState::Passed } else { PhaseState::GapsFound };
-                (self.gaps, self.unconfirmed, self.report) = (gaps, unconfirmed, Some(report));
+                (self.gaps, self.unconfirmed, self.report) = (gaps, unconfirmed, report);
             }
         }
     }

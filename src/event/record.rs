@@ -122,6 +122,8 @@ pub(crate) struct TaskRecord {
     pub evidence: BTreeSet<Evidence>,
     /// What planwave found suspicious, a sentence each.
     pub flags: Vec<String>,
+    /// It is a checkpoint whose look was put off until the morning.
+    pub deferred: bool,
 }
 
 /// Work that was accepted.

@@ -2,8 +2,9 @@
 
 use super::log::Flow;
 use super::work::{Acceptance, TaskWork};
-use crate::event::{CheckRun, PlanEvent, QuestionKind};
+use crate::event::{Assessment, CheckRun, PlanEvent, QuestionKind};
 use crate::plan::CheckpointKind;
+use crate::project::Checkpoints;
 use crate::text;
 
 const QUESTION_WIDTH: usize = 300;
@@ -12,10 +13,16 @@ pub(super) fn reach(mut work: TaskWork) -> Flow {
     let task = work.task;
     let checkpoint = task.checkpoint().expect("the step is about a checkpoint");
     // Once a person has sent work back, it is theirs to approve.
-    let automatic = work.log.job.settings.auto
-        && !checkpoint.blocking_human
-        && task.precondition.is_none()
-        && work.log.state_of(task).work.is_empty();
+    let is_ordinary =
+        !checkpoint.blocking_human && task.precondition.is_none() && work.log.state_of(task).work.is_empty();
+    let settings = &work.log.job.settings;
+    if is_ordinary && checkpoint.kind == CheckpointKind::HumanVerify && settings.checkpoints == Some(Checkpoints::Defer)
+    {
+        let assessment = Assessment { deferred: true, ..Assessment::default() };
+        let notes = vec!["deferred to the phase's UAT file; nobody has looked yet".into()];
+        return pass(work, Acceptance { notes, assessment, ..Acceptance::default() });
+    }
+    let automatic = settings.auto && is_ordinary;
     let (kind, by_default) = match checkpoint.kind {
         CheckpointKind::HumanVerify => {
             (QuestionKind::HumanVerify, Some("approved automatically; nobody has looked".into()))
@@ -29,7 +36,7 @@ pub(super) fn reach(mut work: TaskWork) -> Flow {
     match by_default.filter(|_| automatic) {
         Some(note) => {
             let unchecked = CheckRun { detail: note.clone(), ..CheckRun::not_checked(&task.type_name) };
-            pass(work, vec![unchecked], note)
+            pass(work, Acceptance { checks: vec![unchecked], notes: vec![note], ..Acceptance::default() })
         }
         None => work.ask(kind, checkpoint.question.clone(), Vec::new(), Vec::new()),
     }
@@ -41,7 +48,7 @@ pub(super) fn act_on_reply(mut work: TaskWork) -> Flow {
     let note = format!("asked \"{}\", the user answered: {answer}", text::one_line(&question.text, QUESTION_WIDTH));
     match (question.kind, reply.lets_pass()) {
         (QuestionKind::Gate, true) => work.overrule(&answer),
-        (_, true) => pass(work, Vec::new(), note),
+        (_, true) => pass(work, Acceptance { notes: vec![note], ..Acceptance::default() }),
         (_, false) => {
             let feedback = format!("The user was asked:\n{}\n\nThey answered:\n{answer}", question.text);
             work.log.go_on(PlanEvent::Redirected { task: work.task.number, feedback, note })
@@ -50,7 +57,7 @@ pub(super) fn act_on_reply(mut work: TaskWork) -> Flow {
 }
 
 /// Whatever the person changed in the worktree meanwhile is kept as the checkpoint's work, on their word.
-fn pass(mut work: TaskWork, checks: Vec<CheckRun>, note: String) -> Flow {
+fn pass(mut work: TaskWork, acceptance: Acceptance) -> Flow {
     let approved = work.gather()?.overrule(None);
-    work.accept(approved, Acceptance { checks, notes: vec![note], ..Acceptance::default() })
+    work.accept(approved, acceptance)
 }

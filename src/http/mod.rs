@@ -7,6 +7,7 @@ mod dashboard;
 mod error;
 mod events;
 mod guard;
+mod looks;
 mod markdown;
 mod morning;
 mod openapi;

@@ -8,7 +8,9 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use super::guard::{self, OwnNames};
-use super::{Token, dashboard, error, events, markdown, morning, openapi, runs, sessions, spawn, tickets, undo, work};
+use super::{
+    Token, dashboard, error, events, looks, markdown, morning, openapi, runs, sessions, spawn, tickets, undo, work,
+};
 use crate::mcp;
 use crate::run::Served;
 
@@ -21,6 +23,7 @@ pub(super) fn app(project: Served, token: Token, names: OwnNames) -> Router {
         .merge(markdown::routes())
         .merge(events::routes())
         .merge(undo::routes())
+        .merge(looks::routes())
         .merge(tickets::routes())
         .merge(spawn::routes())
         .merge(sessions::routes())

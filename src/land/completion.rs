@@ -73,8 +73,8 @@ impl CompletionFiles<'_> {
     /// Returns the files that changed. The document comes last, because it is the mark that all is done.
     fn write(&self, root: &Path, wanted: &dyn Fn(&Path) -> bool) -> Result<Vec<PathBuf>, Error> {
         let mut changed = self.update.write(root, wanted)?;
-        if wanted(&self.path) {
-            let path = root.join(&self.path);
+        let path = root.join(&self.path);
+        if wanted(&self.path) && !text::read(&path).is_ok_and(|old| old == self.contents) {
             text::write_atomically(&path, &self.contents).at("write", &path)?;
             changed.push(self.path.clone());
         }

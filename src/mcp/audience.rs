@@ -2,7 +2,7 @@
 
 use super::server::Server;
 use super::tool::Route;
-use super::{members, own_ticket, runs, sessions, tickets, undo};
+use super::{looks, members, own_ticket, runs, sessions, tickets, undo};
 use crate::run::Served;
 
 #[derive(Debug, Clone)]
@@ -22,8 +22,14 @@ impl Audience {
     fn tools(&self) -> Vec<Route> {
         match self {
             Self::User => {
-                let groups =
-                    [runs::tools(), undo::tools(), tickets::tools("agent"), members::tools(), sessions::tools()];
+                let groups = [
+                    runs::tools(),
+                    looks::tools(),
+                    undo::tools(),
+                    tickets::tools("agent"),
+                    members::tools(),
+                    sessions::tools(),
+                ];
                 groups.into_iter().flatten().collect()
             }
             Self::Architect => tickets::tools("architect").into_iter().chain([members::list_templates()]).collect(),

@@ -4,6 +4,7 @@
 //! the comments on its arguments are all that a model is told, so they are written for one.
 
 mod audience;
+mod looks;
 mod members;
 mod own_ticket;
 mod runs;

@@ -101,7 +101,8 @@ impl Fields {
         self.entries.iter().position(|entry| key_of(entry).is_some_and(is_key))
     }
 
-    fn value(&self, key: &str) -> Option<&str> {
+    /// The value as it is written.
+    pub(crate) fn value(&self, key: &str) -> Option<&str> {
         Some(self.entries[self.position(key)?].split_once(':')?.1)
     }
 

@@ -4,6 +4,6 @@ mod reading;
 mod task;
 mod templates;
 
-pub(crate) use reading::Workplace;
+pub(crate) use reading::{Reading, Workplace};
 pub(crate) use task::{History, Prompt, TaskPrompt};
 pub(crate) use templates::{PromptError, Templates};

@@ -30,12 +30,12 @@ mod start;
 mod undo;
 mod view;
 
-pub(crate) use control::{AgentLog, Document, Morning, Recorded, Runs};
+pub(crate) use control::{AgentLog, Document, LookAnswer, LookAnswers, Morning, OpenLooks, PhaseLooks, Recorded, Runs};
 pub(crate) use drive::Observer;
 pub(crate) use error::RunError;
 pub(crate) use overview::Overview;
 pub(crate) use report::Report;
-pub(crate) use request::{RunRequest, optional_phase_spec};
+pub(crate) use request::{RunRequest, optional_phase_spec, phase_spec};
 pub(crate) use served::{Served, blocking};
 pub(crate) use start::{
     ADOPT_FLAG, Continuation, Prepared, Runner, StartReply, Started, start, start_again, start_in_turn,

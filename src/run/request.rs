@@ -9,7 +9,7 @@ use super::RunError;
 use super::preview::{self, DryRun};
 use crate::cluster;
 use crate::error::Error;
-use crate::project::{Backend, Isolation, ModelChoice, Order, PhaseEntry, Project};
+use crate::project::{Backend, Checkpoints, Isolation, ModelChoice, Order, PhaseEntry, Project};
 use crate::roster::Roster;
 use crate::schedule::{Schedule, Selection};
 
@@ -54,6 +54,9 @@ pub(crate) struct RunRequest {
     #[arg(long)]
     #[serde(default)]
     pub auto: bool,
+    /// What to do at a checkpoint that asks for a look: wait, leave it for `planwave uat`, or approve it
+    #[arg(long, value_name = "HOW", conflicts_with = "auto")]
+    pub checkpoints: Option<Checkpoints>,
     /// Pause once the run has cost this many US dollars
     #[arg(long, value_name = "USD")]
     pub budget: Option<f64>,
@@ -75,7 +78,10 @@ impl RunRequest {
         settings.isolation = self.isolation.unwrap_or(settings.isolation);
         settings.schedule = self.schedule.unwrap_or(settings.schedule);
         settings.budget = self.budget.or(settings.budget);
-        settings.auto |= self.auto;
+        let auto = |is_set: bool| is_set.then_some(Checkpoints::Auto);
+        let chosen = self.checkpoints.or(auto(self.auto)).or(settings.checkpoints).or(auto(settings.auto));
+        settings.checkpoints = Some(chosen.unwrap_or(Checkpoints::Ask));
+        settings.auto = chosen == Some(Checkpoints::Auto);
         if settings.jobs == 0 {
             return Err(RunError::Invalid("`--jobs` must be at least 1").into());
         }
@@ -155,11 +161,12 @@ impl RunRequest {
             ("backend", self.backend.and_then(name)),
             ("isolation", self.isolation.and_then(name)),
             ("schedule", self.schedule.and_then(name)),
+            ("checkpoints", self.checkpoints.and_then(name)),
             ("budget", self.budget.map(|budget| budget.to_string())),
             ("temporal", self.temporal.clone()),
         ];
         let values = values.into_iter().filter_map(|(flag, value)| Some(format!("--{flag}={}", value?)));
-        let switches = [("--gaps-only", self.gaps_only), ("--auto", self.auto)];
+        let switches = [("--gaps-only", self.gaps_only), ("--auto", self.auto && self.checkpoints.is_none())];
         let switches = switches.into_iter().filter(|(_, on)| *on).map(|(flag, _)| flag.to_owned());
         std::iter::once(self.phase.clone()).chain(values).chain(switches).collect()
     }
@@ -175,6 +182,6 @@ pub(crate) fn optional_phase_spec<'de, D: Deserializer<'de>>(input: D) -> Result
     }
 }
 
-fn phase_spec<'de, D: Deserializer<'de>>(input: D) -> Result<String, D::Error> {
+pub(crate) fn phase_spec<'de, D: Deserializer<'de>>(input: D) -> Result<String, D::Error> {
     optional_phase_spec(input)?.ok_or_else(|| de::Error::custom(EXPECTED_PHASE))
 }

@@ -10,7 +10,7 @@ use super::attention::{self, Attention, Proof};
 use super::spending::{self, PurposeSpending};
 use crate::event::{
     AgentRun, Branch, CheckRun, Commit, Evidence, FailureCause, Finding, PhaseRecord, PhaseState, PlanRecord, Purpose,
-    Question, RunId, RunState, State, TaskRecord, Usage, Verdict,
+    Question, RunId, RunState, Score, State, TaskRecord, Usage, Verdict,
 };
 use crate::plan::PlanId;
 use crate::store::StoredRun;
@@ -53,6 +53,8 @@ pub(crate) struct PhaseView {
     pub gaps: Vec<String>,
     /// What is left for a person to confirm.
     pub unconfirmed: Vec<String>,
+    /// How many of the statements that a verifier judged hold; null if none was judged.
+    pub verified: Option<Score>,
     #[schema(value_type = Option<String>)]
     pub verification: Option<PathBuf>,
     pub sessions: Vec<SessionView>,
@@ -200,9 +202,10 @@ impl RunView {
 
 impl PhaseView {
     fn new(record: PhaseRecord) -> Self {
-        let PhaseRecord { number, dir, state, gaps, unconfirmed, report, agents, .. } = record;
+        let state = record.shown_state();
+        let PhaseRecord { number, dir, gaps, unconfirmed, verified, report, agents, .. } = record;
         let sessions = agents.into_iter().map(SessionView::new).collect();
-        Self { phase: number, path: dir, state, gaps, unconfirmed, verification: report, sessions }
+        Self { phase: number, path: dir, state, gaps, unconfirmed, verified, verification: report, sessions }
     }
 }
 

@@ -6,7 +6,7 @@ use super::graph::{Graph, Node};
 use super::model::{PhaseIndex, PlanIndex, Schedule, Standing};
 use super::queue::Queue;
 use crate::plan::PlanId;
-use crate::project::{Order, Project};
+use crate::project::{Isolation, Order, Project};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Policy {
@@ -20,7 +20,9 @@ pub(crate) struct Policy {
 impl Policy {
     /// What the project's settings allow under `order`.
     pub(crate) fn new(project: &Project, order: Order) -> Self {
-        let overlap_phases = order == Order::Eager && !project.gsd.branch_per_phase();
+        // In one folder, a phase would be verified while the agents of another are changing it.
+        let is_apart = project.settings.isolation == Isolation::Worktree;
+        let overlap_phases = order == Order::Eager && is_apart && !project.gsd.branch_per_phase();
         Self { order, jobs: project.settings.jobs.max(1), overlap_phases }
     }
 }

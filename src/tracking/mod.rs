@@ -1,17 +1,21 @@
-//! Writes the files in which GSD keeps track: summaries, verifications, STATE.md, ROADMAP.md and REQUIREMENTS.md.
+//! Writes the files in which GSD keeps track: summaries, verifications, UAT files, STATE.md, ROADMAP.md and REQUIREMENTS.md.
 //!
 //! The last three also hold the user's notes, so only lines that are recognised are ever changed.
 
 mod document;
+mod gap;
+mod looks;
 mod markdown;
 mod progress;
 mod render;
+mod report;
 mod requirements;
 mod roadmap;
 mod state;
 mod status;
 mod status_words;
 mod summary;
+mod uat;
 mod update;
 mod user_setup;
 mod verification;
@@ -19,7 +23,11 @@ mod verification;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use gap::{Gap, faulty_files, texts};
+pub(crate) use looks::human_checks;
+pub(crate) use report::{Report, report_path};
 pub(crate) use status::{Status, document_path, verification_status};
 pub(crate) use summary::{Summary, TaskSummary};
+pub(crate) use uat::{Uat, UatEdit, uat_path};
 pub(crate) use update::{TrackingFile, Update};
-pub(crate) use verification::{Truth, Verdict, Verification, is_reported_gap};
+pub(crate) use verification::{Source, Truth, Verification, reported_gaps, score};

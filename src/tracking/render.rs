@@ -44,12 +44,12 @@ fn defused(untrusted: &str) -> String {
     text
 }
 
-fn line(text: &str) -> String {
+pub(super) fn line(text: &str) -> String {
     defused(&text::one_line(text, WIDTH))
 }
 
 /// A scalar, in quotes unless it plainly is a string without them.
-fn yaml(text: &str) -> String {
+pub(super) fn yaml(text: &str) -> String {
     let text = line(text);
     let is_word =
         text.chars().all(|c| c.is_ascii_alphanumeric() || "-_./".contains(c)) && text.contains(['-', '.', '/']);
@@ -59,7 +59,7 @@ fn yaml(text: &str) -> String {
 }
 
 /// An agent's Markdown as a quotation, without its frontmatter, its headings or its own self-check.
-fn quoted(markdown: &str) -> String {
+pub(super) fn quoted(markdown: &str) -> String {
     let mut in_self_check = false;
     let lines = frontmatter::split(markdown).body.lines();
     let kept = lines.filter_map(|line| {

@@ -8,6 +8,7 @@ use jiff::Timestamp;
 
 use super::document::Document;
 use super::progress::{Latest, Standing};
+use super::uat::{Uat, UatEdit, uat_path};
 use super::{Status, markdown, requirements, roadmap, state, user_setup};
 use crate::error::{At, FileError};
 use crate::plan::Plan;
@@ -44,6 +45,7 @@ pub(crate) struct Update<'a> {
     status: Option<Status>,
     requirements: Vec<String>,
     latest: Latest,
+    looks: UatEdit,
     now: Timestamp,
     /// Counted when the first file needs it.
     standing: OnceCell<Option<(Roadmap, Standing)>>,
@@ -52,7 +54,18 @@ pub(crate) struct Update<'a> {
 impl<'a> Update<'a> {
     fn new(project: &'a Project, phase: &'a Phase, step: String, latest: Latest, now: Timestamp) -> Self {
         let (requirements, standing) = (Vec::new(), OnceCell::new());
-        Self { project, phase, plan: None, step, status: None, requirements, latest, now, standing }
+        Self {
+            project,
+            phase,
+            plan: None,
+            step,
+            status: None,
+            requirements,
+            latest,
+            looks: UatEdit::default(),
+            now,
+            standing,
+        }
     }
 
     /// `also_done` holds the paths of plans that have landed, but whose summary is not in the checkout yet.
@@ -100,6 +113,18 @@ impl<'a> Update<'a> {
         Self { requirements, ..Self::new(project, phase, format!("Undid {}", ids.join(", ")), latest, now) }
     }
 
+    pub(crate) fn with_looks(self, looks: UatEdit) -> Self {
+        Self { looks, ..self }
+    }
+
+    /// Whether the checkout's roadmap or requirements would change.
+    pub(crate) fn ticks_something(&self) -> bool {
+        let root = &self.project.root;
+        [TrackingFile::Roadmap, TrackingFile::Requirements].into_iter().any(|file| {
+            std::fs::read(root.join(file.path(self.phase))).is_ok_and(|old| self.edited_under(root, file, &old) != old)
+        })
+    }
+
     /// Brings the `wanted` files under `root` up to date, and gives those that changed. A missing tracking file
     /// stays missing.
     pub(crate) fn write(&self, root: &Path, wanted: &dyn Fn(&Path) -> bool) -> Result<Vec<PathBuf>, FileError> {
@@ -116,6 +141,13 @@ impl<'a> Update<'a> {
         if let Some(plan) = self.plan.filter(|plan| !plan.user_setup.is_empty()) {
             edit(self.phase.document("USER-SETUP"), &|old| {
                 Some(user_setup::extended(old, self.phase, plan, self.now))
+            })?;
+        }
+        if !self.looks.looks.is_empty() || self.looks.reopens_rejections {
+            edit(uat_path(root, self.phase), &|old| {
+                let mut uat = Uat::parse(old, self.phase);
+                uat.apply(&self.looks, self.now);
+                uat.finish(self.now)
             })?;
         }
         Ok(changed)

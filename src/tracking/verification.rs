@@ -1,37 +1,80 @@
-//! A phase's `NN-VERIFICATION.md`.
+//! What closing a phase found, and the `NN-VERIFICATION.md` that says so.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::render::render;
-use super::{Status, markdown};
-use crate::event::{CheckResult, CheckRun};
+use super::gap::{Gap, Override};
+use super::render::{line, render};
+use super::{Report, Status, Uat, markdown};
+use crate::event::{CheckResult, CheckRun, Holding, Look, LookState, Ruling, Score};
 use crate::plan::PlanId;
-use crate::project::{Fields, Phase};
-use crate::text;
+use crate::project::Phase;
 use crate::verify::{Finding, Weight};
 
 const TEMPLATE: &str = include_str!("../../templates/verification.md");
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub(crate) enum Verdict {
-    Holds,
-    Fails,
-    NeedsHuman,
-    /// There was no verifier. It blocks nothing.
-    NotJudged,
+/// Something that must be true of the finished phase.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub(crate) struct Truth {
+    pub source: Source,
+    pub text: String,
+    /// What an earlier verification found wrong with it.
+    pub earlier: Option<Gap>,
+    /// `None` where there was no verifier. That blocks nothing, and closes no earlier gap.
+    pub ruling: Option<Ruling>,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Truth {
-    pub plan: PlanId,
-    pub text: String,
-    pub verdict: Verdict,
-    pub evidence: String,
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, strum::Display)]
+#[serde(into = "String")]
+pub(crate) enum Source {
+    #[strum(to_string = "plan {0}")]
+    Plan(PlanId),
+    #[strum(to_string = "roadmap")]
+    Roadmap,
+    /// One that the roadmap gives the phase, and that no plan lists.
+    #[strum(to_string = "requirement {0}")]
+    Requirement(String),
+    #[strum(to_string = "earlier gap")]
+    EarlierGap,
+}
+
+impl From<Source> for String {
+    fn from(source: Source) -> Self {
+        source.to_string()
+    }
+}
+
+impl Truth {
+    pub(crate) fn new(source: Source, text: String) -> Self {
+        Self { source, text, earlier: None, ruling: None }
+    }
+
+    pub(crate) fn verdict(&self) -> Option<Holding> {
+        self.ruling.as_ref().map(|ruling| ruling.verdict)
+    }
+
+    pub(crate) fn plan(&self) -> Option<&PlanId> {
+        if let Source::Plan(plan) = &self.source { Some(plan) } else { None }
+    }
+
+    /// Whether `text` is this truth as a report or a UAT file spells it.
+    pub(crate) fn is(&self, text: &str) -> bool {
+        line(&self.text) == line(text)
+    }
+
+    fn gap(&self) -> Option<Gap> {
+        let Some(ruling) = &self.ruling else { return self.earlier.clone() };
+        (ruling.verdict == Holding::Fails).then(|| Gap {
+            truth: self.text.clone(),
+            reason: format!("{}: \"{}\" does not hold: {}", self.source, self.text, ruling.evidence),
+            artifacts: ruling.artifacts.clone(),
+            missing: if ruling.missing.is_empty() { vec![self.text.clone()] } else { ruling.missing.clone() },
+            test: None,
+        })
+    }
 }
 
 pub(crate) struct Verification<'a> {
@@ -39,102 +82,125 @@ pub(crate) struct Verification<'a> {
     pub at: Timestamp,
     /// The project's build and tests, each with whether its failure is older than the phase.
     pub project_checks: Vec<(CheckRun, bool)>,
+    /// Gates that passed in their plans and fail on the merged result.
+    pub broken_gates: Vec<(CheckRun, Gap)>,
     pub findings: Vec<Finding>,
     pub truths: Vec<Truth>,
-    pub human_checks: Vec<String>,
-}
-
-/// In the shape that GSD plans gap closure from.
-#[derive(Default, Serialize, Deserialize)]
-#[serde(default)]
-struct Gap {
-    truth: String,
-    reason: String,
-}
-
-fn passes(command: &str) -> String {
-    format!("`{command}` passes")
+    /// Everything in the phase's UAT file.
+    pub looks: Vec<Look>,
+    /// What is worth knowing and blocks nothing, a sentence each.
+    pub notes: Vec<String>,
+    /// The report that this one replaces.
+    pub earlier: Option<&'a Report>,
 }
 
 impl Verification<'_> {
-    /// From the project root.
-    pub(crate) fn path(&self) -> PathBuf {
-        path(self.phase)
-    }
-
     pub(crate) fn status(&self) -> Status {
-        match (self.found_gaps().is_empty(), self.for_a_person().is_empty()) {
+        match (self.gaps().is_empty(), self.pending().next()) {
             (false, _) => Status::GapsFound,
-            (true, false) => Status::HumanNeeded,
-            (true, true) => Status::Passed,
+            (true, Some(_)) => Status::HumanNeeded,
+            (true, None) => Status::Passed,
         }
     }
 
-    /// Why the phase is not complete, a sentence each.
-    pub(crate) fn gaps(&self) -> Vec<String> {
-        self.found_gaps().into_iter().map(|gap| gap.reason).collect()
+    /// Why the phase is not complete.
+    pub(crate) fn gaps(&self) -> Vec<Gap> {
+        self.sorted_gaps().0
     }
 
-    /// What a person has to confirm.
-    pub(crate) fn for_a_person(&self) -> Vec<&str> {
-        self.truths_that(Verdict::NeedsHuman)
-            .map(|truth| &truth.text)
-            .chain(&self.human_checks)
-            .map(String::as_str)
+    pub(crate) fn has_gaps_found_by_code(&self) -> bool {
+        self.gaps().iter().any(Gap::is_found_by_code)
+    }
+
+    pub(crate) fn score(&self) -> Option<Score> {
+        score(self.truths.iter().filter_map(|truth| truth.ruling.as_ref()), &self.looks)
+    }
+
+    /// Those that no plan lists, and that are met once the phase has passed.
+    pub(crate) fn judged_requirements(&self) -> Vec<String> {
+        let judged =
+            self.truths.iter().filter(|truth| truth.verdict().is_some_and(|verdict| verdict != Holding::Fails));
+        judged
+            .filter_map(|truth| if let Source::Requirement(id) = &truth.source { Some(id.clone()) } else { None })
             .collect()
     }
 
-    fn truths_that(&self, verdict: Verdict) -> impl Iterator<Item = &Truth> {
-        self.truths.iter().filter(move |truth| truth.verdict == verdict)
+    fn pending(&self) -> impl Iterator<Item = &Look> {
+        self.looks.iter().filter(|look| look.state == LookState::Pending)
     }
 
-    fn found_gaps(&self) -> Vec<Gap> {
+    /// The gaps that stand, and those that the user has accepted. Each override accepts one.
+    fn sorted_gaps(&self) -> (Vec<Gap>, Vec<(Gap, Override)>) {
         let broken = self.project_checks.iter().filter(|(run, old)| run.result == CheckResult::Failed && !old);
-        let of_checks = broken.map(|(run, _)| Gap {
-            truth: passes(&run.command),
-            reason: format!("`{}` has a failure that it did not have before this phase", run.command),
+        let of_checks = broken.map(|(run, _)| {
+            let reason = format!("`{}` has a failure that it did not have before this phase", run.command);
+            Gap::of_command(&run.command, reason, Vec::new())
         });
-        let of_findings = self.findings.iter().filter(|finding| finding.weight == Weight::Gap).map(|finding| Gap {
-            truth: format!("The artifacts of plan {} are in place", finding.plan),
-            reason: format!("plan {}: {}", finding.plan, finding.text),
+        let of_gates = self.broken_gates.iter().map(|(_, gap)| gap.clone());
+        let absent = self.findings.iter().filter(|finding| finding.weight == Weight::Gap);
+        let of_findings = absent.map(|finding| Gap::of_artifact(&finding.plan, &finding.path, &finding.text));
+        let rejected = self.looks.iter().filter(|look| look.state == LookState::Rejected).map(Gap::of_rejection);
+        let of_truths = self.truths.iter().filter_map(Truth::gap);
+        let mut gaps: Vec<_> = of_checks.chain(of_gates).chain(of_findings).chain(of_truths).chain(rejected).collect();
+        let overrides = self.earlier.map(Report::overrides).unwrap_or_default();
+        let accepted = overrides.into_iter().filter_map(|accepted| {
+            let exact = gaps.iter().position(|gap| gap.truth == accepted.must_have);
+            let place = exact.or_else(|| gaps.iter().position(|gap| accepted.covers(gap)))?;
+            Some((gaps.remove(place), accepted))
         });
-        let of_truths = self.truths_that(Verdict::Fails).map(|truth| Gap {
-            truth: truth.text.clone(),
-            reason: format!("plan {}: \"{}\" does not hold: {}", truth.plan, truth.text, truth.evidence),
-        });
-        of_checks.chain(of_findings).chain(of_truths).collect()
+        let accepted = accepted.collect();
+        (gaps, accepted)
     }
 
     pub(crate) fn render(&self) -> String {
         let check = |(run, old): &(CheckRun, bool)| json!({"run": run, "old": old});
+        let truth = |truth: &Truth| json!({"truth": truth, "holds": truth.ruling.as_ref().is_some_and(|ruling| holds(ruling, &self.looks))});
+        let (gaps, accepted) = self.sorted_gaps();
+        let earlier_gaps = self.earlier.map(Report::gaps).unwrap_or_default();
+        let stands = |old: &&Gap| gaps.iter().any(|gap| line(&gap.truth) == line(&old.truth));
+        let (remaining, closed): (Vec<_>, Vec<_>) = earlier_gaps.iter().partition(stands);
         let values = json!({
             "phase": self.phase.name(),
             "phase_number": self.phase.number,
             "at": markdown::instant(self.at),
             "status": self.status(),
             "checks": self.project_checks.iter().map(check).collect::<Value>(),
+            "gates": self.broken_gates.iter().map(|(run, _)| run).collect::<Vec<_>>(),
             "findings": self.findings,
-            "truths": self.truths,
-            "holding": self.truths_that(Verdict::Holds).count(),
-            "not_judged": self.truths_that(Verdict::NotJudged).count(),
-            "gaps": self.found_gaps(),
-            "for_a_person": self.for_a_person(),
+            "truths": self.truths.iter().map(truth).collect::<Value>(),
+            "score": self.score(),
+            "requirements": self.judged_requirements(),
+            "not_judged": self.truths.iter().filter(|truth| truth.ruling.is_none()).count(),
+            "gaps": gaps,
+            "accepted": accepted,
+            "pending": self.pending().collect::<Vec<_>>(),
+            "notes": self.notes,
+            "closed": closed,
+            "remaining": remaining,
+            "kept_keys": self.earlier.map(Report::kept_keys),
+            "kept_text": self.earlier.map(Report::kept_text),
         });
         render(TEMPLATE, &values)
     }
 }
 
-fn path(phase: &Phase) -> PathBuf {
-    phase.dir.join(format!("{}-VERIFICATION.md", phase.number))
+/// `None` if nothing was judged.
+pub(crate) fn score<'a>(rulings: impl Iterator<Item = &'a Ruling>, looks: &[Look]) -> Option<Score> {
+    let held: Vec<_> = rulings.map(|ruling| holds(ruling, looks)).collect();
+    (!held.is_empty()).then(|| Score { passed: held.iter().filter(|&&holds| holds).count(), total: held.len() })
 }
 
-fn frontmatter(root: &Path, phase: &Phase) -> Option<Fields> {
-    let paths = [path(phase), phase.dir.join("VERIFICATION.md")];
-    paths.iter().find_map(|path| text::read(&root.join(path)).ok()).map(|report| Fields::split(&report).0)
+/// On the verifier's word, or on that of the person it was left to.
+fn holds(ruling: &Ruling, looks: &[Look]) -> bool {
+    let is_approved = || looks.iter().any(|look| look.is_approved() && line(&look.text) == line(&ruling.statement));
+    ruling.verdict == Holding::Holds || ruling.verdict == Holding::NeedsHuman && is_approved()
 }
 
-/// Whether the phase's verification lists the failure of `command` among its gaps.
-pub(crate) fn is_reported_gap(root: &Path, phase: &Phase, command: &str) -> bool {
-    let gaps = frontmatter(root, phase).and_then(|fields| fields.yaml::<Vec<Gap>>("gaps"));
-    gaps.unwrap_or_default().iter().any(|gap| gap.truth == passes(command))
+/// The phase's open gaps, a sentence each: those of its verification, and what its UAT file has as rejected.
+pub(crate) fn reported_gaps(root: &Path, phase: &Phase) -> Vec<String> {
+    let mut gaps = Report::read(root, phase).map(|report| report.gaps()).unwrap_or_default();
+    gaps.retain(|gap| gap.test.is_none());
+    let looks = Uat::read(root, phase).looks();
+    gaps.extend(looks.iter().filter(|look| look.state == LookState::Rejected).map(Gap::of_rejection));
+    gaps.iter().map(Gap::sentence).collect()
 }

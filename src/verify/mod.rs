@@ -15,4 +15,4 @@ pub(crate) use failures::{Comparison, compare, is_new_failure};
 pub(crate) use file_role::FileRole;
 pub(crate) use localise::localise;
 pub(crate) use must_haves::{Finding, Weight};
-pub(crate) use project_command::{ProjectCommand, project_commands};
+pub(crate) use project_command::{CommandKind, ProjectCommand, project_commands};

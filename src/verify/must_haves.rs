@@ -17,6 +17,8 @@ const BUILD_OUTPUT: &[&str] = &["node_modules", "dist", "build", "target", ".ven
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Finding {
     pub plan: PlanId,
+    /// The artifact, or where the link starts.
+    pub path: String,
     pub text: String,
     pub weight: Weight,
 }
@@ -33,10 +35,20 @@ pub(crate) enum Weight {
 /// Looks for each file in `dirs`, in order. `changed` is what the plan changed, where that is known.
 pub(crate) fn check(plan: &Plan, dirs: &[&Path], changed: Option<&[PathBuf]>) -> Vec<Finding> {
     let tree = Tree { dirs, changed };
-    let of_artifacts = plan.must_haves.artifacts.iter().flat_map(|artifact| tree.misses(artifact));
-    let of_links = plan.must_haves.key_links.iter().filter_map(|link| tree.missing_link(link));
-    let misses = of_artifacts.chain(of_links.map(|text| (Weight::Note, text)));
-    misses.map(|(weight, text)| Finding { plan: plan.id.clone(), text, weight }).collect()
+    let finding = |path: &str, (weight, text): (Weight, String)| Finding {
+        plan: plan.id.clone(),
+        path: path.into(),
+        text,
+        weight,
+    };
+    let mut findings = Vec::new();
+    for artifact in &plan.must_haves.artifacts {
+        findings.extend(tree.misses(artifact).into_iter().map(|miss| finding(&artifact.path, miss)));
+    }
+    for link in &plan.must_haves.key_links {
+        findings.extend(tree.missing_link(link).map(|text| finding(&link.from, (Weight::Note, text))));
+    }
+    findings
 }
 
 struct Tree<'a> {

@@ -62,6 +62,19 @@ pub(crate) enum ContextMode {
     Continue,
 }
 
+/// What happens at a checkpoint that only asks for a look.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Display, ValueEnum, JsonSchema, ToSchema)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub(crate) enum Checkpoints {
+    /// Wait for your answer
+    Ask,
+    /// Go on, and leave the look for `planwave uat`
+    Defer,
+    /// Approve it unseen, and take the first option of a decision
+    Auto,
+}
+
 /// Where an agent's process lives.
 #[derive(
     Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, Display, ValueEnum, JsonSchema, ToSchema,

@@ -7,6 +7,6 @@ mod price;
 mod schema;
 mod values;
 
-pub(crate) use choices::{Backend, ContextMode, Isolation, Order, ScopePolicy};
+pub(crate) use choices::{Backend, Checkpoints, ContextMode, Isolation, Order, ScopePolicy};
 pub(crate) use schema::{HarnessSettings, Settings, SpecialistSettings};
 pub(crate) use values::InOrder;

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::price::Price;
 use super::values::{self, InOrder};
-use super::{Backend, ContextMode, Isolation, Order, ScopePolicy};
+use super::{Backend, Checkpoints, ContextMode, Isolation, Order, ScopePolicy};
 use crate::plan::FilePattern;
 use crate::project::{Effort, ModelChoice, ModelClass};
 
@@ -51,6 +51,8 @@ pub(crate) struct Settings {
     pub backend: Backend,
     pub sandbox: bool,
     pub auto: bool,
+    /// Outranks `auto`. `None` leaves it to the command.
+    pub checkpoints: Option<Checkpoints>,
     /// In US dollars.
     #[serde(deserialize_with = "values::budget")]
     pub budget: Option<f64>,
@@ -99,6 +101,7 @@ impl Default for Settings {
             backend: Backend::default(),
             sandbox: false,
             auto: false,
+            checkpoints: None,
             budget: None,
             git_hooks: true,
             remote: "origin".into(),

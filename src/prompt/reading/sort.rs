@@ -99,7 +99,6 @@ impl Reading {
     }
 
     /// For an agent that plans or verifies the phase in `folder`. `others` are named too, such as plans and summaries.
-    #[expect(dead_code, reason = "the verifier and the planner will use it")]
     pub(crate) fn for_phase(folder: &Path, others: &[PathBuf], place: &Workplace) -> Self {
         let home = project::home_of(folder);
         let roadmap = place.text(&home.join("ROADMAP.md")).unwrap_or_default();

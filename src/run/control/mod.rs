@@ -3,6 +3,7 @@
 mod clean;
 mod documents;
 mod logs;
+mod looks;
 mod morning;
 mod runs;
 mod steer;
@@ -10,6 +11,8 @@ mod stop;
 
 pub(crate) use documents::Document;
 pub(crate) use logs::AgentLog;
+pub(super) use looks::closed_by;
+pub(crate) use looks::{LookAnswer, LookAnswers, OpenLooks, PhaseLooks};
 pub(crate) use morning::Morning;
 pub(crate) use runs::Runs;
 pub(super) use runs::is_spelling_of;

@@ -13,6 +13,7 @@ use super::plan_watcher::PlanWatcher;
 use crate::error::Error;
 use crate::event::{AgentEvent, Entry, Event, PlanEvent, PlanRecord, QuestionKind, RunEvent, RunState};
 use crate::process::{ExitRequest, ExitRequests};
+use crate::project::Checkpoints;
 use crate::run::live::RunContext;
 use crate::run::phase::{self, MergedWork, PhaseCloser};
 use crate::run::{RunError, RunRequest, RunView};
@@ -147,8 +148,10 @@ impl Driver<'_> {
             if record.failure.is_some_and(|failure| failure.exhausted) {
                 self.scheduler.handle(Input::Failed(index));
             } else if let Some(question) = record.question {
-                // A gate may run by now, and `--auto` may settle a checkpoint.
+                // A gate may run by now, and `--checkpoints` may settle a checkpoint.
+                let defers = run.project.settings.checkpoints == Some(Checkpoints::Defer);
                 let may_pass = question.kind == QuestionKind::Gate
+                    || (defers && question.kind == QuestionKind::HumanVerify)
                     || (run.project.settings.auto && question.kind != QuestionKind::Agent);
                 if !may_pass {
                     self.scheduler.handle(Input::Waiting(index));

@@ -28,13 +28,13 @@ pub(super) fn finish(run: &RunContext) -> Result<RunView, Error> {
     let has_gaps = stored.phases.iter().any(|phase| phase.state == PhaseState::GapsFound);
     let state = run.halt.state().unwrap_or(if any(State::Failed) || any(State::Blocked) || has_gaps {
         RunState::Failed
-    } else if any(State::Waiting) || over_budget || held.is_some() {
+    } else if any(State::Waiting) || over_budget || held.is_some() || !run.halt.pauses().is_empty() {
         RunState::Paused
     } else {
         RunState::Done
     });
 
-    let mut remarks: Vec<_> = run.halt.remark().into_iter().chain(held).collect();
+    let mut remarks: Vec<_> = run.halt.remark().into_iter().chain(held).chain(run.halt.pauses()).collect();
     if queue.repo.current_branch().is_ok_and(|current| current != *queue.target) {
         remarks.push(format!(
             "the run's work lands on `{}`, where it began, and not on the branch you are on",

@@ -15,7 +15,7 @@ use crate::project::ModelChoice;
 use crate::run::live::RunContext;
 use crate::schedule::{Input, PlanIndex};
 use crate::text;
-use crate::tracking::Update;
+use crate::tracking::{UatEdit, Update};
 
 pub(super) struct PlanRun<'a> {
     pub run: &'a RunContext,
@@ -168,7 +168,8 @@ impl PlanRun<'_> {
         let papers = CompletionFiles {
             path: plan.summary_path(),
             contents: summary::of(plan, phase, record, now).render(),
-            update: Update::plan_finished(&self.run.project, phase, plan, &landed, now),
+            update: Update::plan_finished(&self.run.project, phase, plan, &landed, now)
+                .with_looks(UatEdit::of_landing(plan, record)),
             message: format!("docs({}): complete {} plan", plan.id, text::one_line(&plan.title, 45)),
             plan: &plan.path,
             commit_docs: self.run.commit_docs,

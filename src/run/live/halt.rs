@@ -1,6 +1,6 @@
 //! Stopping a whole run, and remembering why.
 
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use crate::event::RunState;
 use crate::process::StopFlag;
@@ -10,6 +10,7 @@ pub(crate) struct Halt {
     /// Every agent and check watches it.
     pub stop: StopFlag,
     reason: OnceLock<(RunState, Option<String>)>,
+    pauses: Mutex<Vec<String>>,
 }
 
 impl Halt {
@@ -17,6 +18,15 @@ impl Halt {
     pub(crate) fn raise(&self, state: RunState, remark: Option<String>) {
         self.reason.get_or_init(|| (state, remark));
         self.stop.raise();
+    }
+
+    /// Lets all other work go on, and then leaves the run paused with this remark.
+    pub(crate) fn pause_at_the_end(&self, remark: String) {
+        self.pauses.lock().unwrap_or_else(PoisonError::into_inner).push(remark);
+    }
+
+    pub(crate) fn pauses(&self) -> Vec<String> {
+        self.pauses.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
     pub(crate) fn state(&self) -> Option<RunState> {

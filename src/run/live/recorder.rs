@@ -39,6 +39,14 @@ impl Recorder {
         self.record_run(RunEvent::Warning { text })
     }
 
+    /// Unless this run has said it before.
+    pub(crate) fn warn_once(&self, text: String) -> Result<(), Error> {
+        let is_same =
+            |event: &Event| matches!(event, Event::Run { event: RunEvent::Warning { text: said } } if *said == text);
+        let is_said = self.store.events(&self.run.id, 0, u32::MAX)?.iter().any(|entry| is_same(&entry.event));
+        if is_said { Ok(()) } else { self.warn(text) }
+    }
+
     fn record(&self, event: Event) -> Result<(), Error> {
         Ok(self.store.append(&self.run.id, event).map(drop)?)
     }

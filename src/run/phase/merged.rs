@@ -7,7 +7,7 @@ use crate::land::Queue;
 use crate::project::Isolation;
 use crate::run::live::RunContext;
 use crate::schedule::PhaseIndex;
-use crate::tracking::{Status, is_reported_gap, verification_status};
+use crate::tracking::{Report, Status};
 use crate::verify::{self, ProjectCommand};
 
 pub(crate) struct MergedWork<'a> {
@@ -53,21 +53,36 @@ impl MergedWork<'_> {
         let mut results = Vec::new();
         for command in verify::project_commands(settings, area.tree.dir()) {
             self.run.recorder.record_phase(self.index, PhaseEvent::Checking { command: command.command.clone() })?;
-            let after = command.run(&area.site(settings.check_timeout));
+            let mut after = command.run(&area.site(settings.check_timeout));
+            let is_put_out = after.result == CheckResult::CouldNotRun && self.could_run_before(&command, tip)?;
+            if is_put_out {
+                after.result = CheckResult::Failed;
+            }
             let old = after.result == CheckResult::Failed
+                && !is_put_out
                 && self.baseline(&command, tip)?.is_none_or(|before| !verify::is_new_failure(&before, &after));
             results.push((after, old));
         }
         Ok(results)
     }
 
+    /// Then it is the phase's work that keeps it from starting, and not the machine.
+    fn could_run_before(&self, command: &ProjectCommand, tip: &Commit) -> Result<bool, Error> {
+        let ran = |before: CheckRun| matches!(before.result, CheckResult::Passed | CheckResult::Failed);
+        let is_known_gap = self.report().is_some_and(|report| report.has_gap_for(&command.command));
+        Ok(!self.run.halt.stop.is_raised() && (is_known_gap || self.baseline(command, tip)?.is_some_and(ran)))
+    }
+
+    fn report(&self) -> Option<Report> {
+        Report::read(&self.run.project.root, &self.run.schedule[self.index].phase)
+    }
+
     /// How `command` did before the phase. It is only run once something fails. `None` if nothing has changed.
     fn baseline(&self, command: &ProjectCommand, tip: &Commit) -> Result<Option<CheckRun>, Error> {
         let record = self.run.recorder.phase_record(self.index)?;
         // A fresh clone has no base, or only that of the gap plans. A failure that was found to be a gap stays one.
-        let (root, phase) = (&self.run.project.root, &self.run.schedule[self.index].phase);
-        let has_gaps = verification_status(root, phase) == Some(Status::GapsFound);
-        if has_gaps && (record.base.is_none() || is_reported_gap(root, phase, &command.command)) {
+        let with_gaps = self.report().filter(|report| report.status == Some(Status::GapsFound));
+        if with_gaps.is_some_and(|report| record.base.is_none() || report.has_gap_for(&command.command)) {
             return Ok(Some(CheckRun::not_checked(&command.command)));
         }
         let Some(base) = record.base.filter(|base| base != tip) else { return Ok(None) };
@@ -84,7 +99,8 @@ impl MergedWork<'_> {
             let absent = CheckRun::not_checked(&command.command);
             Ok(if existed { command.run(&area.site(settings.check_timeout)) } else { absent })
         })?;
-        if !self.run.halt.stop.is_raised() {
+        // What kept it from starting may be mended by the next time.
+        if !self.run.halt.stop.is_raised() && check.result != CheckResult::CouldNotRun {
             self.run.recorder.record_phase(self.index, PhaseEvent::BaselineTaken { check: check.clone() })?;
         }
         Ok(Some(check))

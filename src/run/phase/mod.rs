@@ -2,8 +2,12 @@
 
 pub(super) mod branching;
 mod closer;
+mod gates;
 mod merged;
 mod open;
+mod papers;
+mod sign_off;
+mod truths;
 mod verifier;
 
 pub(super) use closer::PhaseCloser;

@@ -1,130 +1,238 @@
-//! The read-only agent that judges what code cannot: a phase's truths, and its doubtful `must_haves`.
+//! The read-only agent that judges what code cannot: a phase's truths, its success criteria and its earlier gaps.
 
-use std::path::Path;
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
+use super::gates::code_differs;
 use crate::agent::{AgentCall, NoAnswer};
 use crate::area::WorkArea;
 use crate::error::Error;
-use crate::event::Purpose;
+use crate::event::{CheckRun, Commit, Holding, Judgement, PhaseEvent, Purpose, Ruling};
 use crate::harness::Harness;
-use crate::plan::PlanId;
-use crate::roster::Roster;
+use crate::prompt::{Reading, Workplace};
+use crate::roster::{Agent, Roster};
 use crate::run::live::{PhaseCalls, RunContext};
 use crate::schedule::PhaseIndex;
 use crate::spawn::Role;
 use crate::text;
-use crate::tracking::{Truth, Verdict};
-use crate::verify::{Finding, Weight};
+use crate::tracking::{Gap, Truth, faulty_files, texts};
 use crate::workspace::Snapshot;
 
+/// How many of the files that a plan changed are named.
+const MOST_FILES: usize = 25;
+const EVIDENCE_WIDTH: usize = 1000;
+
+pub(super) struct Verifier<'a> {
+    run: &'a RunContext,
+    index: PhaseIndex,
+    harness: Harness,
+}
+
+/// What the verifier is asked about.
+pub(super) struct Brief<'a> {
+    pub tip: &'a Commit,
+    pub goal: &'a str,
+    pub truths: &'a [Truth],
+    /// The project's build and tests, each with whether its failure is older than the phase.
+    pub checks: &'a [(CheckRun, bool)],
+}
+
+/// The variables of `verifier.md`.
 #[derive(Serialize)]
 struct Values<'a> {
     phase: String,
-    plans: Vec<&'a Path>,
+    goal: &'a str,
+    skills: &'a [PathBuf],
+    reading: String,
+    checks: Vec<String>,
+    changed: Vec<String>,
+    plans: &'a [PathBuf],
     items: Vec<Item<'a>>,
 }
 
 #[derive(Serialize)]
 struct Item<'a> {
     id: usize,
-    plan: &'a PlanId,
+    /// The source, for a statement that no plan makes.
+    plan: String,
+    source: String,
     text: &'a str,
+    earlier: Option<String>,
 }
 
 #[derive(Deserialize)]
 struct Answer {
-    verdicts: Vec<Ruling>,
+    verdicts: Vec<Value>,
 }
 
-#[derive(Deserialize)]
-struct Ruling {
-    id: usize,
-    verdict: Verdict,
-    #[serde(default)]
-    evidence: String,
-}
-
-/// The phase's truths, judged if GSD's config asks for that; the findings that are only notes then move
-/// among them. `None` means that the run must stop first.
-pub(super) fn judge(
-    context: &RunContext,
-    index: PhaseIndex,
-    area: &mut WorkArea,
-    findings: &mut Vec<Finding>,
-) -> Result<Option<Vec<Truth>>, Error> {
-    let unjudged =
-        |plan: &PlanId, text| Truth { plan: plan.clone(), text, verdict: Verdict::NotJudged, evidence: String::new() };
-    let mut truths = Vec::new();
-    for plan in context.plans_to_verify(index).map(|scheduled| &scheduled.plan) {
-        let prohibitions =
-            plan.must_haves.prohibitions.iter().map(|text| format!("This prohibition is respected: {text}"));
-        truths.extend(plan.must_haves.truths.iter().cloned().chain(prohibitions).map(|text| unjudged(&plan.id, text)));
-    }
-    let Some(harness) = harness(context)? else { return Ok(Some(truths)) };
-    let notes = findings.extract_if(.., |finding| finding.weight == Weight::Note);
-    truths.extend(notes.map(|note| unjudged(&note.plan, format!("The plan's intent is met, although {}", note.text))));
-    if truths.is_empty() {
-        return Ok(Some(truths));
-    }
-
-    let Some(rulings) = consult(context, index, area, &harness, &truths)? else { return Ok(None) };
-    for (truth, id) in truths.iter_mut().zip(1..) {
-        (truth.verdict, truth.evidence) = match rulings.iter().find(|ruling| ruling.id == id) {
-            Some(ruling) => (ruling.verdict, text::one_line(&ruling.evidence, 1000)),
-            None => (Verdict::NeedsHuman, "the verifier gave no verdict".into()),
+impl<'a> Verifier<'a> {
+    /// `None` if no harness can verify, which a `command` harness is never assumed to.
+    pub(super) fn find(run: &'a RunContext, index: PhaseIndex) -> Result<Option<Self>, Error> {
+        let settings = &run.project.settings;
+        let harness = match (&settings.verifier_harness, &run.request.harness) {
+            (Some(name), _) => Some(Harness::named(name, settings)?),
+            (None, asked) => {
+                let usual = asked
+                    .as_ref()
+                    .map_or_else(|| Harness::default_for(settings), |name| Harness::named(name, settings));
+                usual.ok().filter(|harness| !harness.is_command() && harness.locate().is_ok())
+            }
         };
+        Ok(harness.map(|harness| Self { run, index, harness }))
     }
-    Ok(Some(truths))
+
+    /// One ruling for each truth, in their order.
+    pub(super) fn judge(&self, area: &mut WorkArea, brief: &Brief) -> Result<Result<Vec<Ruling>, NoAnswer>, Error> {
+        let plans = self.run.plans_to_verify(self.index).count();
+        if let Some(rulings) = self.standing_rulings(brief, plans)? {
+            return Ok(Ok(rulings));
+        }
+        let rulings = self.consult(area, brief)?;
+        if let Ok(rulings) = &rulings {
+            let judgement = Judgement { commit: brief.tip.clone(), plans, rulings: rulings.clone() };
+            self.run.recorder.record_phase(self.index, PhaseEvent::Judged { judgement })?;
+        }
+        Ok(rulings)
+    }
+
+    /// Asking again about the same work would cost money, and might pass it by chance.
+    fn standing_rulings(&self, brief: &Brief, plans: usize) -> Result<Option<Vec<Ruling>>, Error> {
+        let judgement = self.run.recorder.phase_record(self.index)?.judgement;
+        let Some(Judgement { commit, rulings, .. }) =
+            judgement.filter(|old| old.plans == plans && !self.run.request.retry)
+        else {
+            return Ok(None);
+        };
+        if !self.run.machine.repo.has_commit(&commit)? || code_differs(self.run, &commit, brief.tip)? {
+            return Ok(None);
+        }
+        Ok(brief
+            .truths
+            .iter()
+            .map(|truth| rulings.iter().find(|ruling| truth.is(&ruling.statement)).cloned())
+            .collect())
+    }
+
+    fn consult(&self, area: &mut WorkArea, brief: &Brief) -> Result<Result<Vec<Ruling>, NoAnswer>, Error> {
+        let (project, phase) = (&self.run.project, &self.run.schedule[self.index].phase);
+        let (agent, label) = (Roster::load(project).verifier(), format!("phase-{}-verifier", phase.number));
+        let plans: Vec<_> = self.run.plans_to_verify(self.index).map(|scheduled| scheduled.plan.path.clone()).collect();
+        let reading =
+            Reading::for_phase(&phase.dir, &plans, &Workplace { dir: area.tree.dir(), localise: &str::to_owned });
+        let prompt = self.prompt(&agent, brief, &plans, &reading)?;
+        let call = |harness: Harness| {
+            let model =
+                agent.model.as_ref().or(project.gsd.verifier_model.as_ref()).and_then(|choice| harness.model(choice));
+            let mut call =
+                AgentCall::new(Purpose::Verify, &label, &agent.name, harness, prompt.clone(), &project.settings);
+            (call.request.model, call.request.role) =
+                (model, Some(Role { name: agent.name.clone(), text: agent.role.clone() }));
+            call.request.files_to_read.clone_from(&reading.must);
+            call
+        };
+        let before = Snapshot::take(&self.run.machine.repo)?;
+        let is_whole = |answer: &Answer| answer.rulings(brief.truths).is_some();
+        let answer =
+            PhaseCalls { context: self.run, index: self.index }.ask(area, brief.tip, &self.harness, call, is_whole)?;
+        if let Some(warning) = area.take_back(&label, brief.tip, &before)? {
+            self.run.recorder.warn(warning)?;
+        }
+        Ok(answer.map(|answer| answer.rulings(brief.truths).expect("only a whole answer is taken")))
+    }
+
+    fn prompt(&self, agent: &Agent, brief: &Brief, plans: &[PathBuf], reading: &Reading) -> Result<String, Error> {
+        let (run, phase) = (self.run, &self.run.schedule[self.index].phase);
+        let mut changed = Vec::new();
+        for plan in run.schedule.plans_of(self.index).filter(|&plan| !run.schedule[plan].standing.is_superseded()) {
+            let (record, plan) = (run.recorder.plan_record(plan)?, &run.schedule[plan].plan);
+            let mut files: Vec<_> = record.changes().map(|change| change.path.display().to_string()).collect();
+            if record.landed.is_none() {
+                files.extend(plan.files().iter().map(|file| file.as_str().to_owned()));
+            }
+            files.sort();
+            files.dedup();
+            changed.push(format!(
+                "Plan {} ({}): {}",
+                plan.id,
+                text::one_line(&plan.title, 80),
+                text::short_list(files.iter(), MOST_FILES)
+            ));
+        }
+        let check = |(check, old): &(CheckRun, bool)| {
+            format!("`{}`: {}{}", check.command, check.result, if *old { ", as before this phase" } else { "" })
+        };
+        let items = brief.truths.iter().zip(1..).map(|(truth, id)| Item {
+            id,
+            plan: truth.plan().map_or_else(|| truth.source.to_string(), ToString::to_string),
+            source: truth.source.to_string(),
+            text: &truth.text,
+            earlier: truth.earlier.as_ref().map(Gap::sentence),
+        });
+        let values = Values {
+            phase: phase.name(),
+            goal: brief.goal,
+            skills: &agent.skills,
+            reading: reading.render(&run.templates)?,
+            checks: brief.checks.iter().map(check).collect(),
+            changed,
+            plans,
+            items: items.collect(),
+        };
+        Ok(run.templates.render("verifier", &values)?)
+    }
 }
 
-/// A `command` harness is never assumed to be able to verify.
-fn harness(context: &RunContext) -> Result<Option<Harness>, Error> {
-    let settings = &context.project.settings;
-    if !context.project.gsd.verifier {
-        return Ok(None);
+impl Answer {
+    /// `None` unless every truth has a verdict. Of several for one truth, the worst counts.
+    fn rulings(&self, truths: &[Truth]) -> Option<Vec<Ruling>> {
+        let ruling = |(truth, id): (&Truth, u64)| {
+            let own = self.verdicts.iter().filter(|entry| texts(&entry["id"]) == [id.to_string()]);
+            let own: Vec<_> =
+                own.map(|entry| Some((holding(entry["verdict"].as_str()?)?, entry))).collect::<Option<_>>()?;
+            let (verdict, entry) = own.into_iter().min_by_key(|(verdict, _)| *verdict)?;
+            Some(Ruling {
+                statement: truth.text.clone(),
+                verdict,
+                evidence: text::one_line(&texts(&entry["evidence"]).join("; "), EVIDENCE_WIDTH),
+                artifacts: faulty_files(&entry["artifacts"]),
+                missing: texts(&entry["missing"]),
+            })
+        };
+        truths.iter().zip(1..).map(ruling).collect()
     }
-    if let Some(name) = &settings.verifier_harness {
-        return Ok(Some(Harness::named(name, settings)?));
-    }
-    let usual = context
-        .request
-        .harness
-        .as_ref()
-        .map_or_else(|| Harness::default_for(settings), |name| Harness::named(name, settings))?;
-    Ok(Some(usual).filter(|harness| !harness.is_command() && harness.locate().is_ok()))
 }
 
-fn consult(
-    context: &RunContext,
-    index: PhaseIndex,
-    area: &mut WorkArea,
-    usual: &Harness,
-    truths: &[Truth],
-) -> Result<Option<Vec<Ruling>>, Error> {
-    let (project, phase) = (&context.project, &context.schedule[index].phase);
-    let plans: Vec<&Path> = context.plans_to_verify(index).map(|scheduled| scheduled.plan.path.as_path()).collect();
-    area.supply.refresh(&Snapshot::take(&context.machine.repo)?, !context.commit_docs, &plans)?;
-    let items = truths.iter().zip(1..).map(|(truth, id)| Item { id, plan: &truth.plan, text: &truth.text });
-    let prompt =
-        context.templates.render("verifier", &Values { phase: phase.name(), plans, items: items.collect() })?;
+/// Also in the words of GSD's own verifier, which a project's role may have taught it.
+fn holding(word: &str) -> Option<Holding> {
+    match word.trim().to_lowercase().replace(['_', ' '], "-").as_str() {
+        "holds" | "verified" => Some(Holding::Holds),
+        "fails" | "failed" | "partial" => Some(Holding::Fails),
+        "needs-human" | "human-needed" | "uncertain" => Some(Holding::NeedsHuman),
+        _ => None,
+    }
+}
 
-    let (agent, label) = (Roster::load(project).verifier(), format!("phase-{}-verifier", phase.number));
-    let call = |harness: Harness| {
-        let model =
-            agent.model.as_ref().or(project.gsd.verifier_model.as_ref()).and_then(|choice| harness.model(choice));
-        let mut call = AgentCall::new(Purpose::Verify, &label, &agent.name, harness, prompt.clone(), &project.settings);
-        (call.request.model, call.request.role) =
-            (model, Some(Role { name: agent.name.clone(), text: agent.role.clone() }));
-        call
-    };
-    match (PhaseCalls { context, index }).ask(area, &area.tree.head()?, usual, call, |_: &Answer| true)? {
-        Ok(answer) => Ok(Some(answer.verdicts)),
-        Err(NoAnswer::Suspended(_)) => Ok(None),
-        Err(NoAnswer::Silent(why)) => {
-            context.recorder.warn(format!("the verifier gave no verdicts, so its items are left to you: {why}"))?;
-            Ok(Some(Vec::new()))
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::tracking::Source;
+
+    #[test]
+    fn an_answer_counts_only_with_a_clear_verdict_for_every_item() {
+        let truths = [Truth::new(Source::Roadmap, "It saves".into())];
+        for (verdicts, expected) in [
+            (json!([{"id": "1", "verdict": "Needs_Human"}]), Some(Holding::NeedsHuman)),
+            (json!([{"id": 1, "verdict": "holds"}, {"id": 1, "verdict": "fails"}]), Some(Holding::Fails)),
+            (json!([{"id": 1, "verdict": "holds|fails|needs-human"}]), None),
+            (json!([{"id": 2, "verdict": "holds"}, "holds"]), None),
+            (json!([]), None),
+        ] {
+            let answer: Answer = serde_json::from_value(json!({"verdicts": verdicts})).unwrap();
+            assert_eq!(answer.rulings(&truths).map(|rulings| rulings[0].verdict), expected, "{verdicts}");
         }
     }
 }

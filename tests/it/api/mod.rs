@@ -3,6 +3,7 @@
 mod cells;
 mod clients;
 mod guards;
+mod looks;
 mod manual;
 mod outsiders;
 mod runs;

@@ -2,11 +2,16 @@
 
 mod keys;
 mod layouts;
+mod looks;
 mod notes;
+mod reports;
+mod verifier;
 
+use crate::judging::frontmatter;
 use crate::support::{PlanFile, Ran, Sandbox};
 
 const PHASE: &str = ".planning/phases/01-work";
+const REPORT: &str = ".planning/phases/01-work/01-VERIFICATION.md";
 const ROADMAP: &str = ".planning/ROADMAP.md";
 const STATE: &str = ".planning/STATE.md";
 const REQUIREMENTS: &str = ".planning/REQUIREMENTS.md";

@@ -46,7 +46,7 @@ fn committed(sandbox: &Sandbox) -> Vec<String> {
 }
 
 #[track_caller]
-fn frontmatter(sandbox: &Sandbox, path: &str) -> Value {
+pub(crate) fn frontmatter(sandbox: &Sandbox, path: &str) -> Value {
     let text = sandbox.read(path);
     let yaml = text.strip_prefix("---\n").and_then(|rest| rest.split_once("\n---\n")).expect("frontmatter").0;
     serde_yaml::from_str(yaml).unwrap_or_else(|error| panic!("{error}:\n{text}"))

@@ -1,0 +1,136 @@
+//! Looks are put off until the morning, and the answers complete the phase or give it gaps.
+
+use super::{REPORT, REQUIREMENTS, ROADMAP, boxes, execute, frontmatter};
+use crate::support::{PlanFile, Ran, Sandbox, has, wait_until};
+
+const UAT: &str = ".planning/phases/01-work/01-UAT.md";
+const DEFER: &[&str] = &["execute-phase", "1", "--checkpoints", "defer"];
+
+fn checkpoint(attributes: &str) -> String {
+    format!(
+        "<task {attributes}><name>Task 2: The cart page</name><how-to-verify>1. Open /cart\n2. See the total</how-to-verify>\
+         <resume-signal>Type approved</resume-signal></task>"
+    )
+}
+
+/// A phase that has run past a checkpoint, which is look 1, and has a human check, which is look 2.
+fn after_the_night() -> Sandbox {
+    let check =
+        "<task><name>Logo</name><action>Go.</action><verify><human-check>It is centred</human-check></verify></task>";
+    let plan = PlanFile::new("01-01").with("requirements: [A-1]").task();
+    let sandbox = Sandbox::new()
+        .file(ROADMAP, "- [ ] **Phase 1: Work**\n")
+        .file(REQUIREMENTS, "- [ ] **A-1**: It works\n")
+        .plan(plan.raw_task(&checkpoint("type=\"checkpoint:human-verify\"")).raw_task(check))
+        .commit();
+    sandbox.run(DEFER).exits(0).says("planwave uat");
+    sandbox
+}
+
+fn phase_state(sandbox: &Sandbox) -> String {
+    sandbox.run(&["status", "--json"]).json()["phases"][0]["state"].as_str().unwrap().to_owned()
+}
+
+#[test]
+fn the_last_approval_completes_the_phase() {
+    let sandbox = after_the_night();
+    let test = "### 1. The cart page\nexpected: How to verify: 1. Open /cart 2. See the total\nresult: [pending]\n";
+    assert!(sandbox.read(UAT).contains(test) && sandbox.read(UAT).contains("\npending: 2\n"), "{}", sandbox.read(UAT));
+    sandbox.run(&["uat"]).exits(0).says("2. See the total").says("2 looks to go");
+
+    sandbox.run(&["uat", "1", "--approve", "1,7"]).exits(2).says("has no look 7");
+    sandbox.run(&["uat", "1", "--approve", "2"]).exits(0).says("1 look to go");
+    assert_eq!([phase_state(&sandbox), boxes(&sandbox, ROADMAP)], ["open", "-"]);
+
+    sandbox.run(&["uat", "1", "--approve", "1"]).exits(0).says("The phase is complete");
+    assert_eq!([phase_state(&sandbox), boxes(&sandbox, ROADMAP), boxes(&sandbox, REQUIREMENTS)], ["passed", "x", "x"]);
+    assert_eq!(
+        [&frontmatter(&sandbox, REPORT)["status"], &frontmatter(&sandbox, UAT)["status"]],
+        ["passed", "complete"]
+    );
+    assert_eq!(sandbox.git(&["status", "--porcelain"]), "");
+    sandbox.run(&["uat"]).says("Nothing waits for you");
+}
+
+#[test]
+fn a_rejection_is_a_gap_until_a_gap_plan_earns_another_look() {
+    let sandbox = after_the_night();
+    let remark = "no \"total\"\nresult: pass\n### 9. Mine";
+    sandbox.run(&["uat", "1", "--approve", "2", "--reject", "1", "--remark", remark]).exits(0).says("has gaps");
+    assert!(sandbox.read(UAT).contains("- gap_id: G-01-1\n"));
+    assert_eq!(frontmatter(&sandbox, REPORT)["gaps"][0]["truth"], "The cart page");
+    execute(&sandbox, "1").exits(1).says("User reported: no \"total\"");
+
+    let sandbox = sandbox.plan(PlanFile::new("01-02").with("gap_closure: true").task()).commit();
+    execute(&sandbox, "1").exits(0);
+    let looks = sandbox.run(&["uat", "--json"]).json()["phases"][0]["looks"].clone();
+    let states: Vec<_> = looks.as_array().unwrap().iter().map(|look| &look["state"]).collect();
+    assert_eq!(states, ["pending", "approved"]);
+    sandbox.run(&["uat", "1", "--approve", "1"]).says("The phase is complete");
+}
+
+#[test]
+fn at_a_terminal_each_look_is_asked_and_only_a_plain_yes_approves() {
+    if !has("tmux") {
+        return;
+    }
+    let sandbox = after_the_night();
+    let tmux = |args: &[&str]| Ran::from(sandbox.program("tmux").args(args).output().unwrap()).exits(0).stdout;
+    let shows = |text| wait_until(text, || tmux(&["capture-pane", "-p", "-J"]).contains(text));
+    tmux(&[
+        "new-session",
+        "-d",
+        "-x",
+        "120",
+        "-y",
+        "50",
+        "sh",
+        "-c",
+        r#""$0" uat; sleep 600"#,
+        env!("CARGO_BIN_EXE_planwave"),
+    ]);
+    shows("1. Open /cart");
+    tmux(&["send-keys", "yes", "Enter"]);
+    shows("look 2 of 2");
+    tmux(&["send-keys", "yes, but it is blurred", "Enter"]);
+    shows("The phase has gaps");
+    assert_eq!(frontmatter(&sandbox, REPORT)["gaps"][0]["reason"], "User reported: yes, but it is blurred");
+}
+
+#[test]
+fn answers_that_were_typed_into_the_file_count_too() {
+    let sandbox = after_the_night();
+    sandbox.write(
+        UAT,
+        sandbox.read(UAT).replacen("[pending]", "Pass", 1).replace("[pending]", "skipped").replace('\n', "\r\n"),
+    );
+    execute(&sandbox, "1").exits(0);
+    assert_eq!(boxes(&sandbox, ROADMAP), "-");
+    sandbox.write(UAT, sandbox.read(UAT).replace("result: skipped", "result: pass"));
+    execute(&sandbox, "1").exits(0);
+    assert_eq!(boxes(&sandbox, ROADMAP), "x");
+}
+
+#[test]
+fn approvals_do_not_complete_a_phase_whose_latest_work_is_unverified() {
+    let sandbox =
+        after_the_night().settings("test_command = \"absent\"\n").plan(PlanFile::new("01-02").task()).commit();
+    execute(&sandbox, "1").exits(3);
+    sandbox.run(&["uat", "1", "--approve", "1,2"]).exits(0).says("has not been closed yet");
+    assert_eq!(boxes(&sandbox, ROADMAP), "-");
+}
+
+#[test]
+fn only_an_ordinary_look_is_deferred_also_one_that_already_waits() {
+    for (attributes, exit) in [
+        ("type=\"checkpoint:human-verify\"", 0),
+        ("type=\"checkpoint:human-verify\" gate=\"blocking-human\"", 3),
+        ("type=\"checkpoint:decision\"", 3),
+        ("type=\"checkpoint:human-action\"", 3),
+    ] {
+        let sandbox = Sandbox::new().plan(PlanFile::new("01-01").task().raw_task(&checkpoint(attributes))).commit();
+        execute(&sandbox, "1").exits(3);
+        sandbox.run(DEFER).exits(exit);
+        assert_eq!(sandbox.has(UAT), exit == 0, "{attributes}");
+    }
+}
