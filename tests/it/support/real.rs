@@ -37,6 +37,7 @@ pub(crate) struct Real {
 pub(crate) struct Request {
     pub route: String,
     pub model: String,
+    role: String,
     pub tools: Vec<String>,
     /// Every string in the request, one after another.
     pub text: String,
@@ -102,10 +103,16 @@ impl Real {
         Running::start(self.planwave(args))
     }
 
-    /// The requests so far, without side errands such as naming a session.
+    /// The requests of working agents so far, without side errands such as naming a session.
     pub(crate) fn requests(&self) -> Vec<Request> {
+        self.requests_of("worker")
+    }
+
+    /// The same for a `reviewer` or a `verifier`.
+    pub(crate) fn requests_of(&self, role: &str) -> Vec<Request> {
         let log = fs::read_to_string(self.out.join("model-requests.jsonl")).unwrap_or_default();
-        log.lines().map_while(|line| serde_json::from_str(line).ok()).collect()
+        let requests = log.lines().map_while(|line| serde_json::from_str::<Request>(line).ok());
+        requests.filter(|request| request.role == role).collect()
     }
 }
 
