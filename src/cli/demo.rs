@@ -7,10 +7,11 @@ use super::output::Exit;
 use super::validate::show_diagnostics;
 use super::{execute_phase, report};
 use crate::error::Error;
+use crate::event::RunCommand;
 use crate::run::{Prepared, RunRequest};
 use crate::setup::demo;
 
-/// Run a small three-wave phase in a scratch project, with a scripted agent instead of a model
+/// Go from a goal to a verified phase in a scratch project, with a scripted agent instead of a model
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  planwave demo\n  planwave demo ./try-it    Make the project there")]
 pub(super) struct Args {
@@ -24,9 +25,12 @@ impl Args {
         let root = project.root.display().to_string();
         context.out.note(format_args!(
             "This demo's agent is scripted: a shell script that copies prepared files. No model is called.\n\
-             The plans, worktrees, checks and commits are real, in {root}\n"
+             The worktrees, checks and commits are real, in {root}\n\
+             It does what `planwave run --goal \"{}\"` would.\n",
+            demo::GOAL
         ));
-        let prepared = Prepared::new(project, RunRequest { phase: "1".into(), ..RunRequest::default() })??;
+        let request = RunRequest { command: RunCommand::Run, goal: Some(demo::GOAL.into()), ..RunRequest::default() };
+        let prepared = Prepared::new(project, request)??;
         show_diagnostics(context.out, &prepared.schedule.diagnostics);
         let view = execute_phase::drive(context, prepared)?;
         context.out.result(&view, |view| {

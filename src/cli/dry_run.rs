@@ -7,7 +7,7 @@ use super::output::Exit;
 use super::validate::show_diagnostics;
 use crate::project::Order;
 use crate::run::preview::{
-    DryRun, PhaseOutline, PlanReport, Prospect, ReadingEstimate, TaskLaunch, TaskReport, Timing,
+    DryRun, PhaseOutline, PlanReport, PlanningOutline, Prospect, ReadingEstimate, TaskLaunch, TaskReport, Timing,
 };
 use crate::schedule::Standing;
 use crate::text::{self, Count};
@@ -38,12 +38,36 @@ fn phase(dry_run: &DryRun, phase: &PhaseOutline, verbose: bool) -> Vec<String> {
     let title = style(short(&format!("Phase {} {}", phase.number, phase.slug))).bold().underlined();
     let branch = phase.branch.iter().map(|branch| format!(", on branch {}", short(branch)));
     let mut lines = vec![format!("{title}{}", String::from_iter(branch)), String::new()];
-    for (wave, plans) in &phase.waves {
+    for (wave, plans) in phase.waves.iter().filter(|_| !dry_run.only_plans) {
         lines.push(style(format!("Wave {wave}")).bold().to_string());
         lines.extend(branches(plans.iter().map(|index| plan(&dry_run.report.plans[index.0], None, verbose))));
         lines.push(String::new());
     }
+    lines.extend(
+        dry_run.planning.iter().filter(|each| each.path == phase.path).flat_map(|each| planning(each, verbose)),
+    );
     lines
+}
+
+fn planning(outline: &PlanningOutline, verbose: bool) -> Vec<String> {
+    let what = if outline.gaps.is_empty() { "Would be planned" } else { "Its gaps would be planned" };
+    let model = outline.model.iter().map(|model| format!(", {model}"));
+    let fields = [
+        ("goal", outline.goal.clone()),
+        ("requirements", Some(outline.requirements.join(", "))),
+        ("gaps", Some(outline.gaps.iter().map(|gap| short(gap) + "\n").collect())),
+        ("into", Some(outline.path.display().to_string())),
+        ("planner", Some(outline.harness.clone().unwrap_or_else(|| "nobody".into()) + &String::from_iter(model))),
+        (
+            "checked by",
+            Some(
+                outline.checker.as_ref().map_or_else(|| "code only".into(), |checker| format!("code, then {checker}")),
+            ),
+        ),
+        ("prompt", verbose.then(|| outline.prompt.clone())),
+    ];
+    let fields = fields.iter().flat_map(|(label, text)| field(style(label).dim(), text.as_deref().unwrap_or("")));
+    [style(what).bold().to_string()].into_iter().chain(fields).chain([String::new()]).collect()
 }
 
 fn plan(plan: &PlanReport, remark: Option<String>, verbose: bool) -> Vec<String> {
@@ -129,7 +153,7 @@ fn closing(dry_run: &DryRun) -> Vec<String> {
     let mut lines = Vec::new();
     let mut add = |label: &str, text: String| lines.extend(field(style(label).bold(), &text));
     let Timing { serial, critical_path, critical_length, .. } = &dry_run.forecast;
-    if *serial > 0 {
+    if *serial > 0 && !dry_run.only_plans {
         let worktrees = match dry_run.worktrees.as_deref() {
             None => "none: agents work in the checkout itself".into(),
             Some([]) => "one for each plan, with nothing copied or set up".into(),
@@ -180,7 +204,10 @@ fn verdict(dry_run: &DryRun) -> String {
     };
     let running = || count(|prospect| prospect.starts_at.is_some());
     let work = || running().flat_map(|plan| &plan.tasks).filter(|task| !task.is_checkpoint);
+    let to_plan = Count(dry_run.planning.len(), "phase");
     let mut verdict = match running().count() {
+        _ if dry_run.only_plans => format!("Would plan {to_plan}, and execute nothing"),
+        0 if to_plan.0 > 0 => format!("Would plan and run {to_plan}"),
         0 => "No plan would run".to_owned(),
         plans => format!(
             "Would run {} in {}: {}, {} with a gate",
@@ -190,6 +217,9 @@ fn verdict(dry_run: &DryRun) -> String {
             work().filter(|task| task.has_gate()).count(),
         ),
     };
+    if to_plan.0 > 0 && !dry_run.waves.is_empty() {
+        verdict += &format!("; would plan and run {to_plan}");
+    }
     let blocked = count(|prospect| prospect.blocked_by.is_some()).count();
     let done = count(|prospect| prospect.standing == Standing::Done).count();
     for (plans, state) in [(blocked, "blocked"), (done, "already done")].into_iter().filter(|(plans, _)| *plans > 0) {

@@ -21,6 +21,13 @@ Examples:
 pub(super) struct Args {
     #[command(flatten)]
     request: RunRequest,
+    #[command(flatten)]
+    launch: Launch,
+}
+
+// How any command that starts a run does so.
+#[derive(clap::Args)]
+pub(super) struct Launch {
     /// Show what would happen, and change and run nothing
     #[arg(long, conflicts_with = "detach")]
     dry_run: bool,
@@ -33,12 +40,18 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(self, context: &Context) -> Result<Exit, Error> {
+        self.launch.run(context, self.request)
+    }
+}
+
+impl Launch {
+    pub(super) fn run(self, context: &Context, request: RunRequest) -> Result<Exit, Error> {
         if self.dry_run {
-            return Ok(dry_run::show(context, &self.request.dry_run(context.project_unreported()?)?));
+            return Ok(dry_run::show(context, &request.dry_run(context.project_unreported()?)?));
         }
         let prepared = match self.adopt_after {
-            Some(after) => Prepared::adopt(context.project()?, self.request, after)?,
-            None => Prepared::new(context.project()?, self.request)??,
+            Some(after) => Prepared::adopt(context.project()?, request, after)?,
+            None => Prepared::new(context.project()?, request)??,
         };
         show_diagnostics(context.out, &prepared.schedule.diagnostics);
         if self.detach {

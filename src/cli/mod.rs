@@ -18,6 +18,7 @@ mod progress;
 #[cfg(test)]
 mod reference;
 mod report;
+mod run;
 mod serve;
 mod session;
 mod session_view;
@@ -51,6 +52,8 @@ Examples:
   planwave validate                    Check every current phase
   planwave execute-phase 7 --dry-run   Show what would happen
   planwave execute-phase 7             Run it; the same command continues a stopped run
+  planwave run --budget 40             Plan, run and verify the rest of the roadmap
+  planwave run --goal \"Add a search\"   The same for one sentence
 
 Exit status: 0 done, 1 failed, 2 wrong usage or set-up, 3 paused, 130 interrupted"
 )]
@@ -64,6 +67,8 @@ struct Cli {
 /// Each command's help is the doc comment of its arguments.
 #[derive(Subcommand)]
 enum Command {
+    Run(Box<run::RunArgs>),
+    PlanPhase(run::PlanArgs),
     ExecutePhase(Box<execute_phase::Args>),
     Validate(validate::Args),
     Status(watch::StatusArgs),
@@ -93,6 +98,8 @@ enum Command {
 impl Command {
     fn run(self, context: &Context) -> Result<Exit, Error> {
         match self {
+            Self::Run(args) => args.run(context),
+            Self::PlanPhase(args) => args.run(context),
             Self::ExecutePhase(args) => args.run(context),
             Self::Validate(args) => args.run(context),
             Self::Status(args) => args.run(context),

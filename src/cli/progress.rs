@@ -10,7 +10,7 @@ use indicatif::{MultiProgress, ProgressBar, ProgressDrawTarget, ProgressStyle};
 use super::ask::Asker;
 use super::output::{Output, eprint_line};
 use super::report::event_line;
-use crate::event::{AgentEvent, Entry, Event, PhaseEvent, PlanEvent, RunEvent, RunId, Tone, Usage};
+use crate::event::{AgentEvent, Entry, Event, PhaseEvent, PlanEvent, PlanningEvent, RunEvent, RunId, Tone, Usage};
 use crate::project::Project;
 use crate::run::{Observer, RunView};
 use crate::text;
@@ -71,9 +71,14 @@ impl Progress {
                 match event {
                     PhaseEvent::Checking { command } => self.set(subject, name, command),
                     PhaseEvent::Agent { agent } => self.follow_agent(subject, name, agent),
+                    PhaseEvent::Planning { planning: PlanningEvent::Drafted { question: None, .. } } => {
+                        self.set(subject, name, "checking the draft");
+                    }
                     PhaseEvent::Judged { .. } => self.set(subject, name, "writing the report"),
-                    PhaseEvent::WaveChecked { .. } | PhaseEvent::Closed { .. } => self.remove(subject),
-                    PhaseEvent::Opened { .. } | PhaseEvent::BaselineTaken { .. } => {}
+                    PhaseEvent::WaveChecked { .. } | PhaseEvent::Closed { .. } | PhaseEvent::Planning { .. } => {
+                        self.remove(subject)
+                    }
+                    PhaseEvent::Restated { .. } | PhaseEvent::Opened { .. } | PhaseEvent::BaselineTaken { .. } => {}
                 }
             }
             Event::Run { event: RunEvent::Finished { .. } } => {

@@ -17,10 +17,11 @@ const FOLLOW_INTERVAL: Duration = Duration::from_millis(150);
 /// Show where the latest run stands
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  planwave status\n  planwave status -v       With every task\n  planwave status --json"
+    after_help = "Examples:\n  planwave status\n  planwave status 7        Phase 7's latest run\n  planwave status -v       With every task\n  planwave status --json"
 )]
 pub(super) struct StatusArgs {
-    /// Another run than the latest
+    /// Another run than the latest: its id, or a phase for its latest run
+    #[arg(value_name = "RUN|PHASE")]
     run: Option<String>,
 }
 
@@ -61,7 +62,7 @@ Examples:
   planwave logs 07-02        What the plan's agents did
   planwave logs 07-02 1      The same for one task")]
 pub(super) struct LogsArgs {
-    /// Show this plan's agents instead of the run's events
+    /// Show this plan's agents, or this phase's planner and verifier, instead of the run's events
     plan: Option<String>,
     /// Only this task of the plan
     task: Option<u32>,

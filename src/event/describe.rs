@@ -4,7 +4,10 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde::Serialize;
 
-use super::{AgentEvent, CheckResult, CheckRun, Event, PhaseEvent, PlanEvent, Purpose, RunEvent, RunState};
+use super::{
+    AgentEvent, CheckResult, CheckRun, Event, PhaseEvent, PlanEvent, PlanningEvent, Purpose, Revision, RunEvent,
+    RunState,
+};
 use crate::text::{self, Count};
 
 const WIDTH: usize = 300;
@@ -38,6 +41,8 @@ impl RunEvent {
         match self {
             Self::Started { resumed: false, target } => (Tone::Plain, format!("starting; work lands on {target}")),
             Self::Started { resumed: true, target } => (Tone::Plain, format!("continuing; work lands on {target}")),
+            Self::Recalled { plans, .. } => (Tone::Detail, format!("has {}", Count(plans.len(), "plan"))),
+            Self::HandedOver { owner } => (Tone::Detail, format!("goes on as process {}", owner.pid)),
             Self::Switched { target } => (Tone::Plain, format!("switched to branch {target}")),
             Self::Warning { text } => (Tone::Attention, format!("warning: {text}")),
             Self::Limited { harness, until, fallback } => {
@@ -62,6 +67,8 @@ impl RunEvent {
 impl PhaseEvent {
     fn describe(&self) -> (Tone, String) {
         match self {
+            Self::Restated { state, .. } => (Tone::Detail, format!("is {state}")),
+            Self::Planning { planning } => planning.describe(),
             Self::Opened { base } => (Tone::Detail, format!("starts from {}", base.short())),
             Self::Checking { command } => (Tone::Plain, format!("running `{command}`")),
             Self::BaselineTaken { check } => {
@@ -97,6 +104,7 @@ impl PlanEvent {
                 Some(worker) => (Tone::Plain, format!("runs on {worker}")),
                 None => (Tone::Detail, format!("works in {}", place.dir.display())),
             },
+            Self::Revised { revision } => (Tone::Detail, revision.describe()),
             Self::Dispatched { .. } => (Tone::Detail, "waits for a worker".into()),
             Self::Returned { .. } => (Tone::Detail, "is back from the cluster".into()),
             Self::CaughtUp { base, .. } => (Tone::Plain, format!("merged in {}", base.short())),
@@ -128,6 +136,45 @@ impl PlanEvent {
             Self::Failed { failure } => (Tone::Bad, format!("failed: {}", first_line(&failure.reason))),
             Self::Blocked { by } => (Tone::Attention, format!("blocked by {by}")),
             Self::Landed { commit } => (Tone::Good, format!("landed ({})", commit.short())),
+        }
+    }
+}
+
+impl PlanningEvent {
+    fn describe(&self) -> (Tone, String) {
+        let first = |items: &[String]| items.first().cloned().unwrap_or_default();
+        match self {
+            Self::Began { gaps } if gaps.is_empty() => (Tone::Plain, "is being planned".into()),
+            Self::Began { gaps } => (Tone::Plain, format!("gets plans for {}", Count(gaps.len(), "gap"))),
+            Self::Drafted { question: Some(question), .. } | Self::Objected { question: Some(question), .. } => {
+                (Tone::Attention, format!("needs an answer: {}", question.text))
+            }
+            Self::Drafted { draft, .. } => (Tone::Plain, format!("has a draft of {}", Count(draft.len(), "plan"))),
+            Self::Faulted { faults } | Self::Objected { objections: faults, .. } => {
+                (Tone::Attention, format!("draft sent back with {}: {}", Count(faults.len(), "fault"), first(faults)))
+            }
+            Self::Validated => (Tone::Detail, "draft is valid".into()),
+            Self::Approved => (Tone::Detail, "draft is approved".into()),
+            Self::Answered { text } => (Tone::Plain, format!("answered: {text}")),
+            Self::Held { reason } => (Tone::Attention, format!("gets no plans now: {reason}")),
+            Self::GaveUp { reason, .. } => (Tone::Bad, format!("could not be planned: {reason}")),
+            Self::Resumed { .. } => (Tone::Detail, "planning may go on".into()),
+            Self::Dropped => (Tone::Detail, "no longer needs its draft".into()),
+            Self::Landed { .. } => (Tone::Good, "has new plans".into()),
+        }
+    }
+}
+
+impl Revision {
+    fn describe(&self) -> String {
+        match self {
+            Self::Forgotten { .. } => "starts afresh".into(),
+            Self::Rewound { task, .. } => format!("goes back to task {task}"),
+            Self::Placed { wave, .. } => format!("is in wave {wave}"),
+            Self::Edited { tasks, .. } => format!("has {} now", Count(tasks.len(), "task")),
+            Self::Reopened { .. } => "gets new attempts".into(),
+            Self::Stands { state, .. } => format!("is {state}"),
+            Self::WarningWithdrawn { text } => format!("no longer warns that {text}"),
         }
     }
 }

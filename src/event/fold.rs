@@ -17,6 +17,7 @@ impl PlanRecord {
                 self.started.get_or_insert(at);
                 self.enter(State::Running);
             }
+            PlanEvent::Revised { revision } => revision.apply(self),
             PlanEvent::Dispatched { dispatch } => {
                 self.dispatch = Some(*dispatch);
                 (self.question, self.failure, self.blocked_by) = (None, None, None);

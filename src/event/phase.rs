@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{AgentEvent, AgentRun, CheckRun, Commit, Judgement, Score};
+use super::{AgentEvent, AgentRun, CheckRun, Commit, Judgement, Planning, PlanningEvent, Score, Verdict};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, strum::Display, utoipa::ToSchema)]
 #[serde(rename_all = "kebab-case")]
@@ -43,11 +43,20 @@ pub(crate) struct PhaseRecord {
     /// What is left for a person to confirm.
     pub unconfirmed: Vec<String>,
     pub report: Option<PathBuf>,
+    pub planning: Planning,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "kebab-case")]
 pub(crate) enum PhaseEvent {
+    /// A runner finds the phase in this state. With `afresh`, it is measured and planned anew.
+    Restated {
+        state: PhaseState,
+        afresh: bool,
+    },
+    Planning {
+        planning: PlanningEvent,
+    },
     Opened {
         base: Commit,
     },
@@ -87,6 +96,14 @@ impl PhaseRecord {
 
     pub(crate) fn apply(&mut self, at: Timestamp, event: &PhaseEvent) {
         match event.clone() {
+            PhaseEvent::Restated { state, afresh } => {
+                if afresh {
+                    let Self { number, dir, agents, .. } = std::mem::take(self);
+                    *self = Self { number, dir, agents, ..Self::default() };
+                }
+                (self.state, self.gaps) = (state, Vec::new());
+            }
+            PhaseEvent::Planning { planning } => self.apply_planning(planning),
             PhaseEvent::Opened { base } => (self.base, self.state) = (Some(base), PhaseState::Open),
             PhaseEvent::Checking { .. } => {}
             PhaseEvent::BaselineTaken { check } => self.baseline.push(check),
@@ -97,7 +114,26 @@ impl PhaseRecord {
                 (self.closed, self.verified, self.deferred) = (Some(at), verified, self.deferred || deferred);
                 self.state = if gaps.is_empty() { PhaseState::Passed } else { PhaseState::GapsFound };
                 (self.gaps, self.unconfirmed, self.report) = (gaps, unconfirmed, report);
+                if self.state == PhaseState::Passed {
+                    self.planning.apply(PlanningEvent::Dropped);
+                }
             }
         }
+    }
+
+    fn apply_planning(&mut self, event: PlanningEvent) {
+        match &event {
+            PlanningEvent::Began { gaps } if !gaps.is_empty() => {
+                (self.state, self.gaps) = (PhaseState::GapsFound, gaps.clone())
+            }
+            PlanningEvent::Drafted { question, .. } => {
+                if let Some(planner) = self.agents.last_mut() {
+                    planner.verdict = Some(if question.is_some() { Verdict::Asked } else { Verdict::Accepted });
+                }
+            }
+            PlanningEvent::Landed { .. } => self.state = PhaseState::Open,
+            _ => {}
+        }
+        self.planning.apply(event);
     }
 }

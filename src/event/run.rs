@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::Branch;
+use super::{Branch, PhaseRecord, PlanRecord};
 use crate::process::{CommandSpec, ProcessId};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
@@ -46,13 +46,38 @@ pub(crate) enum RunState {
     Interrupted,
 }
 
+/// The command that a run belongs to.
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    Default,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    schemars::JsonSchema,
+    utoipa::ToSchema,
+)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub(crate) enum RunCommand {
+    #[default]
+    ExecutePhase,
+    Run,
+    PlanPhase,
+}
+
 /// A run lasts until it is done: the same command takes it up again under the same id.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct RunRecord {
     pub id: RunId,
     /// The folder of the phase it began with.
     pub phase: PathBuf,
-    /// The arguments of `execute-phase` that continue it.
+    #[serde(default)]
+    pub started_by: RunCommand,
+    /// The arguments of that command that continue it.
     pub arguments: Vec<String>,
     /// The branch that its work lands on.
     pub target: Branch,
@@ -63,6 +88,8 @@ pub(crate) struct RunRecord {
     pub finished: Option<Timestamp>,
     /// Why it stopped, or what it is waiting for, apart from its plans' own reasons.
     pub remarks: Vec<String>,
+    #[serde(default)]
+    pub warnings: Vec<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -71,6 +98,16 @@ pub(crate) enum RunEvent {
     Started {
         resumed: bool,
         target: Branch,
+    },
+    /// The records that a runner starts from. Later events explain every change to them.
+    Recalled {
+        run: Box<RunRecord>,
+        phases: Vec<PhaseRecord>,
+        plans: Vec<PlanRecord>,
+    },
+    /// The run goes on in the background.
+    HandedOver {
+        owner: ProcessId,
     },
     /// Work now lands on another branch.
     Switched {
@@ -104,7 +141,10 @@ impl RunRecord {
             RunEvent::Started { target, .. } => {
                 (self.state, self.target, self.finished) = (RunState::Running, target, None);
             }
+            RunEvent::Recalled { run, .. } => *self = *run,
+            RunEvent::HandedOver { owner } => self.owner = owner,
             RunEvent::Switched { target } => self.target = target,
+            RunEvent::Warning { text } if !self.warnings.contains(&text) => self.warnings.push(text),
             RunEvent::Warning { .. } | RunEvent::CancelRequested => {}
             RunEvent::Limited { .. } | RunEvent::Unreachable { .. } => self.remarks = vec![event.describe().1],
             RunEvent::Finished { state, remarks } => {
@@ -115,7 +155,7 @@ impl RunRecord {
 
     /// The shell line that continues it.
     pub(crate) fn command(&self) -> String {
-        CommandSpec::new("planwave").args(["execute-phase"]).args(&self.arguments).to_string()
+        CommandSpec::new("planwave").args([self.started_by.to_string()]).args(&self.arguments).to_string()
     }
 
     /// A runner that was killed could not record that.

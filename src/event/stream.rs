@@ -6,7 +6,8 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    AgentEvent, Assessment, Baseline, CheckRun, Commit, Dispatch, Failure, PhaseEvent, Place, Question, RunEvent, Work,
+    AgentEvent, Assessment, Baseline, CheckRun, Commit, Dispatch, Failure, PhaseEvent, Place, Question, Revision,
+    RunEvent, Work,
 };
 use crate::plan::PlanId;
 
@@ -37,6 +38,10 @@ pub(crate) enum PlanEvent {
         head: Commit,
         /// Harness sessions can be resumed only under the lease that they began in.
         same_lease: bool,
+    },
+    /// A runner that takes the run up has found something changed.
+    Revised {
+        revision: Revision,
     },
     /// The plan is offered to the workers of a cluster.
     Dispatched {

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::tool::{Effect, NoArguments, Route, tool};
-use crate::event::RunId;
+use crate::event::{RunCommand, RunId};
 use crate::run::{self, Continuation, Overview, RunRequest, RunView, Runs, StartReply, Started, preview};
 use crate::spawn::LogRange;
 
@@ -143,7 +143,8 @@ pub(super) fn tools() -> Vec<Route> {
             "dry_run_phase",
             Effect::Reads,
             "Show what execute_phase would do with the same arguments, and start nothing: the waves, and each task's \
-             agent, harness, model, checks and whole prompt. The result is long; validate_plans is shorter.",
+             agent, harness, model, checks and whole prompt. Set `command` to `run` or `plan-phase` for \
+             what run_roadmap or plan_phase would do. The result is long; validate_plans is shorter.",
             |project, request: RunRequest| request.dry_run(project),
         ),
         tool(
@@ -153,6 +154,26 @@ pub(super) fn tools() -> Vec<Route> {
              with the run's id in `run`; follow it with get_run. Calling again is safe: it finds the run that is going, \
              or continues a stopped one, and never repeats a finished plan.",
             |project, request| run::start(project, request).map(Report::from),
+        ),
+        tool(
+            "run_roadmap",
+            Effect::Starts,
+            "Carry out the rest of the roadmap: plan each phase that has no plans, execute, review and verify it, and \
+             close its gaps. With `goal`, do that for one sentence, in any git repository; with `phase`, for one phase, \
+             plan file or feature folder. Set `budget` if the user gave one. Returns at once, like execute_phase.",
+            |project, request| {
+                run::start(project, RunRequest { command: RunCommand::Run, ..request }).map(Report::from)
+            },
+        ),
+        tool(
+            "plan_phase",
+            Effect::Starts,
+            "Have agents write and check the plans of `phase`, or with `gaps_only` plans for its gaps, and commit them. \
+             Nothing is executed. Returns at once; follow it with get_run. A phase with a `question` is answered with \
+             answer_checkpoint, giving its number as `plan`.",
+            |project, request| {
+                run::start(project, RunRequest { command: RunCommand::PlanPhase, ..request }).map(Report::from)
+            },
         ),
         tool(
             "get_run",

@@ -115,8 +115,13 @@ impl Project {
 
     /// The folder of a phase of the roadmap, which may have no plans or not exist yet.
     pub(crate) fn phase_for(&self, listed: &RoadmapPhase) -> Phase {
-        let name = || self.gsd.numbering.folder_name(&listed.number, &slug_of(&listed.name));
-        let found = self.phases().into_iter().filter(|phase| phase.number == listed.number);
+        self.phase_numbered(&listed.number, &listed.name)
+    }
+
+    /// The same for any number; `name` goes into the name of a new folder.
+    pub(crate) fn phase_numbered(&self, number: &PhaseNumber, name: &str) -> Phase {
+        let name = || self.gsd.numbering.folder_name(number, &slug_of(name));
+        let found = self.phases().into_iter().filter(|phase| phase.number == *number);
         found
             .max_by_key(|phase| phase.plans.len())
             .unwrap_or_else(|| self.phase_at(&self.home().join("phases").join(name())))

@@ -52,17 +52,11 @@ impl Project {
         Ok(in_dependency_order(with_dependencies(folders, &roadmap)))
     }
 
-    /// The current milestone's phases that are not ticked off, each after those it depends on.
-    pub(crate) fn unfinished_phases(&self) -> Result<Vec<PhaseEntry>, ProjectError> {
-        let (roadmap, mut folders) = (self.roadmap(), BTreeMap::new());
-        for number in roadmap.unfinished().map(|listed| &listed.number) {
-            let folder = match self.phase(number.as_str()) {
-                Err(ProjectError::Unplanned(_)) => None,
-                found => Some(found?).filter(|phase| !phase.plans.is_empty()),
-            };
-            folders.insert(number.clone(), folder);
-        }
-        Ok(in_dependency_order(with_dependencies(folders, &roadmap)))
+    /// Phases of one roadmap, planned or not, each after those it depends on.
+    pub(crate) fn in_order(&self, phases: Vec<Phase>) -> Vec<PhaseEntry> {
+        let roadmap = phases.first().map(|phase| self.roadmap_in(&phase.home())).unwrap_or_default();
+        let folders = phases.into_iter().map(|phase| (phase.number.clone(), Some(phase))).collect();
+        in_dependency_order(with_dependencies(folders, &roadmap))
     }
 }
 

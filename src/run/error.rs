@@ -11,12 +11,21 @@ use crate::plan::PlanId;
 use crate::schedule::Schedule;
 use crate::text::{self, Count};
 
+/// The code of [`RunError::NothingLeft`], which is no failure on the command line.
+pub(crate) const NOTHING_LEFT: &str = "nothing_to_run";
+
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum RunError {
     #[error("{0}")]
     Invalid(&'static str),
     #[error("`{}` has no plans", .0.display())]
     NoPlans(PathBuf),
+    #[error("there is no roadmap with phases in this project")]
+    NoRoadmap,
+    #[error("every phase of the roadmap is finished")]
+    NothingLeft,
+    #[error("no harness can write plans")]
+    NoPlanner,
     #[error("the phase has no wave `{wave}`")]
     NoSuchWave { wave: u32, waves: BTreeSet<u32> },
     #[error("the plans have {}, the first at {}:{}: {}", Count(.0.len(), "error"), .0[0].path.display(), .0[0].line, .0[0].message)]
@@ -73,6 +82,9 @@ impl Fault for RunError {
         match self {
             Self::Invalid(_) => (ErrorKind::Usage, "validation_error"),
             Self::NoPlans(_) => (ErrorKind::Usage, "no_plans"),
+            Self::NoRoadmap => (ErrorKind::NotFound, "no_roadmap"),
+            Self::NothingLeft => (ErrorKind::Conflict, NOTHING_LEFT),
+            Self::NoPlanner => (ErrorKind::Usage, "no_planner"),
             Self::NoSuchWave { .. } => (ErrorKind::Usage, "no_such_wave"),
             Self::InvalidPlans(_) => (ErrorKind::InvalidPlans, "invalid_plans"),
             Self::Busy(_) => (ErrorKind::Conflict, "runner_active"),
@@ -93,13 +105,15 @@ impl Fault for RunError {
 
     fn help(&self) -> Option<String> {
         Some(match self {
-            Self::NoPlans(_) => "plan the phase in GSD first".into(),
+            Self::NoPlans(_) => "plan it with `planwave plan-phase` or in GSD, or use `planwave run`".into(),
+            Self::NoRoadmap => "say what you want with `planwave run --goal TEXT`, or name a plan file".into(),
+            Self::NoPlanner => "a `command` harness plans only if `planner_harness` names it".into(),
             Self::NoSuchWave { waves, .. } => format!("its waves are {}", text::list(waves)),
             Self::InvalidPlans(_) => "nothing was started; `planwave validate` shows them all".into(),
             Self::Busy(_) => "watch it with `planwave logs --follow`, or stop it with `planwave cancel`".into(),
             Self::OtherBranch { target, .. } => format!("run `git switch {target}`, or merge it"),
             Self::StaleBranch { .. } => "merge your branch into it, or delete it if its work is merged".into(),
-            Self::NoRun => "start one with `planwave execute-phase PHASE`".into(),
+            Self::NoRun => "start one with `planwave run` or `planwave execute-phase PHASE`".into(),
             Self::UnknownPlan { known, .. } => format!("its plans are {}", text::list(known.iter().take(30))),
             Self::WhichPlan(waiting) if !waiting.is_empty() => format!("name one of {}", text::list(waiting)),
             Self::NothingToAccept { state: State::Waiting, plan } => format!("use `planwave answer {plan} TEXT`"),

@@ -4,6 +4,7 @@
 //!
 //! - `start` takes the lock, reads the plans and records the run as started.
 //! - `drive` asks the scheduler what is next, and takes each plan through `execute` and `land`.
+//! - `planning` has agents write a phase's plans, or plans for its gaps.
 //! - `phase` opens a phase, checks its waves and closes it.
 //! - `reconcile` matches the plans with what earlier runs recorded.
 //! - `undo` takes landed plans back.
@@ -20,6 +21,8 @@ mod live;
 mod lock;
 mod overview;
 mod phase;
+mod planning;
+mod planning_setup;
 pub(crate) mod preview;
 mod reconcile;
 pub(crate) mod report;
@@ -27,12 +30,13 @@ mod request;
 mod served;
 mod spending;
 mod start;
+mod stretch;
 mod undo;
 mod view;
 
 pub(crate) use control::{AgentLog, Document, LookAnswer, LookAnswers, Morning, OpenLooks, PhaseLooks, Recorded, Runs};
 pub(crate) use drive::Observer;
-pub(crate) use error::RunError;
+pub(crate) use error::{NOTHING_LEFT, RunError};
 pub(crate) use overview::Overview;
 pub(crate) use report::Report;
 pub(crate) use request::{RunRequest, optional_phase_spec, phase_spec};

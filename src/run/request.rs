@@ -1,26 +1,40 @@
 //! What a user asks of a run. The CLI, HTTP and MCP all fill in this one type.
 
+use std::path::Path;
+
 use clap::{Args, FromArgMatches, ValueEnum};
 use serde::de::{self, Deserializer};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::RunError;
+use super::planning_setup::PlanningSetup;
 use super::preview::{self, DryRun};
+use super::{RunError, stretch};
 use crate::cluster;
 use crate::error::Error;
-use crate::project::{Backend, Checkpoints, Isolation, ModelChoice, Order, PhaseEntry, Project};
+use crate::event::{RunCommand, RunRecord};
+use crate::project::{Backend, Checkpoints, Isolation, ModelChoice, Order, Phase, PhaseEntry, PhaseNumber, Project};
 use crate::roster::Roster;
 use crate::schedule::{Schedule, Selection};
+
+/// Those that `plan-phase` takes.
+const PLANNING_FLAGS: [&str; 5] = ["--harness", "--model", "--budget", "--gaps", "--auto"];
 
 const EXPECTED_PHASE: &str = "expected a phase, such as \"7\"";
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, Args, schemars::JsonSchema, utoipa::ToSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct RunRequest {
+    /// `execute-phase` if left out. `run` also plans phases and gaps, and needs no `phase`; `plan-phase` only plans
+    #[arg(skip)]
+    #[serde(default)]
+    pub command: RunCommand,
     /// A number such as 7, 07 or 2.1, a folder name or a path
-    #[serde(deserialize_with = "phase_spec")]
+    #[serde(default, deserialize_with = "phase_spec_or_empty")]
     pub phase: String,
+    /// For `run`: add a phase with this goal to the roadmap, and run it
+    #[arg(long, value_name = "TEXT", hide = true, allow_hyphen_values = true)]
+    pub goal: Option<String>,
     /// Go on through later phases, up to and including this one
     #[arg(long, value_name = "PHASE")]
     #[serde(default, deserialize_with = "optional_phase_spec")]
@@ -29,8 +43,8 @@ pub(crate) struct RunRequest {
     #[arg(long, value_name = "N", conflicts_with = "through")]
     pub wave: Option<u32>,
     /// Run only plans with `gap_closure: true`
-    #[arg(long)]
-    #[serde(default)]
+    #[arg(long, alias = "gaps")]
+    #[serde(default, alias = "gaps")]
     pub gaps_only: bool,
     /// How many plans may run at once
     #[arg(short, long, value_name = "N")]
@@ -67,11 +81,16 @@ pub(crate) struct RunRequest {
     /// Run plans on the workers of this Temporal server
     #[arg(long, value_name = "ADDRESS")]
     pub temporal: Option<String>,
+    /// The phases that the run has covered so far. They stay part of it when they are finished.
+    #[arg(skip)]
+    #[serde(skip)]
+    pub begun: Vec<PhaseNumber>,
 }
 
 impl RunRequest {
     /// The project with this request's flags in place of its settings.
     pub(crate) fn applied_to(&self, mut project: Project) -> Result<Project, Error> {
+        self.check_aim()?;
         let settings = &mut project.settings;
         settings.jobs = self.jobs.unwrap_or(settings.jobs);
         settings.backend = self.backend.unwrap_or(settings.backend);
@@ -80,7 +99,8 @@ impl RunRequest {
         settings.budget = self.budget.or(settings.budget);
         let auto = |is_set: bool| is_set.then_some(Checkpoints::Auto);
         let chosen = self.checkpoints.or(auto(self.auto)).or(settings.checkpoints).or(auto(settings.auto));
-        settings.checkpoints = Some(chosen.unwrap_or(Checkpoints::Ask));
+        let usual = if self.command == RunCommand::Run { Checkpoints::Defer } else { Checkpoints::Ask };
+        settings.checkpoints = Some(chosen.unwrap_or(usual));
         settings.auto = chosen == Some(Checkpoints::Auto);
         if settings.jobs == 0 {
             return Err(RunError::Invalid("`--jobs` must be at least 1").into());
@@ -112,18 +132,65 @@ impl RunRequest {
         Ok(project)
     }
 
+    fn check_aim(&self) -> Result<(), RunError> {
+        let refusal = match (self.command, &self.goal) {
+            (RunCommand::Run, None) => return Ok(()),
+            (RunCommand::Run, Some(goal)) if goal.trim().is_empty() => "the goal is empty",
+            (RunCommand::Run, Some(_)) if !self.phase.is_empty() || self.through.is_some() => {
+                "a goal is a phase of its own, so it takes no path, phase or `--through`"
+            }
+            (RunCommand::Run, Some(_)) => return Ok(()),
+            (_, Some(_)) => "a goal is for `run`, as in `planwave run --goal TEXT`",
+            (_, None) if self.phase.is_empty() => "missing field `phase`: name one, such as 7",
+            (_, None) => return Ok(()),
+        };
+        Err(RunError::Invalid(refusal))
+    }
+
+    /// Whether the command may call the planner.
+    pub(crate) fn plans(&self) -> bool {
+        self.command != RunCommand::ExecutePhase
+    }
+
+    /// The phase that was asked for; `None` if the roadmap decides.
+    pub(crate) fn first_phase(&self, project: &Project) -> Result<Option<Phase>, Error> {
+        Ok(match &self.goal {
+            Some(goal) => Some(stretch::for_goal(project, goal, self.begun.first())),
+            None if self.is_for_roadmap() => None,
+            None if self.plans() => Some(stretch::named(project, &self.phase)?),
+            None => Some(project.phase(&self.phase)?),
+        })
+    }
+
+    fn is_for_roadmap(&self) -> bool {
+        self.command == RunCommand::Run && self.phase.is_empty() && self.goal.is_none()
+    }
+
+    /// Whether `run` is what this request, whose first phase is in `folder`, goes on with.
+    pub(crate) fn continues(&self, run: &RunRecord, folder: Option<&Path>) -> bool {
+        let was_for_roadmap =
+            || run.started_by == RunCommand::Run && Self::of(run).is_ok_and(|earlier| earlier.is_for_roadmap());
+        run.started_by == self.command
+            && folder.map_or_else(was_for_roadmap, |folder| run.phase == folder && !was_for_roadmap())
+    }
+
+    fn phases(&self, project: &Project) -> Result<Vec<PhaseEntry>, Error> {
+        Ok(match (self.first_phase(project)?, self.through.as_deref(), self.command) {
+            (Some(first), _, RunCommand::ExecutePhase) if first.plans.is_empty() => {
+                return Err(RunError::NoPlans(first.dir).into());
+            }
+            (Some(first), Some(last), RunCommand::ExecutePhase) => project.phases_through(&first, last)?,
+            (Some(first), None, _) | (Some(first), _, RunCommand::PlanPhase) => vec![PhaseEntry::from(first)],
+            (first, last, _) => project.in_order(stretch::of_roadmap(project, first.as_ref(), last, &self.begun)?),
+        })
+    }
+
     /// Reads the plans. A dry run shows this schedule, and a run follows it.
     pub(crate) fn schedule(&self, project: &Project) -> Result<Schedule, Error> {
-        let first = project.phase(&self.phase)?;
-        if first.plans.is_empty() {
-            return Err(RunError::NoPlans(first.dir).into());
-        }
-        let phases = match &self.through {
-            Some(last) => project.phases_through(&first, last)?,
-            None => vec![PhaseEntry::from(first)],
-        };
+        let phases = self.phases(project)?;
+        let gaps_only = self.gaps_only && self.command != RunCommand::PlanPhase;
         let model = self.model.clone().map(ModelChoice::from);
-        let selection = Selection { wave: self.wave, gaps_only: self.gaps_only, harness: self.harness.clone(), model };
+        let selection = Selection { wave: self.wave, gaps_only, harness: self.harness.clone(), model };
         let schedule = Schedule::resolve(project, &Roster::load(project), phases, &selection)?;
         match self.wave {
             Some(wave) if !schedule.has_errors() && !schedule.plans.iter().any(|plan| plan.wave == wave) => {
@@ -134,25 +201,45 @@ impl RunRequest {
         }
     }
 
-    /// What `execute-phase --dry-run` shows.
+    /// What `--dry-run` shows.
     pub(crate) fn dry_run(&self, project: Project) -> Result<DryRun, Error> {
         let project = self.applied_to(project)?;
-        preview::dry_run(&project, &self.schedule(&project)?)
+        preview::dry_run(&project, &self.schedule(&project)?, self.planning(&project).as_ref())
+    }
+
+    /// `None` for a command that never plans.
+    pub(crate) fn planning<'a>(&'a self, project: &'a Project) -> Option<PlanningSetup<'a>> {
+        self.plans().then(|| self.planning_setup(project))
+    }
+
+    pub(crate) fn planning_setup<'a>(&'a self, project: &'a Project) -> PlanningSetup<'a> {
+        PlanningSetup {
+            project,
+            harness: self.harness.as_deref(),
+            model: self.model.as_deref(),
+            goal: self.goal.as_deref(),
+            only_plans: self.command == RunCommand::PlanPhase,
+            gaps: self.gaps_only,
+            may_ask: project.settings.checkpoints == Some(Checkpoints::Ask),
+        }
     }
 
     /// The reverse of [`Self::arguments`].
-    pub(super) fn from_arguments(arguments: &[String]) -> Result<Self, RunError> {
-        let parser = Self::augment_args(clap::Command::new("execute-phase").no_binary_name(true));
-        let request = parser.try_get_matches_from(arguments).and_then(|matches| Self::from_arg_matches(&matches));
+    pub(super) fn of(run: &RunRecord) -> Result<Self, RunError> {
+        let parser = Self::augment_args(clap::Command::new("run").no_binary_name(true));
+        let parser = parser.mut_arg("phase", |arg| arg.required(false).default_value(""));
+        let request = parser.try_get_matches_from(&run.arguments).and_then(|matches| Self::from_arg_matches(&matches));
+        let request = request.map(|request| Self { command: run.started_by, ..request });
         request.map_err(|_| RunError::Invalid("the run's options cannot be read; start its phase again instead"))
     }
 
-    /// The arguments of `execute-phase` that ask for the same, `--retry` apart.
+    /// The arguments of its command that ask for the same, `--retry` apart.
     pub(crate) fn arguments(&self) -> Vec<String> {
         fn name(value: impl ValueEnum) -> Option<String> {
             value.to_possible_value().map(|value| value.get_name().to_owned())
         }
         let values = [
+            ("goal", self.goal.clone()),
             ("through", self.through.clone()),
             ("wave", self.wave.map(|wave| wave.to_string())),
             ("jobs", self.jobs.map(|jobs| jobs.to_string())),
@@ -166,9 +253,13 @@ impl RunRequest {
             ("temporal", self.temporal.clone()),
         ];
         let values = values.into_iter().filter_map(|(flag, value)| Some(format!("--{flag}={}", value?)));
-        let switches = [("--gaps-only", self.gaps_only), ("--auto", self.auto && self.checkpoints.is_none())];
+        let only_plans = self.command == RunCommand::PlanPhase;
+        let gaps = if only_plans { "--gaps" } else { "--gaps-only" };
+        let switches = [(gaps, self.gaps_only), ("--auto", self.auto && self.checkpoints.is_none())];
         let switches = switches.into_iter().filter(|(_, on)| *on).map(|(flag, _)| flag.to_owned());
-        std::iter::once(self.phase.clone()).chain(values).chain(switches).collect()
+        let applies = |flag: &String| !only_plans || PLANNING_FLAGS.iter().any(|known| flag.starts_with(known));
+        let phase = Some(self.phase.clone()).filter(|phase| !phase.is_empty());
+        phase.into_iter().chain(values.chain(switches).filter(applies)).collect()
     }
 }
 
@@ -184,4 +275,8 @@ pub(crate) fn optional_phase_spec<'de, D: Deserializer<'de>>(input: D) -> Result
 
 pub(crate) fn phase_spec<'de, D: Deserializer<'de>>(input: D) -> Result<String, D::Error> {
     optional_phase_spec(input)?.ok_or_else(|| de::Error::custom(EXPECTED_PHASE))
+}
+
+fn phase_spec_or_empty<'de, D: Deserializer<'de>>(input: D) -> Result<String, D::Error> {
+    Ok(optional_phase_spec(input)?.unwrap_or_default())
 }

@@ -57,6 +57,10 @@ pub(crate) struct PhaseView {
     pub verified: Option<Score>,
     #[schema(value_type = Option<String>)]
     pub verification: Option<PathBuf>,
+    /// What its planner or plan checker waits for. `answer` takes the phase's number.
+    pub question: Option<Question>,
+    /// What the planner decided in the user's place.
+    pub guesses: Vec<String>,
     pub sessions: Vec<SessionView>,
 }
 
@@ -203,9 +207,21 @@ impl RunView {
 impl PhaseView {
     fn new(record: PhaseRecord) -> Self {
         let state = record.shown_state();
-        let PhaseRecord { number, dir, gaps, unconfirmed, verified, report, agents, .. } = record;
+        let PhaseRecord { number, dir, gaps, unconfirmed, verified, report, agents, planning, .. } = record;
+        let (question, guesses) = (planning.question().cloned(), planning.guesses);
         let sessions = agents.into_iter().map(SessionView::new).collect();
-        Self { phase: number, path: dir, state, gaps, unconfirmed, verified, verification: report, sessions }
+        Self {
+            phase: number,
+            path: dir,
+            state,
+            gaps,
+            unconfirmed,
+            verified,
+            verification: report,
+            question,
+            guesses,
+            sessions,
+        }
     }
 }
 

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use crate::error::{At, Error};
-use crate::project::Project;
+use crate::project::{Project, Settings};
 use crate::run::RunError;
 use crate::text;
 use crate::workspace::Git;
@@ -16,18 +16,19 @@ macro_rules! files {
     };
 }
 
-const FILES: [(&str, &str); 11] = files![
+pub(crate) const GOAL: &str = "Count and rank words";
+
+const FILES: [(&str, &str); 10] = files![
     "planwave.toml" <- "planwave.toml",
     "scripted-agent.sh" <- "scripted-agent.sh",
     ".claude/agents/shell-pro.md" <- "shell-pro.md",
     ".claude/agents/tech-writer.md" <- "tech-writer.md",
     ".planning/available_agents.md" <- "available_agents.md",
-    ".planning/ROADMAP.md" <- "ROADMAP.md",
-    ".planning/STATE.md" <- "STATE.md",
-    ".planning/phases/01-word-tools/01-01-PLAN.md" <- "01-01-PLAN.md",
-    ".planning/phases/01-word-tools/01-02-PLAN.md" <- "01-02-PLAN.md",
-    ".planning/phases/01-word-tools/01-03-PLAN.md" <- "01-03-PLAN.md",
-    ".planning/phases/01-word-tools/01-04-PLAN.md" <- "01-04-PLAN.md",
+    "prepared/01-01-PLAN.md" <- "01-01-PLAN.md",
+    "prepared/01-02-PLAN.md" <- "01-02-PLAN.md",
+    "prepared/01-03-PLAN.md" <- "01-03-PLAN.md",
+    "prepared/01-04-PLAN.md" <- "01-04-PLAN.md",
+    "prepared/01-05-PLAN.md" <- "01-05-PLAN.md",
 ];
 
 /// Makes the project in `dir`, which must be new or empty, or else in a new temporary folder.
@@ -57,14 +58,16 @@ pub(crate) fn create(dir: Option<PathBuf>) -> Result<Project, Error> {
         git.run(&["config", key, value])?;
     }
     git.run(&["add", "--all", "--force"])?;
-    git.run(&["commit", "-q", "-m", "docs(01): plan the word tools"])?;
+    git.run(&["commit", "-q", "-m", "chore: set up the demo"])?;
 
     let mut project = Project::discover(&root, None)?;
     // Whatever the user's own settings say, no other agent may be started, and nobody notified.
     let settings = &mut project.settings;
-    settings.default_harness = Some("scripted".into());
-    (settings.fallback_harness, settings.verifier_harness, settings.conflict_harness, settings.notify) =
-        (None, None, None, None);
+    let Settings { default_harness, planner_harness, review_harness, verifier_harness, .. } = settings;
+    for harness in [default_harness, planner_harness, review_harness, verifier_harness] {
+        *harness = Some("scripted".into());
+    }
+    (settings.fallback_harness, settings.conflict_harness, settings.notify) = (None, None, None);
     settings.worktree_dir = Some(std::env::temp_dir());
     Ok(project)
 }

@@ -3,16 +3,19 @@
 use serde::Serialize;
 
 use crate::error::Error;
+use crate::event::RunState;
 use crate::harness::{self, Harness};
 use crate::project::{Backend, Project};
 use crate::prompt::Templates;
 use crate::roster::{ROSTER_FILE, Roster};
 use crate::spawn::{Launches, SessionState, SpawnError};
+use crate::store::Store;
 use crate::team::{SessionFilter, SessionKind, Team};
 use crate::text::{self, Count};
 use crate::workspace::provision::Provision;
 use crate::workspace::{Git, Repo};
 
+const RUNS_REPLAYED: usize = 10;
 const OLDEST_GIT: [u32; 2] = [2, 36];
 
 #[derive(Debug, Clone, Serialize)]
@@ -81,7 +84,7 @@ fn phases(project: &Project) -> Finding {
         0 => Finding::warning(
             "project",
             format!("no plans in `{root}/.planning/phases`"),
-            "plan a phase with `/gsd:plan-phase`, or try `planwave demo`",
+            "plan a phase with `planwave plan-phase` or `/gsd:plan-phase`, or try `planwave demo`",
         ),
         plans => {
             Finding::ok("project", format!("{root}: {} in {}", Count(plans, "plan"), Count(phases.len(), "phase")))
@@ -167,9 +170,23 @@ fn backends(project: &Project) -> Vec<Finding> {
     std::iter::once(tmux).chain(sandbox).collect()
 }
 
+/// The records are what a run goes by, so one that its events do not explain may mislead whoever reads the log.
+fn database(repo: &Repo) -> Result<Vec<Finding>, Error> {
+    let (store, mut findings) = (Store::open(repo)?, Vec::new());
+    store.check()?;
+    for run in store.runs()?.into_iter().filter(|run| run.actual_state() != RunState::Running).take(RUNS_REPLAYED) {
+        let detail = format!("the events of run `{}` do not give its records", run.id);
+        if store.is_explained(run)? == Some(false) {
+            findings.push(Finding::warning("database", detail, "the run can go on; please report this as a fault"));
+        }
+    }
+    Ok(findings)
+}
+
 fn leftovers(project: &Project, repo: &Repo) -> Result<Vec<Finding>, Error> {
     let mut findings = Vec::new();
     if repo.state_dir().exists() {
+        findings.extend(database(repo)?);
         let sessions = Team::open(project)?.sessions().list(&SessionFilter::default())?.into_iter();
         let orphans = sessions.filter(|found| found.state == SessionState::Orphaned && found.kind != SessionKind::Task);
         findings.extend(orphans.map(|orphan| {

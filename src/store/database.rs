@@ -5,7 +5,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ToSqlOutput, ValueRef};
-use rusqlite::{Connection, ToSql, Transaction, TransactionBehavior};
+use rusqlite::{Connection, ErrorCode, ToSql, Transaction, TransactionBehavior};
 use rusqlite_migration::{M, Migrations};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -13,8 +13,13 @@ use serde::de::DeserializeOwned;
 use crate::error::{ErrorKind, Fault};
 use crate::workspace::{Repo, WorkspaceError};
 
+const FILE: &str = "state.db";
+
 /// A released migration is never edited; a change of format is one more line here.
-const MIGRATIONS: &[M<'static>] = &[M::up(include_str!("migrations/001-initial.sql"))];
+const MIGRATIONS: &[M<'static>] = &[
+    M::up(include_str!("migrations/001-initial.sql")),
+    M::up(include_str!("migrations/002-events-explain-records.sql")),
+];
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum StoreError {
@@ -22,6 +27,8 @@ pub(crate) enum StoreError {
     TooNew { path: PathBuf, found: u32 },
     #[error("could not open the run database `{}`: {cause}", path.display())]
     Open { path: PathBuf, cause: Box<rusqlite_migration::Error> },
+    #[error("the run database `{}` is damaged: {found}", path.display())]
+    Damaged { path: PathBuf, found: String },
     #[error("the run database failed: {0}")]
     Query(rusqlite::Error),
     #[error(transparent)]
@@ -31,7 +38,12 @@ pub(crate) enum StoreError {
 // Not `#[from]`: SQLite's errors repeat themselves in their causes.
 impl From<rusqlite::Error> for StoreError {
     fn from(error: rusqlite::Error) -> Self {
-        Self::Query(error)
+        match error.sqlite_error_code() {
+            Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => {
+                Self::Damaged { path: FILE.into(), found: error.to_string() }
+            }
+            _ => Self::Query(error),
+        }
     }
 }
 
@@ -39,7 +51,7 @@ impl Fault for StoreError {
     fn class(&self) -> (ErrorKind, &'static str) {
         match self {
             Self::TooNew { .. } => (ErrorKind::Usage, "store_too_new"),
-            Self::Open { .. } => (ErrorKind::Unavailable, "store_unreadable"),
+            Self::Open { .. } | Self::Damaged { .. } => (ErrorKind::Unavailable, "store_unreadable"),
             Self::Query(_) => (ErrorKind::Failed, "store_error"),
             Self::Workspace(error) => error.class(),
         }
@@ -48,8 +60,8 @@ impl Fault for StoreError {
     fn help(&self) -> Option<String> {
         match self {
             Self::TooNew { .. } => Some("upgrade planwave".into()),
-            Self::Open { .. } => {
-                Some("move the file away to start afresh; landed work and branches do not depend on it".into())
+            Self::Open { .. } | Self::Damaged { .. } => {
+                Some("move the file away to start afresh, with its `-wal` and `-shm` files; it is under `planwave/` in your git folder, and landed work and branches do not depend on it".into())
             }
             Self::Query(_) | Self::Workspace(_) => None,
         }
@@ -61,7 +73,7 @@ pub(crate) struct Store(Mutex<Connection>);
 
 impl Store {
     pub(crate) fn open(repo: &Repo) -> Result<Self, StoreError> {
-        let path = repo.state_dir().join("state.db");
+        let path = repo.state_dir().join(FILE);
         // SQLite does not wait for another process that is switching the journal mode.
         let _turn = repo.lock("store")?;
         let unreadable = |cause| StoreError::Open { path: path.clone(), cause: Box::new(cause) };
@@ -73,6 +85,19 @@ impl Store {
             Migrations::from_slice(MIGRATIONS).to_latest(&mut connection).map_err(unreadable)?;
         }
         Ok(Self(Mutex::new(connection)))
+    }
+
+    /// Reads every page, so that damage shows before an agent is paid rather than in the night.
+    pub(crate) fn check(&self) -> Result<(), StoreError> {
+        let db = self.connection();
+        let found = db.query_row("PRAGMA quick_check(1)", [], |row| row.get::<_, String>(0)).map_err(StoreError::from);
+        match found {
+            Ok(found) if found == "ok" => Ok(()),
+            Ok(found) | Err(StoreError::Damaged { found, .. }) => {
+                Err(StoreError::Damaged { path: db.path().unwrap_or(FILE).into(), found })
+            }
+            Err(error) => Err(error),
+        }
     }
 
     pub(super) fn connection(&self) -> MutexGuard<'_, Connection> {

@@ -5,13 +5,28 @@ use rusqlite::types::Type;
 use rusqlite::{Connection, params};
 
 use super::database::Json;
-use super::runs::{part, update_part, update_run};
+use super::runs::{StoredRun, part, put_run, update_part, update_run};
 use super::{Store, StoreError};
-use crate::event::{Dispatch, Entry, Event, PhaseRecord, PlanEvent, PlanRecord, RunId};
+use crate::event::{Dispatch, Entry, Event, PhaseRecord, PlanEvent, PlanRecord, RunEvent, RunId};
 
 impl Store {
     pub(crate) fn append(&self, run: &RunId, event: Event) -> Result<Entry, StoreError> {
         self.write(|db| append(db, run, event))
+    }
+
+    /// Records a run as started from the records in `recalled`, and what `revisions` then make of them.
+    /// Returns the id of the first entry.
+    pub(crate) fn begin(&self, recalled: StoredRun, resumed: bool, revisions: Vec<Event>) -> Result<i64, StoreError> {
+        self.write(|db| {
+            put_run(db, &recalled)?;
+            let StoredRun { run, phases, plans } = recalled;
+            let id = run.id.clone();
+            let first =
+                append(db, &id, Event::Run { event: RunEvent::Started { resumed, target: run.target.clone() } })?;
+            append(db, &id, Event::Run { event: RunEvent::Recalled { run: Box::new(run), phases, plans } })?;
+            revisions.into_iter().try_for_each(|event| append(db, &id, event).map(drop))?;
+            Ok(first.id)
+        })
     }
 
     /// Appends a plan's event only if `allowed` holds at that moment, and says whether it did.

@@ -2,6 +2,7 @@
 
 mod database;
 mod events;
+mod replay;
 mod runs;
 pub(crate) mod sessions;
 

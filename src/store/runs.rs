@@ -9,9 +9,8 @@ use serde::de::DeserializeOwned;
 use super::database::Json;
 use super::{Store, StoreError};
 use crate::event::{AgentRun, PhaseRecord, PlanRecord, RunId, RunRecord, Usage};
-use crate::process::ProcessId;
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub(crate) struct StoredRun {
     pub run: RunRecord,
     pub phases: Vec<PhaseRecord>,
@@ -53,23 +52,6 @@ impl Part for PhaseRecord {
 }
 
 impl Store {
-    /// Stores a run as the latest, in place of whatever it held before.
-    pub(crate) fn put_run(&self, stored: &StoredRun) -> Result<(), StoreError> {
-        self.write(|db| {
-            db.execute(
-                "INSERT INTO runs (id, turn, record) VALUES (?1, (SELECT coalesce(max(turn), 0) + 1 FROM runs), ?2)
-                 ON CONFLICT (id) DO UPDATE SET turn = excluded.turn, record = excluded.record",
-                params![stored.run.id.as_str(), Json(&stored.run)],
-            )?;
-            put_parts(db, &stored.run.id, &stored.phases)?;
-            put_parts(db, &stored.run.id, &stored.plans)
-        })
-    }
-
-    pub(crate) fn hand_over(&self, id: &RunId, owner: ProcessId) -> Result<(), StoreError> {
-        self.write(|db| update_run(db, id, |run| run.owner = owner))
-    }
-
     /// The latest first.
     pub(crate) fn runs(&self) -> Result<Vec<RunRecord>, StoreError> {
         Ok(records(&self.connection(), "SELECT record FROM runs ORDER BY turn DESC", [])?)
@@ -104,6 +86,17 @@ impl Store {
         );
         Ok(record(&self.connection(), &query, [path.to_string_lossy()]).optional()?)
     }
+}
+
+/// Stores a run as the latest, in place of whatever it held before.
+pub(super) fn put_run(db: &Connection, stored: &StoredRun) -> rusqlite::Result<()> {
+    db.execute(
+        "INSERT INTO runs (id, turn, record) VALUES (?1, (SELECT coalesce(max(turn), 0) + 1 FROM runs), ?2)
+         ON CONFLICT (id) DO UPDATE SET turn = excluded.turn, record = excluded.record",
+        params![stored.run.id.as_str(), Json(&stored.run)],
+    )?;
+    put_parts(db, &stored.run.id, &stored.phases)?;
+    put_parts(db, &stored.run.id, &stored.plans)
 }
 
 fn put_parts<P: Part>(db: &Connection, run: &RunId, parts: &[P]) -> rusqlite::Result<()> {

@@ -6,6 +6,7 @@ mod document;
 mod gap;
 mod looks;
 mod markdown;
+mod planned;
 mod progress;
 mod render;
 mod report;
@@ -25,6 +26,7 @@ mod tests;
 
 pub(crate) use gap::{Gap, faulty_files, texts};
 pub(crate) use looks::human_checks;
+pub(crate) use planned::{NewPhase, Planned};
 pub(crate) use report::{Report, report_path};
 pub(crate) use status::{Status, document_path, verification_status};
 pub(crate) use summary::{Summary, TaskSummary};

@@ -20,16 +20,21 @@ pub(crate) struct AgentLog {
 }
 
 impl Runs {
-    /// The logs of the launches of a plan, or of one of its tasks, oldest first.
+    /// The logs of the launches of a plan, of one of its tasks, or of a phase itself, oldest first.
     pub(crate) fn launches(
         &self,
         run: Option<&RunId>,
         plan: &str,
         task: Option<u32>,
     ) -> Result<Vec<(String, Log)>, Error> {
-        let record = self.plan(run, plan, task)?;
-        let agents = record.agents.iter().filter(|agent| task.is_none() || agent.task == task);
-        Ok(agents.filter_map(|agent| self.titled_log(record.id.as_str(), agent)).collect())
+        let (owner, agents) = match self.plan(run, plan, task) {
+            Ok(record) => (record.id.to_string(), record.agents),
+            Err(error) => {
+                self.phase(run, plan).map(|phase| (format!("phase {}", phase.number), phase.agents)).ok_or(error)?
+            }
+        };
+        let agents = agents.iter().filter(|agent| task.is_none() || agent.task == task);
+        Ok(agents.filter_map(|agent| self.titled_log(&owner, agent)).collect())
     }
 
     /// What [`Self::launches`] printed, or only one `attempt` at the task.

@@ -3,9 +3,9 @@
 use std::time::{Duration, Instant};
 
 use crate::error::Error;
-use crate::event::{Entry, PlanRecord, RunId, RunRecord, RunState, State};
+use crate::event::{Entry, PhaseRecord, PhaseState, PlanRecord, RunId, RunRecord, RunState, State};
 use crate::plan::PlanId;
-use crate::project::Project;
+use crate::project::{PhaseNumber, Project};
 use crate::run::{RunError, RunView};
 use crate::store::{Store, StoredRun};
 use crate::workspace::Repo;
@@ -55,7 +55,11 @@ impl Runs {
     }
 
     pub(crate) fn plan_state(&self, run: Option<&RunId>, plan: &str) -> Result<State, Error> {
-        self.plan(run, plan, None).map(|record| record.state)
+        let of_phase =
+            |phase: PhaseRecord| if phase.state == PhaseState::Passed { State::Done } else { State::Running };
+        self.plan(run, plan, None)
+            .map(|record| record.state)
+            .or_else(|error| self.phase(run, plan).map(of_phase).ok_or(error))
     }
 
     pub(super) fn plan(&self, run: Option<&RunId>, plan: &str, task: Option<u32>) -> Result<PlanRecord, Error> {
@@ -83,12 +87,36 @@ impl Runs {
         Ok(self.store.with_parts(self.record(run)?)?)
     }
 
+    /// Without a run, from the latest that has the phase.
+    pub(super) fn phase(&self, run: Option<&RunId>, spec: &str) -> Option<PhaseRecord> {
+        let stored = self.stored(Some(run.unwrap_or(&RunId::new(spec)))).ok()?;
+        stored.phases.into_iter().find(|phase| names_phase(spec, phase))
+    }
+
+    fn latest_of_phase(&self, spec: &str) -> Result<Option<RunRecord>, Error> {
+        for run in self.store.runs()? {
+            if self.store.parts::<PhaseRecord>(&run.id)?.iter().any(|phase| names_phase(spec, phase)) {
+                return Ok(Some(run));
+            }
+        }
+        Ok(None)
+    }
+
+    /// A phase's number or folder stands for its latest run.
     pub(crate) fn record(&self, run: Option<&RunId>) -> Result<RunRecord, Error> {
         Ok(match run {
-            Some(id) => self.store.run(id)?.ok_or_else(|| RunError::UnknownRun(id.clone()))?,
+            Some(id) => match self.store.run(id)? {
+                Some(run) => run,
+                None => self.latest_of_phase(id.as_str())?.ok_or_else(|| RunError::UnknownRun(id.clone()))?,
+            },
             None => self.store.latest_run()?.ok_or(RunError::NoRun)?,
         })
     }
+}
+
+pub(super) fn names_phase(spec: &str, phase: &PhaseRecord) -> bool {
+    PhaseNumber::from(spec.to_owned()) == PhaseNumber::from(phase.number.clone())
+        || !spec.is_empty() && phase.dir.ends_with(spec)
 }
 
 /// `7-2`, `07-02` and the plan's path all name `07-02`.

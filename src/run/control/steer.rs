@@ -4,14 +4,17 @@ use std::time::{Duration, Instant};
 
 use serde::Serialize;
 
-use super::runs::Runs;
+use super::runs::{Runs, names_phase};
 use super::stop::stop_agents;
 use crate::cluster;
 use crate::error::Error;
-use crate::event::{Event, PlanEvent, PlanRecord, QuestionKind, Reply, RunEvent, RunId, RunState, State};
+use crate::event::{
+    Event, PhaseEvent, PlanEvent, PlanRecord, PlanningEvent, QuestionKind, Reply, RunEvent, RunId, RunState, State,
+};
 use crate::plan::PlanId;
 use crate::run::lock::RECORDS_LOCK;
 use crate::run::{RunError, RunView};
+use crate::store::StoredRun;
 
 /// How long `cancel` waits for the runner to stop its agents.
 const CANCEL_PATIENCE: Duration = Duration::from_secs(30);
@@ -41,6 +44,9 @@ impl Runs {
         if text.trim().is_empty() {
             return Err(RunError::Invalid("the answer is empty").into());
         }
+        if let Some(recorded) = self.answer_planner(run, plan, text.trim())? {
+            return Ok(recorded);
+        }
         let event = PlanEvent::Answered { text: text.trim().to_owned() };
         let is_asking =
             |plan: &PlanRecord| plan.question.as_ref().is_some_and(|asked| task.is_none_or(|task| task == asked.task));
@@ -48,6 +54,30 @@ impl Runs {
             Some(task) => RunError::OtherQuestion { plan, task },
             None => RunError::NotWaiting { plan, state },
         })
+    }
+
+    /// `None` unless the planning of the phase that `asked` names is waiting, or of any phase while no plan is.
+    fn answer_planner(&self, run: Option<&RunId>, asked: Option<&str>, text: &str) -> Result<Option<Recorded>, Error> {
+        let _records = self.repo.lock(RECORDS_LOCK)?;
+        let named = asked.map(RunId::new);
+        let Ok(StoredRun { run, phases, plans }) = self.stored(run.or(named.as_ref())) else { return Ok(None) };
+        let no_plan_waits = plans.iter().all(|plan| plan.question.is_none());
+        let mut meant =
+            phases.iter().enumerate().filter(|(_, phase)| asked.map_or(no_plan_waits, |spec| names_phase(spec, phase)));
+        let Some((index, phase, question)) =
+            meant.find_map(|(index, phase)| Some((index, phase, phase.planning.question()?)))
+        else {
+            return Ok(None);
+        };
+        let event = PhaseEvent::Planning { planning: PlanningEvent::Answered { text: text.into() } };
+        self.store.append(&run.id, Event::Phase { index, phase: phase.number.clone(), event })?;
+        Ok(Some(Recorded {
+            plan: PlanId::new(&phase.number),
+            live: run.actual_state() == RunState::Running,
+            command: run.command(),
+            goes_to_agent: !Reply { question: question.clone(), text: text.into() }.lets_pass(),
+            run: run.id,
+        }))
     }
 
     /// Overrules the verdict on a plan's task at hand, keeping its work.

@@ -8,14 +8,18 @@ use tokio::task::JoinSet;
 
 use super::finish::finish;
 use super::notify::Notifier;
+use super::phase_end;
 use super::plan_run::PlanRun;
 use super::plan_watcher::PlanWatcher;
 use crate::error::Error;
-use crate::event::{AgentEvent, Entry, Event, PlanEvent, PlanRecord, QuestionKind, RunEvent, RunState};
+use crate::event::{
+    AgentEvent, Entry, Event, PhaseEvent, PlanEvent, PlanRecord, PlanningEvent, PlanningStage, QuestionKind,
+    RunCommand, RunEvent, RunState,
+};
 use crate::process::{ExitRequest, ExitRequests};
 use crate::project::Checkpoints;
 use crate::run::live::RunContext;
-use crate::run::phase::{self, MergedWork, PhaseCloser};
+use crate::run::phase::{self, MergedWork};
 use crate::run::{RunError, RunRequest, RunView};
 use crate::schedule::{Action, Input, PhaseIndex, PlanIndex, Policy, Scheduler, Standing};
 
@@ -54,6 +58,8 @@ struct Driver<'a> {
     answered_early: HashSet<PlanIndex>,
     seen: i64,
     warned_of_unknown_cost: bool,
+    /// This pass starts no plan.
+    only_plans: bool,
 }
 
 /// Follows the schedule, and acts on the entries after the one with id `after`.
@@ -76,6 +82,7 @@ pub(crate) fn pass(
         answered_early: HashSet::new(),
         seen: after,
         warned_of_unknown_cost: false,
+        only_plans: false,
     };
     let threads = policy.jobs.saturating_add(run.schedule.phases.len() + 4).min(4096);
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().max_blocking_threads(threads).build();
@@ -101,7 +108,7 @@ impl Driver<'_> {
     async fn drive(&mut self) -> Result<(), Error> {
         let mut exit_requests = ExitRequests::listen().map_err(RunError::Runner)?;
         let mut news = tokio::time::interval(NEWS_INTERVAL);
-        let outcome = self.hold_back_stopped_plans();
+        let outcome = self.plan_first().and_then(|()| self.hold_back_stopped_plans());
         self.halt_on(outcome);
         loop {
             let outcome = self.read_news().and_then(|()| self.dispatch());
@@ -137,6 +144,17 @@ impl Driver<'_> {
         }
     }
 
+    /// `plan-phase` does nothing else, and a draft that was cut off while it landed must not run in part.
+    fn plan_first(&mut self) -> Result<(), Error> {
+        let phases = self.run.recorder.stored()?.phases;
+        let landing = phases.iter().position(|phase| phase.planning.stage == PlanningStage::Landing);
+        if let Some(index) = landing.or((self.run.request.command == RunCommand::PlanPhase).then_some(0)) {
+            self.only_plans = true;
+            self.spawn(move |run, watcher| phase_end::plan(run, watcher, PhaseIndex(index)).map(|()| None));
+        }
+        Ok(())
+    }
+
     /// Plans that an earlier run left out of attempts, or with a question, do not start again by themselves.
     fn hold_back_stopped_plans(&mut self) -> Result<(), Error> {
         let run = self.run;
@@ -166,18 +184,13 @@ impl Driver<'_> {
     }
 
     fn dispatch(&mut self) -> Result<(), Error> {
-        if self.run.halt.stop.is_raised() || self.watcher.is_outdated() {
+        if self.run.halt.stop.is_raised() || self.watcher.is_outdated() || self.only_plans {
             return Ok(());
         }
         for action in self.scheduler.next() {
             match action {
                 Action::Start(plan) => {
-                    let phase = self.run.schedule[plan].phase;
-                    if self.opened.insert(phase) {
-                        phase::open(self.run, phase)?
-                            .into_iter()
-                            .try_for_each(|change| self.watcher.note_change(change))?;
-                    }
+                    self.open(self.run.schedule[plan].phase)?;
                     if self.watcher.is_outdated() {
                         break;
                     }
@@ -191,16 +204,19 @@ impl Driver<'_> {
                     Ok(Some(Input::WaveChecked(phase)))
                 }),
                 Action::ClosePhase(phase) => {
-                    self.spawn(move |run, watcher| {
-                        if watcher.phase_was_edited(phase)? {
-                            return Ok(None);
-                        }
-                        Ok(Some(Input::PhaseClosed { phase, passed: PhaseCloser { run, index: phase }.close()? }))
-                    });
+                    if self.run.schedule[phase].plans.is_empty() {
+                        self.open(phase)?;
+                    }
+                    self.spawn(move |run, watcher| phase_end::reach(run, watcher, phase));
                 }
             }
         }
         Ok(())
+    }
+
+    fn open(&mut self, phase: PhaseIndex) -> Result<(), Error> {
+        let change = if self.opened.insert(phase) { phase::open(self.run, phase)? } else { None };
+        change.map_or(Ok(()), |change| self.watcher.note_change(change))
     }
 
     fn spawn(&mut self, work: impl FnOnce(&RunContext, &PlanWatcher) -> Result<Option<Input>, Error> + Send + 'static) {
@@ -242,6 +258,11 @@ impl Driver<'_> {
                 } else if self.run.schedule[plan].standing == Standing::Todo {
                     self.scheduler.handle(Input::Answered(plan));
                 }
+            }
+            Event::Phase {
+                phase, event: PhaseEvent::Planning { planning: PlanningEvent::Answered { .. } }, ..
+            } => {
+                self.watcher.note_own_change(format!("phase {phase} was answered"));
             }
             Event::Plan { index, event: PlanEvent::Asked { question, .. }, .. } => {
                 self.spawn(move |run, _| Notifier(run).asked(PlanIndex(index), &question).map(|()| None));

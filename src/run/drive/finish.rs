@@ -1,8 +1,9 @@
 //! Ending a run: deliver what has landed, tidy up, and decide what state it is in.
 
+use super::phase_end;
 use crate::cluster;
 use crate::error::Error;
-use crate::event::{PhaseState, RunEvent, RunState, State};
+use crate::event::{RunEvent, RunState, State};
 use crate::land::Queue;
 use crate::run::RunView;
 use crate::run::control::stop_agents;
@@ -25,16 +26,24 @@ pub(super) fn finish(run: &RunContext) -> Result<RunView, Error> {
     }
 
     let any = |state| stored.plans.iter().any(|plan| plan.state == state);
-    let has_gaps = stored.phases.iter().any(|phase| phase.state == PhaseState::GapsFound);
-    let state = run.halt.state().unwrap_or(if any(State::Failed) || any(State::Blocked) || has_gaps {
-        RunState::Failed
-    } else if any(State::Waiting) || over_budget || held.is_some() || !run.halt.pauses().is_empty() {
-        RunState::Paused
-    } else {
-        RunState::Done
-    });
+    let of_phases = phase_end::state(run, &stored);
+    let state = run.halt.state().unwrap_or(
+        if any(State::Failed) || any(State::Blocked) || of_phases == Some(RunState::Failed) {
+            RunState::Failed
+        } else if any(State::Waiting)
+            || over_budget
+            || held.is_some()
+            || of_phases.is_some()
+            || !run.halt.pauses().is_empty()
+        {
+            RunState::Paused
+        } else {
+            RunState::Done
+        },
+    );
 
     let mut remarks: Vec<_> = run.halt.remark().into_iter().chain(held).chain(run.halt.pauses()).collect();
+    remarks.extend(phase_end::remarks(run, &stored));
     if queue.repo.current_branch().is_ok_and(|current| current != *queue.target) {
         remarks.push(format!(
             "the run's work lands on `{}`, where it began, and not on the branch you are on",

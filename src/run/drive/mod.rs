@@ -3,6 +3,7 @@
 mod driver;
 mod finish;
 mod notify;
+mod phase_end;
 mod plan_run;
 mod plan_watcher;
 mod summary;

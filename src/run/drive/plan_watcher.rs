@@ -78,7 +78,9 @@ impl PlanWatcher {
     /// Whether the phase must not close yet, because it has gained or lost a plan, or a finished one was reset away.
     pub(super) fn phase_was_edited(&self, index: PhaseIndex) -> Result<bool, Error> {
         let (phase, repo) = (&self.run.schedule[index].phase, &self.run.machine.repo);
-        if self.run.project.phase_at(&phase.dir).plans != phase.plans && self.checkout_speaks_for(&phase.plans[0])? {
+        if self.run.project.phase_at(&phase.dir).plans != phase.plans
+            && self.checkout_speaks_for(phase.plans.first().unwrap_or(&phase.dir))?
+        {
             return self.note_change(format!("phase {} has other plans now", phase.number)).map(|()| true);
         }
         for plan in self.run.plans_to_verify(index).map(|scheduled| &scheduled.plan) {
@@ -106,6 +108,11 @@ impl PlanWatcher {
         self.run.recorder.warn(format!("{what}, so the plans are read again once those under way have stopped"))
     }
 
+    /// The same for a change that the run itself expects, and so is worth no warning.
+    pub(super) fn note_own_change(&self, what: String) {
+        self.changes().insert(what);
+    }
+
     pub(super) fn is_outdated(&self) -> bool {
         !self.changes().is_empty() && !self.run.halt.stop.is_raised()
     }
@@ -122,7 +129,7 @@ impl PlanWatcher {
             );
             return None;
         }
-        if self.run.project.phase(&request.phase).is_err() {
+        if request.first_phase(&self.run.project).is_err() {
             request.phase = self.run.schedule.phases[0].phase.number.to_string();
         }
         let obstacle = match request.schedule(&self.run.project).map(|schedule| RunError::of_plans(&schedule)) {

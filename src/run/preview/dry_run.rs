@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
+use super::planning::{PlanningOutline, outlines};
 use super::rehearsal::Rehearsal;
 use super::report::{Prospect, ReadingEstimate, Report, SharedFile};
 use crate::error::Error;
@@ -12,6 +13,7 @@ use crate::event::State;
 use crate::plan::PlanId;
 use crate::project::{Isolation, Order, PhaseNumber, Project};
 use crate::prompt::Templates;
+use crate::run::planning_setup::PlanningSetup;
 use crate::schedule::{Forecast, PhaseIndex, PlanIndex, Policy, Schedule, Standing};
 use crate::spawn::Launches;
 use crate::verify;
@@ -27,6 +29,10 @@ pub(crate) struct DryRun {
     /// The plans that would run, phase by phase and wave by wave.
     pub waves: Vec<Vec<PlanId>>,
     pub phases: Vec<PhaseOutline>,
+    /// The phases and gaps that would get plans first.
+    pub planning: Vec<PlanningOutline>,
+    /// The command would execute nothing.
+    pub only_plans: bool,
     /// The first phase of `--through` that has no plans yet.
     pub stops_at_phase: Option<PhaseNumber>,
     pub schedule: Order,
@@ -64,7 +70,11 @@ pub(crate) struct Timing {
     pub critical_length: usize,
 }
 
-pub(crate) fn dry_run(project: &Project, schedule: &Schedule) -> Result<DryRun, Error> {
+pub(crate) fn dry_run(
+    project: &Project,
+    schedule: &Schedule,
+    planning: Option<&PlanningSetup>,
+) -> Result<DryRun, Error> {
     let settings = &project.settings;
     let [waves, eager] = [Order::Waves, Order::Eager].map(|order| Forecast::new(schedule, Policy::new(project, order)));
     let policy = Policy::new(project, settings.schedule);
@@ -96,11 +106,18 @@ pub(crate) fn dry_run(project: &Project, schedule: &Schedule) -> Result<DryRun, 
     }
 
     let in_worktrees = settings.isolation == Isolation::Worktree;
+    let only_plans = planning.is_some_and(|setup| setup.only_plans);
+    let planning =
+        planning.map(|setup| outlines(setup, schedule, &rehearsal.templates)).transpose()?.unwrap_or_default();
+    let mut missing = if only_plans { Vec::new() } else { missing_programs(project, schedule, forecast) };
+    missing.extend(planning.first().and_then(|outline| outline.missing.clone()).filter(|why| !missing.contains(why)));
     Ok(DryRun {
+        planning,
+        only_plans,
         report,
-        waves: running_waves,
+        waves: if only_plans { Vec::new() } else { running_waves },
         phases,
-        missing: missing_programs(project, schedule, forecast),
+        missing,
         stops_at_phase: schedule.unplanned.clone(),
         schedule: policy.order,
         jobs: policy.jobs,

@@ -1,10 +1,12 @@
 //! `validate` and the dry run: what a run would do, found without running or changing anything.
 
 mod dry_run;
+mod planning;
 mod rehearsal;
 mod report;
 mod validate;
 
 pub(crate) use dry_run::{DryRun, PhaseOutline, Timing, dry_run};
+pub(crate) use planning::PlanningOutline;
 pub(crate) use report::{PlanReport, Prospect, ReadingEstimate, Report, TaskLaunch, TaskReport};
 pub(crate) use validate::{validate, validate_within};

@@ -1,8 +1,11 @@
 //! Carrying a plan's progress over edits to the plan, so that no finished task repeats and no new one is skipped.
 
+use std::collections::BTreeSet;
+
 use sha2::{Digest, Sha256};
 
-use crate::event::{CheckRun, PlanRecord, State, TaskRecord};
+use super::revised::Revised;
+use crate::event::{CheckRun, PlanRecord, Revision, State, TaskRecord};
 use crate::plan::{Plan, Task, without_label};
 use crate::schedule::ScheduledPlan;
 use crate::text;
@@ -14,19 +17,17 @@ const REMOVED: u32 = 0;
 type Sign<'a> = &'a dyn Fn(&Task, &TaskRecord) -> bool;
 
 /// Gives the record the plan's present tasks. Sets `displaced` if work was begun on a task that is no longer next.
-pub(super) fn follow(record: &mut PlanRecord, scheduled: &ScheduledPlan) {
-    let tasks = &scheduled.plan.tasks;
+pub(super) fn follow(plan: &mut Revised, scheduled: &ScheduledPlan) {
+    let (record, tasks) = (plan.record().clone(), &scheduled.plan.tasks);
     let at_hand = record.current_task().map(|task| task.number);
-    let old = std::mem::take(&mut record.tasks);
-    let origins = origins(tasks, &old);
+    let (old, mut followed) = (&record.tasks, Vec::new());
+    let origins = origins(tasks, old);
 
     for ((task, assignment), origin) in tasks.iter().zip(&scheduled.assignments).zip(&origins) {
         let (mut state, digest) = (origin.map(|index| old[index].clone()).unwrap_or_default(), digest(task));
         if state.state == State::Done && state.digest != digest && !state.work.is_empty() {
             let number = task.number;
-            record
-                .warnings
-                .push(format!("task {number} was edited after it was done; to have it run again, rename it"));
+            plan.warn(format!("task {number} was edited after it was done; to have it run again, rename it"));
         }
         if state.state != State::Done {
             if state.digest != digest {
@@ -39,17 +40,14 @@ pub(super) fn follow(record: &mut PlanRecord, scheduled: &ScheduledPlan) {
         }
         let (number, type_name, name) = (task.number, task.type_name.clone(), task.name.clone());
         let files = task.files.iter().map(ToString::to_string).collect();
-        record.tasks.push(TaskRecord { number, type_name, name, digest, files, ..state });
+        followed.push(TaskRecord { number, type_name, name, digest, files, ..state });
     }
     // With no task in common it is another plan, which must not land this one's work.
     let is_another = origins.iter().all(Option::is_none) && record.place.as_ref().is_some_and(|place| !place.in_place);
-    if is_another {
-        (record.head, record.displaced) = (record.base.clone(), true);
-    }
     let removed = old.iter().enumerate().filter(|(index, _)| !is_another && !origins.contains(&Some(*index)));
     for (task, commit) in removed.filter_map(|(_, task)| Some((task, task.commit()?))) {
         let (name, commit) = (text::one_line(without_label(&task.name), 60), commit.short());
-        record.warnings.push(format!("\"{name}\" was done before it left the plan, so its commit {commit} lands too"));
+        plan.warn(format!("\"{name}\" was done before it left the plan, so its commit {commit} lands too"));
     }
 
     let renumber = |number: u32| {
@@ -57,13 +55,20 @@ pub(super) fn follow(record: &mut PlanRecord, scheduled: &ScheduledPlan) {
         place.map_or(REMOVED, |place| tasks[place].number)
     };
     let begun = at_hand.filter(|&number| record.agents_of(number).next().is_some()).map(renumber);
-    record.agents.iter_mut().for_each(|run| run.task = run.task.map(renumber));
-    if begun.is_some() && begun != record.current_task().map(|task| task.number) {
-        record.displaced = true;
-        for task in record.tasks.iter_mut().filter(|task| task.state != State::Done) {
-            (task.state, task.feedback, task.reply, task.overruled) = (State::Pending, None, None, None);
-        }
+    let is_put_off =
+        begun.is_some() && begun != followed.iter().find(|task| task.state != State::Done).map(|task| task.number);
+    for task in followed.iter_mut().filter(|task| is_put_off && task.state != State::Done) {
+        (task.state, task.feedback, task.reply, task.overruled) = (State::Pending, None, None, None);
     }
+    let worked_on: BTreeSet<_> = record.agents.iter().filter_map(|run| run.task).collect();
+    plan.revise(Revision::Edited {
+        title: scheduled.plan.title.clone(),
+        digest: scheduled.plan.digest.clone(),
+        tasks: followed,
+        renumbered: worked_on.into_iter().map(|number| (number, renumber(number))).collect(),
+        displaced: record.displaced || is_another || is_put_off,
+        head: if is_another { record.base.clone() } else { record.head.clone() },
+    });
 }
 
 /// For each task, its place among the old ones. Each old task is matched once, by the surest sign first.

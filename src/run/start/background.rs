@@ -6,7 +6,7 @@ use super::prepare::Prepared;
 use super::runner::Runner;
 use crate::error::Error;
 use crate::event::{RunId, RunState};
-use crate::project::Project;
+use crate::project::{Phase, Project};
 use crate::run::{RunError, RunRequest, RunView, Runs};
 use crate::text;
 
@@ -48,10 +48,10 @@ impl From<Started> for StartReply {
 
 /// Returns at once. Asking again for a phase that is running finds the same run.
 pub(crate) fn start(project: Project, request: RunRequest) -> Result<Started, Error> {
-    let phase = project.phase(&request.phase)?;
+    let folder = || Ok::<_, Error>(request.first_phase(&project)?.map(|phase| phase.dir));
     match Prepared::new(project.clone(), request.clone())? {
         Ok(prepared) => Runner::begin(prepared)?.detach().map(Started::New),
-        Err(RunError::Busy(Some(run))) if run.phase == phase.dir => {
+        Err(RunError::Busy(Some(run))) if request.continues(&run, folder()?.as_deref()) => {
             let asked = request.arguments().into_iter().chain(request.retry.then(|| "--retry".into()));
             let ignored = asked.filter(|option| option.starts_with("--") && !run.arguments.contains(option)).collect();
             Ok(Started::Already { run: Runs::open(&project)?.view(Some(&run.id))?, ignored })
@@ -77,9 +77,10 @@ pub(crate) fn start_again(project: Project, run: Option<&RunId>, changes: &Conti
     if record.state == RunState::Done {
         return Ok(Started::Already { run: runs.view(Some(&record.id))?, ignored: Vec::new() });
     }
-    let request = RunRequest::from_arguments(&record.arguments)?;
+    let request = RunRequest::of(&record)?;
     // The phase as typed may be a path from another folder.
-    let named_here = project.phase(&request.phase).is_ok_and(|phase| phase.dir == record.phase);
+    let is_same = |phase: Option<Phase>| phase.is_none_or(|phase| phase.dir == record.phase);
+    let named_here = request.phase.is_empty() || request.first_phase(&project).is_ok_and(is_same);
     let phase = if named_here { request.phase } else { record.phase.display().to_string() };
     start(project, RunRequest { phase, retry: changes.retry, budget: changes.budget.or(request.budget), ..request })
 }

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use crate::error::Error;
-use crate::event::Branch;
+use crate::event::{Branch, RunCommand};
 use crate::harness::Harness;
 use crate::plan;
-use crate::project::Project;
-use crate::run::{RunError, RunRequest};
+use crate::project::{Backend, Project};
+use crate::run::{RunError, RunRequest, stretch};
 use crate::schedule::{Schedule, Standing};
 use crate::spawn::Launches;
 use crate::workspace::Repo;
@@ -42,15 +42,46 @@ impl Preflight<'_> {
         let mut needed = BTreeMap::new();
         // Workers bring their own, and only the verifier stays here.
         let here = self.request.temporal.is_none();
+        let executes = self.request.command != RunCommand::PlanPhase;
         let for_plans = [&settings.fallback_harness, &settings.conflict_harness].into_iter().filter(|_| here);
         for name in for_plans.chain([&settings.verifier_harness]).flatten() {
             needed.insert(name.as_str(), Harness::named(name, settings)?);
         }
-        let local = self.schedule.plans.iter().filter(|plan| plan.standing == Standing::Todo && here);
+        let local = self.schedule.plans.iter().filter(|plan| plan.standing == Standing::Todo && here && executes);
         for assignment in local.flat_map(|plan| &plan.assignments) {
             needed.entry(assignment.harness.name()).or_insert_with(|| assignment.harness.clone());
         }
         needed.values().try_for_each(|harness| Launches::check(harness, settings.backend, settings.sandbox))?;
-        Ok(needed.values().flat_map(Harness::warnings).collect())
+        Ok(needed.values().flat_map(Harness::warnings).chain(self.check_planning()?).collect())
+    }
+
+    /// A planner that cannot be had is an error if the run would begin with it.
+    fn check_planning(&self) -> Result<Vec<String>, Error> {
+        let Some(setup) = self.request.planning(self.project) else { return Ok(Vec::new()) };
+        let (settings, first) = (&self.project.settings, &self.schedule.phases[0].phase);
+        let unplanned = self.schedule.phases.iter().map(|each| &each.phase).find(|phase| phase.plans.is_empty());
+        let usable = |harness: Harness| Ok::<_, Error>(Launches::check(&harness, Backend::Headless, settings.sandbox)?);
+        let planner = setup.planner().and_then(usable);
+        if first.plans.is_empty() || setup.only_plans && setup.gaps || settings.planner_harness.is_some() {
+            planner.clone()?;
+        }
+        let checker = setup.checker()?.map(usable).transpose()?;
+        let mut warnings = Vec::new();
+        match (planner, unplanned) {
+            (Err(error), Some(phase)) => warnings.push(format!("the run will stop at phase {}: {error}", phase.number)),
+            (Ok(()), _) if checker.is_none() && self.project.gsd.plan_check && (unplanned.is_some() || setup.gaps) => {
+                warnings.push("no harness can check plans, so only code checks them; see `review_harness`".into());
+            }
+            _ => {}
+        }
+        if setup.only_plans && first.plans.is_empty() {
+            let early = stretch::unfinished_needs(self.project, first);
+            warnings.extend(
+                early
+                    .iter()
+                    .map(|number| format!("phase {number} is not finished, so the planner cannot see its work")),
+            );
+        }
+        Ok(warnings)
     }
 }

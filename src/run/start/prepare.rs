@@ -10,7 +10,7 @@ use super::preflight::Preflight;
 use crate::area::Machine;
 use crate::cluster::{self, Cluster};
 use crate::error::Error;
-use crate::event::{Branch, Event, PlanRecord, RunEvent, RunId, RunRecord, RunState};
+use crate::event::{Branch, PhaseRecord, PlanRecord, RunCommand, RunId, RunRecord, RunState};
 use crate::land::Queue;
 use crate::process::ProcessId;
 use crate::project::{Isolation, Project};
@@ -18,7 +18,7 @@ use crate::prompt::Templates;
 use crate::run::live::{Halt, Landed, Limits, Recorder, RunContext};
 use crate::run::lock::{RECORDS_LOCK, RunLock};
 use crate::run::phase::branching::{self, branch_to_enter};
-use crate::run::reconcile::{Reconciler, former_folder};
+use crate::run::reconcile::{Occasion, Reconciler, former_folder};
 use crate::run::{RunError, RunRequest};
 use crate::schedule::{Schedule, ScheduledPhase, Standing};
 use crate::store::{Store, StoredRun};
@@ -64,20 +64,31 @@ impl Prepared {
         Ok(Self { starts_over: true, ..Self::under(project, request, Some(lock))?? })
     }
 
-    fn under(project: Project, request: RunRequest, lock: Option<RunLock>) -> Result<Result<Self, RunError>, Error> {
+    fn under(
+        project: Project,
+        mut request: RunRequest,
+        lock: Option<RunLock>,
+    ) -> Result<Result<Self, RunError>, Error> {
         let project = request.applied_to(project)?;
-        let phase = project.phase(&request.phase)?;
+        let phase = request.first_phase(&project)?;
         let repo = Repo::open(&project)?;
         let store = Store::open(&repo)?;
         let lock = match lock.map_or_else(|| RunLock::try_take(&repo, &store), |lock| Ok(Ok(lock)))? {
             Ok(lock) => lock,
             Err(busy) => return Ok(Err(busy)),
         };
+        if request.begun.is_empty() {
+            store.check()?;
+        }
         let repo = repo.take_over()?;
 
-        let folder = former_folder(&store, &project.root, &phase)?.unwrap_or(phase.dir);
-        let earlier =
-            store.runs()?.into_iter().find(|run| run.phase == folder).filter(|run| run.state != RunState::Done);
+        let former = phase.as_ref().map(|phase| former_folder(&store, &project.root, phase)).transpose()?.flatten();
+        let folder = former.or(phase.map(|phase| phase.dir));
+        let earlier = store.runs()?.into_iter().find(|run| request.continues(run, folder.as_deref()));
+        let earlier = earlier.filter(|run| run.state != RunState::Done);
+        if let Some(run) = &earlier {
+            request.begun = store.parts::<PhaseRecord>(&run.id)?.into_iter().map(|phase| phase.number.into()).collect();
+        }
         let in_place = project.settings.isolation == Isolation::None;
         let target = match &earlier {
             Some(run) if !in_place && repo.tip(&run.target)?.is_some() => run.target.clone(),
@@ -95,6 +106,7 @@ impl Prepared {
             return Err(RunError::Undelivered(held).into());
         }
         let schedule = request.schedule(&project)?;
+        request.begun = schedule.phases.iter().map(|scheduled| scheduled.phase.number.clone()).collect();
         Ok(Ok(Self {
             project,
             schedule,
@@ -126,6 +138,7 @@ impl Prepared {
         let run = RunRecord {
             id: self.earlier.as_ref().map_or_else(RunId::generate, |run| run.id.clone()),
             phase: self.schedule.phases[0].phase.dir.clone(),
+            started_by: self.request.command,
             arguments: self.request.arguments(),
             target: self.target.clone(),
             state: RunState::Running,
@@ -134,10 +147,12 @@ impl Prepared {
             started: self.earlier.as_ref().map_or(now, |run| run.started),
             finished: None,
             remarks: Vec::new(),
+            warnings: self.earlier.as_ref().map(|run| run.warnings.clone()).unwrap_or_default(),
         };
         let first_after = self.record_start(&run)?;
-        let commit_docs =
-            self.project.gsd.commit_docs && !self.repo.ignores(&self.schedule.plans[0].plan.summary_path())?;
+        let summary =
+            self.schedule.plans.first().map_or_else(|| run.phase.join("SUMMARY.md"), |first| first.plan.summary_path());
+        let commit_docs = self.project.gsd.commit_docs && !self.repo.ignores(&summary)?;
         let Self { project, schedule, request, store, lock, .. } = self;
         let landed = Landed::on(run.target.clone());
         let (recorder, halt) = (Arc::new(Recorder::new(store, run)?), Arc::new(Halt::default()));
@@ -166,15 +181,20 @@ impl Prepared {
         let _records = self.repo.lock(RECORDS_LOCK)?;
         let (repo, target) = (&self.repo, &self.target);
         let start = Queue { repo, target }.start_point()?;
-        let (retry_halted, retry_failed) = (self.request.retry, self.request.retry && !self.starts_over);
-        let reconciler = Reconciler { store: &self.store, repo, target, start, retry_halted, retry_failed };
-        let plans = reconciler.plans(&mut self.schedule)?;
+        let occasion = Occasion {
+            command: self.request.command,
+            retry: self.request.retry,
+            starts_over: self.starts_over,
+            earlier: self.earlier.as_ref().map(|run| run.state),
+        };
+        let reconciler = Reconciler { store: &self.store, repo, target, start, occasion };
+        let (plans, of_plans) = reconciler.plans(&mut self.schedule)?;
         if let Some(after) = self.adopted_after {
             return Ok(after);
         }
-        self.store.put_run(&StoredRun { run: run.clone(), phases: reconciler.phases(&self.schedule)?, plans })?;
-        let event = RunEvent::Started { resumed: self.earlier.is_some(), target: self.target.clone() };
-        Ok(self.store.append(&run.id, Event::Run { event })?.id - 1)
+        let (phases, of_phases) = reconciler.phases(&self.schedule)?;
+        let recalled = StoredRun { run: run.clone(), phases, plans };
+        Ok(self.store.begin(recalled, self.earlier.is_some(), [of_plans, of_phases].concat())? - 1)
     }
 
     fn preflight(&self) -> Preflight<'_> {
@@ -211,7 +231,8 @@ impl Prepared {
 
     /// Under GSD's `branching_strategy`, the branch of the first open phase may hold summaries of its own.
     fn enter_first_branch(&mut self) -> Result<(), Error> {
-        if self.project.gsd.branch_for(&self.project, &self.schedule.phases[0].phase).is_none() {
+        let branch = self.project.gsd.branch_for(&self.project, &self.schedule.phases[0].phase);
+        if branch.is_none() || self.request.command == RunCommand::PlanPhase {
             return Ok(());
         }
         self.target = self.repo.current_branch()?;

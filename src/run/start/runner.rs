@@ -63,14 +63,13 @@ impl Runner {
     pub(crate) fn detach(self) -> Result<RunView, Error> {
         let log = self.run.machine.repo.state_dir().join("runner.log");
         let output = File::create(&log).at("create", &log)?;
-        let phase = self.run.project.root.join(&self.run.recorder.run.phase);
+        let (request, mut arguments) = (&self.run.request, self.run.request.arguments());
+        // The phase as typed may be a path from another folder.
+        let phase = Some(self.run.project.root.join(&self.run.recorder.run.phase));
+        let phase = phase.filter(|phase| !request.phase.is_empty() && phase.exists());
+        arguments.drain(..usize::from(phase.is_some()));
         let mut command = Command::new(process::own_executable());
-        command
-            .arg("execute-phase")
-            .arg(phase)
-            .args(&self.run.request.arguments()[1..])
-            .arg("-C")
-            .arg(&self.run.project.root);
+        command.arg(request.command.to_string()).args(phase).args(arguments).arg("-C").arg(&self.run.project.root);
         command.args(self.run.project.config_file.iter().flat_map(|file| ["--config".as_ref(), file.as_os_str()]));
         command.args(self.run.request.retry.then_some("--retry")).arg(format!("--{ADOPT_FLAG}={}", self.first_after));
         command.current_dir(&self.run.project.root).env_remove("PLANWAVE_TOKEN");
@@ -81,7 +80,7 @@ impl Runner {
         };
         let mut child = spawn().map_err(RunError::Runner)?;
         if let Some(owner) = ProcessId::of(child.id()) {
-            self.run.recorder.store.hand_over(&self.run.recorder.run.id, owner)?;
+            self.run.recorder.record_run(RunEvent::HandedOver { owner })?;
         }
         // A server lives on, and must not collect zombies.
         std::thread::spawn(move || child.wait());

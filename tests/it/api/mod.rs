@@ -6,6 +6,7 @@ mod guards;
 mod looks;
 mod manual;
 mod outsiders;
+mod planning;
 mod runs;
 mod stdio;
 mod team;

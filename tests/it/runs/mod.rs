@@ -8,6 +8,7 @@ mod in_place;
 mod landing;
 mod money;
 mod phases;
+pub(crate) mod planning;
 mod planning_files;
 mod report;
 mod resume;
@@ -64,6 +65,13 @@ fn assert_no_litter(sandbox: &Sandbox) {
     let worktrees = sandbox.git(&["worktree", "list"]);
     assert_eq!(worktrees.lines().count(), 1, "{worktrees}");
     assert_eq!(sandbox.git(&["branch", "--list", "planwave/*"]), "");
+}
+
+/// `doctor` replays each stored run's events, and compares the result with its records.
+#[track_caller]
+fn assert_log_explains_records(sandbox: &Sandbox) {
+    let findings = sandbox.run(&["doctor", "--json"]).says("project").stdout;
+    assert!(!findings.contains("do not give its records"), "{findings}");
 }
 
 /// Whether the process whose id an agent wrote to `$OUT/NAME` is running.

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::{assert_no_litter, simple, summary, task_commits};
+use super::{assert_log_explains_records, assert_no_litter, simple, summary, task_commits};
 use crate::support::Sandbox;
 
 const TASKS: [&str; 9] =
@@ -48,23 +48,29 @@ fn assert_sound(sandbox: &Sandbox) {
     assert_eq!(sandbox.git(&["status", "--porcelain"]), " M README.md");
     sandbox.git(&["fsck", "--strict", "--no-dangling"]);
     assert_no_litter(sandbox);
+    assert_log_explains_records(sandbox);
 }
 
 #[test]
 fn every_task_lands_exactly_once_whenever_the_runner_is_killed() {
+    soak(THROUGH, soak_project, assert_sound);
+}
+
+/// Kills `command` again and again, in projects whose `.planning/` is ignored every other time.
+pub(super) fn soak(command: &[&str], project: fn(bool) -> Sandbox, assert_sound: fn(&Sandbox)) {
     let (wanted, mut random) = (number("SOAK_KILLS", 30), fastrand::Rng::with_seed(number("SOAK_SEED", 1)));
     // Moments are drawn from the length of an undisturbed run, so they fit any machine.
-    let (undisturbed, began) = (soak_project(false), Instant::now());
-    undisturbed.run(THROUGH).exits(0);
+    let (undisturbed, began) = (project(false), Instant::now());
+    undisturbed.run(command).exits(0);
     let length = began.elapsed();
     assert_sound(&undisturbed);
 
     let (mut kills, mut projects) = (0, 0);
     while kills < wanted {
-        let sandbox = soak_project(projects % 2 == 1);
+        let sandbox = project(projects % 2 == 1);
         projects += 1;
         let last = loop {
-            let mut running = sandbox.start(THROUGH);
+            let mut running = sandbox.start(command);
             let moment = Instant::now() + length.mul_f64(random.f64() / 4.0);
             while !running.has_ended() && (kills >= wanted || Instant::now() < moment) {
                 std::thread::sleep(Duration::from_millis(1));

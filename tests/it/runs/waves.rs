@@ -141,8 +141,11 @@ fn a_pipe_gets_plain_lines_and_a_report_of_what_was_not_checked() {
 fn the_demo_needs_only_git() {
     let sandbox = Sandbox::bare();
     std::fs::remove_file(sandbox.home.join(".gitconfig")).unwrap();
-    let run = sandbox.run(&["demo", "try", "--json"]).exits(0).says("agent is scripted").json();
-    assert_eq!(states(&run), "done done done done");
+    let run = sandbox.run(&["demo", "try", "--json"]).exits(0).says("agent is scripted").says("has 1 gap").json();
+    assert_eq!(
+        (states(&run).as_str(), run["phases"][0]["state"].as_str()),
+        ("done done done done done", Some("passed"))
+    );
     let tasks = [2, 3].map(|plan| &run["plans"][plan]["tasks"][0]);
     assert_eq!(
         [&tasks[0]["agent"], &tasks[0]["attempts"], &tasks[1]["agent"]],

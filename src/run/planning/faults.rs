@@ -1,0 +1,160 @@
+//! What code can say against a draft: `validate`, the requirements, and whether the gates prove anything.
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::time::Duration;
+
+use super::draft::{DraftArea, element};
+use crate::diagnostic::Diagnostic;
+use crate::error::Error;
+use crate::event::{CheckResult, Planning};
+use crate::plan::{Plan, Task};
+use crate::project::{Fields, Phase, PhaseEntry, Project};
+use crate::roster::Roster;
+use crate::run::live::RunContext;
+use crate::schedule::{CYCLE, Schedule, Selection};
+use crate::text;
+use crate::verify::{self, Site};
+
+/// A gate that is still running by then has not passed.
+const GATE_LIMIT: Duration = Duration::from_mins(2);
+
+/// GSD's own structure check wants them all.
+const GSD_KEYS: [&str; 8] =
+    ["phase", "plan", "type", "wave", "depends_on", "files_modified", "autonomous", "must_haves"];
+
+/// Sizes from which GSD's checker refuses a plan.
+const TOO_MANY_TASKS: usize = 5;
+const TOO_MANY_FILES: usize = 15;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Weight {
+    /// Passed on only with a draft that goes back anyway.
+    Advice,
+    /// Worth another round, but not worth ending the night for.
+    Warning,
+    Error,
+}
+
+pub(super) struct Fault {
+    pub weight: Weight,
+    pub text: String,
+}
+
+impl Weight {
+    fn fault(self, text: String) -> Fault {
+        Fault { weight: self, text }
+    }
+}
+
+/// `requirements` are those that the draft must cover.
+pub(super) fn find(
+    run: &RunContext,
+    phase: &Phase,
+    planning: &Planning,
+    requirements: &[String],
+    place: &DraftArea,
+) -> Result<Vec<Fault>, Error> {
+    let mut faults = Vec::from_iter(planning.trouble.clone().map(|text| Weight::Error.fault(text)));
+    if planning.draft.is_empty() {
+        let text =
+            format!("no new plan was written to `{}`; plans that were there stay as they are", phase.dir.display());
+        faults.push(Weight::Error.fault(text));
+        return Ok(faults);
+    }
+
+    let in_tree = Project { root: place.dir().to_owned(), directory: place.dir().to_owned(), ..run.project.clone() };
+    let entries = vec![PhaseEntry::from(in_tree.phase_at(&phase.dir))];
+    let selection = Selection { harness: run.request.harness.clone(), ..Selection::default() };
+    let schedule = Schedule::resolve(&in_tree, &Roster::load(&run.project), entries, &selection)?;
+    let is_new = |path: &Path| planning.draft.contains_key(path);
+    let found = schedule.diagnostics.iter().filter(|found| is_new(&found.path) || found.code == CYCLE);
+    faults.extend(found.map(of_diagnostic));
+
+    let plans: Vec<_> =
+        schedule.plans.iter().map(|scheduled| &scheduled.plan).filter(|plan| is_new(&plan.path)).collect();
+    faults.extend(plans.iter().flat_map(|plan| of_form(plan, phase)));
+    faults.extend(uncovered(&plans, requirements));
+    let site = place.area.site(GATE_LIMIT.min(run.project.settings.check_timeout));
+    let mut gates = GateTrial { site, enabled: run.project.settings.baseline_checks, passed: HashMap::new() };
+    for plan in plans {
+        for task in &plan.tasks {
+            let fault = gates.fault(task).map(|fault| format!("{} task {}: {fault}", name(&plan.path), task.number));
+            faults.extend(fault.map(|text| Weight::Error.fault(text)));
+        }
+    }
+    Ok(faults)
+}
+
+fn name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().display().to_string()
+}
+
+fn of_diagnostic(found: &Diagnostic) -> Fault {
+    let help = found.help.as_ref().map(|help| format!(" ({help})")).unwrap_or_default();
+    let weight = if found.is_error() { Weight::Error } else { Weight::Warning };
+    weight.fault(format!("{}:{}: {}{help} [{}]", name(&found.path), found.line, found.message, found.code))
+}
+
+fn of_form(plan: &Plan, phase: &Phase) -> Vec<Fault> {
+    let (fields, mut faults) = (Fields::split(&plan.text).0, Vec::new());
+    let mut add = |weight: Weight, text: String| faults.push(weight.fault(format!("{}: {text}", name(&plan.path))));
+    let numbered = plan.id.as_str().rsplit_once('-').filter(|(_, number)| number.parse::<u32>().is_ok());
+    if numbered.is_none_or(|(number, _)| phase.number != number.to_owned().into()) {
+        add(Weight::Error, format!("name it like `{}-01-PLAN.md`, with the next free number", phase.number));
+    }
+    if plan.superseded {
+        add(Weight::Error, "it is marked as superseded, so it would never run".into());
+    }
+    if plan.tasks.len() >= TOO_MANY_TASKS || plan.files().len() >= TOO_MANY_FILES {
+        add(Weight::Warning, "it is too large for one agent; split it into plans of at most 3 tasks".into());
+    }
+    let missing: Vec<_> = GSD_KEYS.into_iter().filter(|key| !fields.has(key)).collect();
+    if !missing.is_empty() {
+        add(Weight::Advice, format!("its frontmatter lacks {}", text::list(missing)));
+    }
+    faults
+}
+
+fn uncovered(plans: &[&Plan], requirements: &[String]) -> Vec<Fault> {
+    let is_covered =
+        |id: &str| plans.iter().flat_map(|plan| &plan.requirements).any(|own| own.eq_ignore_ascii_case(id));
+    let missing = requirements.iter().filter(|id| !is_covered(id));
+    missing
+        .map(|id| Weight::Error.fault(format!("no plan has {id} in its `requirements`; one must deliver it")))
+        .collect()
+}
+
+/// Runs gates on the code as it is, each command once.
+struct GateTrial<'a> {
+    site: Site<'a>,
+    enabled: bool,
+    passed: HashMap<String, bool>,
+}
+
+impl GateTrial<'_> {
+    fn fault(&mut self, task: &Task) -> Option<String> {
+        const REMEDY: &str =
+            "give it an `<automated>` command that fails until the task is done, or say in `<no_gate>` why none can";
+        if task.checkpoint().is_some() || !task.human_checks.is_empty() || element(&task.text, "no_gate").is_some() {
+            return None;
+        }
+        let mut commands = Vec::new();
+        for (check, gate) in task.checks.iter().filter_map(|check| Some((check, check.gate.as_ref()?))) {
+            let passes =
+                || verify::run_check(check, &Site { files: &task.files, ..self.site }).result == CheckResult::Passed;
+            if !self.enabled || gate.side_effects || !*self.passed.entry(check.command.clone()).or_insert_with(passes) {
+                return None;
+            }
+            commands.push(text::one_line(&check.command, 200));
+        }
+        let refused = task.checks.iter().find_map(|check| Some((&check.command, check.why_not.as_ref()?)));
+        Some(match refused {
+            _ if !commands.is_empty() => {
+                format!("{} passes already, so it proves nothing; {REMEDY}", text::list(commands))
+            }
+            Some((command, why)) => format!("`{}` is no gate ({why}); {REMEDY}", text::one_line(command, 200)),
+            None => format!("it has no gate; {REMEDY}"),
+        })
+    }
+}

@@ -1,0 +1,125 @@
+//! The phases that `run` and `plan-phase` cover. Unlike those of `execute-phase`, they need have no plans or folder yet.
+
+use super::RunError;
+use crate::error::Error;
+use crate::plan;
+use crate::project::{Phase, PhaseNumber, Project, ProjectError, Roadmap, SummaryStatus, slug_of};
+use crate::tracking::{NewPhase, Status, verification_status};
+
+/// GSD numbers its backlog from here.
+const BACKLOG: u64 = 999;
+
+/// The phase that the user named, planned or not.
+pub(super) fn named(project: &Project, spec: &str) -> Result<Phase, Error> {
+    let roadmap = project.roadmap();
+    let by_name =
+        || roadmap.current().find(|listed| slug_of(spec) == slug_of(&listed.name) && !slug_of(spec).is_empty());
+    match project.phase(spec) {
+        Err(error @ (ProjectError::Unplanned(_) | ProjectError::NoSuchPhase { .. })) => {
+            let listed = project.number_typed(spec).and_then(|number| roadmap.get(&number)).or_else(by_name);
+            Ok(project.phase_for(listed.ok_or(error)?))
+        }
+        found => Ok(found?),
+    }
+}
+
+/// The phase that has this goal, or else the one that will be added for it.
+pub(super) fn for_goal(project: &Project, goal: &str, begun: Option<&PhaseNumber>) -> Phase {
+    let (roadmap, folders) = (project.roadmap(), project.phases());
+    let words = |text: &str| text.chars().filter(|c| !c.is_whitespace() && !"*_".contains(*c)).collect::<String>();
+    let listed = folders.iter().filter_map(|phase| roadmap.get(&phase.number)).chain(roadmap.current());
+    if let Some(listed) = listed.filter(|listed| words(&listed.goal) == words(goal)).last() {
+        return project.phase_for(listed);
+    }
+    if let Some(phase) = folders.into_iter().find(|phase| Some(&phase.number) == begun) {
+        return phase;
+    }
+    let used = project.all_phases().into_iter().chain(project.phases()).filter(|phase| !is_quick_task(phase));
+    let used = used.map(|phase| phase.number).chain(roadmap.current().map(|listed| listed.number.clone()));
+    let next = used.filter_map(|number| whole_part(&number)).filter(|&number| number < BACKLOG).max().unwrap_or(0) + 1;
+    let free =
+        (next..).map(|number| PhaseNumber::from(number.to_string())).find(|number| roadmap.get(number).is_none());
+    project.phase_numbered(&free.expect("numbers do not end"), &NewPhase::name_for(goal))
+}
+
+/// The current milestone's unfinished phases within `from..=through`, and those that the run has `begun` with.
+pub(super) fn of_roadmap(
+    project: &Project,
+    from: Option<&Phase>,
+    through: Option<&str>,
+    begun: &[PhaseNumber],
+) -> Result<Vec<Phase>, Error> {
+    let roadmap = project.roadmap();
+    let last = through.map(|spec| named(project, spec)).transpose()?;
+    if let Some((first, last)) = from.zip(last.as_ref()).filter(|(first, last)| last.number < first.number) {
+        return Err(ProjectError::Backwards { first: first.number.clone(), last: last.number.clone() }.into());
+    }
+    let mut phases = Vec::new();
+    for listed in roadmap.current() {
+        let has_twins = project.phases().iter().filter(|phase| phase.number == listed.number).count() > 1;
+        // Two folders with one number are settled, or refused, as if the user had typed it.
+        phases.push(if has_twins && !listed.ticked {
+            project.phase(listed.number.as_str())?
+        } else {
+            project.phase_for(listed)
+        });
+    }
+    let is_unlisted_part = |phase: &Phase| !phase.plans.is_empty() && belongs_unlisted(&roadmap, &phase.number);
+    phases.extend(project.phases().into_iter().filter(is_unlisted_part));
+    phases.extend(last.clone().filter(|last| roadmap.get(&last.number).is_some_and(|listed| listed.set_aside)));
+    if phases.is_empty() && from.is_none() {
+        return Err(RunError::NoRoadmap.into());
+    }
+    phases.sort_by(|a, b| a.number.cmp(&b.number));
+
+    let latest_begun =
+        phases.iter().rfind(|phase| summaries(project, phase).any(|done| done)).map(|phase| phase.number.clone());
+    phases.retain(|phase| {
+        let is_behind = latest_begun.as_ref().is_some_and(|latest| phase.number < *latest);
+        from.is_none_or(|first| first.number < phase.number)
+            && last.as_ref().is_none_or(|last| phase.number <= last.number)
+            && (begun.contains(&phase.number) || !is_finished(project, &roadmap, phase, is_behind))
+    });
+    phases.splice(..0, from.cloned());
+    if phases.is_empty() { Err(RunError::NothingLeft.into()) } else { Ok(phases) }
+}
+
+/// The unfinished phases that `phase` depends on.
+pub(super) fn unfinished_needs(project: &Project, phase: &Phase) -> Vec<PhaseNumber> {
+    let entries = project.in_order(of_roadmap(project, None, None, &[]).unwrap_or_default());
+    entries.into_iter().filter(|entry| entry.number == phase.number).flat_map(|entry| entry.depends_on).collect()
+}
+
+/// A folder that the roadmap forgot counts if its number lies among the milestone's.
+fn belongs_unlisted(roadmap: &Roadmap, number: &PhaseNumber) -> bool {
+    let listed: Vec<_> = roadmap.current().filter_map(|listed| whole_part(&listed.number)).collect();
+    let (first, last) = (listed.first().unwrap_or(&0), listed.last().unwrap_or(&(BACKLOG - 1)));
+    roadmap.get(number).is_none() && whole_part(number).is_some_and(|number| (*first..=*last).contains(&number))
+}
+
+/// `is_behind` says that a later phase has begun, so that nobody is waiting for this one to be verified.
+fn is_finished(project: &Project, roadmap: &Roadmap, phase: &Phase, is_behind: bool) -> bool {
+    let is_ticked = roadmap.get(&phase.number).is_some_and(|listed| listed.ticked);
+    let is_executed = || !phase.plans.is_empty() && summaries(project, phase).all(|done| done);
+    match verification_status(&project.root, phase) {
+        Some(Status::GapsFound) => false,
+        _ if is_ticked => true,
+        // Its tracking files may still have to follow.
+        Some(Status::Passed | Status::HumanNeeded) => roadmap.get(&phase.number).is_none() && is_executed(),
+        None => is_behind && is_executed(),
+    }
+}
+
+/// For each plan that counts, whether it is done.
+fn summaries<'a>(project: &'a Project, phase: &'a Phase) -> impl Iterator<Item = bool> + 'a {
+    let plans = phase.plans.iter().map(|path| plan::read(&project.root, path).0).filter(|plan| !plan.superseded);
+    plans.map(|plan| project.summary_status(&plan.summary_path()).is_some_and(|status| status != SummaryStatus::Halted))
+}
+
+fn is_quick_task(phase: &Phase) -> bool {
+    phase.dir.starts_with(phase.home().join("quick"))
+}
+
+fn whole_part(number: &PhaseNumber) -> Option<u64> {
+    number.as_str().split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
+}

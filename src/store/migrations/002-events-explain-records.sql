@@ -1,0 +1,2 @@
+-- No table changes. The log now holds events that format 1 did not have, such as those of resuming and planning,
+-- so a release that knows only format 1 must refuse the database rather than misread it.
