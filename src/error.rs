@@ -47,6 +47,14 @@ impl<F: Fault> From<F> for Error {
     }
 }
 
+impl Error {
+    /// For an error that stops work which the next run takes up again.
+    pub(crate) fn with_way_on(mut self) -> Self {
+        self.help.get_or_insert_with(|| "once that is mended, run the same command again".into());
+        self
+    }
+}
+
 impl Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.message)?;

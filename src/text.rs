@@ -70,6 +70,13 @@ pub(crate) fn short_list<T: Display>(items: impl ExactSizeIterator<Item = T>, mo
     }
 }
 
+/// Every piece of prose or of a command that may be a path: words, and whatever stands between quotes.
+pub(crate) fn path_words(text: &str) -> impl Iterator<Item = &str> {
+    let words = text.split(|c: char| c.is_whitespace() || "'\"`<>|&;,:=()[]{}@".contains(c));
+    let quoted = text.split(['\'', '"', '`']).filter(|span| span.contains(' ') && !span.contains('\n'));
+    words.chain(quoted).map(|word| word.trim_end_matches('.').trim_start_matches("./")).filter(|word| !word.is_empty())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

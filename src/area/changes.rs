@@ -93,6 +93,7 @@ impl WorkArea<'_> {
         let changes = approved.changes();
         let nested = changes.nested().iter().filter(|folder| changes.paths().contains(folder));
         nested.into_iter().try_for_each(|folder| self.tree.commit_inside(folder, message))?;
+        self.commit_in_inner_repos(approved, message)?;
         if changes.uncommitted().is_empty() {
             return self.discard_leftovers().map(Committed::Made);
         }

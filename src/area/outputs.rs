@@ -9,7 +9,9 @@ use super::{Author, WorkArea, written_at};
 use crate::error::{At, Error};
 use crate::event::{Change, ChangeKind, Commit};
 use crate::plan::FilePattern;
+use crate::scope::Approved;
 use crate::text;
+use crate::workspace::InnerRepo;
 
 impl WorkArea<'_> {
     /// The ignored files that `named` covers and that were written since `since`, managed ones left out.
@@ -48,7 +50,9 @@ impl WorkArea<'_> {
 
     /// The ignored files that were to be written, or that a person wrote at a checkpoint.
     pub(super) fn ignored_work(&mut self, author: &Author, in_git: &[Change]) -> Result<Vec<Change>, Error> {
-        let unseen = author.files.iter().filter(|file| !in_git.iter().any(|change| file.matches(&change.path)));
+        let of_plan = self.declared.iter().filter(|file| file.literal().is_some() && !author.files.contains(file));
+        let named = author.files.iter().chain(of_plan);
+        let unseen = named.filter(|file| !in_git.iter().any(|change| file.matches(&change.path)));
         let mut outputs = author.since.map_or(Ok(Vec::new()), |since| self.ignored_outputs(unseen, since))?;
         if let Some(since) = author.at_checkpoint_since.filter(|_| !self.tree.is_checkout()) {
             // Trying the work out may change a copy of the user's own file, such as a database.
@@ -57,7 +61,34 @@ impl WorkArea<'_> {
             self.keep_edits_aside(author.label, &copies)?;
             outputs.extend(new);
         }
-        Ok(outputs.into_iter().map(|path| Change { path, kind: ChangeKind::Modified }).collect())
+        let outputs = outputs.into_iter().map(|path| Change { path, kind: ChangeKind::Modified });
+        Ok(outputs.chain(self.work_in_inner_repos(author)?).collect())
+    }
+
+    /// Only the checkout has such repositories.
+    fn work_in_inner_repos(&self, author: &Author) -> Result<Vec<Change>, Error> {
+        let Some(since) = author.since.filter(|_| self.tree.is_checkout()) else { return Ok(Vec::new()) };
+        let is_new = |path: &Path| written_at(&self.tree.dir().join(path)) >= Some(since);
+        let (named, mut work) = (self.declared.iter().map(|file| Path::new(file.as_str())), Vec::new());
+        for inner in InnerRepo::holding(&self.machine.repo, named)? {
+            let mut changes = inner.uncommitted()?;
+            changes.retain(|change| is_new(&change.path) || author.files.iter().any(|file| file.matches(&change.path)));
+            // The agent may have committed there itself.
+            for path in author.files.iter().filter_map(FilePattern::literal) {
+                if inner.holds(path) && is_new(path) && changes.iter().all(|change| change.path != path) {
+                    changes.push(Change { path: path.to_owned(), kind: ChangeKind::Modified });
+                }
+            }
+            work.extend(changes);
+        }
+        Ok(work)
+    }
+
+    /// Commits the part of the work that lies in repositories which the project's own ignores.
+    pub(super) fn commit_in_inner_repos(&self, approved: &Approved, message: &str) -> Result<(), Error> {
+        let files = if self.tree.is_checkout() { approved.changes().outside_git() } else { Vec::new() };
+        let repos = InnerRepo::holding(&self.machine.repo, files.iter().map(PathBuf::as_path))?;
+        Ok(repos.iter().try_for_each(|inner| inner.commit(&files, message))?)
     }
 
     /// Reads a file that was written since `since` and must not stay. In a worktree, its scope sees to that.

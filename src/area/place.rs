@@ -9,7 +9,7 @@ use crate::plan::Plan;
 use crate::process::StopFlag;
 use crate::project::{Isolation, PLANNING};
 use crate::text;
-use crate::workspace::{Repo, Snapshot, Tree, is_slot, together};
+use crate::workspace::{InnerRepo, Repo, Snapshot, Tree, is_slot, together};
 
 /// What decides where a plan works.
 pub(crate) struct Placement<'a> {
@@ -46,7 +46,7 @@ impl Placement<'_> {
         }
         let (checkout, (tree, same_lease)) = if in_place {
             let checkout = Snapshot::take(repo)?;
-            earlier.map_or_else(|| refuse_dirty_files(self.plan, &checkout), |_| Ok(()))?;
+            earlier.map_or_else(|| refuse_dirty_files(self.plan, repo, &checkout), |_| Ok(()))?;
             (checkout, (repo.checkout(self.target.clone()), earlier.is_some()))
         } else {
             earlier.map_or_else(|| refuse_nested_repositories(self.plan, repo), |_| Ok(()))?;
@@ -88,7 +88,7 @@ impl Placement<'_> {
     fn lease(&self, repo: &Repo, earlier: Option<&Place>, head: &Commit) -> Result<(Tree, bool), Error> {
         let (pool, branch) = (repo.pool(), earlier.map_or(self.branch, |place| &place.branch));
         Ok(match (pool.find(branch), earlier) {
-            (Some(tree), Some(_)) => (tree, true),
+            (Some(tree), Some(_)) => tree.mend_index().map(|()| (tree, true))?,
             // A runner died between taking the lease and recording it, so no agent has been here.
             (Some(tree), None) => tree.reset_to(head).map(|()| (tree, false))?,
             (None, Some(_)) => {
@@ -105,9 +105,13 @@ impl Placement<'_> {
 }
 
 /// Refuses, before any agent is paid, a plan whose work could not be kept apart from the user's.
-fn refuse_dirty_files(plan: &Plan, checkout: &Snapshot) -> Result<(), AreaError> {
-    let in_the_way = dirty_files(plan, checkout);
-    if in_the_way.is_empty() { Ok(()) } else { Err(AreaError::DirtyFiles(in_the_way)) }
+fn refuse_dirty_files(plan: &Plan, repo: &Repo, checkout: &Snapshot) -> Result<(), Error> {
+    let (mut in_the_way, files) = (dirty_files(plan, checkout), plan.files());
+    for inner in InnerRepo::holding(repo, files.iter().map(|file| Path::new(file.as_str())))? {
+        let dirty = inner.uncommitted()?.into_iter().map(|change| change.path);
+        in_the_way.extend(dirty.filter(|path| files.iter().any(|file| file.matches(path))));
+    }
+    if in_the_way.is_empty() { Ok(()) } else { Err(AreaError::DirtyFiles(in_the_way).into()) }
 }
 
 /// Refuses, before any agent is paid, a plan whose commits a worktree could not keep.

@@ -5,12 +5,13 @@ use std::time::Duration;
 
 use crate::error::Error;
 use crate::event::Commit;
+use crate::plan::FilePattern;
 use crate::process::StopFlag;
 use crate::project::Project;
 use crate::spawn::{LaunchRequest, Launches};
 use crate::verify::Site;
 use crate::workspace::provision::{Provision, Provisioned};
-use crate::workspace::{Repo, Supply, Tree};
+use crate::workspace::{Repo, Stash, Supply, Tree};
 
 #[derive(Debug, Clone)]
 pub(crate) struct Machine {
@@ -20,7 +21,7 @@ pub(crate) struct Machine {
     pub worker: Option<String>,
     /// The project root where the plans were written, which their absolute paths mean.
     pub plans_root: PathBuf,
-    provision: Provision,
+    pub(super) provision: Provision,
 }
 
 impl Machine {
@@ -32,7 +33,7 @@ impl Machine {
     /// Nothing is installed or supplied yet.
     pub(crate) fn area<'a>(&'a self, tree: Tree, stop: &'a StopFlag) -> WorkArea<'a> {
         let (supply, provisioned) = (Supply::of(&tree), Provisioned::default());
-        WorkArea { machine: self, supply, tree, provisioned, stop, warnings: Vec::new() }
+        WorkArea { machine: self, supply, tree, provisioned, declared: Vec::new(), stop, warnings: Vec::new() }
     }
 
     /// Runs `inspect` in a worktree at `commit`, of which nothing is kept. `label` must be the caller's own.
@@ -69,6 +70,8 @@ pub(crate) struct WorkArea<'a> {
     pub tree: Tree,
     pub supply: Supply,
     pub provisioned: Provisioned,
+    /// The files that the plan at work here names. They count as work even if git ignores them.
+    pub(super) declared: Vec<FilePattern>,
     pub stop: &'a StopFlag,
     /// What the user is still to be told. Whoever keeps the record takes them.
     pub warnings: Vec<String>,
@@ -105,6 +108,8 @@ impl WorkArea<'_> {
 
     /// Gives a launch what working in this folder takes.
     pub(crate) fn equip(&self, request: &mut LaunchRequest) {
+        // Without the note, a stash entry that the agent takes is not given back; that stops no work.
+        let _ = Stash::note_before_agent(&self.tree);
         request.workdir = self.tree.dir().to_owned();
         request.env.extend(self.provisioned.env.clone());
         request.repository = self.machine.repo.root().to_owned();

@@ -108,6 +108,7 @@ impl CleanArgs {
                     .iter()
                     .map(|dir| format!("Kept {}: it holds work that no branch can.", dir.display())),
             );
+            lines.extend(cleaned.notes.iter().map(|note| format!("Note: {note}.")));
             lines.join("\n")
         });
         Ok(Exit::Done)

@@ -35,16 +35,6 @@ pub(super) fn pack(area: &mut WorkArea, job: &Job, record: &PlanRecord) -> Resul
     Ok((area.tree.head()?, read_all(area.tree.dir(), drafts)))
 }
 
-/// Frees a worktree for other work, discarding whatever was not packed.
-pub(super) fn free_worktree(area: &mut WorkArea) -> Result<(), Error> {
-    if has_loose_files(area)? {
-        area.tree.discard_leftovers(&|path| area.is_managed(path))?;
-    }
-    // The branch goes on elsewhere, so no folder may stay on it.
-    area.tree.visit(&Commit::new("HEAD"))?;
-    Ok(area.machine.repo.pool().release(&area.tree)?)
-}
-
 /// If it has, the work area also learns which of them it provisioned.
 fn has_loose_files(area: &mut WorkArea) -> Result<bool, Error> {
     let any = !area.tree.uncommitted(&|path| area.is_managed(path))?.is_empty();

@@ -25,6 +25,7 @@ pub(crate) struct AgentRun {
     /// The machine it ran on, in a run that has several.
     pub worker: Option<String>,
     /// Uncommitted files that were not the agent's, when it works in the user's checkout.
+    #[serde(serialize_with = "super::lossy::paths")]
     pub foreign: Vec<PathBuf>,
     /// Its work has been looked at, and the files are among its task's `touched`.
     pub examined: bool,
@@ -63,6 +64,7 @@ impl AgentRun {
 pub(crate) struct MergeConflict {
     pub ours: Commit,
     pub theirs: Commit,
+    #[serde(serialize_with = "super::lossy::paths")]
     pub files: Vec<PathBuf>,
     /// Holds the files as git left them, with their markers.
     pub as_left: Commit,

@@ -17,6 +17,7 @@ pub(crate) enum ChangeKind {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Change {
     /// Relative to the project root.
+    #[serde(serialize_with = "super::lossy::path")]
     pub path: PathBuf,
     pub kind: ChangeKind,
 }

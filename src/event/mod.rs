@@ -13,6 +13,7 @@ mod evidence;
 mod failure;
 mod fold;
 mod judgement;
+mod lossy;
 mod phase;
 mod planning;
 mod purpose;

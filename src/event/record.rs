@@ -109,7 +109,9 @@ pub(crate) struct TaskRecord {
     /// What the next attempt is told.
     pub feedback: Option<String>,
     /// What the last attempt that did not pass changed, and which of those changes the next must start without.
+    #[serde(serialize_with = "super::lossy::paths")]
     pub touched: Vec<PathBuf>,
+    #[serde(serialize_with = "super::lossy::paths")]
     pub forbidden: Vec<PathBuf>,
     /// An answer that has not been acted on.
     pub reply: Option<Reply>,
@@ -134,7 +136,7 @@ pub(crate) struct Work {
     pub changes: Vec<Change>,
     pub deviations: Vec<String>,
     /// Files that git ignores, which went to the checkout instead of the commit.
-    #[serde(default)]
+    #[serde(default, serialize_with = "super::lossy::paths")]
     pub outputs: Vec<PathBuf>,
 }
 

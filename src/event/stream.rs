@@ -79,7 +79,9 @@ pub(crate) enum PlanEvent {
         task: u32,
         reason: String,
         checks: Vec<CheckRun>,
+        #[serde(serialize_with = "super::lossy::paths")]
         touched: Vec<PathBuf>,
+        #[serde(serialize_with = "super::lossy::paths")]
         forbidden: Vec<PathBuf>,
         /// Holds the attempt's work.
         #[serde(default)]
@@ -106,7 +108,7 @@ pub(crate) enum PlanEvent {
         question: Question,
         checks: Vec<CheckRun>,
         /// What the agent had changed when its work led to the question.
-        #[serde(default)]
+        #[serde(default, serialize_with = "super::lossy::paths")]
         touched: Vec<PathBuf>,
     },
     Answered {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use crate::agent::{Permit, Suspension};
-use crate::area::{Placement, WorkArea};
+use crate::area::{Placement, WorkArea, supply_inputs};
 use crate::error::Error;
 use crate::event::{Branch, Commit, PlanEvent, PlanRecord};
 use crate::harness::Harness;
@@ -82,7 +82,8 @@ impl Job {
         // A checkout that was switched to another branch may hold another version.
         let is_current = text::read(&area.supply.source().join(&plan.path)).is_ok_and(|text| text == plan.text);
         let files = self.outputs.iter().chain(is_current.then_some(&plan.path));
-        Ok(area.supply.refresh(checkout, private, &files.map(PathBuf::as_path).collect::<Vec<_>>())?)
+        area.supply.refresh(checkout, private, &files.map(PathBuf::as_path).collect::<Vec<_>>())?;
+        supply_inputs(area, plan, checkout)
     }
 
     /// The harness that may resolve this plan's conflicts. A `command` harness is never assumed to be able to.

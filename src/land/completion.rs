@@ -8,7 +8,7 @@ use crate::error::{At, Error};
 use crate::event::Commit;
 use crate::text;
 use crate::tracking::Update;
-use crate::workspace::{Committed, Snapshot, Tree};
+use crate::workspace::{Committed, Notices, Snapshot, Tree};
 
 pub(crate) struct CompletionFiles<'a> {
     pub path: PathBuf,
@@ -45,7 +45,15 @@ impl Queue<'_> {
         })?;
         if matches!(landing, Landing::Landed { .. }) {
             let _one_writer = self.repo.lock("tracking")?;
-            papers.write(self.repo.root(), &|path| objection.is_some() || !for_git(path))?;
+            let wanted = |path: &Path| objection.is_some() || !for_git(path);
+            match papers.update.write(self.repo.root(), &wanted) {
+                Err(error) if papers.update.is_interim() => {
+                    let notice = format!("{}; it is brought up to date when the phase closes", Error::from(error));
+                    Notices::of(self.repo).add(self.target, &notice)?;
+                }
+                written => drop(written?),
+            }
+            papers.write_document(self.repo.root(), &wanted)?;
         }
         Ok((landing, objection))
     }
@@ -58,7 +66,8 @@ impl CompletionFiles<'_> {
         merged: &Commit,
         wanted: &dyn Fn(&Path) -> bool,
     ) -> Result<Result<Commit, String>, Error> {
-        let files = self.write(tree.dir(), wanted)?;
+        let mut files = self.update.write(tree.dir(), wanted)?;
+        files.extend(self.write_document(tree.dir(), wanted)?);
         if files.is_empty() {
             return Ok(Ok(merged.clone()));
         }
@@ -70,14 +79,13 @@ impl CompletionFiles<'_> {
         })
     }
 
-    /// Returns the files that changed. The document comes last, because it is the mark that all is done.
-    fn write(&self, root: &Path, wanted: &dyn Fn(&Path) -> bool) -> Result<Vec<PathBuf>, Error> {
-        let mut changed = self.update.write(root, wanted)?;
+    /// It comes after the tracking files, because it is the mark that all is done.
+    fn write_document(&self, root: &Path, wanted: &dyn Fn(&Path) -> bool) -> Result<Option<PathBuf>, Error> {
         let path = root.join(&self.path);
-        if wanted(&self.path) && !text::read(&path).is_ok_and(|old| old == self.contents) {
-            text::write_atomically(&path, &self.contents).at("write", &path)?;
-            changed.push(self.path.clone());
+        if !wanted(&self.path) || text::read(&path).is_ok_and(|old| old == self.contents) {
+            return Ok(None);
         }
-        Ok(changed)
+        text::write_atomically(&path, &self.contents).at("write", &path)?;
+        Ok(Some(self.path.clone()))
     }
 }

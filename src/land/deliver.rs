@@ -1,10 +1,16 @@
 //! Advancing the user's branch without touching their uncommitted files.
 
 use std::fmt::{self, Display};
+use std::path::Path;
+use std::time::{Duration, SystemTime};
 
+use super::leftovers::Leftovers;
 use crate::event::{Branch, Commit};
 use crate::text;
-use crate::workspace::{Repo, Tip, WorkspaceError};
+use crate::workspace::{Repo, Tip, WorkspaceError, hooks};
+
+/// By how much the time on a file may lag.
+const CLOCK_TICK: Duration = Duration::from_millis(10);
 
 /// Why landed work has not reached the user's branch. It is safe on the run branch meanwhile.
 #[derive(Debug, Clone)]
@@ -52,7 +58,12 @@ impl Display for Held {
                 gone.short()
             ),
             Obstacle::Rebasing => write!(f, "you are rebasing `{target}`; finish that, then run again"),
-            Obstacle::Git(message) => write!(f, "git could not advance `{target}`: {message}"),
+            Obstacle::Git(message) => {
+                write!(
+                    f,
+                    "git could not advance `{target}`: {message}; once that is mended, run the same command again"
+                )
+            }
         }
     }
 }
@@ -68,18 +79,14 @@ pub(super) fn advance(
         return Ok(None);
     }
     let outcome = match &from.checked_out_in {
-        Some(checkout) => {
-            let safely =
-                ["--ff-only", "--no-autostash", "--no-overwrite-ignore", "--no-squash", "--no-verify-signatures"];
-            repo.git().at(checkout).run(&[&["merge", "-q"][..], &safely, &[commit.as_str()]].concat())
-        }
+        Some(checkout) => fast_forward(repo, target, checkout, &from.commit, commit),
         None if repo.is_being_rebased(target) => return Ok(Some(Held::new(target, Obstacle::Rebasing))),
-        None => repo.git().run(&["update-ref", &target.reference(), commit.as_str(), from.commit.as_str()]),
+        None => repo.git().run(&["update-ref", &target.reference(), commit.as_str(), from.commit.as_str()]).map(drop),
     };
     match outcome {
-        Ok(_) => Ok(None),
+        Ok(()) => Ok(None),
         Err(WorkspaceError::Git { message, .. }) => {
-            let files: Vec<_> = message.lines().filter_map(|line| line.strip_prefix('\t')).map(Into::into).collect();
+            let files = files_in_the_way(&message);
             let obstacle = if files.is_empty() {
                 Obstacle::Git(text::one_line(&message, 400))
             } else {
@@ -89,4 +96,32 @@ pub(super) fn advance(
         }
         Err(error) => Err(error),
     }
+}
+
+/// A try that fails half way is taken back, and so is what an earlier one left in the way.
+fn fast_forward(repo: &Repo, target: &Branch, top: &Path, from: &Commit, to: &Commit) -> Result<(), WorkspaceError> {
+    let safely = ["--ff-only", "--no-autostash", "--no-overwrite-ignore", "--no-squash", "--no-verify-signatures"];
+    let (git, merge) = (repo.git().at(top), [&["merge", "-q"][..], &safely, &[to.as_str()]].concat());
+    let mut may_retry = true;
+    loop {
+        let began = SystemTime::now() - CLOCK_TICK;
+        let Err(error) = hooks::run_then(repo, &git, target, &merge, &["post-merge", "0"]) else { return Ok(()) };
+        let was_refused =
+            matches!(&error, WorkspaceError::Git { message, .. } if !files_in_the_way(message).is_empty());
+        let Ok(left) = Leftovers::find(&git, top, (from, to), began) else { return Err(error) };
+        if left.is_empty()
+            || (was_refused && left.has_others)
+            || repo.tip(target)?.is_none_or(|tip| tip.commit != *from)
+        {
+            return Err(error);
+        }
+        left.take_back(&git, top)?;
+        if !(was_refused && std::mem::take(&mut may_retry)) {
+            return Err(error);
+        }
+    }
+}
+
+fn files_in_the_way(message: &str) -> Vec<String> {
+    message.lines().filter_map(|line| line.strip_prefix('\t')).map(Into::into).collect()
 }

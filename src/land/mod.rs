@@ -2,6 +2,7 @@
 
 mod completion;
 mod deliver;
+mod leftovers;
 mod queue;
 mod tips;
 

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::deliver::{Held, Obstacle, advance};
-use super::tips::{Drift, Tips};
+use super::tips::{self, Drift, Tips};
 use crate::event::{Branch, Commit};
 use crate::workspace::{CHECKOUT_LOCK, Merge, Repo, Supply, Tree, WorkspaceError, together};
 
@@ -122,10 +122,19 @@ impl Queue<'_> {
         self.repo.delete_merged_branches(self.target, tips.lead == tips.user.commit)
     }
 
-    /// [`Pool::remove_abandoned`](crate::workspace::Pool::remove_abandoned), while no team member is delivering.
+    /// Removes the worktrees that a killed runner was inspecting or preparing, while no team member is delivering.
     pub(crate) fn remove_abandoned(repo: &Repo) -> Result<usize, WorkspaceError> {
         let _turn = repo.lock_repository(LOCK)?;
         repo.pool().remove_abandoned()
+    }
+
+    /// Takes over the work that waits for a branch which is gone, if the target is that branch under a new name.
+    pub(crate) fn inherit_from(&self, old: &Branch) -> Result<(), WorkspaceError> {
+        tips::inherit(self.repo, self.target, old)
+    }
+
+    fn tips(&self) -> Result<Tips, WorkspaceError> {
+        tips::read(self.repo, self.target)
     }
 
     /// A commit with both the landed work and the user's, or else the former and why.
@@ -140,6 +149,8 @@ impl Queue<'_> {
             }
             Some(Drift::NewCommits) => {
                 tree.visit(&tips.user.commit)?;
+                // What waits in a folder that the user has renamed goes along with it.
+                let tree = tree.following_renamed_folders();
                 match tree.merge(&tips.lead, &format!("Merge branch '{}'", self.target.run_branch()))? {
                     Merge::Clean(commit) => Ok((commit, None)),
                     Merge::Conflict(files) => {
@@ -166,6 +177,7 @@ impl Queue<'_> {
     /// `commit` holds the user's tip.
     fn advance(&self, tips: &Tips, commit: &Commit) -> Result<Option<Held>, WorkspaceError> {
         let held = advance(self.repo, self.target, &tips.user, commit)?;
-        self.note_shared(if held.is_some() { &tips.user.commit } else { commit }).map(|()| held)
+        tips::note_shared(self.repo, self.target, if held.is_some() { &tips.user.commit } else { commit })
+            .map(|()| held)
     }
 }

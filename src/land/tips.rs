@@ -3,7 +3,6 @@
 use std::fs;
 use std::path::PathBuf;
 
-use super::Queue;
 use crate::error::At;
 use crate::event::{Branch, Commit};
 use crate::text;
@@ -23,52 +22,49 @@ pub(super) enum Drift {
     Rewritten(Commit),
 }
 
-impl Queue<'_> {
-    pub(super) fn tips(&self) -> Result<Tips, WorkspaceError> {
-        let (repo, run_branch) = (self.repo, self.target.run_branch());
-        let run = match repo.peek(&run_branch) {
-            None => repo.tip(&run_branch)?.map(|run| run.commit),
-            peeked => peeked,
-        };
-        // In this order, or a landing in between would make the branch look rewritten.
-        let shared = shared(repo, self.target);
-        let user = repo.tip(self.target)?.ok_or_else(|| WorkspaceError::BranchGone(self.target.clone()))?;
-        let run = match run {
-            Some(run) if !repo.contains(&user.commit, &run)? => run,
-            _ => return Ok(Tips { lead: user.commit.clone(), user, drift: None }),
-        };
-        let drift = match shared {
-            Some(shared) if shared == run => return Ok(Tips { lead: user.commit.clone(), user, drift: None }),
-            Some(shared) if !repo.contains(&user.commit, &shared)? && repo.contains(&run, &shared)? => {
-                Some(Drift::Rewritten(shared))
-            }
-            _ => (!repo.contains(&run, &user.commit)?).then_some(Drift::NewCommits),
-        };
-        Ok(Tips { user, lead: run, drift })
-    }
-
-    /// Notes the latest commit that both branches hold. Without that, a rewritten branch looks like one that lags.
-    pub(super) fn note_shared(&self, commit: &Commit) -> Result<(), WorkspaceError> {
-        if shared(self.repo, self.target).as_ref() == Some(commit) {
-            return Ok(());
+pub(super) fn read(repo: &Repo, target: &Branch) -> Result<Tips, WorkspaceError> {
+    let run_branch = target.run_branch();
+    let run = match repo.peek(&run_branch) {
+        None => repo.tip(&run_branch)?.map(|run| run.commit),
+        peeked => peeked,
+    };
+    // In this order, or a landing in between would make the branch look rewritten.
+    let shared = shared(repo, target);
+    let user = repo.tip(target)?.ok_or_else(|| WorkspaceError::BranchGone(target.clone()))?;
+    let run = match run {
+        Some(run) if !repo.contains(&user.commit, &run)? => run,
+        _ => return Ok(Tips { lead: user.commit.clone(), user, drift: None }),
+    };
+    let drift = match shared {
+        Some(shared) if shared == run => return Ok(Tips { lead: user.commit.clone(), user, drift: None }),
+        Some(shared) if !repo.contains(&user.commit, &shared)? && repo.contains(&run, &shared)? => {
+            Some(Drift::Rewritten(shared))
         }
-        let file = note_of(self.repo, self.target);
-        Ok(text::write_atomically(&file, commit.as_str()).at("write", &file)?)
-    }
+        _ => (!repo.contains(&run, &user.commit)?).then_some(Drift::NewCommits),
+    };
+    Ok(Tips { user, lead: run, drift })
+}
 
-    /// Takes over the work that waits for a branch which is gone, if the target is that branch under a new name.
-    pub(crate) fn inherit_from(&self, old: &Branch) -> Result<(), WorkspaceError> {
-        let (repo, [from, to]) = (self.repo, [old, self.target].map(Branch::run_branch));
-        let ([Some(user), Some(_), None], Some(shared)) = (repo.tips([self.target, &from, &to])?, shared(repo, old))
-        else {
-            return Ok(());
-        };
-        if repo.contains(&user.commit, &shared)? {
-            self.note_shared(&shared)?;
-            repo.git().without_hooks().run(&["branch", "-m", from.as_str(), to.as_str()])?;
-        }
-        Ok(())
+/// Notes the latest commit that both branches hold. Without that, a rewritten branch looks like one that lags.
+pub(super) fn note_shared(repo: &Repo, target: &Branch, commit: &Commit) -> Result<(), WorkspaceError> {
+    if shared(repo, target).as_ref() == Some(commit) {
+        return Ok(());
     }
+    let file = note_of(repo, target);
+    Ok(text::write_atomically(&file, commit.as_str()).at("write", &file)?)
+}
+
+/// Makes the run branch of `old` that of `target`, if that is where its work belongs.
+pub(super) fn inherit(repo: &Repo, target: &Branch, old: &Branch) -> Result<(), WorkspaceError> {
+    let [from, to] = [old, target].map(Branch::run_branch);
+    let ([Some(user), Some(_), None], Some(shared)) = (repo.tips([target, &from, &to])?, shared(repo, old)) else {
+        return Ok(());
+    };
+    if repo.contains(&user.commit, &shared)? {
+        note_shared(repo, target, &shared)?;
+        repo.git().without_hooks().run(&["branch", "-m", from.as_str(), to.as_str()])?;
+    }
+    Ok(())
 }
 
 fn shared(repo: &Repo, target: &Branch) -> Option<Commit> {

@@ -44,3 +44,15 @@ pub(crate) fn file_number(file: &Metadata) -> u64 {
 pub(crate) fn changed_at(file: &Metadata) -> Option<SystemTime> {
     Some(SystemTime::UNIX_EPOCH + Duration::new(file.ctime().try_into().ok()?, file.ctime_nsec().try_into().ok()?))
 }
+
+/// The bytes that a user may still write on the file system of `path`.
+#[allow(clippy::useless_conversion, reason = "the counts' widths differ between systems")]
+pub(crate) fn free_space(path: &Path) -> Option<u64> {
+    let disk = nix::sys::statvfs::statvfs(path).ok().filter(|disk| disk.blocks() > 0)?;
+    let is_out_of_files = disk.files() > 0 && disk.files_available() == 0;
+    Some(if is_out_of_files {
+        0
+    } else {
+        u64::from(disk.blocks_available()).saturating_mul(disk.fragment_size().into())
+    })
+}

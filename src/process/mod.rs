@@ -1,5 +1,6 @@
 //! Child processes, and all code that depends on the platform.
 
+mod awake;
 mod command;
 mod current;
 mod detach;
@@ -23,12 +24,14 @@ use linux as platform;
 #[cfg(not(target_os = "linux"))]
 use portable as platform;
 
+pub(crate) use awake::Awake;
 pub(crate) use command::{CommandSpec, printed_by};
 pub(crate) use current::{ExitRequest, ExitRequests, host_name, is_in_foreground, take_stdin};
 pub(crate) use detach::{in_own_group, mark_detached, own_executable, spawn_detached};
 pub(crate) use ending::Ending;
 pub(crate) use files::{
-    NULL_DEVICE, changed_at, create_private_dir, default_permissions, file_number, path_bytes, path_from_bytes, symlink,
+    NULL_DEVICE, changed_at, create_private_dir, default_permissions, file_number, free_space, path_bytes,
+    path_from_bytes, symlink,
 };
 pub(crate) use guard::{GUARD_COMMAND, guard};
 pub(crate) use id::{ProcessId, Request, is_root};

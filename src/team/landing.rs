@@ -17,7 +17,7 @@ use crate::process::StopFlag;
 use crate::project::Project;
 use crate::scope::{ChangeSet, Found, Scope};
 use crate::text;
-use crate::workspace::{Committed, Repo, Survey, WorkspaceError};
+use crate::workspace::{Committed, Notices, Repo, Survey, WorkspaceError};
 
 const SUBJECT_WIDTH: usize = 72;
 
@@ -94,6 +94,7 @@ impl SessionLanding<'_> {
             let (nested, dir) = (list(&survey.nested), self.area.tree.dir());
             self.work.notes.push(format!("a branch cannot keep the repository in {nested}; see `{}`", dir.display()));
         }
+        self.work.notes.extend(Notices::of(self.repo).take(Some(&self.place.branch)));
         Ok(LandedSession { work: self.work, obstacle })
     }
 

@@ -125,6 +125,13 @@ impl<'a> Update<'a> {
         })
     }
 
+    /// Whether another follows that counts anew, and so makes up for this one.
+    pub(crate) fn is_interim(&self) -> bool {
+        self.plan.is_some_and(|plan| plan.user_setup.is_empty())
+            && self.looks.looks.is_empty()
+            && !self.looks.reopens_rejections
+    }
+
     /// Brings the `wanted` files under `root` up to date, and gives those that changed. A missing tracking file
     /// stays missing.
     pub(crate) fn write(&self, root: &Path, wanted: &dyn Fn(&Path) -> bool) -> Result<Vec<PathBuf>, FileError> {

@@ -5,15 +5,14 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::git::{PATHS_PER_CALL, complaint, is_busy, joined, together};
-use super::snapshot::Stamp;
-use super::status::FileState;
-use super::tree::lies_behind_link;
-use super::{Git, Tree, WorkspaceError};
+use super::git::{PATHS_PER_CALL, joined, together};
+use super::hooks::{self, COMMIT_HOOKS, Ran};
+use super::paths::{Stamp, lies_behind_link};
+use super::status::{Entry, FileState};
+use super::{Git, Tree, WorkspaceError, refusal};
 use crate::event::Commit;
-use crate::process::{Ending, StopFlag, run_limited};
+use crate::process::StopFlag;
 use crate::scope::Approved;
-use crate::text;
 
 #[derive(Debug)]
 pub(crate) enum Committed {
@@ -24,7 +23,8 @@ pub(crate) enum Committed {
 }
 
 impl Tree {
-    /// Commits an agent's work. Afterwards a worktree holds nothing uncommitted but what `skip` names.
+    /// Commits an agent's work. Afterwards a worktree holds nothing uncommitted but what `skip` names. A hook that no
+    /// work could satisfy is an error.
     pub(crate) fn commit(
         &self,
         work: &Approved,
@@ -33,7 +33,15 @@ impl Tree {
         hook_limit: Duration,
         stop: &StopFlag,
     ) -> Result<Committed, WorkspaceError> {
-        self.commit_files(&work.changes().uncommitted(), message, skip, hook_limit, stop)
+        let files = work.changes().uncommitted();
+        if let Some(said) = self.refuse_lossy_line_ends(&files)? {
+            return Ok(Committed::Rejected(said));
+        }
+        let committed = self.commit_files(&files, message, skip, hook_limit, stop)?;
+        if let Committed::Rejected(said) = &committed {
+            refusal::require_objection(self, &files, message, said, stop)?;
+        }
+        Ok(committed)
     }
 
     fn commit_files(
@@ -44,22 +52,28 @@ impl Tree {
         hook_limit: Duration,
         stop: &StopFlag,
     ) -> Result<Committed, WorkspaceError> {
-        if !self.is_checkout() && !self.repo.has_commit_hooks() {
+        if let Some(slot) = self.slot.as_ref().filter(|_| !self.repo.has_hook(COMMIT_HOOKS)) {
             // Without hooks a commit dirties no other file, so the look for leftovers need not wait for it.
-            let (dirty, made) = together(
-                || self.uncommitted(&|_| false),
-                || self.try_commit(files, &["-m", message], hook_limit, stop),
-            );
-            made?;
+            let (status, made) =
+                together(|| self.status_with_ignored(), || self.try_commit(files, &["-m", message], hook_limit, stop));
+            if let Some(stopped) = made? {
+                return Ok(stopped);
+            }
             let committed: HashSet<_> = files.iter().collect();
-            let is_clean = dirty.is_ok_and(|dirty| dirty.iter().all(|path| committed.contains(path) || skip(path)));
+            let left = status.map(|status| status.entries).map(|mut entries| {
+                entries.retain(|entry| !committed.contains(&entry.path));
+                entries
+            });
+            self.repo.memory.note_bare(slot, left.as_ref().is_ok_and(Vec::is_empty));
+            let is_harmless = |entry: &Entry| entry.nested || entry.state == FileState::Ignored || skip(&entry.path);
+            let is_clean = left.is_ok_and(|left| left.iter().all(is_harmless));
             return if is_clean { self.head() } else { self.discard_leftovers(skip) }.map(Committed::Made);
         }
         let stamps = || files.iter().map(|file| Stamp::of(&self.dir().join(file))).collect::<Vec<_>>();
         let before = stamps();
         let mut refusal = self.try_commit(files, &["-m", message], hook_limit, stop)?;
         // Formatting hooks rewrite the files, then either refuse or leave their edits unstaged.
-        if self.repo.has_commit_hooks() && stamps() != before {
+        if self.repo.has_hook(COMMIT_HOOKS) && stamps() != before {
             let how: &[&str] = if refusal.is_some() { &["-m", message] } else { &["--amend", "--no-edit", "-n"] };
             refusal = self.try_commit(files, how, hook_limit, stop)?;
         }
@@ -79,7 +93,7 @@ impl Tree {
         hook_limit: Duration,
     ) -> Result<Committed, WorkspaceError> {
         let never = StopFlag::default();
-        if self.repo.has_commit_hooks() {
+        if self.repo.has_hook(COMMIT_HOOKS) {
             return self.commit_files(files, message, skip, hook_limit, &never);
         }
         self.try_commit(files, &["-m", message], hook_limit, &never)?;
@@ -91,7 +105,7 @@ impl Tree {
         let git = Git::new(&self.dir().join(folder));
         git.run(&["add", "--all"])?;
         if !git.ask(&["diff", "--cached", "--quiet"])? {
-            git.run(&["commit", "-q", "-m", message])?;
+            hooks::commit_elsewhere(&self.repo, &git, &["commit", "-q", "-m", message].map(OsString::from))?;
         }
         Ok(())
     }
@@ -109,6 +123,26 @@ impl Tree {
         }
         self.restore(&status.head, &tracked.into_iter().map(|entry| entry.path).collect::<Vec<_>>())?;
         Ok(status.head)
+    }
+
+    /// Under `core.safecrlf`, git's objection to a file that would lose its carriage returns. A file that only gains
+    /// them in a checkout is committed as it was written.
+    fn refuse_lossy_line_ends(&self, files: &[PathBuf]) -> Result<Option<String>, WorkspaceError> {
+        if !self.repo.config()?.guards_line_ends {
+            return Ok(None);
+        }
+        let has_returns =
+            |file: &&PathBuf| std::fs::read(self.dir().join(file)).is_ok_and(|text| text.contains(&b'\r'));
+        let doubtful: Vec<_> = files.iter().filter(has_returns).cloned().collect();
+        if doubtful.is_empty() {
+            return Ok(None);
+        }
+        let (git, _scratch) = self.scratch_index(&self.head()?, &[])?;
+        match self.stage_with(&git.with_setting("core.safecrlf=true"), &doubtful) {
+            // If it fails without the guard too, line ends are not the cause.
+            Err(WorkspaceError::Git { message, .. }) => self.stage_with(&git, &doubtful).map(|()| Some(message)),
+            staged => staged.map(|()| None),
+        }
     }
 
     /// `git commit --only` takes no file that became a folder, no folder that became a link, and no more paths than a
@@ -139,24 +173,11 @@ impl Tree {
             args.extend(["--only", "--"].map(OsString::from));
             args.extend(files.iter().map(|file| joined(":(literal)", file)));
         }
-        let failure = |message| WorkspaceError::Git { command: "commit".into(), message };
-
-        if !self.repo.has_commit_hooks() {
-            let output = git.attempt(&args)?;
-            return if output.status.success() { Ok(None) } else { Err(failure(complaint(&output))) };
-        }
-        let mut command = git.command();
-        command.args(&args).envs(&self.hook_env);
-        let finished = run_limited(command, None, hook_limit, stop).map_err(WorkspaceError::NoGit)?;
-        let said = text::last_lines(&finished.output, 40).to_owned();
-        match finished.ending {
-            Ending::Exited(0) => Ok(None),
-            Ending::Stopped => Ok(Some(Committed::Stopped)),
-            Ending::TimedOut => Ok(Some(Committed::Rejected(format!("it ran past `check_timeout`\n{said}")))),
-            // git exits with 1 for a hook, and with 128 for troubles of its own.
-            Ending::Exited(1) => Ok(Some(Committed::Rejected(said))),
-            _ if is_busy(&said) => git.bytes(&args).map(|_| None),
-            _ => Err(failure(said)),
+        match hooks::run_writing(self, git, &args, COMMIT_HOOKS, hook_limit, stop)? {
+            Ran::Done => Ok(None),
+            Ran::Stopped => Ok(Some(Committed::Stopped)),
+            Ran::Refused(said) | Ran::TimedOut(said) => Ok(Some(Committed::Rejected(said))),
+            Ran::Failed(message) => Err(WorkspaceError::Git { command: "commit".into(), message }),
         }
     }
 }

@@ -21,6 +21,14 @@ pub(crate) enum WorkspaceError {
     NoIdentity,
     #[error("a branch is named `planwave`, which keeps git from making branches under `planwave/`")]
     ReservedBranch,
+    #[error("git could not sign a commit: {0}")]
+    Signing(String),
+    #[error("a git hook needs `{program}`, which cannot be run: {said}")]
+    HookLacksProgram { program: String, said: String },
+    #[error("a git hook refuses every commit, even one without the task's work: {0}")]
+    HookRefusesAll(String),
+    #[error("the disk that holds `{}` is full", .0.display())]
+    DiskFull(PathBuf),
     #[error("`git {command}` failed: {message}")]
     Git { command: String, message: String },
     #[error(transparent)]
@@ -37,6 +45,9 @@ impl Fault for WorkspaceError {
             Self::BranchGone(_) => (ErrorKind::Failed, "branch_gone"),
             Self::NoIdentity => (ErrorKind::Usage, "no_git_identity"),
             Self::ReservedBranch => (ErrorKind::Usage, "reserved_branch"),
+            Self::Signing(_) => (ErrorKind::Failed, "signing_failed"),
+            Self::HookLacksProgram { .. } | Self::HookRefusesAll(_) => (ErrorKind::Failed, "hook_cannot_pass"),
+            Self::DiskFull(_) => (ErrorKind::Failed, "disk_full"),
             Self::Git { .. } => (ErrorKind::Failed, "git_error"),
             Self::File(error) => error.class(),
         }
@@ -50,7 +61,14 @@ impl Fault for WorkspaceError {
             Self::NoCommit(_) => "make a first commit; `git commit --allow-empty -m start` is enough",
             Self::NoIdentity => "set `user.name` and `user.email` with `git config`",
             Self::ReservedBranch => "rename it with `git branch -m planwave NAME`",
-            Self::BranchGone(_) | Self::Git { .. } | Self::File(_) => return None,
+            Self::Signing(_) => {
+                "unlock or mend the key, so that `git commit -S` works, then run the same command again"
+            }
+            Self::HookLacksProgram { .. } => "install it, or set `git_hooks = false`, then run the same command again",
+            Self::HookRefusesAll(_) => "mend the hook, or set `git_hooks = false`, then run the same command again",
+            Self::DiskFull(_) => "make room there, then run the same command again",
+            Self::BranchGone(_) => "run the same command on the branch that should have the work",
+            Self::Git { .. } | Self::File(_) => return None,
         };
         Some(help.into())
     }

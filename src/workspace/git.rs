@@ -11,7 +11,7 @@ use super::WorkspaceError;
 use crate::process::{NULL_DEVICE, in_own_group, path_from_bytes};
 
 /// How long another git process, such as an editor's, may hold a lock that we need.
-const LOCK_PATIENCE: Duration = Duration::from_secs(15);
+pub(super) const LOCK_PATIENCE: Duration = Duration::from_secs(15);
 
 /// Few enough paths for any system's command line.
 pub(super) const PATHS_PER_CALL: usize = 400;
@@ -25,17 +25,30 @@ pub(crate) struct Git {
     dir: PathBuf,
     hooks: Option<PathBuf>,
     index: Option<PathBuf>,
+    /// git looks for no repository here or above.
+    ceiling: Option<PathBuf>,
+    setting: Option<&'static str>,
     /// A locked file that every call inherits as stdin; see `Repo::take_over`.
     witness: Option<Arc<File>>,
 }
 
 impl Git {
     pub(crate) fn new(dir: &Path) -> Self {
-        Self { dir: dir.to_owned(), hooks: None, index: None, witness: None }
+        Self { dir: dir.to_owned(), hooks: None, index: None, ceiling: None, setting: None, witness: None }
     }
 
     pub(crate) fn at(&self, dir: &Path) -> Self {
         Self { dir: dir.to_owned(), ..self.clone() }
+    }
+
+    /// Without this, a worktree that has lost its `.git` would pass for a part of whatever repository lies around it.
+    pub(super) fn within(&self, top: &Path) -> Self {
+        Self { ceiling: top.parent().map(Path::to_owned), ..self.clone() }
+    }
+
+    /// `setting` is `name=value`.
+    pub(super) fn with_setting(&self, setting: &'static str) -> Self {
+        Self { setting: Some(setting), ..self.clone() }
     }
 
     pub(super) fn with_hooks(&self, folder: &Path) -> Self {
@@ -59,6 +72,8 @@ impl Git {
         let mut command = Command::new("git");
         // Housekeeping would start a process after every commit, and repack under the other agents' feet.
         command.args(["-c", "maintenance.auto=false", "-c", "gc.auto=0", "-c", "core.quotePath=false"]);
+        // It would also refuse the files that we write ourselves, so an agent's are checked apart.
+        command.args(["-c", "core.safecrlf=false"]).args(self.setting.iter().flat_map(|setting| ["-c", setting]));
         if let Some(hooks) = &self.hooks {
             command.arg("-c").arg(joined("core.hooksPath=", hooks));
         }
@@ -66,6 +81,7 @@ impl Git {
             command.env_remove(name);
         }
         command.envs(self.index.iter().map(|index| ("GIT_INDEX_FILE", index)));
+        command.envs(self.ceiling.iter().map(|folder| ("GIT_CEILING_DIRECTORIES", folder)));
         command.envs([("LANGUAGE", "en"), ("GIT_TERMINAL_PROMPT", "0"), ("GIT_OPTIONAL_LOCKS", "0")]);
         command.current_dir(&self.dir);
         command
@@ -162,6 +178,7 @@ pub(super) fn is_busy(stderr: &str) -> bool {
 }
 
 fn failure<S: AsRef<OsStr>>(args: &[S], output: &Output) -> WorkspaceError {
-    let verb = args.iter().map(|arg| arg.as_ref().to_string_lossy()).find(|arg| !arg.starts_with('-'));
+    let verb =
+        args.iter().map(|arg| arg.as_ref().to_string_lossy()).find(|arg| !arg.starts_with('-') && !arg.contains('='));
     WorkspaceError::Git { command: verb.unwrap_or_default().into_owned(), message: complaint(output) }
 }

@@ -1,42 +1,35 @@
 //! Leasing worktrees. Free ones are reused, so that dependencies and build caches stay warm.
-//!
-//! Slot `N` is the folder `N` with one marker file beside it, renamed as the slot's state changes:
-//! `N.claim` while it is being prepared, `N.lease` while a branch holds it, `N.free` afterwards.
 
 use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::tree::git_dir_of;
-use super::{Git, Repo, Supply, Tree, WorkspaceError};
+use jiff::Timestamp;
+
+use super::account::{self, Loose};
+use super::slot::{
+    CLAIM, FREE, LAST_USED, LEASE, OWNER, SET_UP, STASH, SUPPLIED, holder, is_filled, link, mark, marked, rename,
+};
+use super::{Notices, Repo, Stash, Supply, Tree, WorkspaceError, relink};
 use crate::error::At;
 use crate::event::{Branch, Commit};
-use crate::process::symlink;
-
-const CLAIM: &str = "claim";
-const LEASE: &str = "lease";
-const FREE: &str = "free";
-
-/// A link, beside the slots, to the project that they serve.
-const OWNER: &str = "project";
-
-/// A link, in the project's state folder, to the slots that were last used; from the project root if they lie in it.
-const LAST_USED: &str = "worktrees";
 
 pub(crate) struct Pool<'a> {
     repo: &'a Repo,
     dir: &'a Path,
 }
 
-impl<'a> Pool<'a> {
-    pub(super) fn new(repo: &'a Repo, dir: &'a Path) -> Self {
-        Self { repo, dir }
+impl Repo {
+    pub(crate) fn pool(&self) -> Pool<'_> {
+        Pool { repo: self, dir: self.worktrees_dir() }
     }
+}
 
+impl Pool<'_> {
     /// The worktree that `branch` holds, as it was left; else a clean one with the branch newly made at `start`.
     pub(crate) fn lease(&self, branch: &Branch, start: &Commit) -> Result<Tree, WorkspaceError> {
         if let Some(tree) = self.find(branch) {
-            return Ok(tree);
+            return tree.mend_link().map(|()| tree);
         }
         let (slot, reusable) = self.claim(branch)?;
         let tree = Tree::leased(self.repo, &slot, branch.clone());
@@ -54,19 +47,26 @@ impl<'a> Pool<'a> {
     }
 
     pub(crate) fn find(&self, branch: &Branch) -> Option<Tree> {
-        self.leased().into_iter().find(|tree| tree.branch() == branch)
+        // Whoever uses the tree meets the error, if its link cannot be mended now.
+        self.leased().into_iter().find(|tree| tree.branch() == branch).inspect(|tree| _ = tree.mend_link())
     }
 
     pub(crate) fn leased(&self) -> Vec<Tree> {
-        let usable = self.marked(LEASE).into_iter().filter(|slot| git_dir_of(slot).is_some_and(|dir| dir.exists()));
+        let usable = self.marked(LEASE).into_iter().filter(|slot| is_filled(slot));
         usable.filter_map(|slot| Some(Tree::leased(self.repo, &slot, holder(&slot, LEASE)?))).collect()
     }
 
-    /// Frees a worktree for other work. Everything worth keeping must be committed, and the rest discarded.
+    /// Frees a worktree for other work. What is left in it is [accounted for](account) first.
     pub(crate) fn release(&self, tree: &Tree) -> Result<(), WorkspaceError> {
         let Some(slot) = &tree.slot else { return Ok(()) };
-        Supply::of(tree).withdraw()?;
-        rename(slot, LEASE, FREE)
+        empty(tree).and_then(|()| rename(slot, LEASE, FREE))
+    }
+
+    /// The same for a branch that goes on elsewhere, so that no folder may stay on it.
+    pub(crate) fn release_detached(&self, tree: &Tree) -> Result<(), WorkspaceError> {
+        empty(tree)?;
+        tree.visit(&Commit::new("HEAD"))?;
+        self.release(tree)
     }
 
     /// Removes the free worktrees, and says how many there were.
@@ -74,6 +74,7 @@ impl<'a> Pool<'a> {
         let _turn = self.repo.lock_repository("worktrees")?;
         let free = self.marked(FREE);
         for slot in &free {
+            self.clear_again(slot)?;
             self.remove(slot, FREE)?;
         }
         if [CLAIM, LEASE].iter().all(|state| self.marked(state).is_empty()) {
@@ -110,7 +111,7 @@ impl<'a> Pool<'a> {
         fs::create_dir_all(self.dir).at("create", self.dir)?;
         link(self.repo.root(), &self.dir.join(OWNER));
         link(self.dir.strip_prefix(self.repo.root()).unwrap_or(self.dir), &self.repo.state_dir().join(LAST_USED));
-        // A crash, or a user who deleted the folder, leaves a marker without a sound worktree.
+        // A crash, or a user who deleted the folder, leaves a marker without a worktree that anyone has worked in.
         for state in [CLAIM, LEASE] {
             if let Some(slot) = self.marked(state).into_iter().find(|slot| holder(slot, state).as_ref() == Some(branch))
             {
@@ -120,12 +121,26 @@ impl<'a> Pool<'a> {
         let free = self.marked(FREE);
         let own = free.iter().find(|slot| holder(slot, FREE).as_ref() == Some(branch));
         if let Some(slot) = own.or(free.first()) {
+            self.clear_again(slot)?;
             mark(slot, FREE, branch)?;
-            return rename(slot, FREE, CLAIM).map(|()| (slot.clone(), slot.join(".git").exists()));
+            return rename(slot, FREE, CLAIM).map(|()| (slot.clone(), relink::is_linked(slot)));
         }
         let unused = |slot: &PathBuf| [CLAIM, LEASE, ""].iter().all(|state| !slot.with_extension(state).exists());
         let slot = (1_u32..).map(|number| self.dir.join(number.to_string())).find(unused).expect("numbers do not end");
         mark(&slot, CLAIM, branch).map(|()| (slot, false))
+    }
+
+    /// Someone may have written in a free worktree since. One that git cannot read is moved away whole.
+    fn clear_again(&self, slot: &Path) -> Result<(), WorkspaceError> {
+        let branch = holder(slot, FREE).filter(|branch| branch.kind().is_some());
+        let tree = Tree::leased(self.repo, slot, branch.unwrap_or_else(|| self.scratch_branch("free")));
+        if !is_filled(slot) || account::clear(&tree, Loose::Kept).is_ok() {
+            return Ok(());
+        }
+        let apart = slot.with_extension(format!("kept-{}", Timestamp::now().as_millisecond()));
+        let text = format!("git could not read a worktree whose work was over; it is kept as `{}`", apart.display());
+        Notices::of(self.repo).add(tree.branch(), &text)?;
+        Ok(fs::rename(slot, &apart).at("rename", slot)?)
     }
 
     fn create(&self, slot: &Path, branch: &Branch, start: &Commit) -> Result<(), WorkspaceError> {
@@ -135,27 +150,33 @@ impl<'a> Pool<'a> {
             let _turn = self.repo.lock_repository("worktrees")?;
             self.remove_folder(slot)?;
             let add = ["worktree", "add", "-q", "--force", "--force", "--no-checkout", "--detach"].map(OsStr::new);
-            git.bytes(&[&add[..], &[slot.as_os_str(), start.as_str().as_ref()]].concat())?;
+            // A sparse worktree would let an agent write a file anew that it should have edited.
+            let whole = ["-c", "core.sparseCheckout=false"].map(OsStr::new);
+            git.bytes(&[&whole[..], &add, &[slot.as_os_str(), start.as_str().as_ref()]].concat())?;
         }
         Tree::leased(self.repo, slot, branch.clone()).reset_to(start)
     }
 
     fn remove(&self, slot: &Path, state: &str) -> Result<(), WorkspaceError> {
+        // A removal that is cut short must not leave what looks like a worktree.
+        rename(slot, state, CLAIM)?;
+        let marker = slot.with_extension(CLAIM);
+        fs::write(&marker, "").at("write", &marker)?;
         self.remove_folder(slot)?;
-        let marker = slot.with_extension(state);
         Ok(fs::remove_file(&marker).at("remove", &marker)?)
     }
 
+    /// Only for a slot that was cleared, that holds work which is not kept, or that nobody has worked in.
     /// Never `git worktree prune`, which would also forget the user's own worktrees on unmounted disks.
     fn remove_folder(&self, slot: &Path) -> Result<(), WorkspaceError> {
-        let _ = fs::remove_file(Supply::manifest_path(slot));
+        for note in [SUPPLIED, SET_UP, STASH] {
+            let _ = fs::remove_file(slot.with_extension(note));
+        }
         if slot.exists() {
             // This does not follow links, so nothing that was linked in is harmed.
             fs::remove_dir_all(slot).at("remove", slot)?;
         }
-        let remove = ["worktree", "remove", "--force", "--force"].map(OsStr::new);
-        // It fails for a folder that git never knew, which is as good.
-        self.repo.git().attempt(&[&remove[..], &[slot.as_os_str()]].concat()).map(drop)
+        relink::forget(self.repo, slot)
     }
 
     fn marked(&self, state: &str) -> Vec<PathBuf> {
@@ -163,58 +184,8 @@ impl<'a> Pool<'a> {
     }
 }
 
-/// The folder in which the project's unfinished work is, if that is not `usual`: the setting has changed, or the
-/// project has moved. A copy of the project does not get the original's.
-pub(super) fn folder_in_use(git: &Git, root: &Path, state_dir: &Path, usual: &Path) -> Option<PathBuf> {
-    let dir = fs::read_link(state_dir.join(LAST_USED)).ok().map(|dir| root.join(dir)).filter(|dir| dir != usual)?;
-    let owner = fs::read_link(dir.join(OWNER)).ok().filter(|owner| owner == root || !owner.exists())?;
-    let slots = [LEASE, FREE, CLAIM].map(|state| marked(&dir, state)).concat();
-    if owner != root {
-        let folders = slots.iter().map(|slot| slot.as_os_str());
-        git.attempt(&["worktree", "repair"].map(OsStr::new).into_iter().chain(folders).collect::<Vec<_>>()).ok()?;
-        link(root, &dir.join(OWNER));
-    }
-    (!slots.is_empty()).then_some(dir)
-}
-
-/// Whether `folder` is a slot of some pool, rather than a checkout of the user's.
-pub(crate) fn is_slot(folder: &Path) -> bool {
-    folder.with_file_name(OWNER).is_symlink()
-        && [LEASE, FREE, CLAIM].iter().any(|state| folder.with_extension(state).exists())
-}
-
-/// The project that `root` is a leased copy of, if it is one.
-pub(crate) fn owner_of(root: &Path) -> Option<PathBuf> {
-    let slot = root.ancestors().find(|folder| folder.join(".git").exists())?;
-    fs::read_link(slot.with_file_name(OWNER)).ok().filter(|_| slot.with_extension(LEASE).exists())
-}
-
-fn marked(dir: &Path, state: &str) -> Vec<PathBuf> {
-    let files = fs::read_dir(dir).into_iter().flatten().flatten().map(|entry| entry.path());
-    let marked = files.filter(|file| file.extension().is_some_and(|extension| extension == state));
-    let mut slots: Vec<_> = marked.map(|marker| marker.with_extension("")).collect();
-    slots.sort();
-    slots
-}
-
-/// Such a link only helps to find things, so failing to make it stops nothing.
-fn link(target: &Path, at: &Path) {
-    if fs::read_link(at).ok().as_deref() != Some(target) {
-        let _ = fs::remove_file(at);
-        let _ = symlink(target, at);
-    }
-}
-
-fn holder(slot: &Path, state: &str) -> Option<Branch> {
-    fs::read_to_string(slot.with_extension(state)).ok().map(Branch::named)
-}
-
-fn mark(slot: &Path, state: &str, branch: &Branch) -> Result<(), WorkspaceError> {
-    let marker = slot.with_extension(state);
-    Ok(fs::write(&marker, branch.as_str()).at("write", &marker)?)
-}
-
-fn rename(slot: &Path, from: &str, to: &str) -> Result<(), WorkspaceError> {
-    let marker = slot.with_extension(from);
-    Ok(fs::rename(&marker, slot.with_extension(to)).at("rename", &marker)?)
+fn empty(tree: &Tree) -> Result<(), WorkspaceError> {
+    Stash::settle_unjudged(tree)?;
+    Supply::of(tree).withdraw()?;
+    account::clear(tree, Loose::of(tree.branch()))
 }

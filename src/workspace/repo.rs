@@ -2,21 +2,27 @@
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use sha2::{Digest, Sha256};
 
+use super::config::Config;
 use super::git::{complaint, paths};
-use super::pool::folder_in_use;
-use super::snapshot::LastLook;
-use super::tree::lies_behind_link;
-use super::{Git, Pool, Tree, WorkspaceError};
+use super::memory::{Memory, remembered};
+use super::paths::{from_project, lies_behind_link};
+use super::slot::folder_in_use;
+use super::{Git, WorkspaceError};
 use crate::error::At;
 use crate::event::{Branch, Commit};
-use crate::project::Project;
+use crate::process::path_from_bytes;
+use crate::project::{Project, Settings};
 
 /// How long the git calls of a killed runner may take to finish.
 const STRAGGLER_PATIENCE: Duration = Duration::from_secs(20);
+
+/// How git's listings begin for a submodule.
+pub(super) const SUBMODULE_MODE: &[u8] = b"160000";
 
 #[derive(Debug, Clone)]
 pub(crate) struct Repo {
@@ -30,7 +36,8 @@ pub(crate) struct Repo {
     worktrees_dir: PathBuf,
     /// `None` when the user has turned hooks off.
     hooks_dir: Option<PathBuf>,
-    pub(super) last_look: LastLook,
+    settings: Arc<Settings>,
+    pub(super) memory: Arc<Memory>,
     /// Stands in for the checkout as the source of supplied files.
     supplies: Option<PathBuf>,
 }
@@ -76,17 +83,17 @@ impl Repo {
         };
         let (common_dir, usual) = (common_dir.to_owned(), worktrees_home.join(folder));
         let worktrees_dir = folder_in_use(&git, &root, &state_dir, &usual).unwrap_or(usual);
-        let (git_dir, last_look) = (git_dir.to_owned(), LastLook::default());
         Ok(Self {
             git,
             root,
             prefix,
-            git_dir,
+            git_dir: git_dir.to_owned(),
             common_dir,
             state_dir,
             worktrees_dir,
             hooks_dir,
-            last_look,
+            settings: Arc::new(project.settings.clone()),
+            memory: Arc::default(),
             supplies: None,
         })
     }
@@ -130,13 +137,27 @@ impl Repo {
         &self.state_dir
     }
 
-    pub(crate) fn pool(&self) -> Pool<'_> {
-        Pool::new(self, &self.worktrees_dir)
+    pub(super) fn worktrees_dir(&self) -> &Path {
+        &self.worktrees_dir
     }
 
-    /// The user's own checkout, as a place to work.
-    pub(crate) fn checkout(&self, branch: Branch) -> Tree {
-        Tree::checkout(self, branch)
+    pub(super) fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    pub(super) fn config(&self) -> Result<Config, WorkspaceError> {
+        remembered(&self.memory.config, || Config::read(&self.git)).copied()
+    }
+
+    /// The checkout's submodules, whether or not `.gitmodules` lists them.
+    pub(super) fn submodules(&self) -> Result<&[PathBuf], WorkspaceError> {
+        let list = || {
+            let listing = self.git.bytes(&["ls-files", "-z", "--stage", "--full-name", "--", ":/"])?;
+            let links = listing.split(|&byte| byte == 0).filter(|entry| entry.starts_with(SUBMODULE_MODE));
+            let names = links.filter_map(|entry| entry.splitn(2, |&byte| byte == b'\t').nth(1));
+            Ok(names.map(|name| self.project_path(path_from_bytes(name))).collect())
+        };
+        remembered(&self.memory.submodules, list).map(Vec::as_slice)
     }
 
     /// Takes the named lock across threads and processes, until the file is dropped.
@@ -180,13 +201,6 @@ impl Repo {
     /// git cannot have both a branch `planwave` and branches under `planwave/`.
     pub(crate) fn require_own_namespace(&self) -> Result<(), WorkspaceError> {
         self.tip(&Branch::named("planwave"))?.map_or(Ok(()), |_| Err(WorkspaceError::ReservedBranch))
-    }
-
-    /// Checks a branch out in the user's checkout; with `at_head`, after making it or moving it there. git refuses to
-    /// lose edits.
-    pub(crate) fn switch(&self, branch: &Branch, at_head: bool) -> Result<(), WorkspaceError> {
-        let how = if at_head { "--force-create" } else { "--no-guess" };
-        self.git.run(&["switch", "-q", "--no-overwrite-ignore", how, branch.as_str()]).map(drop)
     }
 
     pub(crate) fn tip(&self, branch: &Branch) -> Result<Option<Tip>, WorkspaceError> {
@@ -316,16 +330,14 @@ impl Repo {
         &self.prefix
     }
 
-    pub(super) fn has_commit_hooks(&self) -> bool {
-        let hooks = ["pre-commit", "prepare-commit-msg", "commit-msg", "post-commit"];
-        self.hooks_dir.as_ref().is_some_and(|dir| hooks.iter().any(|hook| dir.join(hook).exists()))
+    /// Whether git would run any of these hooks.
+    pub(crate) fn has_hook(&self, names: &[&str]) -> bool {
+        self.hooks_dir.as_ref().is_some_and(|dir| names.iter().any(|hook| dir.join(hook).exists()))
     }
 
     /// Turns a path from the top of the repository into one from the project root.
     pub(crate) fn project_path(&self, from_top: &Path) -> PathBuf {
-        let shared = self.prefix.iter().zip(from_top).take_while(|(ours, theirs)| ours == theirs).count();
-        let up = self.prefix.iter().skip(shared).map(|_| "..".as_ref());
-        up.chain(from_top.iter().skip(shared)).collect()
+        from_project(&self.prefix, from_top)
     }
 }
 

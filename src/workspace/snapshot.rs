@@ -1,12 +1,11 @@
 //! What is uncommitted in the user's checkout at one moment.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
-use std::time::{Duration, Instant, SystemTime};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
 
-use serde::{Deserialize, Serialize};
-
+use super::memory::{LooseFiles, locked};
+use super::paths::Stamp;
 use super::status::{FileState, Status};
 use super::{Repo, WorkspaceError};
 use crate::event::Commit;
@@ -17,46 +16,29 @@ pub(crate) const CHECKOUT_LOCK: &str = "checkout";
 /// A snapshot this young is as good as a new one, which would be out of date as quickly.
 const STILL_FRESH: Duration = Duration::from_millis(20);
 
-/// The latest snapshot and when it was finished, shared by all copies of a [`Repo`].
-pub(super) type LastLook = Arc<Mutex<Option<(Instant, Snapshot)>>>;
-
-/// Tells cheaply whether a file was written.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Stamp {
-    size: u64,
-    modified: SystemTime,
-}
-
-impl Stamp {
-    pub(super) fn of(path: &Path) -> Option<Self> {
-        let metadata = path.metadata().ok()?;
-        Some(Self { size: metadata.len(), modified: metadata.modified().ok()? })
-    }
-}
-
 #[derive(Debug, Clone)]
 pub(crate) struct Snapshot {
     pub head: Commit,
-    files: Arc<BTreeMap<PathBuf, (FileState, Option<Stamp>)>>,
+    files: LooseFiles,
 }
 
 impl Snapshot {
     pub(crate) fn take(repo: &Repo) -> Result<Self, WorkspaceError> {
         let _still = repo.lock_repository(CHECKOUT_LOCK)?;
-        let status = Status::read(repo, repo.git(), true)?;
+        let status = Status::read(repo.git(), repo.prefix())?;
         let files = status.entries.into_iter().map(|entry| {
             let stamp = Stamp::of(&repo.root().join(&entry.path));
             (entry.path, (entry.state, stamp))
         });
         let snapshot = Self { head: status.head, files: Arc::new(files.collect()) };
-        *repo.last_look.lock().unwrap_or_else(PoisonError::into_inner) = Some((Instant::now(), snapshot.clone()));
+        *locked(&repo.memory.checkout) = Some((Instant::now(), snapshot.head.clone(), Arc::clone(&snapshot.files)));
         Ok(snapshot)
     }
 
     /// For a caller that has not itself changed the checkout since the last snapshot.
     pub(crate) fn take_or_reuse(repo: &Repo) -> Result<Self, WorkspaceError> {
-        let last = repo.last_look.lock().unwrap_or_else(PoisonError::into_inner).clone();
-        last.filter(|(taken, _)| taken.elapsed() < STILL_FRESH).map_or_else(|| Self::take(repo), |(_, last)| Ok(last))
+        let last = locked(&repo.memory.checkout).clone().filter(|(taken, ..)| taken.elapsed() < STILL_FRESH);
+        last.map_or_else(|| Self::take(repo), |(_, head, files)| Ok(Self { head, files }))
     }
 
     /// Whether the checkout's copy of `path` differs from git's, or git has none.
@@ -67,6 +49,10 @@ impl Snapshot {
     pub(crate) fn is_untracked(&self, path: &Path) -> bool {
         let state = path.ancestors().find_map(|path| self.files.get(path));
         matches!(state, Some((FileState::New | FileState::Ignored, _)))
+    }
+
+    pub(crate) fn is_ignored(&self, path: &Path) -> bool {
+        matches!(path.ancestors().find_map(|path| self.files.get(path)), Some((FileState::Ignored, _)))
     }
 
     /// Loose files, and ignored folders as one path each.

@@ -1,8 +1,9 @@
 //! Reading `git status`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use super::{Git, Repo, WorkspaceError};
+use super::paths::from_project;
+use super::{Git, WorkspaceError};
 use crate::event::Branch;
 use crate::event::Commit;
 use crate::process::path_from_bytes;
@@ -34,10 +35,9 @@ pub(super) enum FileState {
 }
 
 impl Status {
-    /// Each untracked file is listed. With `ignored`, so are ignored files and folders, without their contents.
-    pub(super) fn read(repo: &Repo, git: &Git, ignored: bool) -> Result<Self, WorkspaceError> {
-        let ignored = if ignored { "--ignored=matching" } else { "--ignored=no" };
-        let options = ["--branch", "--no-ahead-behind", "--untracked-files=all", "--no-renames", ignored];
+    /// Each untracked file is listed. So are ignored files and folders, without their contents.
+    pub(super) fn read(git: &Git, prefix: &Path) -> Result<Self, WorkspaceError> {
+        let options = ["--branch", "--no-ahead-behind", "--untracked-files=all", "--no-renames", "--ignored=matching"];
         let output =
             git.bytes(&[&["status", "--porcelain=v2", "-z", "--ignore-submodules=none"][..], &options].concat())?;
 
@@ -48,7 +48,7 @@ impl Status {
             } else if let Some(name) = record.strip_prefix(b"# branch.head ") {
                 status.branch = (name != b"(detached)").then(|| Branch::named(String::from_utf8_lossy(name)));
             } else {
-                status.entries.extend(Entry::parse(repo, record));
+                status.entries.extend(Entry::parse(prefix, record));
             }
         }
         Ok(status)
@@ -56,7 +56,7 @@ impl Status {
 }
 
 impl Entry {
-    fn parse(repo: &Repo, record: &[u8]) -> Option<Self> {
+    fn parse(prefix: &Path, record: &[u8]) -> Option<Self> {
         let (fields, state, staged, submodule) = match record {
             [b'?', ..] => (2, FileState::New, false, false),
             [b'!', ..] => (2, FileState::Ignored, false, false),
@@ -74,6 +74,6 @@ impl Entry {
         let path = record.splitn(fields, |&byte| byte == b' ').last()?;
         // git lists an untracked folder, instead of its files, only when that is a repository.
         let nested = submodule || (state == FileState::New && path.ends_with(b"/"));
-        Some(Self { path: repo.project_path(path_from_bytes(path)), state, staged, nested })
+        Some(Self { path: from_project(prefix, path_from_bytes(path)), state, staged, nested })
     }
 }

@@ -1,15 +1,16 @@
-//! Copies of the `.planning/` files that a worktree does not get from git, kept outside every task's diff.
+//! Copies of the checkout's files that a plan needs and a worktree does not get from git, kept outside every task's diff.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
-use super::snapshot::Stamp;
-use super::tree::lies_behind_link;
-use super::{Snapshot, Tree, WorkspaceError};
+use super::account::Loose;
+use super::paths::{Stamp, are_alike, lies_behind_link};
+use super::slot::SUPPLIED;
+use super::{Snapshot, Tree, WorkspaceError, kept};
 use crate::error::{At, FileError};
 use crate::event::{Change, ChangeKind, Commit};
 use crate::project::PLANNING;
@@ -21,6 +22,9 @@ struct Manifest {
     private: bool,
     /// A copy has its original's stamp, so one stamp tells whether either was written since.
     files: BTreeMap<PathBuf, Stamp>,
+    /// Those of `files` that are only there to be read. No edit to them reaches the checkout.
+    #[serde(default)]
+    lent: BTreeSet<PathBuf>,
 }
 
 #[derive(Debug)]
@@ -37,8 +41,8 @@ impl Supply {
         Self { tree: tree.clone(), manifest }
     }
 
-    pub(super) fn manifest_path(slot: &Path) -> PathBuf {
-        slot.with_extension("supplied")
+    fn manifest_path(slot: &Path) -> PathBuf {
+        slot.with_extension(SUPPLIED)
     }
 
     /// Copies what is loose in the checkout (everything, if `private`), and `current` where the worktree's
@@ -85,6 +89,23 @@ impl Supply {
         Ok(copies.keys().try_for_each(|path| copy(&root.join(path), &dir.join(path)))?)
     }
 
+    /// Copies files of the checkout that git does not have. Edits to them are brought back only if `editable`.
+    pub(crate) fn add(&mut self, files: &[PathBuf], editable: bool) -> Result<(), WorkspaceError> {
+        let (root, dir) = (self.source().to_owned(), self.tree.dir().to_owned());
+        // A file that is there already, and differs, is the agent's.
+        let has_room =
+            |path: &Path| dir.join(path).symlink_metadata().is_err() || are_alike(&dir.join(path), &root.join(path));
+        let is_wanted = |path: &&PathBuf| !self.covers(path) && !lies_behind_link(&dir, path) && has_room(path);
+        let copies: Vec<_> = files.iter().filter(is_wanted).filter_map(|path| stamped(&root, path.clone())).collect();
+        if copies.is_empty() || self.tree.is_checkout() {
+            return Ok(());
+        }
+        self.manifest.lent.extend(copies.iter().filter(|_| !editable).map(|(path, _)| path.clone()));
+        self.manifest.files.extend(copies.iter().cloned());
+        self.save()?;
+        Ok(copies.iter().try_for_each(|(path, _)| copy(&root.join(path), &dir.join(path)))?)
+    }
+
     /// The planning files of the checkout at `root` that git would not give a worktree.
     pub(crate) fn lacking(root: &Path, checkout: &Snapshot, private: bool) -> Vec<PathBuf> {
         if private {
@@ -108,6 +129,10 @@ impl Supply {
 
     /// What an agent did to the covered files.
     pub(crate) fn changes(&self) -> Vec<Change> {
+        self.all_changes().into_iter().filter(|change| !self.manifest.lent.contains(&change.path)).collect()
+    }
+
+    fn all_changes(&self) -> Vec<Change> {
         let (root, dir) = (self.source(), self.tree.dir());
         let edited = self.manifest.files.iter().filter_map(|(path, supplied)| {
             let kind = match Stamp::of(&dir.join(path)) {
@@ -153,9 +178,20 @@ impl Supply {
         let beside = (contested && fs::read(&ours).ok() != fs::read(root.join(path)).ok())
             .then(|| path.with_added_extension(label));
         if ours.exists() {
+            if beside.is_none() && !path.starts_with(PLANNING) && !are_alike(&ours, &root.join(path)) {
+                self.keep_original(path)?;
+            }
             copy(&ours, &root.join(beside.as_deref().unwrap_or(path)))?;
         }
         self.restore(path).map(|()| beside)
+    }
+
+    /// No commit holds the version that is about to be replaced.
+    fn keep_original(&self, path: &Path) -> Result<(), WorkspaceError> {
+        let there = Vec::from_iter(self.source().join(path).is_file().then(|| path.to_owned()));
+        kept::keep(&self.tree.repo, self.tree.branch(), self.source(), &there, |file, folder| {
+            format!("{file} was changed in your checkout; git has no copy, so the earlier version is kept in {folder}")
+        })
     }
 
     /// Tells the user that a file was brought back beside theirs.
@@ -163,10 +199,14 @@ impl Supply {
         format!("`{}` differs in your checkout, so the agent's version is in `{}`", path.display(), beside.display())
     }
 
-    /// Takes all copies away again, so that git can move the tree.
+    /// Takes all copies away again, so that git can move the tree. Edits that were not brought back are kept.
     pub(crate) fn withdraw(&mut self) -> Result<(), WorkspaceError> {
         if self.manifest == Manifest::default() {
             return Ok(());
+        }
+        if Loose::of(self.tree.branch()) == Loose::Kept {
+            let edited = self.all_changes().into_iter().filter(|change| change.kind != ChangeKind::Deleted);
+            kept::keep_work(&self.tree.repo, self.tree.branch(), self.tree.dir(), edited.map(|change| change.path))?;
         }
         let files: Vec<_> = self.manifest.files.keys().cloned().chain(self.added()).collect();
         self.tree.restore(&Commit::new("HEAD"), &files)?;
@@ -205,7 +245,12 @@ fn stamped(root: &Path, path: PathBuf) -> Option<(PathBuf, Stamp)> {
 }
 
 fn copy(from: &Path, to: &Path) -> Result<(), FileError> {
-    let modified = from.metadata().and_then(|metadata| metadata.modified()).at("read", from)?;
+    let (original, is_new) = (from.metadata().at("read", from)?, !to.exists());
+    let modified = original.modified().at("read", from)?;
     text::write_atomically(to, fs::read(from).at("read", from)?).at("write", to)?;
+    // A script stays one, and a secret stays private.
+    if is_new && !original.permissions().readonly() {
+        fs::set_permissions(to, original.permissions()).at("write", to)?;
+    }
     File::open(to).and_then(|file| file.set_modified(modified)).at("write", to)
 }

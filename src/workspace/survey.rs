@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::git::paths;
+use super::paths::lies_behind_link;
 use super::status::{FileState, Status};
-use super::tree::lies_behind_link;
-use super::{Tree, WorkspaceError};
+use super::{Stash, Tree, WorkspaceError};
 use crate::event::{Change, ChangeKind, Commit};
 
 #[derive(Debug)]
@@ -28,8 +28,12 @@ pub(crate) struct Survey {
 
 impl Tree {
     /// `skip` names files that are not the agent's work. In a worktree, this also returns to the branch and
-    /// undoes commits and staging that could not land as they are; no file is changed.
+    /// undoes commits and staging that could not land as they are; no file is changed, except to give
+    /// the user back what the agent took from their stash.
     pub(crate) fn survey(&self, base: &Commit, skip: &dyn Fn(&Path) -> bool) -> Result<Survey, WorkspaceError> {
+        self.mend_link()?;
+        self.clear_agents_lock();
+        Stash::settle_after_agent(self, base, skip)?;
         let mut status = self.status()?;
         let left_for = (status.branch.as_ref() != Some(self.branch()))
             .then(|| status.branch.as_ref().map_or_else(|| status.head.short().to_owned(), ToString::to_string));

@@ -3,17 +3,24 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use tempfile::TempDir;
 
-use super::git::paths;
-use super::status::Status;
-use super::{Git, Repo, WorkspaceError};
+use super::git::{complaint, paths};
+use super::paths::{git_dir_of, lies_behind_link, remove};
+use super::repo::SUBMODULE_MODE;
+use super::status::{Entry, FileState, Status};
+use super::{ByProduct, Git, Repo, WorkspaceError, relink};
 use crate::error::At;
 use crate::event::{Branch, Commit};
+use crate::project::PLANNING;
 
 /// The subject of a commit that only keeps unjudged work safe. It never lands.
 pub(super) const SHELVED: &str = "wip: unfinished work kept by planwave";
+
+/// How long an editor that watches a worktree may hold its index.
+const EDITORS_LOCK: Duration = Duration::from_secs(3);
 
 #[derive(Debug, Clone)]
 pub(crate) struct Tree {
@@ -23,30 +30,27 @@ pub(crate) struct Tree {
     branch: Branch,
     /// The top of a leased worktree; `None` in the user's checkout, where nothing may be discarded.
     pub(super) slot: Option<PathBuf>,
-    pub(super) hook_env: BTreeMap<String, String>,
+    pub(super) hook_env: Option<BTreeMap<String, String>>,
+}
+
+impl Repo {
+    /// The user's own checkout, as a place to work.
+    pub(crate) fn checkout(&self, branch: Branch) -> Tree {
+        let (repo, git, dir) = (self.clone(), self.git().clone(), self.root().to_owned());
+        Tree { repo, git, dir, branch, slot: None, hook_env: None }
+    }
 }
 
 impl Tree {
-    pub(super) fn checkout(repo: &Repo, branch: Branch) -> Self {
-        Self {
-            repo: repo.clone(),
-            git: repo.git().clone(),
-            dir: repo.root().to_owned(),
-            branch,
-            slot: None,
-            hook_env: BTreeMap::new(),
-        }
-    }
-
     pub(super) fn leased(repo: &Repo, slot: &Path, branch: Branch) -> Self {
         let dir: PathBuf = slot.join(repo.prefix()).components().collect();
         Self {
             repo: repo.clone(),
-            git: repo.git().at(&dir),
+            git: repo.git().at(&dir).within(slot),
             dir,
             branch,
             slot: Some(slot.to_owned()),
-            hook_env: BTreeMap::new(),
+            hook_env: None,
         }
     }
 
@@ -65,7 +69,7 @@ impl Tree {
 
     /// Commit hooks need the same environment as checks.
     pub(crate) fn give_hooks(&mut self, env: &BTreeMap<String, String>) {
-        self.hook_env = env.clone();
+        self.hook_env = Some(env.clone());
     }
 
     pub(crate) fn is_checkout(&self) -> bool {
@@ -81,6 +85,29 @@ impl Tree {
         git_dir_of(self.slot.as_ref()?)
     }
 
+    /// Ties a worktree to git again if its `.git` was removed or pruned. Its files stay as they are.
+    pub(super) fn mend_link(&self) -> Result<(), WorkspaceError> {
+        self.slot.as_ref().map_or(Ok(()), |slot| relink::mend(&self.repo, slot, &self.branch))
+    }
+
+    /// Makes a worktree's index anew if git cannot read it, as after a crash or on a full disk.
+    pub(crate) fn mend_index(&self) -> Result<(), WorkspaceError> {
+        if self.is_checkout() || !complaint(&self.git.attempt(&["ls-files", "--unmerged"])?).contains("index") {
+            return Ok(());
+        }
+        self.git.without_hooks().run(&["read-tree", "HEAD"]).map(drop)
+    }
+
+    /// An agent that was ended in the middle of a git call leaves its lock. An editor's would go by itself.
+    pub(super) fn clear_agents_lock(&self) {
+        let Some(lock) = self.own_git_dir().map(|git_dir| git_dir.join("index.lock")) else { return };
+        let began = Instant::now();
+        while lock.exists() && began.elapsed() < EDITORS_LOCK {
+            std::thread::sleep(Duration::from_millis(20));
+        }
+        let _ = fs::remove_file(lock);
+    }
+
     /// Removes the locks of a git call that died with the machine. Nothing may be running in the tree.
     pub(crate) fn clear_stale_locks(&self) {
         let Some(git_dir) = self.own_git_dir() else { return };
@@ -91,12 +118,39 @@ impl Tree {
     }
 
     pub(crate) fn head(&self) -> Result<Commit, WorkspaceError> {
+        self.mend_link()?;
         let peeked = self.own_git_dir().and_then(|git_dir| self.repo.peek_head(&git_dir));
         peeked.map_or_else(|| self.git.run(&["rev-parse", "HEAD"]).map(Commit::new), Ok)
     }
 
     pub(super) fn status(&self) -> Result<Status, WorkspaceError> {
-        Status::read(&self.repo, &self.git, false)
+        let mut status = self.status_with_ignored()?;
+        status.entries.retain(|entry| entry.state != FileState::Ignored);
+        Ok(status)
+    }
+
+    pub(super) fn status_with_ignored(&self) -> Result<Status, WorkspaceError> {
+        self.mend_link()?;
+        let mut status = Status::read(&self.git, self.repo.prefix())?;
+        let Some(slot) = &self.slot else { return Ok(status) };
+        for path in self.repo.submodules()? {
+            if self.was_written_in_submodule(path)? {
+                let path = path.clone();
+                status.entries.push(Entry { path, state: FileState::Modified, staged: false, nested: true });
+            }
+        }
+        self.repo.memory.note_bare(slot, status.entries.is_empty());
+        Ok(status)
+    }
+
+    /// In a worktree a submodule is an empty folder, and git sees nothing that is put there.
+    fn was_written_in_submodule(&self, folder: &Path) -> Result<bool, WorkspaceError> {
+        let entries = fs::read_dir(self.dir.join(folder)).into_iter().flatten().flatten();
+        let mut names = entries.map(|entry| folder.join(entry.file_name()));
+        let is_written = !folder.starts_with(PLANNING)
+            && !self.dir.join(folder).join(".git").exists()
+            && names.any(|path| ByProduct::known(&self.dir, &path).is_none());
+        Ok(is_written && self.git.on_paths(&["ls-files", "--stage"], &[folder.to_owned()])?.starts_with(SUBMODULE_MODE))
     }
 
     pub(crate) fn uncommitted(&self, skip: &dyn Fn(&Path) -> bool) -> Result<Vec<PathBuf>, WorkspaceError> {
@@ -121,11 +175,7 @@ impl Tree {
         let known: Vec<PathBuf> = paths(&listing).map(Path::to_owned).collect();
         for file in files.iter().filter(|file| !known.contains(file) && !lies_behind_link(&self.dir, file)) {
             let path = self.dir.join(file);
-            match path.symlink_metadata() {
-                Ok(found) if found.is_dir() => fs::remove_dir_all(&path).at("remove", &path)?,
-                Ok(_) => fs::remove_file(&path).at("remove", &path)?,
-                Err(_) => {}
-            }
+            remove(&path).at("remove", &path)?;
         }
         self.git.without_hooks().on_paths(&["restore", "--worktree", "--source", commit.as_str()], &known).map(drop)
     }
@@ -157,7 +207,7 @@ impl Tree {
         self.stage_with(&self.git, files)
     }
 
-    fn stage_with(&self, git: &Git, files: &[PathBuf]) -> Result<(), WorkspaceError> {
+    pub(super) fn stage_with(&self, git: &Git, files: &[PathBuf]) -> Result<(), WorkspaceError> {
         // git refuses to look for the files of a folder that has become a link.
         let (gone, others): (Vec<_>, Vec<_>) =
             files.iter().cloned().partition(|file| lies_behind_link(&self.dir, file));
@@ -185,17 +235,8 @@ impl Tree {
 
     pub(super) fn force_checkout(&self, what: &[&str]) -> Result<(), WorkspaceError> {
         let slot = self.slot.as_ref().expect("nothing is ever discarded in the user's checkout");
+        self.mend_link()?;
         let checkout = ["checkout", "-q", "--force", "--no-recurse-submodules", "--ignore-other-worktrees"];
         self.git.at(slot).without_hooks().run(&[&checkout, what, &["--"]].concat()).map(drop)
     }
-}
-
-/// Whether reaching `path` from `root` passes through a symbolic link, and so may leave the tree.
-pub(super) fn lies_behind_link(root: &Path, path: &Path) -> bool {
-    path.ancestors().skip(1).any(|folder| folder.file_name().is_some() && root.join(folder).is_symlink())
-}
-
-/// Where git keeps a linked worktree's own files.
-pub(crate) fn git_dir_of(top: &Path) -> Option<PathBuf> {
-    Some(top.join(fs::read_to_string(top.join(".git")).ok()?.strip_prefix("gitdir:")?.trim()))
 }

@@ -128,9 +128,7 @@ impl<'a> RemoteJob<'a> {
         let (git, branch) = (self.repo.git(), &self.dispatch.branch);
         if let Some(tree) = self.repo.pool().find(branch) {
             // All that it held went with the order.
-            Supply::of(&tree).withdraw()?;
-            tree.visit(&Commit::new("HEAD"))?;
-            self.repo.pool().release(&tree)?;
+            self.repo.pool().release_detached(&tree)?;
         }
         if let Some(tip) = &report.tip {
             git.without_hooks().run(&["update-ref", &branch.reference(), tip.as_str()])?;

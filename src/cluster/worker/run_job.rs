@@ -16,6 +16,7 @@ use crate::execute::{self, Job, Outcome};
 use crate::harness::Harness;
 use crate::process::StopFlag;
 use crate::project::Backend;
+use crate::workspace::Notices;
 
 /// How far the runner's copy of a log may lag while its agent runs.
 const LOG_INTERVAL: Duration = Duration::from_secs(10);
@@ -29,6 +30,9 @@ impl JobHandler for Worker {
             let done = self.work(call, &job_dir);
             if let Err(error) = job_dir.clear(&self.machine) {
                 (self.say)(&format!("{}: could not tidy up: {error}", call.job));
+            }
+            for notice in Notices::of(&self.machine.repo).take(None) {
+                (self.say)(&format!("{}: {notice}", call.job));
             }
             done
         });

@@ -8,10 +8,9 @@ use std::process::{Command, Stdio};
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use crate::area::Machine;
-use crate::cluster::transfer;
 use crate::error::{At, Error};
 use crate::event::Branch;
-use crate::process::{StopFlag, own_executable, spawn_detached};
+use crate::process::{own_executable, spawn_detached};
 use crate::project::Project;
 use crate::workspace::{Repo, Tree};
 
@@ -98,7 +97,8 @@ impl JobDir {
                 }
             }
             tree.clear_stale_locks();
-            transfer::free_worktree(&mut machine.area(tree, &StopFlag::default()))?;
+            // Whatever was not sent back is kept on this machine.
+            repo.pool().release_detached(&tree)?;
         }
         for reference in [&self.branch.reference(), &self.reference] {
             repo.git().without_hooks().run(&["update-ref", "-d", reference])?;

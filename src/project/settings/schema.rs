@@ -57,6 +57,7 @@ pub(crate) struct Settings {
     #[serde(deserialize_with = "values::budget")]
     pub budget: Option<f64>,
     pub git_hooks: bool,
+    pub keep_awake: bool,
     pub remote: String,
     /// Absolute.
     pub worktree_dir: Option<PathBuf>,
@@ -104,6 +105,7 @@ impl Default for Settings {
             checkpoints: None,
             budget: None,
             git_hooks: true,
+            keep_awake: true,
             remote: "origin".into(),
             worktree_dir: None,
             setup: None,

@@ -15,6 +15,7 @@ use crate::land::Queue;
 use crate::process::StopFlag;
 use crate::project::Project;
 use crate::run::lock::RunLock;
+use crate::workspace::Notices;
 
 #[derive(Debug, Default, Serialize)]
 pub(crate) struct Cleaned {
@@ -24,6 +25,8 @@ pub(crate) struct Cleaned {
     pub branches_kept: Vec<Branch>,
     /// Worktrees that hold something which no branch can keep.
     pub worktrees_kept: Vec<PathBuf>,
+    /// Such as where files that no branch holds were kept.
+    pub notes: Vec<String>,
 }
 
 impl Runs {
@@ -62,6 +65,7 @@ impl Runs {
         for tree in pool.leased().into_iter().filter(|tree| tree.branch().kind() == Some("plan")) {
             let mut area = machine.area(tree, &stop);
             area.tree.clear_stale_locks();
+            area.tree.mend_index()?;
             // Even a failed set-up says nothing against keeping the work.
             let _ = area.provide();
             let is_here = |path: &&PathBuf| area.tree.dir().join(path).exists();
@@ -93,6 +97,7 @@ impl Runs {
                 let _ = std::fs::remove_file(cluster::log_of(&self.repo, &handle));
             }
         }
+        cleaned.notes = Notices::of(&self.repo).take(None);
         Ok(cleaned)
     }
 }

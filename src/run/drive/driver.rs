@@ -11,6 +11,7 @@ use super::notify::Notifier;
 use super::phase_end;
 use super::plan_run::PlanRun;
 use super::plan_watcher::PlanWatcher;
+use super::readiness;
 use crate::error::Error;
 use crate::event::{
     AgentEvent, Entry, Event, PhaseEvent, PlanEvent, PlanRecord, PlanningEvent, PlanningStage, QuestionKind,
@@ -107,14 +108,24 @@ pub(crate) fn pass(
 impl Driver<'_> {
     async fn drive(&mut self) -> Result<(), Error> {
         let mut exit_requests = ExitRequests::listen().map_err(RunError::Runner)?;
-        let mut news = tokio::time::interval(NEWS_INTERVAL);
+        self.spawn(|run, _| readiness::check(run).map(|()| None));
+        self.work_off(&mut exit_requests, false).await?;
+        if self.run.halt.stop.is_raised() {
+            return Ok(());
+        }
         let outcome = self.plan_first().and_then(|()| self.hold_back_stopped_plans());
         self.halt_on(outcome);
+        self.work_off(&mut exit_requests, true).await
+    }
+
+    /// Returns when no work is left, or at a second Ctrl-C. Only with `goes_on` is more work started.
+    async fn work_off(&mut self, exit_requests: &mut ExitRequests, goes_on: bool) -> Result<(), Error> {
+        let mut news = tokio::time::interval(NEWS_INTERVAL);
         loop {
-            let outcome = self.read_news().and_then(|()| self.dispatch());
+            let outcome = self.read_news().and_then(|()| if goes_on { self.dispatch() } else { Ok(()) });
             self.halt_on(outcome);
             let stopping = self.run.halt.stop.is_raised();
-            let asking = !stopping && self.observer.attend() && !self.watcher.is_outdated();
+            let asking = goes_on && !stopping && self.observer.attend() && !self.watcher.is_outdated();
             if self.work.is_empty() && !asking {
                 return Ok(());
             }
@@ -140,7 +151,7 @@ impl Driver<'_> {
 
     fn halt_on(&self, outcome: Result<(), Error>) {
         if let Err(error) = outcome {
-            self.run.halt.raise(RunState::Failed, Some(error.to_string()));
+            self.run.halt.raise(RunState::Failed, Some(error.with_way_on().to_string()));
         }
     }
 

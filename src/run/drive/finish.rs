@@ -8,6 +8,7 @@ use crate::land::Queue;
 use crate::run::RunView;
 use crate::run::control::stop_agents;
 use crate::run::live::RunContext;
+use crate::workspace::Notices;
 
 pub(super) fn finish(run: &RunContext) -> Result<RunView, Error> {
     let stored = run.recorder.stored()?;
@@ -20,10 +21,12 @@ pub(super) fn finish(run: &RunContext) -> Result<RunView, Error> {
     let over_budget = run.limits.has_paused_for_budget();
     let queue = Queue { repo: &run.machine.repo, target: &run.target() };
     let held = queue.deliver().map(|held| held.map(|held| held.to_string()));
-    let held = held.unwrap_or_else(|error| Some(Error::from(error).to_string()));
+    let held = held.unwrap_or_else(|error| Some(Error::from(error).with_way_on().to_string()));
     if let Err(error) = Queue::remove_abandoned(queue.repo).and_then(|_| queue.tidy()) {
         run.recorder.warn(format!("could not tidy up: {}", Error::from(error)))?;
     }
+
+    Notices::of(queue.repo).tell(None, |text| run.recorder.warn(text))?;
 
     let any = |state| stored.plans.iter().any(|plan| plan.state == state);
     let of_phases = phase_end::state(run, &stored);

@@ -6,6 +6,7 @@ mod notify;
 mod phase_end;
 mod plan_run;
 mod plan_watcher;
+mod readiness;
 mod summary;
 
 pub(crate) use driver::Observer;

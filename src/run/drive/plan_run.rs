@@ -1,5 +1,8 @@
 //! Carrying one plan from wherever it stands to the user's branch.
 
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
 use jiff::Timestamp;
 use sha2::{Digest, Sha256};
 
@@ -16,6 +19,7 @@ use crate::run::live::RunContext;
 use crate::schedule::{Input, PlanIndex};
 use crate::text;
 use crate::tracking::{UatEdit, Update};
+use crate::workspace::{ByProduct, Repo};
 
 pub(super) struct PlanRun<'a> {
     pub run: &'a RunContext,
@@ -42,9 +46,23 @@ impl PlanRun<'_> {
     pub(super) fn carry(&self) -> Result<Input, Error> {
         match self.carry_until_settled() {
             Err(_) if self.run.halt.stop.is_raised() => self.suspend(),
-            Err(error) => self.fail(error.to_string()),
+            Err(error) if self.has_reached_the_branch().unwrap_or(false) => {
+                let (id, error) = (&self.run.schedule[self.index].plan.id, error.with_way_on());
+                self.run
+                    .halt
+                    .pause_at_the_end(format!("the work of {id} has landed, but not all that goes with it: {error}"));
+                self.suspend()
+            }
+            Err(error) => self.fail(error.with_way_on().to_string()),
             settled => settled,
         }
+    }
+
+    fn has_reached_the_branch(&self) -> Result<bool, Error> {
+        let (record, repo) = (self.run.recorder.plan_record(self.index)?, &self.run.machine.repo);
+        let is_whole = record.current_task().is_none() && record.head != record.base;
+        let Some(head) = record.head.as_ref().filter(|_| is_whole) else { return Ok(false) };
+        Ok(repo.contains(&Queue { repo, target: &self.run.target() }.start_point()?, head)?)
     }
 
     fn carry_until_settled(&self) -> Result<Input, Error> {
@@ -187,7 +205,11 @@ impl PlanRun<'_> {
             self.run.landed().plans.push(plan.path.clone());
             self.run.landed().outputs.extend(record.outputs());
             self.run.recorder.record_plan(self.index, PlanEvent::Landed { commit: commit.clone() })?;
-            repo.pool().release(&area.tree)?;
+            let left = repo.pool().release(&area.tree).err().map(Error::from);
+            let left = left.map(|error| format!("its worktree `{}` stays: {error}", area.tree.dir().display()));
+            for text in ignored_outputs(repo, record).into_iter().chain(left) {
+                self.run.recorder.record_plan(self.index, PlanEvent::Warning { text })?;
+            }
         }
         Ok(landing)
     }
@@ -203,4 +225,17 @@ impl PlanRun<'_> {
     fn fail_with(&self, failure: Failure) -> Result<Input, Error> {
         self.run.recorder.record_plan(self.index, PlanEvent::Failed { failure }).map(|()| Input::Failed(self.index))
     }
+}
+
+/// Every other clone is without these files, and a broad pattern may have caught them by accident.
+fn ignored_outputs(repo: &Repo, record: &PlanRecord) -> Option<String> {
+    let is_plain =
+        |path: &PathBuf| ByProduct::known(repo.root(), path).is_none() && repo.nested_repository_of(path).is_none();
+    let files: BTreeSet<_> = record.outputs().filter(is_plain).collect();
+    let named = text::short_list(files.iter().map(|file| file.display()), 10);
+    (!files.is_empty()).then(|| {
+        format!(
+            "git ignores {named}, so your checkout has that work and no commit does; `git add -f` adds what is source"
+        )
+    })
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::prepare::{Begun, Prepared};
 use crate::error::{At, Error};
 use crate::event::{RunEvent, RunState};
-use crate::process::{self, ProcessId};
+use crate::process::{self, Awake, ProcessId};
 use crate::run::drive::{self, Observer, PassEnd, PlanWatcher};
 use crate::run::live::RunContext;
 use crate::run::lock::RunLock;
@@ -36,6 +36,7 @@ impl Runner {
 
     /// Runs until nothing more can be done without a person.
     pub(crate) fn drive(mut self, observer: &mut dyn Observer) -> Result<RunView, Error> {
+        let _awake = self.run.project.settings.keep_awake.then(Awake::keep);
         let mut earlier_changes = Vec::new();
         loop {
             let watcher = PlanWatcher::new(Arc::clone(&self.run), earlier_changes);

@@ -10,10 +10,11 @@ use super::copy::{self, Contents, Relocation};
 use super::detect::{self, Policy, Source};
 use super::marks::Marks;
 use super::survey::{self, Folder, NODE_MODULES, Packages};
-use super::{Provision, ProvisionError, environment, python, untracked};
+use super::{Provision, ProvisionError, environment, is_instruction, python, untracked};
 use crate::error::At;
 use crate::process::{self, Ending, StopFlag};
 use crate::text;
+use crate::workspace::paths::remove;
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Provisioned {
@@ -89,7 +90,7 @@ impl Job<'_> {
         }
         for path in untracked::among(self.workdir, &stale, false)?.iter().map(|path| self.workdir.join(path)) {
             if path.parent().is_some_and(|folder| !self.leads_outside(folder)) {
-                copy::remove(&path).at("remove", &path)?;
+                remove(&path).at("remove", &path)?;
             }
         }
         self.marks.copies.retain(|path, _| !stale.contains(path));
@@ -100,6 +101,8 @@ impl Job<'_> {
         let to = copy::without_dots(&self.workdir.join(&source.path));
         let is_due = match self.marks.copies.get(&source.path) {
             _ if to.symlink_metadata().is_err() => true,
+            // An edit to the copy may be an agent's work.
+            Some(Some(_)) if to.is_file() && self.marks.was_edited(self.workdir, &source.path) => false,
             Some(fingerprint) => fingerprint.as_ref() != Some(&source.fingerprint),
             // Git put it there.
             None => false,
@@ -111,9 +114,11 @@ impl Job<'_> {
         }
         self.marks.copies.insert(source.path.clone(), None);
         self.marks.installed.remove(&source.path);
-        self.marks.setup = None;
+        if !is_instruction(&source.path) {
+            self.marks.setup = None;
+        }
         self.marks.save()?;
-        copy::remove(&to).and_then(|()| fs::create_dir_all(folder)).at("replace", &to)?;
+        remove(&to).and_then(|()| fs::create_dir_all(folder)).at("replace", &to)?;
         let from = copy::without_dots(&source.from);
         let mut pairs = vec![(from.clone(), to.clone()), (checkout.to_owned(), self.top.to_owned())];
         if source.contents == Contents::Packages {
@@ -122,6 +127,7 @@ impl Job<'_> {
         Relocation::new(pairs).copy(&from, &to, source.contents, self.stop)?;
         python::renew_uv_stamps(&to, self.top);
         self.marks.copies.insert(source.path.clone(), Some(source.fingerprint.clone()));
+        self.marks.note_filled([source.path.clone()]);
         Ok(self.marks.save()?)
     }
 
@@ -135,7 +141,8 @@ impl Job<'_> {
     fn install(&mut self, set: &dyn Packages) -> Result<bool, ProvisionError> {
         let (folder, digest) = (set.folders().remove(0), set.digest());
         let installed = self.marks.installed.get(&folder).filter(|_| self.workdir.join(&folder).exists());
-        let failed = || self.provision.failed_installs.lock().unwrap_or_else(PoisonError::into_inner);
+        let provision = self.provision;
+        let failed = || provision.failed_installs.lock().unwrap_or_else(PoisonError::into_inner);
         if installed == Some(&digest) || failed().contains(&digest) || self.leads_outside(&self.workdir.join(&folder)) {
             return Ok(false);
         }
@@ -171,14 +178,33 @@ impl Job<'_> {
         let outcome = self.run(command, self.workdir, &env);
         let mut made = untracked::not_ignored(self.workdir)?;
         made.retain(|path| !before.contains(path) || self.marks.made_by_setup.contains(path));
+        self.marks.note_filled(made.clone());
         self.marks.made_by_setup = made;
         self.marks.setup = digest().filter(|_| matches!(outcome, Ok(None)));
         self.marks.save()?;
         outcome?.map_or(Ok(true), |problem| Err(ProvisionError::Setup { command: command.into(), problem }))
     }
 
-    /// What went wrong, if anything did.
-    fn run(&self, line: &str, dir: &Path, env: &BTreeMap<String, String>) -> Result<Option<String>, ProvisionError> {
+    /// What went wrong, if anything did. The ignored files that the command makes are noted as ours.
+    fn run(
+        &mut self,
+        line: &str,
+        dir: &Path,
+        env: &BTreeMap<String, String>,
+    ) -> Result<Option<String>, ProvisionError> {
+        let mut others = untracked::ignored(self.workdir)?;
+        others.retain(|path| !self.marks.is_untouched(self.workdir, path));
+        let outcome = self.run_line(line, dir, env);
+        self.marks.note_filled(untracked::ignored(self.workdir)?.into_iter().filter(|path| !others.contains(path)));
+        outcome
+    }
+
+    fn run_line(
+        &self,
+        line: &str,
+        dir: &Path,
+        env: &BTreeMap<String, String>,
+    ) -> Result<Option<String>, ProvisionError> {
         let mut bash = Command::new("bash");
         bash.args(["-ec", line]).current_dir(dir).env_remove("VIRTUAL_ENV").envs(env);
         let finished = match process::run_limited(bash, None, self.provision.time_limit, self.stop) {

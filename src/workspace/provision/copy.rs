@@ -150,12 +150,3 @@ pub(super) fn without_dots(path: &Path) -> PathBuf {
     }
     plain
 }
-
-/// Removes a file, a link or a folder. It never follows a link.
-pub(super) fn remove(path: &Path) -> io::Result<()> {
-    match path.symlink_metadata() {
-        Ok(found) if found.is_dir() => fs::remove_dir_all(path),
-        Ok(_) => fs::remove_file(path),
-        Err(_) => Ok(()),
-    }
-}

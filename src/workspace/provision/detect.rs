@@ -8,8 +8,8 @@ use std::time::Duration;
 
 use super::copy::Contents;
 use super::survey::{self, Folder, LOCK_FILES, NODE_MODULES, Packages};
-use super::{ProvisionError, environment, node, python, untracked};
-use crate::project::{PLANNING, Project};
+use super::{ProvisionError, environment, instructions, node, python, untracked};
+use crate::project::{PLANNING, Project, Settings};
 use crate::text;
 
 const COPY_LIST: &str = ".worktreeinclude";
@@ -51,8 +51,11 @@ pub(super) struct Source {
 
 impl Provision {
     pub(crate) fn detect(project: &Project) -> Result<Self, ProvisionError> {
-        let root = &project.root;
-        let policy = match project.settings.setup.as_deref().map(str::trim) {
+        Self::detect_at(&project.root, &project.settings)
+    }
+
+    pub(crate) fn detect_at(root: &Path, settings: &Settings) -> Result<Self, ProvisionError> {
+        let policy = match settings.setup.as_deref().map(str::trim) {
             None => Policy::Detected,
             Some("") => Policy::Off,
             Some(command) => Policy::Command(command.into()),
@@ -64,14 +67,28 @@ impl Provision {
             // Libraries often ignore their lock file, and without it nothing resolves offline.
             let is_lock = |path: &PathBuf| LOCK_FILES.iter().any(|name| path.ends_with(name));
             let locks: Vec<_> = folders.iter().flat_map(Folder::files).filter(is_lock).collect();
-            for path in listed.into_iter().chain(untracked::among(root, &locks, true)?) {
+            let instructions = untracked::under(root, &instructions::present(root))?;
+            for path in listed.into_iter().chain(untracked::among(root, &locks, true)?).chain(instructions) {
                 let is_covered = path.starts_with(PLANNING) || copies.iter().any(|copy| path.starts_with(&copy.path));
                 copies.extend((!is_covered).then(|| Source::new(root.join(&path), path, Contents::Files)));
             }
         }
         let baseline = packages(root, &folders).iter().map(|set| (set.folders().remove(0), set.digest())).collect();
-        let time_limit = project.settings.task_timeout;
-        Ok(Self { root: root.clone(), policy, copies, folders, baseline, time_limit, failed_installs: Arc::default() })
+        let time_limit = settings.task_timeout;
+        Ok(Self {
+            root: root.to_owned(),
+            policy,
+            copies,
+            folders,
+            baseline,
+            time_limit,
+            failed_installs: Arc::default(),
+        })
+    }
+
+    /// Whether each worktree gets a copy of `path`.
+    pub(crate) fn brings(&self, path: &Path) -> bool {
+        self.copies.iter().any(|copy| path.starts_with(&copy.path))
     }
 
     /// What each new worktree will get, a sentence each.

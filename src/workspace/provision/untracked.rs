@@ -31,6 +31,29 @@ pub(super) fn not_ignored(root: &Path) -> Result<Vec<PathBuf>, WorkspaceError> {
     list(root, ["--exclude-standard"])
 }
 
+/// Those that git ignores, with a folder that is ignored whole as one path.
+pub(super) fn ignored(root: &Path) -> Result<Vec<PathBuf>, WorkspaceError> {
+    let output = Git::new(root).bytes(&[&LIST[..], &["--ignored", "--exclude-standard"]].concat())?;
+    Ok(git::paths(&output).map(|path| path.components().collect()).collect())
+}
+
+/// Those that are, or lie in, any of `paths`.
+pub(super) fn under(root: &Path, paths: &[PathBuf]) -> Result<Vec<PathBuf>, WorkspaceError> {
+    let output = Git::new(root).on_paths(&["ls-files", "-z", "--others"], paths)?;
+    // A path that ends in a slash is a repository of its own.
+    let files = git::paths(&output).filter(|path| path.to_str().is_some_and(|path| !path.ends_with('/')));
+    let files: Vec<_> = files.collect();
+    let of_path = |path: &PathBuf| {
+        let inside: Vec<_> =
+            files.iter().filter(|file| file.starts_with(path)).map(|file| file.to_path_buf()).collect();
+        let is_large = inside.len() > SMALL_FOLDER;
+        let is_whole =
+            || Git::new(root).on_paths(&["ls-files"], std::slice::from_ref(path)).is_ok_and(|t| t.is_empty());
+        if is_large && is_whole() { vec![path.clone()] } else { inside }
+    };
+    Ok(paths.iter().flat_map(of_path).collect())
+}
+
 /// Those among `paths`, or only those that git also ignores.
 pub(super) fn among(root: &Path, paths: &[PathBuf], only_ignored: bool) -> Result<Vec<PathBuf>, WorkspaceError> {
     let flags: &[_] = if only_ignored { &["--ignored", "--exclude-standard"] } else { &[] };

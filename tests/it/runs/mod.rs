@@ -3,13 +3,18 @@
 mod checkpoints;
 mod edits;
 mod failures;
+mod faults;
 mod git;
 mod in_place;
+mod kept;
 mod landing;
 mod money;
+mod obstacles;
+mod outside_git;
 mod phases;
 pub(crate) mod planning;
 mod planning_files;
+mod readiness;
 mod report;
 mod resume;
 mod rewrites;

@@ -69,7 +69,7 @@ fn after_a_reboot_a_fresh_agent_goes_on_from_the_partial_work() {
 #[test]
 fn a_run_killed_before_verification_only_verifies() {
     let sandbox = project([simple("01-01")])
-        .settings(r#"test_command = 'touch "$OUT/testing"; until [ -e "$OUT/go" ]; do sleep 0.02; done'"#);
+        .settings(r#"test_command = '[ -e 01-01-1.txt ] || exit 0; touch "$OUT/testing"; until [ -e "$OUT/go" ]; do sleep 0.02; done'"#);
     let running = sandbox.start(RUN);
     sandbox.await_mark("testing");
     drop(running);
@@ -83,7 +83,7 @@ fn a_run_killed_before_verification_only_verifies() {
 fn a_worktree_that_a_killed_runner_only_inspected_goes_although_nothing_asks_for_it_again() {
     // It fails with the phase's work, and so is run again at the phase's base, where it hangs.
     let hanging = r#"[ ! -e 01-01-1.txt ] && touch "$OUT/at-base" && until [ -e "$OUT/go" ]; do sleep 0.02; done"#;
-    let sandbox = project([simple("01-01")]).settings(&format!("test_command = '{hanging}'"));
+    let sandbox = project([simple("01-01")]).settings(&format!("test_command = '{hanging}'\nbaseline_checks = false"));
     let running = sandbox.start(RUN);
     sandbox.await_mark("at-base");
     drop(running);

@@ -15,7 +15,7 @@ mkdir "$OUT/live-$ID" || touch "$OUT/doubled"
 [ "$ID-$PLANWAVE_ATTEMPT" = 01-02-2-1 ] || work
 rmdir "$OUT/live-$ID""#;
 
-fn number(name: &str, default: u64) -> u64 {
+pub(super) fn number(name: &str, default: u64) -> u64 {
     std::env::var(name).map_or(default, |value| value.parse().unwrap())
 }
 

@@ -1,0 +1,66 @@
+//! Repositories in the checkout that the project's own ignores, such as GSD's `sub_repos`.
+
+use std::collections::BTreeSet;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use super::git::joined;
+use super::status::{FileState, Status};
+use super::{Git, Repo, WorkspaceError, hooks};
+use crate::event::{Change, ChangeKind};
+
+/// Paths are from the project root, as everywhere.
+pub(crate) struct InnerRepo<'a> {
+    outer: &'a Repo,
+    folder: &'a Path,
+    git: Git,
+}
+
+impl<'a> InnerRepo<'a> {
+    /// Those that any of `paths` lies in.
+    pub(crate) fn holding(
+        outer: &'a Repo,
+        paths: impl IntoIterator<Item = &'a Path>,
+    ) -> Result<Vec<Self>, WorkspaceError> {
+        let folders: BTreeSet<_> = paths.into_iter().filter_map(|path| outer.nested_repository_of(path)).collect();
+        let mut found = Vec::new();
+        for folder in folders {
+            if outer.ignores(folder)? {
+                found.push(Self { outer, folder, git: Git::new(&outer.root().join(folder)) });
+            }
+        }
+        Ok(found)
+    }
+
+    pub(crate) fn holds(&self, path: &Path) -> bool {
+        path.starts_with(self.folder)
+    }
+
+    pub(crate) fn uncommitted(&self) -> Result<Vec<Change>, WorkspaceError> {
+        let entries = Status::read(&self.git, Path::new(""))?.entries.into_iter();
+        let changes = entries.filter(|entry| entry.state != FileState::Ignored && !entry.nested).map(|entry| {
+            let kind = match entry.state {
+                FileState::New => ChangeKind::Added,
+                FileState::Deleted => ChangeKind::Deleted,
+                _ => ChangeKind::Modified,
+            };
+            Change { path: self.folder.join(entry.path), kind }
+        });
+        Ok(changes.collect())
+    }
+
+    /// Commits those of `files` that it has uncommitted, and nothing else.
+    pub(crate) fn commit(&self, files: &[PathBuf], message: &str) -> Result<(), WorkspaceError> {
+        let uncommitted = self.uncommitted()?;
+        let wanted = uncommitted.iter().filter(|change| files.contains(&change.path));
+        let inside: Vec<_> =
+            wanted.filter_map(|change| Some(change.path.strip_prefix(self.folder).ok()?.to_owned())).collect();
+        if inside.is_empty() {
+            return Ok(());
+        }
+        self.git.on_paths(&["update-index", "--add", "--remove"], &inside)?;
+        let mut args = Vec::from(["commit", "-q", "-m", message, "--only", "--"].map(OsString::from));
+        args.extend(inside.iter().map(|file| joined(":(literal)", file)));
+        hooks::commit_elsewhere(self.outer, &self.git, &args)
+    }
+}

@@ -1,0 +1,183 @@
+//! Work that no commit holds is never lost with its worktree.
+
+use std::path::PathBuf;
+
+use walkdir::WalkDir;
+
+use super::{RUN, assert_no_litter, project, run_with, simple, states};
+use crate::support::{PlanFile, Sandbox};
+
+/// The kept copy of a file.
+#[track_caller]
+fn kept(sandbox: &Sandbox, path: &str) -> PathBuf {
+    let files = WalkDir::new(sandbox.root.join(".git/planwave/kept")).into_iter().flatten();
+    files.map(|file| file.into_path()).find(|file| file.ends_with(path)).unwrap_or_else(|| panic!("`{path}` is lost"))
+}
+
+fn with_submodule(sandbox: Sandbox, path: &str) -> Sandbox {
+    let library = sandbox.beside("library").display().to_string();
+    sandbox.git(&["init", "-q", &library]);
+    sandbox.write(&format!("{library}/core.txt"), "core\n");
+    sandbox.git(&["-C", &library, "add", "-A"]);
+    sandbox.git(&["-C", &library, "commit", "-qm", "Core"]);
+    sandbox.git(&["-c", "protocol.file.allow=always", "submodule", "add", "-q", &library, path]);
+    sandbox.commit()
+}
+
+#[test]
+fn ignored_files_that_no_plan_names_are_kept_and_do_not_reach_the_next_plan() {
+    let second = PlanFile::new("01-02").after("01-01").task_on("01-02-1.txt", "test ! -e lib/helper.sh");
+    let agent = r#"work; [ "$PLANWAVE_PLAN" = 01-02 ] && exit
+        mkdir -p lib/__pycache__ clone; echo mine > lib/helper.sh; ln -s helper.sh lib/link; touch lib/__pycache__/a.pyc
+        cd clone; git init -q; git commit -q --allow-empty -m 'Only here'"#;
+    let sandbox = project([simple("01-01"), second]).file(".gitignore", "lib/\nclone/\n").commit().agent(agent);
+    let ran = sandbox.run(RUN).exits(0).says("`lib/helper.sh`").says(".git/planwave/kept/");
+    assert!(!ran.stdout.contains("a.pyc") && !ran.stderr.contains("a.pyc"));
+    assert_eq!(sandbox.read(kept(&sandbox, "lib/link")), "mine\n");
+    assert_eq!(sandbox.git(&["-C", kept(&sandbox, "clone").to_str().unwrap(), "log", "--format=%s"]), "Only here");
+    assert_no_litter(&sandbox);
+}
+
+#[test]
+fn by_products_and_what_set_up_made_go_without_a_word() {
+    let setup = r#"setup = 'mkdir -p made; echo x > made/client.js; echo ran >> "$OUT/set-up"'"#;
+    let second = PlanFile::new("01-02").after("01-01").task_on("01-02-1.txt", "test -f made/client.js");
+    let sandbox = project([simple("01-01"), second]).settings(setup).file("package.json", "{}");
+    let sandbox = sandbox.file(".gitignore", "made/\ndist/\n.cache/\n").commit();
+    let sandbox = sandbox.agent("work; mkdir -p dist .cache; echo x > dist/app.js; echo x > .cache/index");
+    sandbox.run(RUN).exits(0);
+    assert!(!sandbox.has(".git/planwave/kept"));
+    assert_eq!(sandbox.read(sandbox.out.join("set-up")), "ran\n");
+}
+
+#[test]
+fn an_edit_to_a_copied_file_is_kept_and_the_next_plan_gets_the_original() {
+    let second = PlanFile::new("01-02").after("01-01").task_on("01-02-1.txt", "test $(wc -l < .env) = 1");
+    let sandbox = project([simple("01-01"), second]).file(".gitignore", ".env\n").file(".worktreeinclude", ".env\n");
+    let sandbox = sandbox.commit().file(".env", "A=1\n").agent("work; [ $PLANWAVE_PLAN = 01-02 ] || echo B=2 >> .env");
+    sandbox.run(RUN).exits(0).says("`.env`");
+    assert_eq!((sandbox.read(".env"), sandbox.read(kept(&sandbox, ".env"))), ("A=1\n".into(), "A=1\nB=2\n".into()));
+}
+
+#[test]
+fn clean_keeps_what_a_stopped_plan_wrote_in_an_ignored_folder() {
+    let sandbox = project([simple("01-01")]).settings("max_attempts = 1").file(".gitignore", "notes/\n").commit();
+    let sandbox = sandbox.agent("mkdir notes; echo half > notes/draft.md");
+    sandbox.run(RUN).exits(1);
+    sandbox.run(&["clean"]).exits(0).says("`notes/draft.md`");
+    assert_eq!(sandbox.read(kept(&sandbox, "notes/draft.md")), "half\n");
+}
+
+#[test]
+fn a_worktree_that_loses_its_link_to_git_goes_on_with_its_files() {
+    for damage in ["rm .git", "rm -rf \"$(git rev-parse --git-dir)\"", "rm .git; git init -q", "echo junk > .git"] {
+        // Inside the checkout, git would take the worktree's files for the user's.
+        let sandbox = project([simple("01-01").task()]).settings("worktree_dir = 'trees'");
+        let sandbox = sandbox.file(".gitignore", "trees/\n").file(".worktreeinclude", "token\n").commit();
+        let sandbox = sandbox.file("token", "secret").file("README.md", "mine").agent(&format!("work; {damage}"));
+        sandbox.run(RUN).exits(0);
+        assert!(sandbox.has("01-01-1.txt") && sandbox.has("01-01-2.txt") && sandbox.calls().len() == 2, "{damage}");
+        assert_eq!(sandbox.git(&["status", "--porcelain"]), " M README.md\n?? token", "{damage}");
+        assert_no_litter(&sandbox);
+    }
+}
+
+#[test]
+fn a_stopped_plans_worktree_survives_being_pruned() {
+    let sandbox = project([simple("01-01")]).settings("max_attempts = 1").commit().agent("echo half > draft.txt");
+    let folder = sandbox.run(RUN).exits(1).json()["plans"][0]["folder"].as_str().unwrap().to_owned();
+    sandbox.write(&format!("{folder}/by-hand.txt"), "edited");
+    std::fs::remove_dir_all(sandbox.root.join(".git/worktrees")).unwrap();
+    run_with(&sandbox.agent("work; cat by-hand.txt draft.txt >> $ID.txt"), &["--retry"]).exits(0);
+}
+
+#[test]
+fn in_a_sparse_checkout_agents_see_every_file() {
+    let plan = PlanFile::new("01-01").task_on("docs/log.md", "grep -q new docs/log.md");
+    let sandbox = project([plan]).file("docs/log.md", "old\n").commit().agent("mkdir -p docs; echo new >> docs/log.md");
+    sandbox.git(&["sparse-checkout", "set", ".planning"]);
+    sandbox.run(RUN).exits(0);
+    assert_eq!(sandbox.git(&["show", "HEAD:docs/log.md"]), "old\nnew");
+    assert!(!sandbox.has("docs/log.md"));
+}
+
+#[test]
+fn a_file_written_in_a_submodules_empty_folder_stops_the_plan_and_stays() {
+    let sandbox = with_submodule(project([simple("01-01"), simple("01-02")]), "vendor/lib");
+    let sandbox = sandbox.agent("work; [ $PLANWAVE_PLAN = 01-01 ] || echo mended > vendor/lib/patch.txt");
+    let run = sandbox.run(RUN).exits(1).says("`vendor/lib`").says("--isolation none").json();
+    assert_eq!(states(&run), "done failed");
+    assert_eq!(
+        sandbox.read(format!("{}/vendor/lib/patch.txt", run["plans"][1]["folder"].as_str().unwrap())),
+        "mended\n"
+    );
+    run_with(&sandbox, &["--isolation", "none"]).exits(0);
+    assert_eq!(sandbox.git(&["-C", "vendor/lib", "show", "HEAD:patch.txt"]), "mended");
+}
+
+/// The user has stashed an edit to the first line of `list.txt`.
+fn with_stash(sandbox: Sandbox) -> (Sandbox, String) {
+    let sandbox = sandbox.file("list.txt", "1\n2\n3\n4\n5\n").commit().file("list.txt", "mine\n2\n3\n4\n5\n");
+    sandbox.git(&["stash", "push", "-q", "-m", "my idea"]);
+    let stash = sandbox.git(&["stash", "list", "--format=%H %gs"]);
+    (sandbox, stash)
+}
+
+#[test]
+fn a_stash_entry_that_an_agent_pops_is_given_back_and_does_not_land() {
+    for (then, landed) in [("", "1\n2\n3\n4\n5\n"), ("echo 6 >> list.txt", "1\n2\n3\n4\n5\n6\n")] {
+        let (sandbox, stash) = with_stash(project([simple("01-01")]).agent(&format!("git stash pop; work; {then}")));
+        sandbox.run(RUN).exits(0).says("it is back in the stash");
+        assert_eq!(
+            (sandbox.git(&["stash", "list", "--format=%H %gs"]), sandbox.read("list.txt")),
+            (stash, landed.into())
+        );
+    }
+}
+
+#[test]
+fn a_stash_entry_that_an_agent_drops_or_leaves_is_named() {
+    let agent = "git stash drop; echo aside >> README.md; git stash; work";
+    let (sandbox, stash) = with_stash(project([simple("01-01")]).agent(agent));
+    sandbox
+        .run(RUN)
+        .exits(0)
+        .says(&format!("git stash store {}", &stash[..40]))
+        .says("an agent left work in your stash");
+}
+
+#[test]
+fn hooks_that_stash_take_turns() {
+    let hook = r#"git diff --cached --quiet && exit
+        mkdir "$OUT/in-hook" || touch "$OUT/overlapped"
+        git stash push -q --keep-index --include-untracked; git status; git stash pop -q; rmdir "$OUT/in-hook""#;
+    let agent = r#"work; touch "$OUT/$ID"; await 01-01-1; await 01-02-1; await 01-03-1"#;
+    let (sandbox, stash) = with_stash(project(["01-01", "01-02", "01-03"].map(simple)).agent(agent));
+    let sandbox = sandbox.script(".git/hooks/pre-commit", hook);
+    sandbox.run(RUN).exits(0);
+    assert!(!sandbox.out.join("overlapped").exists());
+    assert_eq!(sandbox.git(&["stash", "list", "--format=%H %gs"]), stash);
+}
+
+#[test]
+fn work_that_a_refusing_hook_has_stashed_goes_back_to_the_next_attempt() {
+    let hook = "grep -qs TODO 01-01-1.txt || exit 0; git stash push -q --include-untracked; echo 'no TODO'; exit 1";
+    let agent =
+        r#"if [ $PLANWAVE_ATTEMPT = 1 ]; then echo 'good TODO' > $ID.txt; else sed -i s/TODO/work/ $ID.txt; fi"#;
+    let sandbox = project([simple("01-01")]).agent(agent).script(".git/hooks/pre-commit", hook);
+    sandbox.run(RUN).exits(0);
+    assert_eq!((sandbox.read("01-01-1.txt"), sandbox.git(&["stash", "list"])), ("good work\n".into(), String::new()));
+}
+
+#[test]
+fn agents_get_the_instructions_that_git_ignores() {
+    let files = ["CLAUDE.md", "app/AGENTS.md", ".claude/rules/api.md", ".claude/settings.local.json", ".mcp.json"];
+    let sandbox = project([simple("01-01")]).file(".gitignore", "CLAUDE.md\nAGENTS.md\n.claude/\n").file("app/a", "");
+    let sandbox = files.iter().fold(sandbox.commit(), |sandbox, file| sandbox.file(file, "rule\n"));
+    let agent = format!(r#"work; cat {} .claude/worktrees/*/* > "$OUT/seen"; true"#, files.join(" "));
+    let sandbox = sandbox.file(".claude/worktrees/old/file", "state\n").agent(&agent);
+    sandbox.run(RUN).exits(0);
+    assert_eq!(sandbox.read(sandbox.out.join("seen")), "rule\n".repeat(files.len()));
+    assert_eq!(sandbox.git(&[&["log", "--all", "--format=%h", "--"][..], &files].concat()), "");
+    assert!(!sandbox.has(".git/planwave/kept"));
+}
