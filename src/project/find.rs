@@ -146,7 +146,32 @@ impl Project {
             let help = format!("rename it to `{numbers}-PLAN.md`, or move it out of the phase's folder");
             (is_missing && has_tasks).then(|| error.with_help(help))
         });
-        misnamed.collect()
+        misnamed.chain(self.misplaced_plans(phase)).collect()
+    }
+
+    /// Plans in a folder of the phase that is not read. One named for a wave or a plan is a layout, and no attic.
+    fn misplaced_plans(&self, phase: &Phase) -> Vec<Diagnostic> {
+        let is_folder = |dir: &PathBuf| self.root.join(dir).is_dir() && self.phase_folder(dir) != phase.dir;
+        let mut found = Vec::new();
+        for dir in self.files_in(&phase.dir, |name| !name.starts_with('.')).into_iter().filter(is_folder) {
+            let name = dir.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+            let is_layout =
+                name.starts_with("wave") || name.starts_with("plan") || name.starts_with(phase.number.as_str());
+            let is_missing = |path: &PathBuf| phase.plans.iter().all(|plan| PlanId::of(plan) != PlanId::of(path));
+            for path in self.files_in(&dir, plan::is_plan_file).into_iter().filter(is_missing) {
+                let (place, text) = (Location::file(&path), "this plan is in a folder that is not read");
+                let diagnostic = if is_layout {
+                    Diagnostic::error(MISNAMED, &place, text)
+                } else {
+                    Diagnostic::warning(MISNAMED, &place, text)
+                };
+                found.push(
+                    diagnostic
+                        .with_help(format!("move it into `{}` to run it, or out of that folder", phase.dir.display())),
+                );
+            }
+        }
+        found
     }
 
     /// The files of the phase in `dir` whose names are `wanted`.

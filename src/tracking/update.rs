@@ -91,7 +91,7 @@ impl<'a> Update<'a> {
         now: Timestamp,
     ) -> Self {
         let outcome = match status {
-            Status::Passed => "verified",
+            Status::Passed => "complete",
             Status::HumanNeeded => "awaits human verification",
             Status::GapsFound => "has gaps",
         };

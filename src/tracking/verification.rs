@@ -157,7 +157,10 @@ impl Verification<'_> {
         let truth = |truth: &Truth| json!({"truth": truth, "holds": truth.ruling.as_ref().is_some_and(|ruling| holds(ruling, &self.looks))});
         let (gaps, accepted) = self.sorted_gaps();
         let earlier_gaps = self.earlier.map(Report::gaps).unwrap_or_default();
-        let stands = |old: &&Gap| gaps.iter().any(|gap| line(&gap.truth) == line(&old.truth));
+        let stands = |old: &&Gap| {
+            let mut open = gaps.iter().map(|gap| &gap.truth).chain(self.pending().map(|look| &look.text));
+            open.any(|truth| line(truth) == line(&old.truth))
+        };
         let (remaining, closed): (Vec<_>, Vec<_>) = earlier_gaps.iter().partition(stands);
         let values = json!({
             "phase": self.phase.name(),

@@ -1,6 +1,6 @@
 //! Closing a phase: verifying what has landed, and writing the report.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use jiff::Timestamp;
 
@@ -19,7 +19,6 @@ use crate::run::live::RunContext;
 use crate::schedule::PhaseIndex;
 use crate::tracking::{self, Gap, Report, Status, Truth, UatEdit, Update, Verification};
 use crate::verify::{self, CommandKind, Finding, Weight, must_haves};
-use crate::workspace::Snapshot;
 
 pub(crate) struct PhaseCloser<'a> {
     pub run: &'a RunContext,
@@ -95,7 +94,8 @@ impl PhaseCloser<'_> {
         let landed = run.landed().plans.clone();
         let update =
             Update::phase_closed(&run.project, phase, &requirements, verification.status(), &landed, verification.at);
-        let report = papers.land(area, tip, verification.render(), update.with_looks(edit), "verify")?;
+        let verb = if verification.score().is_some() { "verify" } else { "close" };
+        let report = papers.land(area, tip, verification.render(), update.with_looks(edit), verb)?;
         let closed = PhaseEvent::Closed {
             gaps: verification.gaps().iter().map(Gap::sentence).collect(),
             unconfirmed: Look::unconfirmed(&verification.looks),
@@ -116,12 +116,7 @@ impl PhaseCloser<'_> {
         let run = self.run;
         let findings = self.check_must_haves(area)?;
         let project_checks = self.merged().run_project_commands(area, tip)?;
-
-        // Gates and the verifier need the files that the tasks had and git does not bring.
-        let outputs = run.landed().outputs.clone();
-        let plans = run.plans_to_verify(self.index).map(|scheduled| scheduled.plan.path.as_path());
-        let files: Vec<&Path> = plans.chain(outputs.iter().map(PathBuf::as_path)).collect();
-        area.supply.refresh(&Snapshot::take_or_reuse(&run.machine.repo)?, !run.commit_docs, &files)?;
+        self.merged().supply(area)?;
         let already_run: Vec<_> = project_checks.iter().map(|(check, _)| check.command.as_str()).collect();
         let reruns = MergedGates::of(run, self.index)?.rerun(area, tip, &already_run, earlier)?;
         area.return_to(tip)?;
@@ -168,7 +163,7 @@ impl PhaseCloser<'_> {
     /// Fills in the truths, with their rulings if there are any.
     fn hear(
         &self,
-        area: &mut WorkArea,
+        area: &WorkArea,
         tip: &Commit,
         promises: &Promises,
         verification: &mut Verification,

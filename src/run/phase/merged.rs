@@ -1,5 +1,7 @@
 //! The merged result of a phase's plans, and how the project's own build and tests do on it.
 
+use std::path::{Path, PathBuf};
+
 use crate::area::WorkArea;
 use crate::error::Error;
 use crate::event::{CheckResult, CheckRun, Commit, PhaseEvent};
@@ -9,6 +11,7 @@ use crate::run::live::RunContext;
 use crate::schedule::PhaseIndex;
 use crate::tracking::{Report, Status};
 use crate::verify::{self, ProjectCommand};
+use crate::workspace::Snapshot;
 
 pub(crate) struct MergedWork<'a> {
     pub run: &'a RunContext,
@@ -45,6 +48,14 @@ impl MergedWork<'_> {
         self.run.machine.inspect(&format!("phase-{}", self.run.schedule[self.index].phase.number), &tip, stop, |area| {
             work(area, &tip)
         })
+    }
+
+    /// Gives a worktree the files that the tasks had, and that git does not bring.
+    pub(super) fn supply(&self, area: &mut WorkArea) -> Result<(), Error> {
+        let (run, outputs) = (self.run, self.run.landed().outputs.clone());
+        let plans = run.plans_to_verify(self.index).map(|scheduled| scheduled.plan.path.as_path());
+        let files: Vec<&Path> = plans.chain(outputs.iter().map(PathBuf::as_path)).collect();
+        Ok(area.supply.refresh(&Snapshot::take_or_reuse(&run.machine.repo)?, !run.commit_docs, &files)?)
     }
 
     /// Each result comes with whether its failure is older than the phase.

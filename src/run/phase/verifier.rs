@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::gates::code_differs;
+use super::merged::MergedWork;
 use crate::agent::{AgentCall, NoAnswer};
 use crate::area::WorkArea;
 use crate::error::Error;
@@ -18,7 +19,6 @@ use crate::schedule::PhaseIndex;
 use crate::spawn::Role;
 use crate::text;
 use crate::tracking::{Gap, Truth, faulty_files, texts};
-use crate::workspace::Snapshot;
 
 /// How many of the files that a plan changed are named.
 const MOST_FILES: usize = 25;
@@ -84,17 +84,32 @@ impl<'a> Verifier<'a> {
     }
 
     /// One ruling for each truth, in their order.
-    pub(super) fn judge(&self, area: &mut WorkArea, brief: &Brief) -> Result<Result<Vec<Ruling>, NoAnswer>, Error> {
+    pub(super) fn judge(&self, area: &WorkArea, brief: &Brief) -> Result<Result<Vec<Ruling>, NoAnswer>, Error> {
         let plans = self.run.plans_to_verify(self.index).count();
         if let Some(rulings) = self.standing_rulings(brief, plans)? {
             return Ok(Ok(rulings));
         }
-        let rulings = self.consult(area, brief)?;
+        let rulings = if area.tree.is_checkout() && !self.reaches_into_nested_repositories() {
+            // In the checkout, nobody could tell a verifier's edits from the user's, or undo them.
+            let label = format!("verify-{}", self.run.schedule[self.index].phase.number);
+            self.run.machine.inspect(&label, brief.tip, &self.run.halt.stop, |copy| {
+                MergedWork { run: self.run, index: self.index }.supply(copy)?;
+                self.consult(copy, brief)
+            })?
+        } else {
+            self.consult(area, brief)?
+        };
         if let Ok(rulings) = &rulings {
             let judgement = Judgement { commit: brief.tip.clone(), plans, rulings: rulings.clone() };
             self.run.recorder.record_phase(self.index, PhaseEvent::Judged { judgement })?;
         }
         Ok(rulings)
+    }
+
+    /// No worktree holds their files.
+    fn reaches_into_nested_repositories(&self) -> bool {
+        let mut files = self.run.plans_to_verify(self.index).flat_map(|scheduled| scheduled.plan.files());
+        files.any(|file| self.run.machine.repo.nested_repository_of(file.as_str().as_ref()).is_some())
     }
 
     /// Asking again about the same work would cost money, and might pass it by chance.
@@ -115,7 +130,7 @@ impl<'a> Verifier<'a> {
             .collect())
     }
 
-    fn consult(&self, area: &mut WorkArea, brief: &Brief) -> Result<Result<Vec<Ruling>, NoAnswer>, Error> {
+    fn consult(&self, area: &WorkArea, brief: &Brief) -> Result<Result<Vec<Ruling>, NoAnswer>, Error> {
         let (project, phase) = (&self.run.project, &self.run.schedule[self.index].phase);
         let (agent, label) = (Roster::load(project).verifier(), format!("phase-{}-verifier", phase.number));
         let plans: Vec<_> = self.run.plans_to_verify(self.index).map(|scheduled| scheduled.plan.path.clone()).collect();
@@ -132,13 +147,10 @@ impl<'a> Verifier<'a> {
             call.request.files_to_read.clone_from(&reading.must);
             call
         };
-        let before = Snapshot::take(&self.run.machine.repo)?;
         let is_whole = |answer: &Answer| answer.rulings(brief.truths).is_some();
         let answer =
             PhaseCalls { context: self.run, index: self.index }.ask(area, brief.tip, &self.harness, call, is_whole)?;
-        if let Some(warning) = area.take_back(&label, brief.tip, &before)? {
-            self.run.recorder.warn(warning)?;
-        }
+        area.return_to(brief.tip)?;
         Ok(answer.map(|answer| answer.rulings(brief.truths).expect("only a whole answer is taken")))
     }
 

@@ -60,6 +60,15 @@ fn tasks_in_a_file_that_is_almost_a_plan_stop_the_phase_unless_it_is_a_copy() {
 }
 
 #[test]
+fn a_plan_in_a_folder_that_is_not_read_is_named() {
+    for (folder, exit) in [("wave-2", 1), ("later", 0)] {
+        let sandbox = Sandbox::new().plan(PlanFile::new("01-01").task());
+        let sandbox = sandbox.file(&format!("{PHASE}/{folder}/01-02-PLAN.md"), any_plan("")).commit();
+        execute(&sandbox, "1").exits(exit).says(&format!("{folder}/01-02-PLAN.md"));
+    }
+}
+
+#[test]
 fn a_summary_that_admits_to_unfinished_work_holds_its_dependants() {
     for summary in ["---\nstatus: Blocked\n---\n", "---\nstatus: partially complete\n---\n", "## Self-Check: FAILED\n"]
     {

@@ -1,6 +1,7 @@
 //! Looks are put off until the morning, and the answers complete the phase or give it gaps.
 
 use super::{REPORT, REQUIREMENTS, ROADMAP, boxes, execute, frontmatter};
+use crate::runs::planning::{purposes, shop};
 use crate::support::{PlanFile, Ran, Sandbox, has, wait_until};
 
 const UAT: &str = ".planning/phases/01-work/01-UAT.md";
@@ -133,4 +134,21 @@ fn only_an_ordinary_look_is_deferred_also_one_that_already_waits() {
         sandbox.run(DEFER).exits(exit);
         assert_eq!(sandbox.has(UAT), exit == 0, "{attributes}");
     }
+}
+
+#[test]
+fn run_goes_past_a_look_and_plans_its_rejection_the_next_night() {
+    let look = checkpoint("type=\"checkpoint:human-verify\"");
+    let sandbox = shop("").plan(PlanFile::new("01-01").with("requirements: [SHOP-01]").task().raw_task(&look)).commit();
+    let run = sandbox.run(&["run", "--json"]).exits(0).json();
+    assert_eq!([&run["phases"][0]["state"], &run["phases"][1]["state"]], ["open", "passed"]);
+    assert_eq!([boxes(&sandbox, REQUIREMENTS), boxes(&sandbox, ROADMAP)[..1].into()], ["-", "-"]);
+
+    sandbox.run(&["uat", "1", "--reject", "1", "--remark", "the total is upside down"]).exits(0);
+    sandbox.run(&["run"]).exits(0).says("planwave uat");
+    assert!(sandbox.read(sandbox.out.join("prompt-plan-gaps-01-1")).contains("the total is upside down"));
+    assert_eq!(purposes(&sandbox).matches("plan-gaps-01").count(), 1);
+
+    sandbox.run(&["uat", "1", "--approve", "1"]).exits(0).says("The phase is complete");
+    assert!(!boxes(&sandbox, ROADMAP).contains('-') && boxes(&sandbox, REQUIREMENTS) == "x");
 }

@@ -90,11 +90,16 @@ fn a_verifier_that_outlives_its_runner_is_paid_once() {
 }
 
 #[test]
-fn what_the_verifier_changes_in_the_checkout_is_taken_out() {
-    let sandbox = project(&format!("echo x > README.md; git commit -qam x; echo y > new.txt; {}", answers(HOLDS)));
-    sandbox.run(&["execute-phase", "1", "--isolation", "none"]).exits(0);
+fn the_verifier_never_works_in_the_checkout_where_the_user_may_be_typing() {
+    let sandbox =
+        project(&format!("echo x > README.md; git commit -qam x; echo y > new.txt; await go; {}", answers(HOLDS)));
+    let running = sandbox.start(&["execute-phase", "1", "--isolation", "none"]);
+    sandbox.await_mark("verified");
+    sandbox.write("mine.txt", "A thought");
+    sandbox.release("go");
+    running.finish().exits(0);
     assert!(sandbox.read("README.md") == "A project.\n" && !sandbox.has("new.txt"));
-    assert_eq!(sandbox.git(&["status", "--porcelain"]), "");
+    assert_eq!(sandbox.git(&["status", "--porcelain"]), "?? mine.txt");
 }
 
 #[test]
