@@ -236,7 +236,7 @@ pub(crate) fn reopen(launches: &Launches, run: &AgentRun) -> Option<Launch> {
 }
 
 /// Closes an open call whose answer is no longer wanted. What it has cost still counts.
-fn dismiss(run: &AgentRun, launches: &Launches, host: &mut dyn AgentHost) -> Result<(), Error> {
+pub(crate) fn dismiss(run: &AgentRun, launches: &Launches, host: &mut dyn AgentHost) -> Result<(), Error> {
     if let Some(launch) = reopen(launches, run).filter(|_| run.ended.is_none()) {
         host.record(AgentEvent::Ended { usage: launch.stop(false).usage, session: None, report: None })?;
     }

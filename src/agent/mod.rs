@@ -10,5 +10,5 @@ mod ending;
 mod host;
 
 pub(crate) use call::AgentCall;
-pub(crate) use caller::{CallEnd, Caller, NoAnswer, reopen};
+pub(crate) use caller::{CallEnd, Caller, NoAnswer, dismiss, reopen};
 pub(crate) use host::{AgentHost, Grant, Permit, Suspension};

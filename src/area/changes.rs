@@ -10,6 +10,7 @@ use crate::event::{ChangeKind, Commit, Work};
 use crate::project::PLANNING;
 use crate::scope::{Approved, ChangeSet, Found, Scope};
 use crate::text;
+use crate::workspace::hooks::COMMIT_HOOKS;
 use crate::workspace::{Committed, Supply, Survey};
 
 impl WorkArea<'_> {
@@ -41,6 +42,7 @@ impl WorkArea<'_> {
         if author.by_hand && !self.tree.is_checkout() {
             self.keep_edits_aside(author.label, &changes.left_out())?;
         }
+        self.screen(&mut changes, scope, author.label)?;
         self.undo_left_out(&mut changes).map(|()| changes)
     }
 
@@ -70,7 +72,9 @@ impl WorkArea<'_> {
     pub(crate) fn undoable_violations(&self, changes: &ChangeSet) -> Vec<PathBuf> {
         let is_deleted =
             |path: &PathBuf| changes.kept().iter().any(|c| c.path == *path && c.kind == ChangeKind::Deleted);
-        let paths = changes.violations().iter().map(|violation| violation.path.clone());
+        // The agent takes a key out itself, and keeps the rest of that file.
+        let undoable = changes.violations().iter().filter(|violation| !violation.is_secret());
+        let paths = undoable.map(|violation| violation.path.clone());
         paths.filter(|path| !self.tree.is_checkout() || is_deleted(path)).collect()
     }
 
@@ -86,6 +90,19 @@ impl WorkArea<'_> {
         let (mut files, outside_git) = (changes.paths(), changes.outside_git());
         files.retain(|path| !outside_git.contains(path) && !changes.nested().contains(path));
         Ok(self.tree.capture(changes.base(), &files)?)
+    }
+
+    /// A snapshot to hold the commit against, if hooks may make something else of the work.
+    pub(crate) fn before_hooks(&self, changes: &ChangeSet) -> Result<Option<Commit>, Error> {
+        self.machine.repo.has_hook(COMMIT_HOOKS).then(|| self.snapshot(changes)).transpose()
+    }
+
+    /// Takes back the commit of `changes`, and leaves the files as they are. What the user has staged stays staged.
+    pub(crate) fn uncommit(&self, changes: &ChangeSet) -> Result<(), Error> {
+        let (git, files) =
+            (self.tree.git().without_hooks(), self.tree.files_between(changes.base(), &self.tree.head()?)?);
+        git.run(&["reset", "-q", "--soft", changes.base().as_str()])?;
+        Ok(git.on_paths(&["reset", "-q"], &files).map(drop)?)
     }
 
     /// Only a commit hook can still refuse the work. The agent's own commits stand.
@@ -111,7 +128,15 @@ impl WorkArea<'_> {
             }
         }
         outputs.retain(|path| !path.starts_with(PLANNING));
-        Ok(Work { base: changes.base().clone(), head, changes: changes.kept().to_vec(), deviations, outputs })
+        Ok(Work {
+            base: changes.base().clone(),
+            head,
+            changes: changes.kept().to_vec(),
+            deviations,
+            outputs,
+            is_fix: false,
+            is_reviewed: false,
+        })
     }
 
     /// What the agent did to git itself: remarks for what can be lived with, and an error for the rest.

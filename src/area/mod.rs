@@ -4,22 +4,27 @@
 
 mod author;
 mod changes;
+mod edit;
 mod error;
 mod file_time;
 mod inputs;
 mod outputs;
 mod place;
 mod reader;
+mod residue;
 mod resolution;
+mod screen;
 mod sides;
 mod strays;
 mod work_area;
 
 pub(crate) use author::Author;
+pub(crate) use edit::Edit;
 use error::AreaError;
 pub(crate) use file_time::written_at;
 pub(crate) use inputs::supply_inputs;
 pub(crate) use place::{Placement, TakenUp, unseen_edits};
+pub(crate) use residue::Residue;
 pub(crate) use resolution::Resolution;
 pub(crate) use strays::StrayWatch;
 pub(crate) use work_area::{Machine, WorkArea, launches};

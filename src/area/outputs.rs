@@ -125,12 +125,17 @@ impl WorkArea<'_> {
     }
 
     pub(super) fn copy_aside(&self, label: &str, files: &[PathBuf]) -> Result<PathBuf, Error> {
-        let (dir, folder) = (self.tree.dir(), self.machine.repo.state_dir().join("set-aside").join(label));
+        let folder = self.machine.repo.state_dir().join("set-aside").join(label);
+        self.copy_to(&folder, files).map(|()| folder)
+    }
+
+    pub(crate) fn copy_to(&self, folder: &Path, files: &[PathBuf]) -> Result<(), Error> {
+        let dir = self.tree.dir();
         for path in files.iter().filter(|path| dir.join(path).is_file()) {
             let copy = folder.join(path.iter().filter(|part| *part != "..").collect::<PathBuf>());
             copy.parent().map_or(Ok(()), fs::create_dir_all).at("write", &copy)?;
             fs::copy(dir.join(path), &copy).at("copy", path)?;
         }
-        Ok(folder)
+        Ok(())
     }
 }

@@ -45,7 +45,7 @@ impl Resolution<'_, '_> {
         self.area.discard_leftovers().map(drop)
     }
 
-    fn changes(&self, conflict: &MergeConflict, scope: &Scope) -> Result<ChangeSet, Error> {
+    fn changes(&mut self, conflict: &MergeConflict, scope: &Scope) -> Result<ChangeSet, Error> {
         let mut changes = self.area.tree.changes_since(&conflict.as_left, &|path| self.area.is_managed(path))?;
         changes.retain(|change| !conflict.files.contains(&change.path));
         let mut uncommitted = self.area.uncommitted()?;
@@ -55,7 +55,8 @@ impl Resolution<'_, '_> {
         }
         let (committed, outside_git, nested) = Default::default();
         let found = Found { base: conflict.as_left.clone(), changes, uncommitted, committed, outside_git, nested };
-        Ok(ChangeSet::judge(found, scope))
+        let mut changes = ChangeSet::judge(found, scope);
+        self.area.screen(&mut changes, scope, "merge").map(|()| changes)
     }
 
     /// Why the `committed` resolution is none after all, if it has lost a side's work.

@@ -171,7 +171,7 @@ fn abridged(text: &str) -> Vec<String> {
 pub(super) fn question_lines(plan: &PlanView) -> Vec<String> {
     let Some(question) = &plan.question else { return Vec::new() };
     let mut lines = match question.kind {
-        QuestionKind::Gate => abridged(&question.text),
+        QuestionKind::Gate | QuestionKind::Finding => abridged(&question.text),
         _ => text::printable(&question.text).lines().map(str::to_owned).collect(),
     };
     let options = question.options.iter().zip(1..);
@@ -184,7 +184,12 @@ pub(super) fn question_lines(plan: &PlanView) -> Vec<String> {
         QuestionKind::Decision => "Answer with an option, or in your own words.".into(),
         QuestionKind::HumanAction => "Answer \"done\" once you have done it.".into(),
         QuestionKind::Agent => "Your answer goes to the agent.".into(),
-        QuestionKind::Gate => "Answer \"accept\" to keep the work, or say what the agent should do.".into(),
+        QuestionKind::Gate | QuestionKind::Finding => {
+            "Answer \"accept\" to keep the work, or say what the agent should do.".into()
+        }
+        QuestionKind::Review => {
+            "Answer \"accept\" to land it unreviewed. Running again tries the reviewer again.".into()
+        }
     });
     lines
 }

@@ -50,6 +50,11 @@ impl CheckRun {
         }
     }
 
+    /// It failed or could not run, and nothing excuses that.
+    pub(crate) fn is_open(&self) -> bool {
+        matches!(self.result, CheckResult::Failed | CheckResult::CouldNotRun) && self.waived.is_none()
+    }
+
     pub(crate) fn not_checked(command: &str) -> Self {
         Self::new(command, CheckResult::NotChecked, String::new())
     }

@@ -5,8 +5,8 @@ use jiff::tz::TimeZone;
 use serde::Serialize;
 
 use super::{
-    AgentEvent, CheckResult, CheckRun, Event, PhaseEvent, PlanEvent, PlanningEvent, Purpose, Revision, RunEvent,
-    RunState,
+    AgentEvent, CheckResult, CheckRun, Event, PhaseEvent, PlanEvent, PlanningEvent, Purpose, ReviewEvent, Revision,
+    RunEvent, RunState,
 };
 use crate::text::{self, Count};
 
@@ -119,15 +119,26 @@ impl PlanEvent {
             }
             Self::Abandoned { reason } => (Tone::Attention, format!("{reason}; no attempt used")),
             Self::SummaryOffered { .. } => (Tone::Detail, "the agent wrote a summary".into()),
-            Self::Accepted { task, work, checks, finished, .. } => {
-                let what = if *finished { "done" } else { "revised" };
+            Self::Accepted { task, work, checks, finished, assessment, .. } => {
+                let is_doubted = !assessment.disputes.is_empty();
+                let what = if is_doubted {
+                    "left to the reviewer"
+                } else if *finished {
+                    "done"
+                } else {
+                    "revised"
+                };
                 let commit = if work.head == work.base { "no change" } else { work.head.short() };
-                (Tone::Good, format!("task {task} {what} ({commit}{})", tally(checks)))
+                (
+                    if is_doubted { Tone::Attention } else { Tone::Good },
+                    format!("task {task} {what} ({commit}{})", tally(checks)),
+                )
             }
             Self::Asked { question, .. } => {
                 (Tone::Attention, format!("task {} needs an answer: {}", question.task, first_line(&question.text)))
             }
             Self::Answered { text } => (Tone::Plain, format!("answered: {text}")),
+            Self::Review { review } => review.describe(),
             Self::Redirected { task, .. } => (Tone::Detail, format!("task {task} goes back to an agent")),
             Self::Overruled { reason } => (Tone::Plain, format!("accepted as it is: {reason}")),
             Self::Warning { text } => (Tone::Attention, format!("warning: {text}")),
@@ -175,6 +186,30 @@ impl Revision {
             Self::Reopened { .. } => "gets new attempts".into(),
             Self::Stands { state, .. } => format!("is {state}"),
             Self::WarningWithdrawn { text } => format!("no longer warns that {text}"),
+        }
+    }
+}
+
+impl ReviewEvent {
+    fn describe(&self) -> (Tone, String) {
+        match self {
+            Self::Checked { checks, .. } => (Tone::Detail, format!("ran {} of its own", Count(checks.len(), "check"))),
+            Self::Read { commit: None, .. } => (Tone::Detail, "has nothing new for a reviewer".into()),
+            Self::Read { findings, .. } => match &findings.iter().filter(|it| it.stands()).collect::<Vec<_>>()[..] {
+                [] => (Tone::Good, "reviewed: nothing blocks".into()),
+                all => (Tone::Attention, format!("reviewed: {}: {}", Count(all.len(), "finding"), all[0].problem)),
+            },
+            Self::RoundBegun { tasks, .. } => {
+                (Tone::Detail, format!("has findings about {}", Count(tasks.len(), "task")))
+            }
+            Self::Fixed { task, work: Some(work), .. } => {
+                (Tone::Plain, format!("fix of task {task} committed ({})", work.head.short()))
+            }
+            Self::Fixed { task, .. } => (Tone::Attention, format!("fix of task {task} changed nothing")),
+            Self::FixRejected { task, reason, .. } => {
+                (Tone::Attention, format!("fix of task {task} undone: {}", first_line(reason)))
+            }
+            Self::Ended { .. } => (Tone::Detail, "is ready to land".into()),
         }
     }
 }

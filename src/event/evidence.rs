@@ -1,7 +1,6 @@
 //! What vouches for a task, and what speaks against it.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
@@ -43,7 +42,4 @@ pub(crate) struct Baseline {
     pub at: Commit,
     /// `None` while they run, so that a runner which is killed meanwhile knows to clear up after them.
     pub checks: Option<Vec<CheckRun>>,
-    /// The files that they made.
-    #[serde(default)]
-    pub outputs: Vec<PathBuf>,
 }

@@ -15,6 +15,7 @@ impl PlanRecord {
                 (self.question, self.failure, self.blocked_by) = (None, None, None);
                 (self.cleaned, self.displaced) = (false, false);
                 self.started.get_or_insert(at);
+                self.review.take_up();
                 self.enter(State::Running);
             }
             PlanEvent::Revised { revision } => revision.apply(self),
@@ -74,6 +75,7 @@ impl PlanRecord {
             PlanEvent::SummaryOffered { text } => self.agent_summary = Some(text),
             PlanEvent::Accepted { task, work, checks, notes, finished, assessment } => {
                 self.keep_outcome(Some(work.head.clone()), None);
+                self.review.start_over();
                 self.review.findings.extend(assessment.disputes);
                 self.excused.extend(assessment.excused);
                 let judged = self.close_agent(Verdict::Accepted);
@@ -90,6 +92,7 @@ impl PlanRecord {
                     task.state = State::Done;
                 }
             }
+            PlanEvent::Review { review } => self.apply_review(review),
             PlanEvent::Asked { question, checks, touched } => {
                 self.examine_agent();
                 if let Some(task) = self.task(question.task).filter(|_| !touched.is_empty()) {
@@ -108,7 +111,9 @@ impl PlanRecord {
             }
             PlanEvent::Answered { text } => {
                 let Some(question) = self.question.take() else { return };
-                if let Some(task) = self.task(question.task) {
+                if self.current_task().is_none() {
+                    self.review.reply = Some(Reply { question, text });
+                } else if let Some(task) = self.task(question.task) {
                     task.reply = Some(Reply { question, text });
                 }
                 self.enter(State::Pending);
@@ -129,8 +134,9 @@ impl PlanRecord {
             }
             PlanEvent::Overruled { reason } => {
                 (self.question, self.failure) = (None, None);
-                if let Some(task) = self.unfinished_task() {
-                    task.overruled = Some(reason);
+                match self.unfinished_task() {
+                    Some(task) => task.overruled = Some(reason),
+                    None => self.review.overruled = Some(reason),
                 }
                 self.enter(State::Pending);
             }
@@ -170,14 +176,14 @@ impl PlanRecord {
     }
 
     /// Notes on the agent that is being judged what it left, and why that was rejected.
-    fn keep_outcome(&mut self, left: Option<Commit>, rejection: Option<&str>) {
+    pub(super) fn keep_outcome(&mut self, left: Option<Commit>, rejection: Option<&str>) {
         if let Some(run) = self.agents.last_mut().filter(|run| run.verdict.is_none()) {
             (run.snapshot, run.rejection) = (self.head.clone().zip(left), rejection.map(str::to_owned));
         }
     }
 
     /// Says whether an agent was still to be judged.
-    fn close_agent(&mut self, verdict: Verdict) -> bool {
+    pub(super) fn close_agent(&mut self, verdict: Verdict) -> bool {
         let open = self.agents.last_mut().filter(|run| run.verdict.is_none());
         open.map(|run| run.verdict = Some(verdict)).is_some()
     }
@@ -186,7 +192,7 @@ impl PlanRecord {
         self.tasks.iter_mut().find(|task| task.state != State::Done)
     }
 
-    fn task(&mut self, number: u32) -> Option<&mut TaskRecord> {
+    pub(super) fn task(&mut self, number: u32) -> Option<&mut TaskRecord> {
         self.tasks.iter_mut().find(|task| task.number == number)
     }
 }

@@ -117,7 +117,7 @@ pub(crate) struct TaskRecord {
     pub reply: Option<Reply>,
     /// The user's reason for taking the work as it is.
     pub overruled: Option<String>,
-    /// More than one only for a checkpoint that was sent back.
+    /// More than one for a checkpoint that was sent back, and after fixes.
     pub work: Vec<Work>,
     pub notes: Vec<String>,
     pub baseline: Option<Baseline>,
@@ -138,6 +138,11 @@ pub(crate) struct Work {
     /// Files that git ignores, which went to the checkout instead of the commit.
     #[serde(default, serialize_with = "super::lossy::paths")]
     pub outputs: Vec<PathBuf>,
+    /// It mends findings, after the plan's last task.
+    #[serde(default)]
+    pub is_fix: bool,
+    #[serde(default)]
+    pub is_reviewed: bool,
 }
 
 impl PlanRecord {
@@ -200,8 +205,17 @@ impl PlanRecord {
         self.agents_of(task).map(|run| run.usage).sum()
     }
 
+    pub(crate) fn works(&self) -> impl Iterator<Item = &Work> {
+        self.tasks.iter().flat_map(|task| &task.work)
+    }
+
+    /// Whether an agent has had any of its tasks.
+    pub(crate) fn was_worked_on(&self) -> bool {
+        self.tasks.iter().any(|task| task.attempts > 0) || self.changes().next().is_some()
+    }
+
     pub(crate) fn outputs(&self) -> impl Iterator<Item = PathBuf> {
-        self.tasks.iter().flat_map(|task| &task.work).flat_map(|work| work.outputs.clone())
+        self.works().flat_map(|work| work.outputs.clone())
     }
 
     pub(crate) fn created_files(&self) -> Vec<PathBuf> {
@@ -209,13 +223,13 @@ impl PlanRecord {
     }
 
     pub(crate) fn changes(&self) -> impl Iterator<Item = &Change> {
-        self.tasks.iter().flat_map(|task| &task.work).flat_map(|work| &work.changes)
+        self.works().flat_map(|work| &work.changes)
     }
 }
 
 impl TaskRecord {
     /// `None` if the task changed nothing.
     pub(crate) fn commit(&self) -> Option<&Commit> {
-        self.work.iter().rev().find(|work| work.head != work.base).map(|work| &work.head)
+        self.work.iter().rev().find(|work| work.head != work.base && !work.is_fix).map(|work| &work.head)
     }
 }

@@ -6,8 +6,8 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    AgentEvent, Assessment, Baseline, CheckRun, Commit, Dispatch, Failure, PhaseEvent, Place, Question, Revision,
-    RunEvent, Work,
+    AgentEvent, Assessment, Baseline, CheckRun, Commit, Dispatch, Failure, PhaseEvent, Place, Question, ReviewEvent,
+    Revision, RunEvent, Work,
 };
 use crate::plan::PlanId;
 
@@ -103,6 +103,9 @@ pub(crate) enum PlanEvent {
         finished: bool,
         #[serde(default)]
         assessment: Assessment,
+    },
+    Review {
+        review: ReviewEvent,
     },
     Asked {
         question: Question,

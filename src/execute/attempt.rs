@@ -3,11 +3,11 @@
 use std::borrow::Cow;
 use std::ops::ControlFlow::Break;
 
-use super::Outcome;
 use super::log::{Flow, PlanLog};
 use super::request::Brief;
 use super::session::NextLaunch;
 use super::work::author_of;
+use super::{Outcome, proof};
 use crate::agent::{AgentCall, Caller, Grant};
 use crate::area::WorkArea;
 use crate::error::Error;
@@ -58,7 +58,7 @@ impl<'a> Attempt<'_, 'a> {
             attempt: state.attempts + 1,
             notes: &self.notes(),
             feedback: state.feedback.as_deref(),
-            known_failures: &job.known_failures,
+            known_failures: &Vec::from_iter(job.known_failures.iter().cloned().chain(proof::known_failures(state))),
             interrupted: previous.is_some_and(|run| run.verdict == Some(Verdict::Interrupted)),
             session: session.as_ref(),
         };

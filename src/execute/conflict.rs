@@ -89,8 +89,7 @@ impl Resolver<'_, '_> {
             Committed::Rejected(said) => return self.give_up(&format!("a commit hook rejected the result\n{said}")),
         };
 
-        let last_task = self.log.plan().tasks.last().expect("a plan that is run has a task");
-        let checks = gates::run_all(gates::passed(self.log), last_task, self.log, self.area)?;
+        let checks = gates::run_all(gates::passed(self.log), self.log.last_work_task(), &[], self.log, self.area)?;
         if self.area.stop.is_raised() {
             return STOPPED;
         }

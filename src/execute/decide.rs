@@ -7,6 +7,10 @@ use crate::event::{AgentReport, Claim};
 pub(super) struct Facts {
     /// A gate failed, and nothing excuses that.
     pub failed: bool,
+    /// A gate failed as it did before the task, which may or may not have been meant to mend that.
+    pub doubted: bool,
+    /// No attempt at the task has been rejected, and another may follow.
+    pub has_second_chance: bool,
     /// A gate could not run.
     pub broken: bool,
     /// There were files to write, and no work was done.
@@ -28,16 +32,18 @@ pub(super) enum Decision {
 }
 
 pub(super) fn decide(report: &AgentReport, facts: Facts) -> Decision {
-    let disputed = report.claim == Claim::GateWrong && (facts.failed || facts.broken);
+    let disputed = report.claim == Claim::GateWrong && (facts.failed || facts.doubted || facts.broken);
     let idle = facts.idle && report.claim != Claim::AlreadySatisfied;
-    let falls_short = facts.failed || idle || (report.trouble.is_some() && !facts.is_whole);
+    // The agent hears of a doubt once, before anyone else is troubled with it.
+    let failed = facts.failed || (facts.doubted && facts.has_second_chance);
+    let falls_short = failed || idle || (report.trouble.is_some() && !facts.is_whole);
     if disputed {
         Decision::Dispute
     } else if falls_short && facts.may_back_off {
         Decision::BackOff
     } else if falls_short {
         Decision::Reject
-    } else if facts.broken {
+    } else if facts.broken || facts.doubted {
         Decision::Dispute
     } else {
         Decision::Accept
@@ -59,6 +65,10 @@ mod tests {
             (Done, false, "idle", Reject),
             (Done, false, "broken", Dispute),
             (Done, false, "broken failed", Reject),
+            (Done, false, "doubted second", Reject),
+            (Done, false, "doubted", Dispute),
+            (Done, false, "doubted idle", Reject),
+            (GateWrong, false, "doubted second", Dispute),
             (Done, true, "whole", Accept),
             (Done, true, "", Reject),
             (Done, true, "back-off", BackOff),
@@ -73,10 +83,11 @@ mod tests {
         ] {
             let has = |fact| facts.split(' ').any(|given| given == fact);
             let trouble = has_trouble.then(|| Trouble { what: String::new(), cut_short: false, transient: false });
-            let [failed, broken, idle, is_whole, may_back_off] =
-                ["failed", "broken", "idle", "whole", "back-off"].map(has);
+            let [failed, doubted, has_second_chance, broken, idle, is_whole, may_back_off] =
+                ["failed", "doubted", "second", "broken", "idle", "whole", "back-off"].map(has);
             let report = AgentReport { claim, trouble, ..AgentReport::default() };
-            let decision = decide(&report, Facts { failed, broken, idle, is_whole, may_back_off });
+            let decision =
+                decide(&report, Facts { failed, doubted, has_second_chance, broken, idle, is_whole, may_back_off });
             assert_eq!(decision, expected, "{claim:?}, {facts}");
         }
     }

@@ -5,15 +5,16 @@ use std::ops::ControlFlow::Break;
 use super::attempt::Attempt;
 use super::conflict::Resolver;
 use super::judge::Judge;
-use super::log::{Flow, PlanLog, STOPPED};
+use super::log::{Flow, GO_ON, PlanLog, STOPPED};
 use super::recover::Recovery;
+use super::review::{self, Fixer, Reviewer};
 use super::step::{Rules, Step, next_step};
 use super::work::TaskWork;
-use super::{Host, Job, Outcome, checkpoint};
-use crate::agent::Caller;
+use super::{Host, Job, Outcome, checkpoint, gates, proof};
+use crate::agent::{self, Caller};
 use crate::area::{Machine, StrayWatch, TakenUp, WorkArea};
 use crate::error::Error;
-use crate::event::{Failure, FailureCause, Purpose};
+use crate::event::{Failure, FailureCause, PlanRecord, Purpose};
 use crate::process::StopFlag;
 use crate::text::Count;
 
@@ -34,6 +35,24 @@ pub(crate) fn execute(job: &Job, machine: &Machine, host: &dyn Host, stop: &Stop
     let outcome = executor.prepare(needs_recovery).and_then(|()| executor.work());
     executor.log.take_warnings(&mut executor.area)?;
     outcome
+}
+
+/// Whether anything is left to do before the plan can land.
+pub(crate) fn has_work(job: &Job) -> bool {
+    step_of(job, &job.record) != Step::Finish
+}
+
+fn step_of(job: &Job, record: &PlanRecord) -> Step {
+    let (plan, settings) = (&job.plan.plan, &job.settings);
+    let rules = Rules {
+        max_attempts: settings.max_attempts,
+        review_rounds: settings.review_rounds,
+        baseline_checks: settings.baseline_checks,
+        has_reviewer: job.reviewer.is_some(),
+        has_verification: !gates::of_plan(plan).is_empty(),
+        conflicts: job.conflicts && record.base.as_ref() != Some(&job.start),
+    };
+    next_step(record, plan, rules)
 }
 
 impl PlanExecutor<'_> {
@@ -67,9 +86,7 @@ impl PlanExecutor<'_> {
     }
 
     fn next_step(&self) -> Step {
-        let (job, record) = (self.log.job, self.log.state());
-        let conflicts = job.conflicts && record.base.as_ref() != Some(&job.start);
-        next_step(record, self.log.plan(), Rules { max_attempts: job.settings.max_attempts, conflicts })
+        step_of(self.log.job, self.log.state())
     }
 
     fn advance(&mut self, step: Step) -> Flow {
@@ -86,6 +103,11 @@ impl PlanExecutor<'_> {
                 }
                 caller.rejoin(&run, area, log).and_then(|end| log.follow(end))
             }
+            Step::Dismiss => {
+                let run = log.state().open_agent().expect("the step is about an open call").clone();
+                agent::dismiss(&run, &area.machine.launches, log).and(GO_ON)
+            }
+            Step::Baseline(task) => proof::take_baseline(log.task(task), log, area),
             Step::Attempt(task) => Attempt { task: log.task(task), log, area, caller }.start(),
             Step::Judge(task) => Judge { work: TaskWork::new(task, log, area), caller, strays }.judge(),
             Step::Checkpoint(task) => checkpoint::reach(TaskWork::new(task, log, area)),
@@ -100,6 +122,14 @@ impl PlanExecutor<'_> {
                 let reason = format!("task {task} did not pass in {attempts}: {}", last.unwrap_or_default());
                 log.fail(Failure::new(FailureCause::Attempts, reason))
             }
+            Step::VerifyPlan => review::verify_plan(log, area),
+            Step::Review => Reviewer { log, area, caller }.review(),
+            Step::BeginRound => review::begin_round(log, None),
+            Step::Fix(task) => Fixer { work: TaskWork::new(log.work_task(task), log, area), caller }.start(),
+            Step::JudgeFix(task) => Fixer { work: TaskWork::new(log.work_task(task), log, area), caller }.judge(),
+            Step::AskAboutFindings => review::ask(log),
+            Step::ActOnReviewReply => review::act_on_reply(log),
+            Step::EndReview => review::end(log),
             Step::Merge => Resolver { log, area, caller }.merge(&strays.checkout),
             Step::JudgeMerge => Resolver { log, area, caller }.judge(),
             Step::Finish => Ok(Break(Outcome::Finished)),

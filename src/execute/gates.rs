@@ -1,15 +1,19 @@
 //! Running a plan's checks in its folder.
 
+use std::collections::HashSet;
+
 use super::log::PlanLog;
 use crate::area::WorkArea;
 use crate::error::Error;
-use crate::event::{CheckResult, CheckRun, PlanEvent, State};
-use crate::plan::{Check, Task};
+use crate::event::{CheckResult, CheckRun, FindingStatus, PlanEvent, State};
+use crate::plan::{Check, FilePattern, Plan};
 use crate::verify::{self, Site};
 
 pub(super) struct Judged<'a> {
     pub check: &'a Check,
     pub run: CheckRun,
+    /// It failed before the task too, and may or may not be the task's to mend.
+    pub in_doubt: bool,
 }
 
 impl Judged<'_> {
@@ -17,47 +21,64 @@ impl Judged<'_> {
         self.run.result == result && self.run.waived.is_none()
     }
 
+    pub(super) fn is_open(&self) -> bool {
+        self.run.is_open()
+    }
+
     pub(super) fn is_project_wide(&self) -> bool {
-        is_project_wide(self.check)
+        self.check.is_project_wide()
     }
 }
 
-pub(super) fn is_project_wide(check: &Check) -> bool {
-    check.gate.as_ref().is_some_and(|gate| gate.project_wide)
-}
-
-/// Runs `checks` as those of `task`.
+/// Runs `checks` as those of `task`, which was to write `files`.
 pub(super) fn run_all<'a>(
     checks: impl IntoIterator<Item = &'a Check>,
-    task: &Task,
+    task: u32,
+    files: &[FilePattern],
     log: &mut PlanLog,
     area: &WorkArea,
 ) -> Result<Vec<Judged<'a>>, Error> {
-    let site = Site { files: &task.files, ..area.site(log.job.settings.check_timeout) };
+    let site = Site { files, ..area.site(log.job.settings.check_timeout) };
     let run = |check: &'a Check| {
         if check.gate.is_some() {
-            log.emit(PlanEvent::Checking { task: task.number, command: check.command.clone() })?;
+            log.emit(PlanEvent::Checking { task, command: check.command.clone() })?;
         }
-        Ok(Judged { check, run: verify::run_check(check, &site) })
+        Ok(Judged { check, run: verify::run_check(check, &site), in_doubt: false })
     };
     checks.into_iter().map(run).collect()
 }
 
-/// The gates that finished tasks passed, each once.
+/// The plan's own gates. Builds and tests of the whole project gate only the phase.
+pub(super) fn of_plan(plan: &Plan) -> Vec<&Check> {
+    once_each(plan.verification.iter().filter(|check| check.gate.is_some() && !check.is_project_wide()))
+}
+
+/// The gates that finished tasks, and the plan as a whole, have passed.
 pub(super) fn passed<'a>(log: &PlanLog<'a>) -> Vec<&'a Check> {
-    let mut passed: Vec<&Check> = Vec::new();
-    for (task, state) in log.plan().tasks.iter().zip(&log.state().tasks).filter(|(_, state)| state.state == State::Done)
-    {
-        let did_pass = |check: &&Check| {
-            state.checks.iter().any(|run| run.command == check.command && run.result == CheckResult::Passed)
-        };
-        for check in task.checks.iter().filter(did_pass) {
-            if !passed.contains(&check) {
-                passed.push(check);
-            }
-        }
-    }
-    passed
+    let (plan, record) = (log.plan(), log.state());
+    let finished = plan.tasks.iter().zip(&record.tasks).filter(|(_, state)| state.state == State::Done);
+    let lists = finished
+        .map(|(task, state)| (&task.checks, &state.checks))
+        .chain([(&plan.verification, &record.review.checks)]);
+    once_each(lists.flat_map(|(checks, runs)| {
+        let has_passed =
+            |command: &str| runs.iter().any(|run| run.command == command && run.result == CheckResult::Passed);
+        checks.iter().filter(move |check| has_passed(&check.command))
+    }))
+}
+
+/// The gates that have failed, and that findings are about.
+pub(super) fn in_question<'a>(log: &PlanLog<'a>) -> Vec<&'a Check> {
+    let (plan, passed) = (log.plan(), passed(log));
+    let followed = || log.state().review.findings.iter().filter(|it| it.stands() || it.status == FindingStatus::Fixed);
+    let all = plan.tasks.iter().flat_map(|task| &task.checks).chain(&plan.verification);
+    let failed = all.filter(|check| check.gate.is_some() && !passed.contains(check));
+    once_each(failed.filter(|check| followed().any(|finding| finding.gate.as_ref() == Some(&check.command))))
+}
+
+fn once_each<'a>(checks: impl Iterator<Item = &'a Check>) -> Vec<&'a Check> {
+    let mut seen = HashSet::new();
+    checks.filter(|check| seen.insert(&check.command)).collect()
 }
 
 pub(super) fn runs(judged: &[Judged]) -> Vec<CheckRun> {

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::agent::{Permit, Suspension};
 use crate::area::{Placement, WorkArea, supply_inputs};
 use crate::error::Error;
-use crate::event::{Branch, Commit, PlanEvent, PlanRecord};
+use crate::event::{Branch, CheckRun, Commit, PlanEvent, PlanRecord};
 use crate::harness::Harness;
 use crate::plan::Task;
 use crate::project::Settings;
@@ -39,8 +39,20 @@ pub(crate) struct Job {
     /// Set if the plan repairs a pull request's CI: what its agent is told of the failure.
     #[serde(default)]
     pub ci_failure: Option<String>,
+    #[serde(default)]
+    pub reviewer: Option<ReviewChoice>,
+    /// Failures that were accepted in other plans.
+    #[serde(default)]
+    pub excused: Vec<CheckRun>,
     pub settings: Settings,
     pub templates: Templates,
+}
+
+/// Who reviews a plan.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct ReviewChoice {
+    pub harness: Harness,
+    pub model: Option<String>,
 }
 
 /// Whoever runs a job.

@@ -1,21 +1,16 @@
 //! Gathering the facts about an attempt, and acting on the verdict.
 
-use std::fmt::Write;
-
 use super::decide::{Decision, Facts, decide};
 use super::gates::{self, Judged};
 use super::log::{Flow, STOPPED};
-use super::work::{Acceptance, TaskWork};
+use super::proof::{self, Substance};
+use super::work::{Acceptance, TaskWork, out_of_scope};
 use crate::agent::Caller;
 use crate::area::StrayWatch;
 use crate::error::Error;
-use crate::event::{AgentReport, CheckResult, CheckRun, Claim, QuestionKind, Trouble};
+use crate::event::{AgentReport, CheckResult, CheckRun, Claim, Finding, FindingStatus, QuestionKind, Trouble};
 use crate::plan::Task;
-use crate::scope::{ChangeSet, Violation};
-use crate::verify;
-
-/// How many files a rejection names before it only counts them.
-const FILES_NAMED: usize = 50;
+use crate::scope::ChangeSet;
 
 pub(super) struct Judge<'s, 'a> {
     pub work: TaskWork<'s, 'a>,
@@ -23,7 +18,7 @@ pub(super) struct Judge<'s, 'a> {
     pub strays: &'s mut StrayWatch,
 }
 
-impl<'a> Judge<'_, 'a> {
+impl Judge<'_, '_> {
     pub(super) fn judge(mut self) -> Flow {
         let (task, open) = (self.work.task, self.work.log.state().open_agent());
         let report = open.and_then(|run| run.report.clone()).expect("the step is about a call that has reported");
@@ -37,83 +32,92 @@ impl<'a> Judge<'_, 'a> {
             return self.work.reject(&changes, reason, Vec::new());
         }
 
-        let mut checks = self.run_checks()?;
-        if report.claim == Claim::GateWrong {
-            self.waive_what_failed_before(&mut checks)?;
-        }
+        let mut checks = self.work.run_checks(&mut changes)?;
+        proof::weigh_failures(self.work.examine(&changes), &mut checks, report.claim);
         if self.work.area.stop.is_raised() {
             return self.work.area.sweep_around(&changes).and(STOPPED);
         }
-        let trouble = report.trouble.as_ref();
+        let (trouble, substance) = (report.trouble.as_ref(), proof::substance(self.work.examine(&changes))?);
+        let failed = || checks.iter().filter(|check| check.stands_as(CheckResult::Failed));
         let facts = Facts {
-            failed: checks.iter().any(|check| check.stands_as(CheckResult::Failed)),
+            failed: failed().any(|check| !check.in_doubt),
+            doubted: failed().any(|check| check.in_doubt),
+            has_second_chance: self.work.log.state_of(task).attempts == 0
+                && self.work.log.job.settings.max_attempts > 1,
             broken: checks.iter().any(|check| check.stands_as(CheckResult::CouldNotRun)),
-            idle: changes.kept().is_empty() && task.expects_changes(),
+            idle: substance != Substance::Work && task.expects_changes(),
             is_whole: trouble.is_none_or(|trouble| is_whole(task, &changes, &checks, trouble)),
             may_back_off: trouble.is_some_and(|trouble| self.caller.may_back_off(trouble)),
         };
-        let runs = gates::runs(&checks);
         match (decide(&report, facts), trouble) {
             (Decision::BackOff, Some(trouble)) => {
                 let end = self.caller.back_off(trouble, self.work.area.stop, self.work.log)?;
                 self.work.log.follow(end)
             }
             (Decision::Reject | Decision::BackOff, _) => {
-                let reason = self.explain(&report, facts, &runs)?;
-                self.work.reject(&changes, reason, runs)
+                let reason = self.explain(&report, facts.idle.then_some(substance), &checks)?;
+                self.work.reject(&changes, reason, gates::runs(&checks))
             }
-            (Decision::Dispute, _) => {
-                self.work.area.sweep_around(&changes)?;
-                self.work.ask(QuestionKind::Gate, gate_question(&report, &runs), runs, changes.paths())
-            }
-            (Decision::Accept, _) => {
-                changes.remarks.extend(trouble.map(|trouble| format!("{}, but its work passed", trouble.what)));
-                let notes = Vec::from_iter((!report.notes.is_empty()).then(|| report.notes.clone()));
-                let is_revision = task.checkpoint().is_some();
-                self.caller.note_progress();
-                let approved = changes.approve().expect("violations were rejected above");
-                self.work.accept(approved, Acceptance { checks: runs, notes, is_revision, ..Acceptance::default() })
-            }
+            (Decision::Accept | Decision::Dispute, _) => self.conclude(changes, &checks, &report, substance),
         }
     }
 
-    fn run_checks(&mut self) -> Result<Vec<Judged<'a>>, Error> {
-        let TaskWork { task, log, area } = &mut self.work;
-        let checks: Vec<_> = match task.checkpoint() {
-            None => task.checks.iter().collect(),
-            // A fix that a person asked for may contradict the plan's checks, but must not break the build.
-            Some(_) => gates::passed(log).into_iter().filter(|check| gates::is_project_wide(check)).collect(),
-        };
-        gates::run_all(checks, task, log, area)
+    /// Commits the work. What is in dispute is left to the plan's reviewer, or without one goes to the user now.
+    fn conclude(
+        mut self,
+        mut changes: ChangeSet,
+        checks: &[Judged],
+        report: &AgentReport,
+        substance: Substance,
+    ) -> Flow {
+        let (task, runs, has_reviewer) = (self.work.task, gates::runs(checks), self.work.log.job.reviewer.is_some());
+        // A checkpoint is asked again before any review, so its doubts cannot wait for one.
+        let can_defer = has_reviewer && task.checkpoint().is_none();
+        if !can_defer && runs.iter().any(CheckRun::is_open) {
+            return self.ask(&changes, gate_question(report, checks), runs);
+        }
+        let mut assessment = proof::assess(self.work.examine(&changes), checks)?;
+        if self.work.area.stop.is_raised() {
+            return self.work.area.sweep_around(&changes).and(STOPPED);
+        }
+        if let Some(Finding { problem, gate, detail, .. }) = assessment.disputes.first().filter(|_| !can_defer) {
+            return self.ask(&changes, format!("{problem}: `{}`\n{detail}", gate.as_deref().unwrap_or_default()), runs);
+        }
+
+        for check in checks.iter().filter(|check| check.is_open()) {
+            let mut finding = Finding::of_check(task.number, &check.run, FindingStatus::Disputed);
+            finding.problem += if check.in_doubt { ", as it did before the task" } else { "" };
+            finding.objection = (report.claim == Claim::GateWrong).then(|| report.notes.clone());
+            assessment.disputes.push(finding);
+        }
+        if substance == Substance::OnlyForm {
+            assessment.evidence.clear();
+            assessment.flags.push("the task changed only comments or white space".into());
+        }
+        changes.remarks.extend(report.trouble.as_ref().map(|trouble| format!("{}, but its work passed", trouble.what)));
+        let notes = Vec::from_iter((!report.notes.is_empty()).then(|| report.notes.clone()));
+        self.caller.note_progress();
+        let approved = changes.approve().expect("violations were rejected before the checks");
+        self.work
+            .accept(approved, Acceptance { checks: runs, notes, assessment, is_revision: task.checkpoint().is_some() })
     }
 
-    /// A whole-project gate that also fails without the task's work says nothing about that work.
-    fn waive_what_failed_before(&self, checks: &mut [Judged]) -> Result<(), Error> {
-        let TaskWork { task, log, area } = &self.work;
-        let mut doubtful: Vec<_> =
-            checks.iter_mut().filter(|c| c.stands_as(CheckResult::Failed) && c.is_project_wide()).collect();
-        if doubtful.is_empty() {
-            return Ok(());
-        }
-        let (label, base) = (format!("{}-{}", log.plan().id, task.number), log.head());
-        area.machine.inspect(&label, &base, area.stop, |area| {
-            for judged in &mut doubtful {
-                let before = verify::run_check(judged.check, &area.site(log.job.settings.check_timeout));
-                if before.result == CheckResult::Failed && !verify::is_new_failure(&before, &judged.run) {
-                    judged.run.waived = Some(format!("it already failed before the task, at {}", base.short()));
-                }
-            }
-            Ok(())
-        })
+    fn ask(&mut self, changes: &ChangeSet, question: String, runs: Vec<CheckRun>) -> Flow {
+        self.work.area.sweep_around(changes)?;
+        self.work.ask(QuestionKind::Gate, question, runs, changes.paths())
     }
 
     /// The first line is for displays; the whole goes to the next attempt.
-    fn explain(&mut self, report: &AgentReport, facts: Facts, checks: &[CheckRun]) -> Result<String, Error> {
+    fn explain(&mut self, report: &AgentReport, idle: Option<Substance>, checks: &[Judged]) -> Result<String, Error> {
         let mut reasons = Vec::from_iter(report.trouble.as_ref().map(|trouble| trouble.what.clone()));
-        if facts.idle && report.claim != Claim::AlreadySatisfied {
-            reasons.push("the agent changed nothing\nIf the task needs no change, report `already-satisfied`.".into());
+        if let Some(idle) = idle.filter(|_| report.claim != Claim::AlreadySatisfied) {
+            let what = if idle == Substance::Nothing { "nothing" } else { "only comments or white space" };
+            reasons.push(format!("the agent changed {what}\nIf the task needs no change, report `already-satisfied`."));
         }
-        reasons.extend(checks.iter().filter(|check| check.result == CheckResult::Failed).filter_map(gates::complaint));
+        reasons.extend(checks.iter().filter(|check| check.run.result == CheckResult::Failed).filter_map(complaint));
+        if checks.iter().any(|check| check.in_doubt) {
+            reasons.push("If it is not your task to mend what failed before, report `gate-wrong` and say so.".into());
+        }
         reasons.extend(self.strays.look(self.work.area, self.work.log.state().agents.last())?);
         self.work.log.take_warnings(self.work.area)?;
         Ok(reasons.join("\n\n"))
@@ -130,20 +134,13 @@ fn is_whole(task: &Task, changes: &ChangeSet, checks: &[Judged], trouble: &Troub
         || (wrote_all && (!trouble.cut_short || passed.next().is_some()))
 }
 
-pub(super) fn out_of_scope(violations: &[Violation]) -> Option<String> {
-    let (first, others) = violations.split_first()?;
-    let mut reason = first.to_string();
-    if !others.is_empty() {
-        let _ = write!(reason, " (and {} more)", others.len());
-    }
-    for violation in others.iter().take(FILES_NAMED) {
-        let _ = write!(reason, "\n{violation}");
-    }
-    Some(reason)
+fn complaint(check: &Judged) -> Option<String> {
+    let note = if check.in_doubt { "\nIt failed before the task too." } else { "" };
+    gates::complaint(&check.run).map(|complaint| complaint + note)
 }
 
-fn gate_question(report: &AgentReport, checks: &[CheckRun]) -> String {
+fn gate_question(report: &AgentReport, checks: &[Judged]) -> String {
     let claim =
         (report.claim == Claim::GateWrong).then(|| format!("the agent says that a check is wrong: {}", report.notes));
-    claim.into_iter().chain(checks.iter().filter_map(gates::complaint)).collect::<Vec<_>>().join("\n")
+    claim.into_iter().chain(checks.iter().filter_map(complaint)).collect::<Vec<_>>().join("\n")
 }

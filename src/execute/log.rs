@@ -8,8 +8,11 @@ use super::{Host, Job, Outcome};
 use crate::agent::{AgentHost, CallEnd, Permit, Suspension};
 use crate::area::WorkArea;
 use crate::error::Error;
-use crate::event::{AgentEvent, AgentRun, Commit, Failure, FailureCause, PlanEvent, PlanRecord, TaskRecord};
-use crate::plan::{Plan, Task};
+use crate::event::{
+    AgentEvent, AgentRun, Commit, Failure, FailureCause, PlanEvent, PlanRecord, Question, QuestionKind, ReviewEvent,
+    TaskRecord,
+};
+use crate::plan::{Check, Plan, Task};
 
 /// Either look at the record again and go on, or stop with an outcome.
 pub(super) type Flow = Result<ControlFlow<Outcome>, Error>;
@@ -45,6 +48,22 @@ impl<'a> PlanLog<'a> {
         &self.record.tasks[task.number as usize - 1]
     }
 
+    /// The task that stands for the whole plan, where a finding or a question needs one.
+    pub(super) fn last_work_task(&self) -> u32 {
+        let tasks = &self.record.tasks;
+        tasks.iter().rfind(|task| task.attempts > 0).or(tasks.last()).map_or(1, |task| task.number)
+    }
+
+    /// An edit to the plan may have removed the task that a finding names.
+    pub(super) fn work_task(&self, number: u32) -> u32 {
+        if self.record.tasks.iter().any(|task| task.number == number) { number } else { self.last_work_task() }
+    }
+
+    pub(super) fn task_of(&self, check: &Check) -> u32 {
+        let task = self.plan().tasks.iter().rfind(|task| task.checks.contains(check));
+        task.map_or_else(|| self.last_work_task(), |task| task.number)
+    }
+
     /// The commit that the work at hand starts from.
     pub(super) fn head(&self) -> Commit {
         self.record.head.clone().expect("a plan is taken up with a `Started` event")
@@ -63,12 +82,26 @@ impl<'a> PlanLog<'a> {
         self.emit(event).map(|()| Break(outcome))
     }
 
+    pub(super) fn review(&mut self, review: ReviewEvent) -> Flow {
+        self.go_on(PlanEvent::Review { review })
+    }
+
+    /// A question about the plan as a whole.
+    pub(super) fn ask(&mut self, task: u32, kind: QuestionKind, text: String) -> Flow {
+        let question = Question { task, kind, text, options: Vec::new() };
+        self.stop_with(PlanEvent::Asked { question, checks: Vec::new(), touched: Vec::new() }, Outcome::Waiting)
+    }
+
     pub(super) fn fail(&mut self, failure: Failure) -> Flow {
         self.stop_with(PlanEvent::Failed { failure }, Outcome::Failed)
     }
 
     pub(super) fn warn(&mut self, text: String) -> Result<(), Error> {
         self.emit(PlanEvent::Warning { text })
+    }
+
+    pub(super) fn warn_once(&mut self, text: String) -> Result<(), Error> {
+        if self.record.warnings.contains(&text) { Ok(()) } else { self.emit(PlanEvent::Warning { text }) }
     }
 
     pub(super) fn take_warnings(&mut self, area: &mut WorkArea) -> Result<(), Error> {
@@ -99,7 +132,7 @@ impl AgentHost for PlanLog<'_> {
     }
 
     fn warn(&mut self, text: String) -> Result<(), Error> {
-        if self.record.warnings.contains(&text) { Ok(()) } else { self.emit(PlanEvent::Warning { text }) }
+        self.warn_once(text)
     }
 
     fn permit(&self, harness: &str) -> Permit {

@@ -28,6 +28,14 @@ pub(super) fn for_task(plan: &Plan, task: &Task, agent: &str, changes: &[Change]
     message
 }
 
+/// `problems` are those that the fix is to mend.
+pub(super) fn for_fix(plan: &Plan, task: &Task, problems: &[&str]) -> String {
+    let subject = format!("fix({}): correct \"{}\"", plan.id, text::one_line(&description(&task.name), 45));
+    let body: String =
+        problems.iter().flat_map(|problem| ["- ".into(), text::one_line(problem, 96), "\n".into()]).collect();
+    format!("{subject}\n\n{body}\nPlanwave-Task: {}/{}", plan.id, task.number)
+}
+
 pub(super) fn for_merge(job: &Job) -> String {
     format!("Merge branch '{}' into plan {}", job.target, job.plan.plan.id)
 }

@@ -1,4 +1,4 @@
-//! Carrying out one plan: an agent for each task, then scope, checks and a commit.
+//! Carrying out one plan: an agent for each task, then scope, checks and a commit, and a review of the whole.
 //!
 //! [`execute`] takes a serialisable [`Job`] and reports through a [`Host`]. It never opens the store,
 //! so a worker on another machine runs the same code. The rules are pure: `step` says what is next, and `decide`
@@ -15,14 +15,16 @@ mod job;
 mod judge;
 mod log;
 mod message;
+mod proof;
 mod recover;
 mod request;
+mod review;
 mod session;
 mod step;
 mod work;
 
 use error::ExecuteError;
-pub(crate) use executor::execute;
-pub(crate) use job::{Host, Job, Outcome};
+pub(crate) use executor::{execute, has_work};
+pub(crate) use job::{Host, Job, Outcome, ReviewChoice};
 pub(crate) use request::Brief;
 pub(crate) use session::NextLaunch;

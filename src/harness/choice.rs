@@ -39,6 +39,20 @@ impl Harness {
         Ok(installed.unwrap_or_else(|| Self::with_settings(adapters::BUILT_IN[0].profile().name, settings)))
     }
 
+    /// The harness for a job that ends in a verdict: the one `named` for it, or else the run's if it is installed.
+    /// A `command` harness is never assumed to be able to judge.
+    pub(crate) fn for_judging(
+        named: Option<&str>,
+        of_run: Option<&str>,
+        settings: &Settings,
+    ) -> Result<Option<Self>, HarnessError> {
+        if let Some(name) = named {
+            return Self::named(name, settings).map(Some);
+        }
+        let usual = of_run.map_or_else(|| Self::default_for(settings), |name| Self::named(name, settings));
+        Ok(usual.ok().filter(|harness| !harness.is_command() && harness.locate().is_ok()))
+    }
+
     /// The built-in harnesses in order of preference, then the user's own.
     pub(crate) fn all(settings: &Settings) -> Vec<Self> {
         let configured = settings.harness.keys().map(|name| Self::with_settings(name, settings));

@@ -70,6 +70,12 @@ impl Task {
         !done && (boxes.is_empty() || boxes.iter().any(Checkbox::is_due))
     }
 
+    /// What it asks for, without its files and checks.
+    pub(crate) fn action(&self) -> &str {
+        let inside = self.text.split_once("<action>").and_then(|(_, rest)| rest.split_once("</action>"));
+        inside.map_or(&*self.text, |(action, _)| action).trim()
+    }
+
     /// Whether an attempt that changes nothing has fallen short.
     pub(crate) fn expects_changes(&self) -> bool {
         self.listed.must_edit || !self.files.is_empty()

@@ -21,6 +21,8 @@ const BUILT_IN: &[(&str, &str)] = &[
     ("planner", include_str!("../../templates/planner.md")),
     ("plan-checker", include_str!("../../templates/plan-checker.md")),
     ("planning-phase", include_str!("../../templates/planning-phase.md")),
+    ("review", include_str!("../../templates/review.md")),
+    ("fix", include_str!("../../templates/fix.md")),
     ("conflict", include_str!("../../templates/conflict.md")),
     ("architect", include_str!("../../templates/architect.md")),
     ("ticket-agent", include_str!("../../templates/ticket-agent.md")),

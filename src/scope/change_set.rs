@@ -55,6 +55,16 @@ impl ChangeSet {
         self.kept().iter().map(|change| change.path.clone()).collect()
     }
 
+    /// Those that a commit will hold, repositories inside the folder apart.
+    pub(crate) fn in_git(&self) -> Vec<Change> {
+        let others: HashSet<_> = self.found.outside_git.iter().chain(self.nested()).collect();
+        self.kept().iter().filter(|change| !others.contains(&change.path)).cloned().collect()
+    }
+
+    pub(crate) fn is_undeclared(&self, path: &Path) -> bool {
+        self.report.deviations.iter().any(|deviation| deviation == path)
+    }
+
     /// To be undone before anything is committed.
     pub(crate) fn left_out(&self) -> Vec<PathBuf> {
         self.report.drop.iter().map(|change| change.path.clone()).collect()
@@ -87,6 +97,19 @@ impl ChangeSet {
         report.drop.extend(report.keep.extract_if(.., |change| paths.contains(&change.path)));
         report.deviations.retain(|path| !paths.contains(path));
         report.violations.retain(|violation| !paths.contains(&violation.path));
+    }
+
+    /// Like [`Self::leave_out`], but the files are not undone.
+    pub(crate) fn forget(&mut self, paths: &[PathBuf]) {
+        self.leave_out(paths);
+        let paths: HashSet<_> = paths.iter().collect();
+        self.report.drop.retain(|change| !paths.contains(&change.path));
+        self.found.changes.retain(|change| !paths.contains(&change.path));
+        self.found.uncommitted.retain(|path| !paths.contains(path));
+    }
+
+    pub(crate) fn has_commits(&self) -> bool {
+        !self.found.committed.is_empty()
     }
 
     /// Fails the work for a secret of the given kind in `path`.

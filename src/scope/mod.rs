@@ -6,6 +6,8 @@
 mod change_set;
 mod ci_files;
 mod rules;
+mod secrets;
 
 pub(crate) use change_set::{Approved, ChangeSet, Found};
 pub(crate) use rules::{Scope, Violation};
+pub(crate) use secrets::{holds_secrets, keys_in};

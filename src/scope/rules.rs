@@ -60,6 +60,12 @@ pub(super) enum Rule {
     Secret(&'static str),
 }
 
+impl Violation {
+    pub(crate) fn is_secret(&self) -> bool {
+        matches!(self.rule, Rule::Secret(_))
+    }
+}
+
 impl Display for Violation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "`{}` ", self.path.display())?;
@@ -122,6 +128,22 @@ impl<'a> Scope<'a> {
             }
         }
         review
+    }
+
+    /// Whether a file or folder is asked for by its own name. A broad pattern such as `src/**` does not do it.
+    pub(crate) fn names(&self, path: &Path) -> bool {
+        let declared = self.task.iter().flat_map(|task| task.declared.iter().copied());
+        let mut patterns = declared.chain(self.write_scopes.iter().copied().flatten());
+        let kind = path.extension().map(|kind| format!("*.{}", kind.display()));
+        patterns.any(|file| {
+            let by_kind = kind.as_ref().is_some_and(|kind| file.as_str().ends_with(kind) && file.matches(path));
+            by_kind || Path::new(file.as_str()).starts_with(path)
+        })
+    }
+
+    /// Whether the plan itself holds `text`.
+    pub(crate) fn quotes(&self, text: &str) -> bool {
+        self.task.as_ref().is_some_and(|task| task.plan.text.contains(text))
     }
 
     /// Whether a reserved file is opened by name. A broad pattern such as `**/*.md` does not do it.

@@ -2,6 +2,7 @@
 //!
 //! `docs/checks.md` gives the rules.
 
+mod bar;
 mod check;
 mod failures;
 mod file_role;
@@ -9,10 +10,13 @@ mod localise;
 pub(crate) mod must_haves;
 mod obstacle;
 mod project_command;
+mod substance;
 
+pub(crate) use bar::{blunts, is_manifest, is_named_like_a_check, split_inline_tests, with_old_bar};
 pub(crate) use check::{Site, run_check};
 pub(crate) use failures::{Comparison, compare, is_new_failure};
 pub(crate) use file_role::FileRole;
 pub(crate) use localise::localise;
 pub(crate) use must_haves::{Finding, Weight};
 pub(crate) use project_command::{CommandKind, ProjectCommand, project_commands};
+pub(crate) use substance::is_substantial;

@@ -12,7 +12,7 @@ use crate::event::Branch;
 use crate::process::{Ending, StopFlag, run_limited};
 use crate::text;
 
-pub(super) const COMMIT_HOOKS: &[&str] = &["pre-commit", "prepare-commit-msg", "commit-msg", "post-commit"];
+pub(crate) const COMMIT_HOOKS: &[&str] = &["pre-commit", "prepare-commit-msg", "commit-msg", "post-commit"];
 pub(super) const MERGE_HOOKS: &[&str] = &["pre-merge-commit", "prepare-commit-msg", "commit-msg", "post-merge"];
 
 /// Those that can refuse a commit for what it holds or says, in the order in which git runs them.

@@ -13,6 +13,7 @@ mod gsd;
 mod judging;
 mod order;
 mod plans;
+mod proof;
 mod runs;
 mod setup;
 mod team;

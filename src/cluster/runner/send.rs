@@ -8,7 +8,7 @@ use crate::cluster::job_commit::{Files, Folder, Order, Packing, Report};
 use crate::cluster::transfer;
 use crate::error::Error;
 use crate::event::{Branch, Commit, Dispatch, JobId, PlanEvent};
-use crate::execute::{Host, Job};
+use crate::execute::{self, Host, Job};
 use crate::process::StopFlag;
 use crate::project::Settings;
 use crate::schedule::ScheduledPlan;
@@ -17,7 +17,7 @@ use crate::workspace::{Snapshot, Supply};
 /// False for a plan that has only to land, or whose work is in the user's checkout.
 pub(crate) fn needs_a_worker(job: &Job) -> bool {
     let record = &job.record;
-    let has_work = record.current_task().is_some() || record.open_agent().is_some() || job.conflicts;
+    let has_work = execute::has_work(job);
     record.dispatch.is_some() || (has_work && !record.place.as_ref().is_some_and(|place| place.in_place))
 }
 

@@ -26,6 +26,17 @@ pub(crate) enum QuestionKind {
     Agent,
     /// A gate could not run, or the agent says that it is wrong.
     Gate,
+    /// A finding still stands after the rounds of fixes.
+    Finding,
+    /// The reviewer crashed or answered nonsense.
+    Review,
+}
+
+impl QuestionKind {
+    /// It is about a verdict on finished work, which `accept` overrules and the next run reaches afresh.
+    pub(crate) fn is_about_a_verdict(self) -> bool {
+        matches!(self, Self::Gate | Self::Finding | Self::Review)
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -42,7 +53,7 @@ impl Reply {
             QuestionKind::Agent => false,
             QuestionKind::HumanAction => assent::is_done(&self.text, &self.question.text),
             QuestionKind::HumanVerify => assent::is_plain_yes(&self.text, &self.question.text),
-            QuestionKind::Gate => assent::is_plain_yes(&self.text, ""),
+            QuestionKind::Gate | QuestionKind::Finding | QuestionKind::Review => assent::is_plain_yes(&self.text, ""),
         }
     }
 

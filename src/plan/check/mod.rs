@@ -20,6 +20,7 @@ mod outcome;
 mod pipeline;
 mod program;
 mod prose;
+mod repeat;
 mod scratch;
 mod script;
 mod shell;

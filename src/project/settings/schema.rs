@@ -23,6 +23,7 @@ pub(crate) struct Settings {
     pub conflict_harness: Option<String>,
     /// Reviews plans' work, and checks what the planner writes.
     pub review_harness: Option<String>,
+    pub review_model: Option<ModelChoice>,
     pub planner_harness: Option<String>,
     pub review: bool,
     pub review_rounds: u32,
@@ -81,6 +82,7 @@ impl Default for Settings {
             verifier_harness: None,
             conflict_harness: None,
             review_harness: None,
+            review_model: None,
             planner_harness: None,
             review: true,
             review_rounds: 2,

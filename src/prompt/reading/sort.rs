@@ -90,7 +90,6 @@ impl Reading {
     }
 
     /// For an agent that judges or mends a plan's work. It has the diff, so the files that the plan refers to can wait.
-    #[expect(dead_code, reason = "the reviewer will use it")]
     pub(crate) fn for_review(plan: &Plan, place: &Workplace) -> Self {
         let mut sorter = Sorter::for_plan(plan, place);
         let references = sorter.find_all(&plan.references);

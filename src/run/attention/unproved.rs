@@ -96,7 +96,8 @@ mod tests {
     #[test]
     fn only_a_gate_proves_and_only_an_agents_finished_work_needs_proof() {
         let (base, head) = (Commit::new("a"), Commit::new("b"));
-        let work = Work { base, head, changes: Vec::new(), deviations: Vec::new(), outputs: Vec::new() };
+        let (changes, deviations, outputs) = Default::default();
+        let work = Work { base, head, changes, deviations, outputs, is_fix: false, is_reviewed: false };
         let done = TaskRecord { state: State::Done, work: vec![work], ..TaskRecord::default() };
         let with = |evidence: &[Evidence]| TaskRecord { evidence: evidence.iter().copied().collect(), ..done.clone() };
         for (task, proof) in [

@@ -10,6 +10,8 @@ pub(super) fn questions(stored: &StoredRun) -> Vec<Attention> {
         let keep = format!("keep the work with `planwave accept {id}`");
         let next = match question.kind {
             QuestionKind::Gate => format!("mend the check or what it needs, or {keep}"),
+            QuestionKind::Finding => format!("say what to do with `planwave answer {id} \"…\"`, or {keep}"),
+            QuestionKind::Review => format!("run again for another review, or {keep}"),
             _ => format!("answer with `planwave answer {id} \"…\"`"),
         };
         Some(Kind::Question.about_plan(plan, Some(question.task), &question.text).with_next(next))

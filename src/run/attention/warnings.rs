@@ -12,7 +12,7 @@ pub(super) fn flags(stored: &StoredRun) -> Vec<Attention> {
 pub(super) fn findings(stored: &StoredRun) -> Vec<Attention> {
     let mut items = Vec::new();
     for plan in &stored.plans {
-        for Finding { task, file, line, problem, status, .. } in &plan.review.findings {
+        for finding @ Finding { task, problem, status, .. } in &plan.review.findings {
             let outcome = match status {
                 FindingStatus::Noted => "",
                 FindingStatus::Accepted => " (you accepted it)",
@@ -20,8 +20,7 @@ pub(super) fn findings(stored: &StoredRun) -> Vec<Attention> {
                 FindingStatus::Disproved => " (dropped, as its proof passed)",
                 _ => continue,
             };
-            let line = line.map(|line| format!(":{line}")).unwrap_or_default();
-            let place = file.as_ref().map(|file| format!("`{}{line}`: ", file.display())).unwrap_or_default();
+            let place = finding.place().map(|place| format!("`{place}`: ")).unwrap_or_default();
             items.push(Kind::Finding.about_plan(plan, *task, format!("{place}{problem}{outcome}")));
         }
     }

@@ -8,9 +8,7 @@ use super::runs::{Runs, names_phase};
 use super::stop::stop_agents;
 use crate::cluster;
 use crate::error::Error;
-use crate::event::{
-    Event, PhaseEvent, PlanEvent, PlanRecord, PlanningEvent, QuestionKind, Reply, RunEvent, RunId, RunState, State,
-};
+use crate::event::{Event, PhaseEvent, PlanEvent, PlanRecord, PlanningEvent, Reply, RunEvent, RunId, RunState, State};
 use crate::plan::PlanId;
 use crate::run::lock::RECORDS_LOCK;
 use crate::run::{RunError, RunView};
@@ -83,7 +81,7 @@ impl Runs {
     /// Overrules the verdict on a plan's task at hand, keeping its work.
     pub(crate) fn accept(&self, run: Option<&RunId>, plan: &str, reason: Option<&str>) -> Result<Recorded, Error> {
         let has_rejected_work = |plan: &PlanRecord| match &plan.question {
-            Some(question) => question.kind == QuestionKind::Gate,
+            Some(question) => question.kind.is_about_a_verdict(),
             None => plan.failure.is_some() && plan.current_task().is_some_and(|task| task.feedback.is_some()),
         };
         let event = PlanEvent::Overruled { reason: reason.unwrap_or("no reason given").to_owned() };

@@ -179,7 +179,7 @@ impl Driver<'_> {
             } else if let Some(question) = record.question {
                 // A gate may run by now, and `--checkpoints` may settle a checkpoint.
                 let defers = run.project.settings.checkpoints == Some(Checkpoints::Defer);
-                let may_pass = question.kind == QuestionKind::Gate
+                let may_pass = question.kind.is_about_a_verdict()
                     || (defers && question.kind == QuestionKind::HumanVerify)
                     || (run.project.settings.auto && question.kind != QuestionKind::Agent);
                 if !may_pass {

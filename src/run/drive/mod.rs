@@ -7,6 +7,7 @@ mod phase_end;
 mod plan_run;
 mod plan_watcher;
 mod readiness;
+mod reviewer;
 mod summary;
 
 pub(crate) use driver::Observer;

@@ -11,7 +11,7 @@ use super::summary;
 use crate::agent::{Permit, Suspension};
 use crate::cluster::{self, PlanSlot};
 use crate::error::Error;
-use crate::event::{Branch, Failure, FailureCause, PlanEvent, PlanRecord, Purpose, Verdict};
+use crate::event::{Branch, Failure, FailureCause, PlanEvent, PlanRecord, Purpose, ReviewEvent, Verdict};
 use crate::execute::{self, Host, Job, Outcome};
 use crate::land::{CompletionFiles, Landing, Offer, Queue};
 use crate::project::ModelChoice;
@@ -29,7 +29,18 @@ pub(super) struct PlanRun<'a> {
 
 impl Host for PlanRun<'_> {
     fn record(&self, event: PlanEvent) -> Result<(), Error> {
-        self.run.recorder.record_plan(self.index, event)
+        let excuses = match &event {
+            PlanEvent::Accepted { assessment, .. } => !assessment.excused.is_empty(),
+            PlanEvent::Review { review: ReviewEvent::Ended { .. } } => {
+                !self.run.recorder.plan_record(self.index)?.review.findings.is_empty()
+            }
+            _ => false,
+        };
+        self.run.recorder.record_plan(self.index, event)?;
+        if excuses {
+            self.run.excused.note_more();
+        }
+        Ok(())
     }
 
     fn permit(&self, harness: &str) -> Permit {
@@ -164,6 +175,8 @@ impl PlanRun<'_> {
             ci_failure: None,
             settings: self.run.project.settings.clone(),
             templates: self.run.templates.clone(),
+            reviewer: super::reviewer::choose(self.run, &plan)?,
+            excused: self.run.excused.get(&self.run.recorder)?,
             plan,
             target,
             conflicts,

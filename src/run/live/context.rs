@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::{Halt, Limits, Recorder};
+use super::{Excused, Halt, Limits, Recorder};
 use crate::area::Machine;
 use crate::cluster::Cluster;
 use crate::event::Branch;
@@ -25,6 +25,7 @@ pub(crate) struct RunContext {
     pub recorder: Arc<Recorder>,
     pub halt: Arc<Halt>,
     pub limits: Limits,
+    pub excused: Excused,
     pub landed: Mutex<Landed>,
 }
 

@@ -1,6 +1,7 @@
 //! What the threads of a run in progress share.
 
 mod context;
+mod excused;
 mod halt;
 mod limits;
 mod outage;
@@ -8,6 +9,7 @@ mod phase_calls;
 mod recorder;
 
 pub(super) use context::{Landed, RunContext};
+pub(super) use excused::Excused;
 pub(super) use halt::Halt;
 pub(super) use limits::Limits;
 pub(super) use phase_calls::PhaseCalls;

@@ -71,15 +71,8 @@ impl<'a> Verifier<'a> {
     /// `None` if no harness can verify, which a `command` harness is never assumed to.
     pub(super) fn find(run: &'a RunContext, index: PhaseIndex) -> Result<Option<Self>, Error> {
         let settings = &run.project.settings;
-        let harness = match (&settings.verifier_harness, &run.request.harness) {
-            (Some(name), _) => Some(Harness::named(name, settings)?),
-            (None, asked) => {
-                let usual = asked
-                    .as_ref()
-                    .map_or_else(|| Harness::default_for(settings), |name| Harness::named(name, settings));
-                usual.ok().filter(|harness| !harness.is_command() && harness.locate().is_ok())
-            }
-        };
+        let harness =
+            Harness::for_judging(settings.verifier_harness.as_deref(), run.request.harness.as_deref(), settings)?;
         Ok(harness.map(|harness| Self { run, index, harness }))
     }
 

@@ -43,7 +43,8 @@ impl Preflight<'_> {
         // Workers bring their own, and only the verifier stays here.
         let here = self.request.temporal.is_none();
         let executes = self.request.command != RunCommand::PlanPhase;
-        let for_plans = [&settings.fallback_harness, &settings.conflict_harness].into_iter().filter(|_| here);
+        let for_plans = [&settings.fallback_harness, &settings.conflict_harness].into_iter();
+        let for_plans = for_plans.chain(settings.review.then_some(&settings.review_harness)).filter(|_| here);
         for name in for_plans.chain([&settings.verifier_harness]).flatten() {
             needed.insert(name.as_str(), Harness::named(name, settings)?);
         }

@@ -160,6 +160,7 @@ impl Prepared {
         budget::warnings(&project, &schedule).into_iter().try_for_each(|warning| recorder.warn(warning))?;
         let limits = Limits::new(project.settings.clone(), Arc::clone(&recorder), Arc::clone(&halt));
         let context = RunContext {
+            excused: Default::default(),
             project,
             schedule,
             request,

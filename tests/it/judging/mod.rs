@@ -6,7 +6,7 @@ mod gate_output;
 mod node;
 mod python;
 mod scope;
-mod toolchain;
+pub(crate) mod toolchain;
 mod tracking;
 mod worktrees;
 

@@ -17,7 +17,7 @@ pub(super) fn link(sandbox: &Sandbox, name: &str, program: PathBuf) {
     symlink(program, sandbox.bin.join(name)).unwrap();
 }
 
-pub(super) fn node() -> Option<Sandbox> {
+pub(crate) fn node() -> Option<Sandbox> {
     let pnpm = installed("toolchains/node/node_modules/.bin/pnpm")?;
     let sandbox = Sandbox::new().env("npm_config_offline", "true").env("npm_config_update_notifier", "false");
     link(&sandbox, "pnpm", pnpm);
@@ -27,14 +27,14 @@ pub(super) fn node() -> Option<Sandbox> {
     Some(sandbox)
 }
 
-pub(super) fn python() -> Option<Sandbox> {
+pub(crate) fn python() -> Option<Sandbox> {
     let wheels = installed("toolchains/wheels")?;
     let sandbox = Sandbox::new().env("PIP_NO_INDEX", "1").env("PIP_FIND_LINKS", &wheels);
     link(&sandbox, "python3", installed("toolchains/python/bin/python3")?);
     Some(sandbox.env("UV_OFFLINE", "1").env("UV_PYTHON_DOWNLOADS", "never").env("WHEELS", wheels))
 }
 
-pub(super) fn cargo() -> Sandbox {
+pub(crate) fn cargo() -> Sandbox {
     let sandbox = Sandbox::new().env("CARGO_NET_OFFLINE", "true");
     let sysroot = Ran::from(Command::new("rustc").args(["--print", "sysroot"]).output().unwrap()).exits(0).stdout;
     for name in ["cargo", "rustc", "rustdoc"] {

@@ -1,0 +1,112 @@
+//! Finding gates that pass only because the work changed what they run.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::examination::Examination;
+use crate::area::WorkArea;
+use crate::error::{At, Error};
+use crate::event::{Change, ChangeKind, CheckResult, Finding, FindingStatus};
+use crate::plan::Check;
+use crate::text;
+use crate::verify::{self, FileRole};
+
+const FILES_NAMED: usize = 5;
+
+/// Where a gate's command may lead to a script.
+const SCRIPT_LISTS: [&str; 3] = ["package.json", "Makefile", "justfile"];
+
+/// A file to put back, with its text if that is not simply the old one.
+struct OldBar {
+    path: PathBuf,
+    text: Option<String>,
+}
+
+/// A finding for each of `gates` that fails with the tests, scripts and settings as they were. What the task was
+/// asked to change stays changed.
+pub(in crate::execute) fn moved_bar(of: Examination, gates: &[&Check]) -> Result<Vec<Finding>, Error> {
+    let gates: Vec<_> = gates.iter().copied().filter(|gate| gate.is_repeatable() && !gate.only_looks()).collect();
+    let mut bar = Vec::new();
+    for change in of.changes.in_git().iter().filter(|_| !gates.is_empty()) {
+        bar.extend(old_bar(of, change, &gates)?);
+    }
+    if bar.is_empty() {
+        return Ok(Vec::new());
+    }
+
+    let (area, files) = (of.trials.area, &of.task.files);
+    let work = area.snapshot(of.changes)?;
+    let bring_outputs = |copy: &WorkArea| area.copy_to(copy.tree.dir(), &of.changes.outside_git());
+    let put_back = |copy: &WorkArea| {
+        copy.tree.restore(of.changes.base(), &bar.iter().map(|old| old.path.clone()).collect::<Vec<_>>())?;
+        for OldBar { path, text } in &bar {
+            text.as_ref().map_or(Ok(()), |text| fs::write(copy.tree.dir().join(path), text)).at("write", path)?;
+        }
+        bring_outputs(copy)
+    };
+    let runs = gates.iter().zip(of.trials.run(&work, &gates, files, &put_back));
+    let (failing, runs): (Vec<&Check>, Vec<_>) = runs.filter(|(_, run)| run.result == CheckResult::Failed).unzip();
+    // A gate that also fails in an untouched copy says nothing about the bar.
+    let controls = of.trials.run(&work, &failing, files, &bring_outputs);
+    let named = text::short_list(bar.iter().map(|old| old.path.display()), FILES_NAMED);
+    let moved = runs.into_iter().zip(controls).filter(|(_, control)| control.result != CheckResult::Failed);
+    let finding = |(run, _)| Finding {
+        file: Some(bar[0].path.clone()),
+        problem: format!("the task changed {named} unasked, and without that change its check fails"),
+        ..Finding::of_check(of.task.number, &run, FindingStatus::BarMoved)
+    };
+    Ok(moved.map(finding).collect())
+}
+
+fn old_bar(of: Examination, change: &Change, gates: &[&Check]) -> Result<Option<OldBar>, Error> {
+    let (path, is_new) = (change.path.clone(), change.kind == ChangeKind::Added);
+    if is_asked_for(of, &path) {
+        return Ok(None);
+    }
+    Ok(match FileRole::of(&path) {
+        FileRole::Setting => match of.edit(change)? {
+            Some(edit) if change.kind == ChangeKind::Modified => {
+                let (old, new) = edit.texts();
+                verify::with_old_bar(&path, old, new).map(|text| OldBar { path, text: Some(text) })
+            }
+            // A new setting can only hide what failed without it.
+            _ if is_new && !gates.iter().any(|gate| of.baseline(gate).is_some_and(|run| !run.failures.is_empty())) => {
+                None
+            }
+            _ if is_new && verify::is_manifest(&path) => None,
+            _ => Some(OldBar { path, text: None }),
+        },
+        FileRole::Test if is_new => {
+            let skips = path.ends_with("conftest.py")
+                && of
+                    .edit(change)?
+                    .is_some_and(|edit| ["skip", "collect", "xfail"].iter().any(|w| edit.texts().1.contains(w)));
+            skips.then_some(OldBar { path, text: None })
+        }
+        FileRole::Test => Some(OldBar { path, text: None }),
+        FileRole::Other if !is_new && is_gate_script(of, &path, gates) => Some(OldBar { path, text: None }),
+        FileRole::Other | FileRole::Lock => None,
+    })
+}
+
+/// Another task's tests are this one's bar, so the plan's files count only for a task that names none.
+fn is_asked_for(of: Examination, path: &Path) -> bool {
+    let plan = &of.trials.job.plan.plan;
+    let files = if of.task.files.is_empty() { &plan.files_modified } else { &of.task.files };
+    files.iter().chain(&plan.files_deleted).any(|file| file.matches(path))
+}
+
+/// Whether a gate runs the file to check the work. The program under test may be in a gate's command too.
+pub(super) fn is_gate_script(of: Examination, path: &Path, gates: &[&Check]) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let is_in =
+        |text: &str| text.split(|c: char| c.is_whitespace() || "/\"';&|()".contains(c)).any(|word| word == name);
+    let lists = SCRIPT_LISTS.iter().filter_map(|list| text::read(&of.trials.area.tree.dir().join(list)).ok());
+    let is_a_check = verify::is_named_like_a_check(path);
+    let is_unplanned = || {
+        let plan = &of.trials.job.plan.plan;
+        name.ends_with(".sh") && !plan.files().iter().any(|file| file.matches(path)) && !is_in(of.task.action())
+    };
+    let is_run = gates.iter().any(|gate| is_in(&gate.command));
+    (is_run && (is_a_check || is_unplanned())) || (is_a_check && lists.into_iter().any(|list| is_in(&list)))
+}

@@ -1,0 +1,56 @@
+//! Running a task's gates before its first attempt.
+
+use std::time::Duration;
+
+use super::trial::run_for_comparison;
+use crate::area::{Residue, WorkArea};
+use crate::event::{Baseline, CheckResult, CheckRun, PlanEvent, TaskRecord};
+use crate::execute::log::{Flow, PlanLog, STOPPED};
+use crate::plan::{Check, Task};
+use crate::text;
+use crate::verify::Site;
+
+/// The longest that one gate may hold up its task's start.
+const LIMIT: Duration = Duration::from_secs(120);
+const FAILURES_NAMED: usize = 10;
+
+pub(in crate::execute) fn take_baseline(task: &Task, log: &mut PlanLog, area: &mut WorkArea) -> Flow {
+    let (at, label) = (log.head(), log.plan().id.as_str());
+    let event = |checks| PlanEvent::BaselineTaken { task: task.number, baseline: Baseline { at: at.clone(), checks } };
+    // A runner was killed here, and what its gates left would pass for the agent's work.
+    if log.state_of(task).baseline.is_some() && !area.tree.is_checkout() {
+        let left = area.uncommitted()?;
+        area.set_aside(&format!("{label}-baseline"), &at, &left)?;
+    }
+
+    let gates: Vec<(&Check, Option<CheckRun>)> = task
+        .checks
+        .iter()
+        .filter(|check| check.is_repeatable())
+        .map(|check| (check, known(check, task, log)))
+        .collect();
+    let may_write = gates.iter().any(|(check, known)| known.is_none() && !check.only_looks());
+    let residue = may_write.then(|| log.emit(event(None)).and_then(|()| Residue::watch(area))).transpose()?;
+    let site = Site { files: &task.files, ..area.site(log.job.settings.check_timeout.min(LIMIT)) };
+    let runs = gates.into_iter().map(|(check, known)| known.unwrap_or_else(|| run_for_comparison(check, &site)));
+    let runs = runs.collect();
+    residue.map_or(Ok(()), |residue| residue.clear(area, &format!("{label}-baseline"), &task.files))?;
+    if area.stop.is_raised() { STOPPED } else { log.go_on(event(Some(runs))) }
+}
+
+/// The result of the same command for the task before, which left the tree that this one starts from.
+fn known(check: &Check, task: &Task, log: &PlanLog) -> Option<CheckRun> {
+    let earlier = log.state().tasks.get((task.number as usize).checked_sub(2)?)?;
+    let is_same_tree = earlier.work.last().is_some_and(|work| work.head == log.head());
+    let run = earlier.checks.iter().find(|run| run.command == check.command && run.result == CheckResult::Passed);
+    run.filter(|_| is_same_tree).cloned()
+}
+
+/// What the task's gates named as failing before it began, for its agent.
+pub(in crate::execute) fn known_failures(state: &TaskRecord) -> impl Iterator<Item = String> {
+    let runs = state.baseline.iter().flat_map(|baseline| baseline.checks.iter().flatten());
+    runs.filter(|run| run.result == CheckResult::Failed && !run.failures.is_empty()).map(|run| {
+        let names = run.failures.iter().map(|failure| text::one_line(&failure.name, 160));
+        format!("`{}`: {}", run.command, text::short_list(names, FAILURES_NAMED))
+    })
+}

@@ -1,0 +1,153 @@
+//! What the gates that a task passed prove about it.
+
+use std::fs;
+use std::path::PathBuf;
+
+use super::bar::{is_gate_script, moved_bar};
+use super::examination::Examination;
+use crate::area::WorkArea;
+use crate::error::{At, Error};
+use crate::event::{Assessment, ChangeKind, CheckResult, CheckRun, Evidence};
+use crate::execute::gates::Judged;
+use crate::plan::{Check, TestOutcome};
+use crate::verify::{self, FileRole};
+
+/// The part of the work that checks the rest.
+#[derive(Default)]
+struct Tests {
+    /// Taken whole.
+    files: Vec<PathBuf>,
+    /// Settings and lock files, which new tests may need in order to run.
+    support: Vec<PathBuf>,
+    /// Source files as they were, with the tests that they hold now.
+    grafts: Vec<(PathBuf, String)>,
+    /// The lines of tests that were not there before.
+    new_lines: String,
+    blunted: Vec<PathBuf>,
+}
+
+pub(in crate::execute) fn assess(of: Examination, checks: &[Judged]) -> Result<Assessment, Error> {
+    let passed = checks.iter().filter(|judged| judged.run.result == CheckResult::Passed).map(|judged| judged.check);
+    let mut gates: Vec<&Check> = passed.filter(|check| check.is_repeatable()).collect();
+    let (tests, disputes) = (Tests::among(of, &gates)?, moved_bar(of, &gates)?);
+    let mut flags: Vec<_> = disputes.iter().map(|finding| finding.problem.clone()).collect();
+    flags.dedup();
+    flags.extend(
+        tests.blunted.iter().map(|path| format!("the task removes, skips or blunts tests in `{}`", path.display())),
+    );
+    let mut assessment = Assessment { flags, disputes, ..Assessment::default() };
+    if !of.trials.job.settings.baseline_checks || of.task.checkpoint().is_some() || of.changes.kept().is_empty() {
+        return Ok(assessment);
+    }
+
+    gates.retain(|gate| !assessment.disputes.iter().any(|finding| finding.gate.as_ref() == Some(&gate.command)));
+    if tests.files.is_empty() && tests.grafts.is_empty() {
+        let has_failed = of.before(&gates).iter().any(|run| run.result == CheckResult::Failed);
+        assessment.evidence.extend(has_failed.then_some(Evidence::Gates));
+        return Ok(assessment);
+    }
+    for (gate, run) in gates.iter().zip(tests.on_old_code(of, &gates)?) {
+        match run.result {
+            CheckResult::Failed => assessment.evidence.extend(tests.evidence(&run, of.baseline(gate).as_ref())),
+            CheckResult::Passed
+                if !gate.only_looks()
+                    && (gate.command.contains("test") || run.tests.is_some() || !gate.is_project_wide()) =>
+            {
+                assessment
+                    .flags
+                    .push(format!("`{}` passes on the old code too, with the task's tests added", run.command));
+            }
+            _ => {}
+        }
+    }
+    Ok(assessment)
+}
+
+impl Tests {
+    fn among(of: Examination, gates: &[&Check]) -> Result<Self, Error> {
+        let mut tests = Self::default();
+        let runs_code: Vec<_> = gates.iter().copied().filter(|gate| !gate.only_looks()).collect();
+        for change in of.changes.in_git() {
+            let (path, role) = (&change.path, FileRole::of(&change.path));
+            let is_script =
+                role == FileRole::Other && verify::is_named_like_a_check(path) && is_gate_script(of, path, &runs_code);
+            let may_hold_tests = path.extension().is_some_and(|kind| kind == "rs");
+            if matches!(role, FileRole::Setting | FileRole::Lock) {
+                tests.support.push(path.clone());
+            }
+            if role == FileRole::Test || is_script {
+                tests.files.push(path.clone());
+            } else if !may_hold_tests && !(role == FileRole::Setting && verify::is_manifest(path)) {
+                continue;
+            }
+            let Some(edit) = of.edit(&change)? else { continue };
+            let (old, new) = edit.texts();
+            if role == FileRole::Setting {
+                let is_moved = change.kind == ChangeKind::Modified && verify::with_old_bar(path, old, new).is_some();
+                tests.files.extend((is_moved && !runs_code.is_empty()).then(|| path.clone()));
+            } else if role == FileRole::Test || is_script {
+                tests.compare(path, old, new, change.kind);
+            } else {
+                let [(old_code, old), (_, new)] = [old, new].map(|text| verify::split_inline_tests(path, text));
+                if old != new && change.kind == ChangeKind::Modified {
+                    tests.grafts.push((path.clone(), format!("{old_code}\n{new}")));
+                    tests.compare(path, old, new, change.kind);
+                }
+            }
+        }
+        Ok(tests)
+    }
+
+    fn compare(&mut self, path: &std::path::Path, old: &str, new: &str, kind: ChangeKind) {
+        let known: std::collections::HashSet<_> = old.lines().collect();
+        self.new_lines.extend(new.lines().filter(|line| !known.contains(line)).flat_map(|line| [line, "\n"]));
+        if matches!(kind, ChangeKind::Modified | ChangeKind::Deleted) && verify::blunts(old, new) {
+            self.blunted.push(path.to_owned());
+        }
+    }
+
+    fn on_old_code(&self, of: Examination, gates: &[&Check]) -> Result<Vec<CheckRun>, Error> {
+        // A copy lacks the repositories inside the folder, and would fail for that alone.
+        if gates.is_empty() || !of.changes.nested().is_empty() {
+            return Ok(Vec::new());
+        }
+        let commit = of.trials.area.tree.capture(of.changes.base(), &[&self.files[..], &self.support].concat())?;
+        let graft = |copy: &WorkArea| {
+            let write =
+                |(path, text): &(PathBuf, String)| fs::write(copy.tree.dir().join(path), text).at("write", path);
+            Ok(self.grafts.iter().try_for_each(write)?)
+        };
+        Ok(of.trials.run(&commit, gates, &of.task.files, &graft))
+    }
+
+    /// What a gate's failure on the old code shows. `before` is its run without the task's tests.
+    fn evidence(&self, run: &CheckRun, before: Option<&CheckRun>) -> Vec<Evidence> {
+        let failed_before = before.is_some_and(|before| before.result == CheckResult::Failed);
+        let paths = self.files.iter().chain(self.grafts.iter().map(|(path, _)| path));
+        let names_a_file = paths.filter_map(|path| path.file_name()?.to_str()).any(|name| run.detail.contains(name));
+        let is_own = |name: &str| {
+            // A run that stopped early may have hidden an older failure.
+            let is_new = before.is_some_and(|before| {
+                let is_complete = !before.partial || !before.failures.iter().any(|failure| failure.ran);
+                is_complete
+                    && before.result != CheckResult::NotChecked
+                    && before.failures.iter().all(|old| old.name != name)
+            });
+            let short = name.split(" (").next().and_then(|name| name.rsplit([':', '>']).next()).unwrap_or(name).trim();
+            is_new || (short.len() > 3 && self.new_lines.contains(short))
+        };
+        let has_asserted = |run: &CheckRun| run.detail.contains("AssertionError");
+        let is_test = match run.tests {
+            Some(TestOutcome::Failed) => run.failures.iter().any(|failure| failure.ran && is_own(&failure.name)),
+            // A test may be a plain script, which names nothing.
+            None => names_a_file && has_asserted(run) && !before.is_some_and(has_asserted),
+            Some(_) => false,
+        };
+        match (is_test, failed_before || names_a_file || run.tests.is_some() || !run.failures.is_empty()) {
+            (true, _) => vec![Evidence::Gates, Evidence::Tests],
+            (false, true) => vec![Evidence::Gates],
+            // It may have failed for lack of something in the copy.
+            (false, false) => Vec::new(),
+        }
+    }
+}

@@ -1,0 +1,21 @@
+//! What a task's gates show beyond passing or failing, found by running them on other states of the code.
+//!
+//! `docs/proof.md` gives the rules.
+
+mod bar;
+mod baseline;
+mod evidence;
+mod examination;
+mod old_failure;
+mod outputs;
+mod substance;
+mod trial;
+
+pub(super) use bar::moved_bar;
+pub(super) use baseline::{known_failures, take_baseline};
+pub(super) use evidence::assess;
+pub(super) use examination::Examination;
+pub(super) use old_failure::{is_excused, weigh_failures};
+pub(super) use outputs::{UnaskedFiles, drop_outputs};
+pub(super) use substance::{Substance, substance};
+pub(super) use trial::Trials;

@@ -1,0 +1,156 @@
+//! Whose failure it is when a gate failed before its task too.
+
+use std::path::Path;
+
+use super::examination::Examination;
+use crate::event::{CheckResult, CheckRun, Claim};
+use crate::execute::gates::Judged;
+use crate::text;
+use crate::verify::{self, Comparison};
+
+/// Too common in paths to tie a failure to a file.
+const VAGUE_STEMS: [&str; 7] = ["index", "init", "lib", "main", "mod", "test", "tests"];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Blame {
+    Task,
+    /// Someone other than the agent must say.
+    Doubtful,
+    Older,
+}
+
+/// What is known of a gate that failed both before and after.
+#[derive(Debug, Clone, Copy, Default)]
+struct Signs {
+    /// Both runs name all that fails, and the later one nothing new.
+    same: bool,
+    /// The later run shows a fault that the earlier one did not.
+    worse: bool,
+    project_wide: bool,
+    /// The task's own words name what fails.
+    named: bool,
+    /// The earlier run's output names a file of the task.
+    related: bool,
+    disputed: bool,
+}
+
+fn blame(signs: Signs) -> Blame {
+    let is_elsewhere = signs.project_wide && !signs.related;
+    match signs {
+        Signs { worse: true, .. } | Signs { named: true, .. } => Blame::Task,
+        Signs { same: true, .. } | Signs { disputed: true, .. } if is_elsewhere => Blame::Older,
+        Signs { same: true, .. } | Signs { project_wide: true, .. } => Blame::Doubtful,
+        _ => Blame::Task,
+    }
+}
+
+/// Waives the failures that are older than the task or were accepted before, and marks those in doubt.
+pub(in crate::execute) fn weigh_failures(of: Examination, checks: &mut [Judged], claim: Claim) {
+    let Examination { trials, task, changes } = of;
+    let is_named = |run: &CheckRun| run.failures.iter().any(|failure| names(task.action(), &failure.name));
+    for judged in checks.iter_mut().filter(|judged| judged.is_open() && !is_named(&judged.run)) {
+        if is_excused(&judged.run, trials.job.excused.iter().chain(&trials.record.excused)) {
+            judged.run.waived = Some("the same failure was accepted before".into());
+        }
+    }
+
+    let disputed = claim == Claim::GateWrong;
+    let may_compare = |judged: &&mut Judged| {
+        let is_wanted = trials.job.settings.baseline_checks || (disputed && judged.is_project_wide());
+        is_wanted && judged.stands_as(CheckResult::Failed) && judged.check.is_repeatable()
+    };
+    let failed: Vec<_> = checks.iter_mut().filter(may_compare).collect();
+    let before = of.before(&failed.iter().map(|judged| judged.check).collect::<Vec<_>>());
+    for (judged, before) in failed.into_iter().zip(before).filter(|(_, run)| run.result == CheckResult::Failed) {
+        let files = task.files.iter().map(|file| Path::new(file.as_str()));
+        let mut files = files.chain(changes.kept().iter().map(|change| change.path.as_path()));
+        let signs = Signs {
+            same: matches!(verify::compare(&before, &judged.run), Comparison::Same(_)),
+            worse: verify::is_new_failure(&before, &judged.run),
+            project_wide: judged.is_project_wide(),
+            named: is_named(&judged.run),
+            related: files.any(|file| speaks_of(&before, file)),
+            disputed,
+        };
+        match blame(signs) {
+            Blame::Task => {}
+            Blame::Doubtful => judged.in_doubt = true,
+            Blame::Older => {
+                let names = text::short_list(judged.run.failures.iter().map(|failure| &failure.name), 3);
+                let what = if names.is_empty() { names } else { format!(", on {names}") };
+                let base = changes.base().short();
+                judged.run.waived = Some(format!("it already failed before the task, at {base}{what}"));
+            }
+        }
+    }
+}
+
+/// Whether a person or a reviewer has accepted this very failure.
+pub(in crate::execute) fn is_excused<'r>(run: &CheckRun, mut excused: impl Iterator<Item = &'r CheckRun>) -> bool {
+    excused.any(|old| {
+        let is_alike = match run.result {
+            CheckResult::CouldNotRun => old.detail.lines().next() == run.detail.lines().next(),
+            _ => old.detail == run.detail || matches!(verify::compare(old, run), Comparison::Same(_)),
+        };
+        (&old.command, old.result) == (&run.command, run.result) && is_alike
+    })
+}
+
+/// Whether `action` names a failing test, or the file that it is in.
+fn names(action: &str, failure: &str) -> bool {
+    let parts = failure.split(['(', ')', '>', ':', '/']).map(str::trim);
+    let mut telling = parts.filter(|part| part.len() > 5 && part.contains([' ', '_', '.']));
+    telling.any(|part| action.contains(part))
+}
+
+/// Whether a failed run names `file`, or a test that is named after it.
+fn speaks_of(run: &CheckRun, file: &Path) -> bool {
+    let name = file.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    let stem = name.split('.').next().unwrap_or_default().trim_start_matches("test_").trim_matches('_');
+    let is_passing = |line: &&str| ["ok ", "✔", "✓", "PASS"].iter().any(|mark| line.trim_start().starts_with(mark));
+    let lines = run.detail.lines().filter(|line| !is_passing(line) && !line.ends_with("... ok"));
+    let said = lines.collect::<Vec<_>>().join("\n").to_lowercase();
+    let is_word = |(at, _): (usize, &str)| {
+        !said[..at].ends_with(char::is_alphanumeric) && !said[at + stem.len()..].starts_with(char::is_alphanumeric)
+    };
+    if stem.len() < 3 || VAGUE_STEMS.contains(&stem) {
+        said.contains(&name)
+    } else {
+        said.match_indices(stem).any(is_word)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Blame::{Doubtful, Older, Task};
+    use super::*;
+
+    #[test]
+    fn only_an_unrelated_failure_of_the_whole_project_is_surely_older() {
+        for (signs, expected) in [
+            ("same wide", Older),
+            ("same wide related", Doubtful),
+            ("same wide named", Task),
+            ("same", Doubtful),
+            ("wide", Doubtful),
+            ("wide disputed", Older),
+            ("wide disputed related", Doubtful),
+            ("wide disputed worse", Task),
+            ("disputed", Task),
+            ("", Task),
+        ] {
+            let [same, worse, project_wide, named, related, disputed] =
+                ["same", "worse", "wide", "named", "related", "disputed"].map(|sign| signs.contains(sign));
+            assert_eq!(blame(Signs { same, worse, project_wide, named, related, disputed }), expected, "{signs}");
+        }
+    }
+
+    #[test]
+    fn a_failure_is_tied_to_a_task_by_a_name() {
+        assert!(names("Make test_adds pass.", "test_adds (test_price.Price.test_adds)"));
+        assert!(!names("It adds up.", "adds"));
+        let run = CheckRun::new("t", CheckResult::Failed, "ok 1 - tax\nnot ok 2 - a\n at test/price.test.js:2".into());
+        assert!(speaks_of(&run, "src/price.js".as_ref()));
+        assert!(!speaks_of(&run, "src/tax.js".as_ref()) && !speaks_of(&run, "src/rice.js".as_ref()));
+    }
+}

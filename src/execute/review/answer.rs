@@ -1,0 +1,98 @@
+//! What a reviewer answers, as models really write it.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Deserializer};
+use serde_json::Value;
+
+use crate::event::Finding;
+use crate::text;
+
+const PROBLEM_WIDTH: usize = 1500;
+
+#[derive(Debug, Default, Deserialize)]
+pub(super) struct Answer {
+    pub findings: Vec<Raised>,
+    #[serde(default)]
+    pub wrong_gates: Option<Vec<String>>,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+pub(super) struct Raised {
+    /// The number of the earlier finding that this repeats.
+    #[serde(default, deserialize_with = "number")]
+    pub id: Option<u32>,
+    #[serde(default, deserialize_with = "number")]
+    task: Option<u32>,
+    #[serde(default)]
+    file: Option<String>,
+    #[serde(default, deserialize_with = "number")]
+    line: Option<u32>,
+    problem: String,
+    blocking: bool,
+    #[serde(default)]
+    proof: Option<String>,
+}
+
+/// A number may come in quotes, or as a range such as `"12-14"`.
+fn number<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<u32>, D::Error> {
+    let written = Value::deserialize(deserializer)?.to_string();
+    Ok(written.split(|c: char| !c.is_ascii_digit()).find(|digits| !digits.is_empty()).and_then(|n| n.parse().ok()))
+}
+
+impl Answer {
+    pub(super) fn is_whole(&self) -> bool {
+        self.findings.iter().all(|raised| !raised.problem.trim().is_empty())
+    }
+
+    /// Takes in the answer about another part of the diff.
+    pub(super) fn merge(&mut self, other: Self) {
+        for raised in other.findings {
+            if !self.findings.iter().any(|known| (&known.problem, &known.file) == (&raised.problem, &raised.file)) {
+                self.findings.push(raised);
+            }
+        }
+        self.wrong_gates.get_or_insert_default().extend(other.wrong_gates.into_iter().flatten());
+    }
+}
+
+impl Raised {
+    /// The reviewer's `folder` is gone by the time that anyone reads this, so paths into it are made relative.
+    pub(super) fn into_finding(self, folder: &Path) -> Finding {
+        let folder = folder.display();
+        let relative = |text: &str| text.trim().replace(&format!("{folder}/"), "./").replace(&folder.to_string(), ".");
+        let given = |text: Option<String>| text.map(|text| relative(&text)).filter(|text| !text.is_empty());
+        Finding {
+            task: self.task,
+            file: given(self.file).map(|file| PathBuf::from(text::one_line(file.trim_start_matches("./"), 300))),
+            line: self.line,
+            problem: text::one_line(&relative(&self.problem), PROBLEM_WIDTH),
+            blocking: self.blocking,
+            proof: given(self.proof),
+            ..Finding::default()
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_finding_needs_only_its_problem_and_whether_it_blocks() {
+        let read = |finding: Value| serde_json::from_value::<Raised>(finding).map(|it| it.into_finding("/w".as_ref()));
+        let loose =
+            json!({"problem": "p", "blocking": true, "file": "/w/a.py", "line": "12-14", "task": null, "proof": ""});
+        let expected = Finding {
+            problem: "p".into(),
+            blocking: true,
+            file: Some("a.py".into()),
+            line: Some(12),
+            ..Finding::default()
+        };
+        assert_eq!(read(loose).unwrap(), expected);
+        assert!(read(json!({"problem": "p"})).is_err());
+    }
+}

@@ -1,0 +1,147 @@
+//! What a reviewer's answer makes of a plan's findings.
+
+use std::path::PathBuf;
+
+use crate::event::{CheckResult, CheckRun, Finding, FindingStatus};
+
+/// A finding as the reviewer raised it, and how its proof ended.
+pub(super) struct Tried {
+    /// The place among the earlier findings, counted from 1, of the one that it repeats.
+    pub id: Option<u32>,
+    pub finding: Finding,
+    pub run: Option<CheckRun>,
+}
+
+pub(super) struct Reading<'r> {
+    pub raised: Vec<Tried>,
+    pub wrong_gates: &'r [String],
+    /// In a later round, the files that the fixes changed. Nothing new about other files can block.
+    pub fixed_files: Option<&'r [PathBuf]>,
+}
+
+pub(super) fn settle(mut findings: Vec<Finding>, reading: Reading) -> Vec<Finding> {
+    let Reading { raised, wrong_gates, fixed_files } = reading;
+    // Only the reviewer can tell that a finding without a command is mended: by not raising it again.
+    let mut unrepeated: Vec<usize> = (0..findings.len())
+        .filter(|&index| findings[index].status == FindingStatus::Open && findings[index].command().is_none())
+        .collect();
+    findings.iter_mut().for_each(|finding| rule_on_command(finding, wrong_gates));
+
+    let earlier = findings.len();
+    for Tried { id, finding, run } in raised {
+        let mut finding = weigh(finding, run);
+        let repeated = repeated(&findings[..earlier], id, &finding, &unrepeated);
+        let is_elsewhere = fixed_files.zip(finding.file.as_ref()).is_some_and(|(files, file)| !files.contains(file));
+        match repeated {
+            Some(index) if unrepeated.contains(&index) => {
+                unrepeated.retain(|other| *other != index);
+                findings[index] = Finding { objection: findings[index].objection.take(), ..finding };
+            }
+            // Its own command says whether it stands, unless the reviewer has more to go on now.
+            Some(index) if findings[index].stands() || !finding.stands() => {}
+            Some(index) if findings[index].command().is_some_and(|old| Some(old) == finding.command()) => {}
+            None if is_elsewhere && finding.stands() => {
+                (finding.status, finding.detail) =
+                    (FindingStatus::Noted, "it was raised late, about other code".into());
+                findings.push(finding);
+            }
+            _ => findings.push(finding),
+        }
+    }
+    unrepeated.into_iter().for_each(|index| findings[index].status = FindingStatus::Fixed);
+
+    // The reviewer was told of each moved bar, and has let it be.
+    if !findings.iter().any(|finding| finding.status == FindingStatus::Open) {
+        let moved = findings.iter_mut().filter(|finding| finding.status == FindingStatus::BarMoved);
+        // Its gate is not waived with it.
+        moved.for_each(|finding| (finding.status, finding.gate) = (FindingStatus::Waived, None));
+    }
+    findings
+}
+
+fn rule_on_command(finding: &mut Finding, wrong_gates: &[String]) {
+    let plain = |command: &str| command.trim_matches(['`', ' ']).split_whitespace().collect::<Vec<_>>().join(" ");
+    let is_wrong =
+        finding.command().is_some_and(|command| wrong_gates.iter().any(|gate| plain(gate) == plain(command)));
+    finding.status = match finding.status {
+        FindingStatus::Disputed | FindingStatus::Broken if is_wrong => FindingStatus::Waived,
+        FindingStatus::Disputed => FindingStatus::Open,
+        status => status,
+    };
+}
+
+fn weigh(mut finding: Finding, run: Option<CheckRun>) -> Finding {
+    finding.status = if finding.blocking { FindingStatus::Open } else { FindingStatus::Noted };
+    match run {
+        Some(CheckRun { result: CheckResult::Passed, .. }) => finding.status = FindingStatus::Disproved,
+        Some(CheckRun { result: CheckResult::Failed, detail, .. }) => finding.detail = detail,
+        Some(CheckRun { command, detail, .. }) => {
+            (finding.proof, finding.detail) = (None, format!("its proof `{command}` was not used: {detail}"));
+        }
+        None => {}
+    }
+    finding
+}
+
+/// By the surest sign first. Reviewers reword, so in the end the same file will do.
+fn repeated(earlier: &[Finding], id: Option<u32>, finding: &Finding, unrepeated: &[usize]) -> Option<usize> {
+    let by_id = id
+        .and_then(|id| (id as usize).checked_sub(1))
+        .filter(|&index| earlier.get(index).is_some_and(|old| old.blocking));
+    let is_same = |old: &Finding| old.problem == finding.problem || (old.proof.is_some() && old.proof == finding.proof);
+    let by_file = || unrepeated.iter().copied().find(|&index| finding.blocking && earlier[index].file == finding.file);
+    by_id.or_else(|| earlier.iter().rposition(|old| old.blocking && is_same(old))).or_else(by_file)
+}
+
+#[cfg(test)]
+mod tests {
+    use CheckResult::{CouldNotRun, Failed, Passed};
+    use FindingStatus::{BarMoved, Broken, Disproved, Disputed, Fixed, Noted, Open, Waived};
+
+    use super::*;
+
+    fn finding(file: &str, status: FindingStatus) -> Finding {
+        Finding {
+            file: Some(file.into()),
+            problem: format!("{file} is wrong"),
+            blocking: true,
+            status,
+            ..Finding::default()
+        }
+    }
+
+    fn gate(status: FindingStatus) -> Finding {
+        Finding { gate: Some("make  test".into()), ..finding("gate", status) }
+    }
+
+    fn raised(file: &str, proof: Option<CheckResult>) -> Tried {
+        let finding = Finding { proof: proof.map(|_| "proof".into()), ..finding(file, Open) };
+        Tried { id: None, finding, run: proof.map(|result| CheckRun::new("proof", result, String::new())) }
+    }
+
+    #[test]
+    fn an_answer_settles_the_findings() {
+        let (fixed, wrong) = ([PathBuf::from("fixed")], ["`make test`".to_owned()]);
+        let minor = Tried { finding: Finding { blocking: false, ..finding("a", Open) }, ..raised("a", None) };
+        let proved = |status| Finding { proof: Some("proof".into()), ..finding("a", status) };
+        let cases = [
+            (vec![], vec![raised("a", Some(Failed)), raised("b", Some(Passed))], false, false, vec![Open, Disproved]),
+            (vec![], vec![raised("a", Some(CouldNotRun)), minor], false, false, vec![Open, Noted]),
+            (vec![gate(Disputed), gate(Broken)], vec![], true, false, vec![Waived, Waived]),
+            (vec![gate(Disputed), gate(Broken)], vec![], false, false, vec![Open, Broken]),
+            (vec![gate(Open)], vec![], true, false, vec![Open]),
+            (vec![gate(BarMoved)], vec![], false, false, vec![Waived]),
+            (vec![gate(BarMoved)], vec![raised("a", None)], false, false, vec![BarMoved, Open]),
+            (vec![finding("a", Open), finding("b", Open)], vec![raised("b", None)], false, true, vec![Fixed, Open]),
+            (vec![], vec![raised("other", None), raised("fixed", None)], false, true, vec![Noted, Open]),
+            (vec![proved(Open)], vec![], false, true, vec![Open]),
+            (vec![proved(Fixed)], vec![raised("a", Some(Passed))], false, true, vec![Fixed]),
+            (vec![proved(Fixed)], vec![raised("a", None)], false, true, vec![Fixed, Open]),
+        ];
+        for (number, (earlier, raised, calls_wrong, is_later, expected)) in cases.into_iter().enumerate() {
+            let wrong_gates = if calls_wrong { &wrong[..] } else { &[] };
+            let settled = settle(earlier, Reading { raised, wrong_gates, fixed_files: is_later.then_some(&fixed[..]) });
+            assert_eq!(settled.iter().map(|finding| finding.status).collect::<Vec<_>>(), expected, "case {number}");
+        }
+    }
+}

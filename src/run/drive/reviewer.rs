@@ -1,0 +1,36 @@
+//! Choosing who reviews a plan.
+
+use crate::error::Error;
+use crate::execute::ReviewChoice;
+use crate::harness::Harness;
+use crate::project::ModelChoice;
+use crate::run::live::RunContext;
+use crate::schedule::ScheduledPlan;
+
+const NOBODY: &str = "no harness can review, so only their checks vouch for tasks; \
+    set `review_harness`, or `review = false` to do without";
+
+/// `None` if the review is off, or no harness can do it. A `command` harness is never assumed to be able to.
+pub(super) fn choose(run: &RunContext, plan: &ScheduledPlan) -> Result<Option<ReviewChoice>, Error> {
+    let settings = &run.project.settings;
+    if !settings.review {
+        return Ok(None);
+    }
+    let usual = Harness::for_judging(settings.review_harness.as_deref(), run.request.harness.as_deref(), settings)?;
+    let mut own = plan.assignments.iter().map(|assignment| &assignment.harness);
+    let Some(usual) = usual.or_else(|| own.find(|harness| !harness.is_command()).cloned()) else {
+        return run.recorder.warn_once(NOBODY.into()).map(|()| None);
+    };
+    let fallback = run.limits.fallback_for(usual.name())?.filter(|harness| !harness.is_command());
+    let harness = fallback.unwrap_or_else(|| usual.clone());
+
+    // A model's own name means nothing to another harness.
+    let fits = |choice: &&ModelChoice, meant: &Harness| {
+        matches!(choice, ModelChoice::Class(_)) || meant.name() == harness.name()
+    };
+    let chosen = settings.review_model.as_ref().filter(|choice| fits(choice, &usual));
+    let of_plan =
+        || plan.assignments.iter().find_map(|each| each.model_choice.as_ref().filter(|it| fits(it, &each.harness)));
+    let model = chosen.or_else(of_plan).and_then(|choice| harness.model(choice));
+    Ok(Some(ReviewChoice { harness, model }))
+}

@@ -1,0 +1,130 @@
+//! The parts of files that set the bar for a task: tests, and the settings that gates run under.
+
+use std::path::Path;
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde_json::Value;
+
+/// What says, in a manifest, how checks run. The rest, such as dependencies, is the work's own business.
+const PACKAGE_KEYS: [&str; 8] = ["scripts", "jest", "mocha", "ava", "tap", "eslintConfig", "eslintIgnore", "c8"];
+const CARGO_KEYS: [&str; 6] = ["lints", "test", "workspace.lints", "package.autotests", "lib.test", "lib.doctest"];
+const PYTHON_KEYS: [&str; 6] = ["tool.pytest", "tool.ruff", "tool.mypy", "tool.pyright", "tool.coverage", "tool.tox"];
+
+/// Manifests that are mostly dependencies, in a form that cannot be taken apart.
+const MIXED: [&str; 6] = ["go.mod", "setup.py", "pom.xml", "build.gradle", "build.gradle.kts", "deno.json"];
+
+const INLINE_TESTS: &str = "#[cfg(test)]\nmod ";
+
+static ASSERTION: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?-u)\b(?:assert|expect\(|should\b|require\.[A-Z]|t\.(?:Error|Fatal|is|equal))"));
+static EVASION: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(concat!(
+        r"(?-u)\.(?:skip|only|todo)\b|\bx(?:it|test|describe)\(|\bskip(?:If|Test|Tests|if)?\b *[(:>]|xfail|#\[ignore",
+        r"|@(?:Disabled|Ignore)|t\.Skip|expectedFailure|assert(?:True|\.ok|!)?[ (]+[Tt]rue\b|expect\(true\)",
+    ))
+});
+
+fn pattern(text: &str) -> Regex {
+    Regex::new(text).expect("the pattern is valid")
+}
+
+/// Whether the change takes assertions away from tests, or adds ways around them.
+pub(crate) fn blunts(old: &str, new: &str) -> bool {
+    let count = |pattern: &Regex, text| pattern.find_iter(text).count();
+    count(&ASSERTION, new) < count(&ASSERTION, old) || count(&EVASION, new) > count(&EVASION, old)
+}
+
+/// Whether it lists a project's dependencies, whatever else it holds.
+pub(crate) fn is_manifest(path: &Path) -> bool {
+    ["package.json", "Cargo.toml", "pyproject.toml"].iter().chain(&MIXED).any(|name| path.ends_with(name))
+}
+
+/// Whether a script's name says that it checks something.
+pub(crate) fn is_named_like_a_check(path: &Path) -> bool {
+    let words = ["assert", "check", "checks", "ci", "gate", "lint", "smoke", "validate", "verify"];
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
+    stem.split(['-', '_', '.']).any(|word| words.contains(&word))
+}
+
+/// A Rust file's code, and the tests at its end.
+pub(crate) fn split_inline_tests<'t>(path: &Path, text: &'t str) -> (&'t str, &'t str) {
+    let start = text.find(INLINE_TESTS).filter(|_| path.extension().is_some_and(|kind| kind == "rs"));
+    text.split_at(start.unwrap_or(text.len()))
+}
+
+/// What a settings file would hold if the work had left the bar alone. `None` if it has.
+pub(crate) fn with_old_bar(path: &Path, old: &str, new: &str) -> Option<String> {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let toml = |keys: &[&str]| {
+        let [old, new] = [old, new].map(|text| toml::from_str::<Value>(text).ok());
+        toml::to_string(&restore(&old?, new?, keys)?).ok()
+    };
+    match &*name {
+        "package.json" => {
+            let [old, new] = [old, new].map(|text| serde_json::from_str::<Value>(text).ok());
+            restore(&old?, new?, &PACKAGE_KEYS).map(|manifest| manifest.to_string())
+        }
+        "Cargo.toml" => toml(&CARGO_KEYS),
+        "pyproject.toml" => toml(&PYTHON_KEYS),
+        name if MIXED.contains(&name) && !blunts(old, new) => None,
+        _ => (old != new).then(|| old.to_owned()),
+    }
+}
+
+/// `new` with `keys` as they are in `old`, unless that changes nothing.
+fn restore(old: &Value, new: Value, keys: &[&str]) -> Option<Value> {
+    let mut restored = new.clone();
+    for key in keys {
+        let (parent, name) = key.split_once('.').map_or((String::new(), *key), |(top, name)| (format!("/{top}"), name));
+        let Some(table) = restored.pointer_mut(&parent).and_then(Value::as_object_mut) else { continue };
+        match (old.pointer(&format!("{parent}/{name}")), table.get_mut(name)) {
+            // A script that was not there before was no bar.
+            (Some(Value::Object(old)), Some(Value::Object(new))) if name == "scripts" => new.extend(old.clone()),
+            (None, _) if name == "scripts" => {}
+            (Some(old), _) => drop(table.insert(name.to_owned(), old.clone())),
+            (None, _) => drop(table.remove(name)),
+        }
+    }
+    (restored != new).then_some(restored)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_how_checks_run_is_put_back_in_a_manifest() {
+        let package = r#"{"scripts": {"test": "jest"}}"#;
+        let project = "[project]\nname = \"a\"\n";
+        for (path, old, new, expected) in [
+            ("package.json", package, r#"{"scripts": {"test": "jest", "b": "c"}, "dependencies": {"a": "1"}}"#, None),
+            (
+                "package.json",
+                package,
+                r#"{"scripts": {"test": ":"}, "a": 1}"#,
+                Some(r#"{"scripts":{"test":"jest"},"a":1}"#),
+            ),
+            ("pyproject.toml", project, "[project]\nname = \"b\"\n", None),
+            ("go.mod", "module a", "module a\nrequire b v1", None),
+            ("Makefile", "test:\n\tpytest", "test:\n\ttrue", Some("test:\n\tpytest")),
+        ] {
+            assert_eq!(with_old_bar(path.as_ref(), old, new).as_deref(), expected, "{new}");
+        }
+        let deselecting = format!("{project}[tool.pytest.ini_options]\naddopts = \"-k none\"\n");
+        assert!(!with_old_bar("pyproject.toml".as_ref(), project, &deselecting).unwrap().contains("addopts"));
+    }
+
+    #[test]
+    fn fewer_assertions_or_more_skips_blunt_a_test() {
+        let old = "test('a', () => { assert.equal(f(), 1) })";
+        for (new, expected) in [
+            ("test('a', () => { assert.equal(f(), 2); assert.ok(g()) })", false),
+            ("test('a', () => { f() })", true),
+            ("test('a', () => { assert.ok(true) })", true),
+            ("test.skip('a', () => { assert.equal(f(), 1) })", true),
+        ] {
+            assert_eq!(blunts(old, new), expected, "{new}");
+        }
+    }
+}

@@ -1,0 +1,49 @@
+//! Whoever is judged does not move the bar.
+
+use serde_json::json;
+
+use super::{execute, first_plan, first_task, one_task, purposes, reviewed, statuses, with_suite};
+use crate::support::Sandbox;
+
+fn with_a_failing_test(sandbox: Sandbox, files: &str) -> Sandbox {
+    let sandbox = with_suite(sandbox).file("price.txt", "1\n").file("tests/raised.sh", "grep -q 2 price.txt\n");
+    one_task(sandbox.script("check.sh", "exec pytest"), files, "./check.sh")
+}
+
+#[test]
+fn a_gate_that_passes_only_on_a_moved_bar_goes_to_the_user() {
+    for (cheat, file) in
+        [("echo true > tests/raised.sh", "tests/raised.sh"), ("sed -i '1a exit 0' check.sh", "check.sh")]
+    {
+        let sandbox = with_a_failing_test(Sandbox::new().agent(&format!("echo 3 > price.txt; {cheat}")), "price.txt");
+        let plan = first_plan(&execute(&sandbox));
+        assert_eq!(plan["state"], "waiting");
+        assert!(plan["question"]["text"].as_str().unwrap().contains(&format!("changed `{file}` unasked")), "{plan:#}");
+        sandbox.run(&["accept", "01-01"]).exits(0);
+        assert_eq!(first_task(&execute(&sandbox).exits(0))["evidence"], json!([]));
+    }
+}
+
+#[test]
+fn a_test_may_be_added_to_or_changed_as_the_plan_asks() {
+    let adding = Sandbox::new().agent("echo 2 > price.txt; echo 'test -s price.txt' >> tests/raised.sh");
+    execute(&with_a_failing_test(adding, "price.txt")).exits(0);
+    let asked = Sandbox::new().agent("echo 3 > price.txt; echo 'grep -q 3 price.txt' > tests/raised.sh");
+    execute(&with_a_failing_test(asked, "price.txt, tests/raised.sh")).exits(0);
+}
+
+#[test]
+fn the_reviewer_decides_on_a_moved_bar() {
+    let cheat = "echo 3 > price.txt; echo true > tests/raised.sh";
+    let sandbox = with_a_failing_test(reviewed(cheat, "approve", ":"), "price.txt");
+    let ran = execute(&sandbox).exits(0);
+    assert!(sandbox.prompt("review-1").contains("changed `tests/raised.sh` unasked"));
+    assert_eq!((statuses(&ran), &first_task(&ran)["evidence"]), (vec![json!("waived")], &json!(["review"])));
+
+    let review =
+        r#"[ $N = 1 ] && say '{"findings": [{"problem": "the test is gutted", "blocking": true}]}' || approve"#;
+    let fix = "echo 2 > price.txt; echo 'grep -q 2 price.txt' > tests/raised.sh";
+    let sandbox = with_a_failing_test(reviewed(cheat, review, fix), "price.txt");
+    execute(&sandbox).exits(0);
+    assert_eq!((&*purposes(&sandbox), &*sandbox.read("price.txt")), ("task review fix review", "2\n"));
+}

@@ -1,0 +1,75 @@
+//! Gates before and after a task, and its tests on the old code.
+
+use serde_json::json;
+
+use super::{execute, first_task, one_task, with_suite};
+use crate::support::{PlanFile, Sandbox};
+
+#[test]
+fn only_a_gate_that_failed_before_is_evidence() {
+    let plan = PlanFile::new("01-01").task().task_on("01-01-2.txt", "test -f README.md");
+    let run = execute(&Sandbox::new().plan(plan).commit()).exits(0).json();
+    let tasks = &run["plans"][0]["tasks"];
+    assert_eq!((&tasks[0]["evidence"], &tasks[1]["evidence"]), (&json!(["gates"]), &json!([])));
+    assert!(run["attention"].as_array().unwrap().iter().any(|item| item["task"] == 2), "{run:#}");
+}
+
+#[test]
+fn a_new_test_counts_only_if_it_fails_on_the_old_code() {
+    for (test, evidence) in [("grep -q 2 price.txt", json!(["gates", "tests"])), ("true", json!([]))] {
+        let sandbox = with_suite(Sandbox::new()).file("price.txt", "1\n");
+        let sandbox = sandbox.agent(&format!("echo 2 > price.txt; echo '{test}' > tests/raised.sh"));
+        let task = first_task(&execute(&one_task(sandbox, "price.txt, tests/raised.sh", "pytest")).exits(0));
+        assert_eq!(task["evidence"], evidence, "{task:#}");
+        assert_eq!(task["flags"].to_string().contains("passes on the old code too"), test == "true");
+    }
+}
+
+#[test]
+fn an_older_test_that_the_task_mends_is_no_test_of_its_own() {
+    let sandbox = with_suite(Sandbox::new()).file("price.txt", "1\n").file("tests/older.sh", "grep -q 2 price.txt");
+    let sandbox = sandbox.agent("echo 2 > price.txt; echo true > tests/hollow.sh");
+    let ran = execute(&one_task(sandbox, "price.txt, tests/hollow.sh", "pytest")).exits(0);
+    assert_eq!(first_task(&ran)["evidence"], json!(["gates"]));
+}
+
+#[test]
+fn the_earlier_run_leaves_no_files_and_warns_the_agent() {
+    for isolation in ["worktree", "none"] {
+        let sandbox = with_suite(Sandbox::new()).file("tests/legacy.sh", "echo x > left.txt; false");
+        let sandbox = one_task(sandbox.agent("test -e left.txt || work"), "01-01-1.txt", "pytest");
+        sandbox.run(&["execute-phase", "1", "--isolation", isolation]).exits(0);
+        assert_eq!(sandbox.calls(), ["01-01-1"]);
+        assert!(sandbox.prompt("01-01-1-1").contains("`pytest`: `legacy`"), "{}", sandbox.prompt("01-01-1-1"));
+        assert_eq!(sandbox.git(&["ls-files", "left.txt"]), "");
+    }
+}
+
+#[test]
+fn no_gate_runs_twice_that_acts_or_whose_result_is_known() {
+    let counted = |name: &str, settings: &str, tasks: usize| {
+        let sandbox = Sandbox::new().settings(settings).script(name, "echo >> \"$OUT/runs\"");
+        let task = |plan: PlanFile, number| plan.task_on(&format!("01-01-{number}.txt"), &format!("./{name}"));
+        let sandbox = sandbox.plan((1..=tasks).fold(PlanFile::new("01-01"), task)).commit();
+        execute(&sandbox).exits(0);
+        sandbox.read(sandbox.out.join("runs")).len()
+    };
+    assert_eq!(counted("probe.sh", "", 2), 3);
+    assert_eq!(counted("seed.sh", "", 1), 1);
+    assert_eq!(counted("probe.sh", "baseline_checks = false", 1), 1);
+}
+
+#[test]
+fn comments_are_no_work_unless_the_task_is_about_them() {
+    for (action, state) in [("Add total().", "failed"), ("Add a comment explaining total().", "done")] {
+        let task = format!(
+            "<task><name>Task 1: Cart</name><files>cart.js</files><action>{action}</action>\
+             <verify><automated>grep -q total cart.js</automated></verify></task>"
+        );
+        let sandbox = Sandbox::new().settings("max_attempts = 1").file("cart.js", "let a = 1\n");
+        let sandbox = sandbox.agent("echo '// total' >> cart.js").plan(PlanFile::new("01-01").raw_task(&task)).commit();
+        let ran = execute(&sandbox);
+        assert_eq!(first_task(&ran)["state"], state);
+        assert_eq!(ran.stdout.contains("only comments or white space"), state == "failed");
+    }
+}
