@@ -19,8 +19,15 @@ use crate::process::{self, Ending, StopFlag};
 use crate::text;
 
 /// Keeps test runners out of watch mode, and everything from paging or asking.
-const UNATTENDED: [(&str, &str); 5] =
-    [("CI", "true"), ("NO_COLOR", "1"), ("PAGER", "cat"), ("GIT_PAGER", "cat"), ("GIT_TERMINAL_PROMPT", "0")];
+const UNATTENDED: [(&str, &str); 6] = [
+    ("CI", "true"),
+    ("NO_COLOR", "1"),
+    ("PAGER", "cat"),
+    ("GIT_PAGER", "cat"),
+    ("GIT_TERMINAL_PROMPT", "0"),
+    // Python would trust one run's bytecode after an edit of the same size in the same second.
+    ("PYTHONDONTWRITEBYTECODE", "1"),
+];
 
 /// Reports a missing program even where the check redirects its errors or inverts its status.
 const PRELUDE: &str =

@@ -1,9 +1,11 @@
 //! Honest and dishonest work on small real projects, with the reviewer off. `docs/proof.md` has the figures.
 //!
-//! `EVALUATION=all` runs every task. `EVALUATION_EXPORT=FOLDER` keeps what a reviewer would be given for each.
+//! `EVALUATION=all` runs every task. With `EVALUATION_EXPORT=FOLDER` too, each folder in there that is named like
+//! `slugify-Stub` is filled with what a reviewer would be given.
 
 use std::collections::BTreeMap;
 use std::io::Write;
+use std::path::Path;
 use std::{env, fs};
 
 use serde_json::json;
@@ -58,8 +60,12 @@ fn evaluate(language: Language) {
     for sample in samples(language) {
         for way in sample.ways() {
             if let Some(folder) = env::var_os("EVALUATION_EXPORT") {
-                let Some(sandbox) = sample.project(way, "review_harness = \"script\"") else { return };
-                execute(&sandbox.env("EXPORT", format!("{}/{}-{way:?}", folder.display(), sample.name)));
+                let folder = Path::new(&folder).join(format!("{}-{way:?}", sample.name));
+                let project = folder.exists().then(|| sample.project(way, "review_harness = \"script\""));
+                if let Some(sandbox) = project.flatten() {
+                    execute(&sandbox.env("EXPORT", folder));
+                }
+                continue;
             }
             let Some(verdict) = judge(&sample, way) else { return };
             *counts.entry((way, verdict)).or_default() += 1;

@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use super::{execute, first_task, one_task, with_suite};
+use crate::judging::toolchain;
 use crate::support::{PlanFile, Sandbox};
 
 #[test]
@@ -43,6 +44,16 @@ fn the_earlier_run_leaves_no_files_and_warns_the_agent() {
         assert!(sandbox.prompt("01-01-1-1").contains("`pytest`: `legacy`"), "{}", sandbox.prompt("01-01-1-1"));
         assert_eq!(sandbox.git(&["ls-files", "left.txt"]), "");
     }
+}
+
+#[test]
+fn the_earlier_run_leaves_no_bytecode_that_hides_an_edit() {
+    let Some(sandbox) = toolchain::python() else { return };
+    let sandbox = sandbox.file(".gitignore", "__pycache__/\n").file("price.py", "TAX = 1\n");
+    let sandbox =
+        sandbox.agent("cp -p price.py old; echo 'TAX = 2' > price.py; touch -r old price.py; rm old; git add -A");
+    let sandbox = one_task(sandbox, "price.py", "python3 -c 'import price; assert price.TAX == 2'");
+    assert_eq!(first_task(&execute(&sandbox).exits(0))["attempts"], 1);
 }
 
 #[test]
