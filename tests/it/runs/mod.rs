@@ -15,6 +15,7 @@ mod phases;
 pub(crate) mod planning;
 mod planning_files;
 mod readiness;
+mod released;
 mod report;
 mod resume;
 mod rewrites;
