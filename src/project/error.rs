@@ -66,10 +66,13 @@ impl Fault for ProjectError {
             }
             Self::NoSuchPhase { near: Some(near), .. } => format!("did you mean `{near}`?"),
             Self::NoSuchPhase { current, .. } if current.is_empty() => {
-                "`.planning/phases` holds no phases; plan one with `/gsd:plan-phase`".into()
+                "`.planning/phases` holds no phases; plan one with `planwave run --goal TEXT` or `/gsd:plan-phase`"
+                    .into()
             }
             Self::NoSuchPhase { current, .. } => format!("the current phases are {}", text::list(current)),
-            Self::Unplanned(number) => format!("plan it with `/gsd:plan-phase {number}`"),
+            Self::Unplanned(number) => {
+                format!("plan it with `/gsd:plan-phase {number}` or `planwave plan-phase {number}`")
+            }
             Self::AmbiguousPhase { .. } => "name one by its path".into(),
             Self::NotAFolder(_) => "name the folder that holds it; plans that have a summary are skipped".into(),
             Self::OutsideProject { .. } => "choose its project with `-C DIR`".into(),

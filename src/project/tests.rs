@@ -62,7 +62,7 @@ fn a_phase_that_is_not_certain_is_refused_with_the_reason() {
     ]);
     assert!(refusal(&project, "2").contains("v1-phases/02-api`, `.planning/milestones/v2-phases/02-ui`"));
     assert_eq!(refusal(&project, "6"), "there is no phase `6`; the current phases are `08`");
-    assert!(refusal(&project, "9").ends_with("plan it with `/gsd:plan-phase 9`"));
+    assert!(refusal(&project, "9").ends_with("plan it with `/gsd:plan-phase 9` or `planwave plan-phase 9`"));
     assert!(refusal(&project, "08-serch").ends_with("did you mean `08-search`?"));
     assert!(refusal(&project, "serch").ends_with("did you mean `08-search`?"));
     assert!(refusal(&project, ".planning/phases/08-search/08-01-PLAN.md").contains("is a file"));

@@ -193,6 +193,7 @@ impl RunRequest {
         let selection = Selection { wave: self.wave, gaps_only, harness: self.harness.clone(), model };
         let schedule = Schedule::resolve(project, &Roster::load(project), phases, &selection)?;
         match self.wave {
+            Some(_) if schedule.plans.is_empty() => Err(RunError::NoPlans(schedule.phases[0].phase.dir.clone()).into()),
             Some(wave) if !schedule.has_errors() && !schedule.plans.iter().any(|plan| plan.wave == wave) => {
                 let waves = schedule.plans.iter().map(|plan| plan.wave).collect();
                 Err(RunError::NoSuchWave { wave, waves }.into())

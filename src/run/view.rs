@@ -10,7 +10,7 @@ use super::attention::{self, Attention, Proof};
 use super::spending::{self, PurposeSpending};
 use crate::event::{
     AgentRun, Branch, CheckRun, Commit, Evidence, FailureCause, Finding, PhaseRecord, PhaseState, PlanRecord, Purpose,
-    Question, RunId, RunState, Score, State, TaskRecord, Usage, Verdict,
+    Question, RunCommand, RunId, RunState, Score, State, TaskRecord, Usage, Verdict,
 };
 use crate::plan::PlanId;
 use crate::store::StoredRun;
@@ -23,6 +23,8 @@ pub(crate) struct RunView {
     pub state: RunState,
     /// The command that continues it.
     pub command: String,
+    #[serde(skip)]
+    pub started_by: RunCommand,
     /// Where its work lands.
     pub branch: Branch,
     #[schema(value_type = String)]
@@ -167,6 +169,7 @@ impl RunView {
         Self {
             state,
             command: run.command(),
+            started_by: run.started_by,
             run: run.id,
             branch: run.target,
             started: run.started,
@@ -193,7 +196,13 @@ impl RunView {
             [first, .., last] => format!("Phases {} to {}", first.phase, last.phase),
             phases => phases.iter().map(|phase| format!("Phase {}", phase.phase)).collect(),
         };
+        if self.plans.is_empty() {
+            return format!("{phases} {}: no plans yet", self.state);
+        }
         let state = match self.state {
+            RunState::Done if self.started_by == RunCommand::PlanPhase => {
+                return format!("{phases} is planned: {} to run", Count(count(State::Pending), "plan"));
+            }
             RunState::Done if self.phases.iter().any(|phase| phase.state != PhaseState::Passed) => {
                 "is partly done".into()
             }

@@ -86,7 +86,11 @@ impl Planned<'_> {
         let Some(new) = self.new_phase.as_ref().filter(|_| roadmap.get(&self.phase.number).is_none()) else { return };
         let title = format!("Phase {}: {}", self.number(), NewPhase::name_for(new.goal));
         let own_box = format!("- [ ] **{title}**");
-        let section = format!("\n### {title}\n**Goal**: {}\n**Depends on**: Nothing\n**Plans**: TBD", new.goal());
+        // As a criterion, the user's own words are verified, and not only what the planner made of them.
+        let goal = new.goal();
+        let section = format!(
+            "\n### {title}\n**Goal**: {goal}\n**Depends on**: Nothing\n**Success Criteria**:\n  1. {goal}\n**Plans**: TBD"
+        );
         let last_box = roadmap.current().filter_map(|listed| listed.lines.own_box).max();
         let details = roadmap.current().flat_map(|listed| listed.lines.details.iter().copied());
         let last_detail = details.filter(|&line| !document.lines[line].text.is_empty()).max();

@@ -49,7 +49,12 @@ impl Planner<'_> {
                     place.lay_out(&planning.draft)?;
                     (!run.halt.stop.is_raised()).then(|| rules::after_validation(&planning, &found))
                 }
-                PlanningStage::Checking => calls.check(&planning, place)?,
+                PlanningStage::Checking => {
+                    let event = calls.check(&planning, place)?;
+                    // A harness's read-only mode can leak, and the planner must not inherit what the checker wrote.
+                    event.iter().try_for_each(|_| place.lay_out(&planning.draft))?;
+                    event
+                }
                 PlanningStage::Landing => {
                     landing::land(run, phase, &planning, place)?;
                     self.record(PlanningEvent::Landed { guesses: draft::guesses(&planning.draft) })?;

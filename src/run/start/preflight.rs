@@ -75,7 +75,7 @@ impl Preflight<'_> {
             }
             _ => {}
         }
-        if setup.only_plans && first.plans.is_empty() {
+        if !self.request.phase.is_empty() && first.plans.is_empty() {
             let early = stretch::unfinished_needs(self.project, first);
             warnings.extend(
                 early

@@ -178,3 +178,29 @@ fn a_command_harness_plans_only_when_it_is_named() {
     sandbox.run(&["plan-phase", "7"]).exits(2).says("no phase `7`");
     assert!(sandbox.calls().is_empty());
 }
+
+#[test]
+fn what_a_checker_writes_never_reaches_the_plans() {
+    let sandbox = shop(&format!(
+        "case $CALL in
+        check-plans-01-1) echo Leaked. >> {FIRST}; plan 02; {OBJECTION}; exit ;;
+        plan-01-2) echo Mended. >> {FIRST}; exit ;;
+        esac"
+    ));
+    sandbox.run(&["plan-phase", "1"]).exits(0).says("Phase 01 is planned: 1 plan to run");
+    assert!(sandbox.read(FIRST).ends_with("</task>\nMended.\n"), "{}", sandbox.read(FIRST));
+}
+
+#[test]
+fn a_draft_is_read_however_its_files_were_saved() {
+    let resave = r#"{ printf '\357\273\277'; sed 's/$/\r/' "$FILE"; } > "$OUT/saved" && cp "$OUT/saved" "$FILE""#;
+    let sandbox = shop(&format!(
+        "{ONE_GAP}
+        case $CALL in plan-01-1) N=01 ;; plan-gaps-01-1) N=02 ;; *) N= ;; esac
+        [ \"$N\" ] && plan $N '' 'requirements: [SHOP-01]' '<assumptions>\n- No guests\n</assumptions>' &&
+        FILE=$PLANWAVE_PLAN_DIR/01-$N-PLAN.md && {resave} && exit"
+    ));
+    let run = sandbox.run(&["run", "1", "--json"]).exits(0).json();
+    assert_eq!(run["phases"][0]["guesses"], serde_json::json!(["01-01: No guests", "01-02: No guests"]));
+    assert_holds(&sandbox.read(FIRST.replace("01-01", "01-02")), &["\ngap_closure: true"]);
+}

@@ -2,6 +2,7 @@
 
 mod drafts;
 mod kills;
+mod real_clis;
 mod roadmap;
 
 use crate::support::Sandbox;

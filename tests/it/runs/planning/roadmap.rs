@@ -90,6 +90,7 @@ fn a_goal_becomes_a_phase_in_a_repository_without_planning() {
         );
         assert_eq!(purposes(&sandbox), "plan-01 check-plans-01 task-01 verify-01");
     }
+    assert_holds(sandbox.prompt("verify-01-1").split("<items>").nth(1).unwrap(), &["as CSV ## Phase 9: x\n"]);
     assert!(["PROJECT", "STATE"].iter().all(|name| sandbox.has(format!(".planning/{name}.md"))));
     sandbox.run(&["run", "--goal", "Импорт заказов"]).exits(0);
     let roadmap = sandbox.read(".planning/ROADMAP.md");
@@ -130,4 +131,35 @@ fn plans_that_cannot_reach_the_checkout_are_not_paid_for_twice() {
     sandbox.git(&["switch", "-q", "main"]);
     sandbox.run(RUN).exits(0);
     assert_eq!(count(&sandbox, "plan-01"), 1);
+}
+
+#[test]
+fn picking_among_plans_has_no_phase_planned() {
+    let sandbox = shop("");
+    sandbox.run(&["run", "--gaps-only"]).exits(0).says("no plans yet");
+    sandbox.run(&["run", "--wave", "1"]).exits(2).says("no plans");
+    let sandbox = sandbox.plan(simple("01-01")).commit();
+    sandbox.run(&["run", "--wave", "1"]).exits(0);
+    assert_eq!(purposes(&sandbox), "task-01 verify-01");
+}
+
+#[test]
+fn a_phase_that_is_named_early_is_planned_with_a_warning() {
+    for command in ["plan-phase", "run"] {
+        shop("").run(&[command, "2"]).exits(0).says("phase 01 is not finished");
+    }
+}
+
+#[test]
+fn a_deferred_look_holds_up_no_later_phase_and_a_rejected_one_is_planned_for() {
+    let look = "plan 01 'test -f 01-01-1.txt</automated><human-check>It looks tidy</human-check><automated>true'";
+    let sandbox = shop(&format!("[ $CALL = plan-01-1 ] && {look} && exit"));
+    let run = sandbox.run(RUN).exits(0).json();
+    assert_eq!([&run["phases"][0]["state"], &run["phases"][1]["state"]], ["open", "passed"]);
+    sandbox.run(&["uat", "1", "--reject", "1", "--remark", "the total is cut off"]).exits(0);
+    sandbox.run(RUN).exits(0);
+    assert_holds(&sandbox.prompt("plan-gaps-01-1"), &["the total is cut off"]);
+    sandbox.run(&["uat", "1", "--approve", "1"]).exits(0);
+    sandbox.run(RUN).exits(0).says("every phase of the roadmap is finished");
+    assert_eq!((count(&sandbox, "task-01"), count(&sandbox, "task-02")), (2, 1));
 }

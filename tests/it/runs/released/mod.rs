@@ -58,7 +58,10 @@ fn first_loss(key: &str, then: &Value, now: &Value, same: fn(&str, &Value, &Valu
         }),
         (Value::Array(then), Value::Array(now)) => {
             let mut rest = now.iter();
-            let (index, lost) = then.iter().enumerate().find(|(_, then)| !rest.any(|now| first_loss(key, then, now, same).is_none()))?;
+            let (index, lost) = then
+                .iter()
+                .enumerate()
+                .find(|(_, then)| !rest.any(|now| first_loss(key, then, now, same).is_none()))?;
             let nearest = now.get(index).and_then(|now| first_loss(key, lost, now, same)).unwrap_or_default();
             Some(format!("[{index}]{nearest}; no item holds {lost}"))
         }

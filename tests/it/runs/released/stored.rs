@@ -31,8 +31,10 @@ fn finish(name: &str, flags: &[&str]) -> Vec<String> {
     for task in ["01-01-1", "01-02-1", "01-02-2", "01-03-1"] {
         assert_eq!(sandbox.git(&["show", &format!("HEAD:{task}.txt")]), task);
     }
-    let version: u32 =
-        Connection::open(sandbox.root.join(DATABASE)).unwrap().pragma_query_value(None, "user_version", |row| row.get(0)).unwrap();
+    let version: u32 = Connection::open(sandbox.root.join(DATABASE))
+        .unwrap()
+        .pragma_query_value(None, "user_version", |row| row.get(0))
+        .unwrap();
     assert!(version > 1, "the release would misread the new events instead of refusing them");
     sandbox.calls()
 }
@@ -83,7 +85,8 @@ fn dump(sandbox: &Sandbox, name: &str) {
     };
     let mut lines = column("SELECT sql || ';' FROM sqlite_master WHERE sql NOT NULL");
     for table in column("SELECT name FROM sqlite_master WHERE type = 'table'") {
-        let values = column(&format!("SELECT 'quote(' || name || ')' FROM pragma_table_info('{table}')")).join(" || ', ' || ");
+        let values =
+            column(&format!("SELECT 'quote(' || name || ')' FROM pragma_table_info('{table}')")).join(" || ', ' || ");
         lines.extend(column(&format!("SELECT 'INSERT INTO {table} VALUES (' || {values} || ');' FROM {table}")));
     }
     write("sql", &(lines.join("\n") + "\nPRAGMA user_version = 1;\n"));
