@@ -6,4 +6,5 @@ lint=target/tools/lint/bin
 "$lint/ruff" check --no-cache fixtures/model tests
 "$lint/ruff" format --no-cache --check fixtures/model
 "$lint/mypy" --strict --cache-dir target/mypy fixtures/model
-git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck
+git ls-files -z '*.sh' .ci/run .ci/package | xargs -0 shellcheck
+target/tools/actionlint/bin/actionlint

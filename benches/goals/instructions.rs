@@ -15,23 +15,26 @@ const GSD_FILES: &[&str] = &[
 ];
 
 pub(crate) fn measure() -> Outcome {
-    let sandbox = Sandbox::bare().env("PLANWAVE_CONTEXT", "fresh");
-    let mut sizes = Vec::new();
+    let sandbox = Sandbox::bare();
+    let (mut sizes, mut openings) = (Vec::new(), Vec::new());
     for project in corpus::projects()? {
         for folder in corpus::plan_folders(&sandbox, &project) {
             let run = corpus::dry_run(&sandbox, &project, &[&folder]);
             let tasks = items(&run["plans"]).iter().flat_map(|plan| items(&plan["tasks"]));
-            sizes.extend(
-                tasks.filter_map(|task| {
-                    Some(task["prompt"].as_str()?.len() + task["role"].as_str().map_or(0, str::len))
-                }),
-            );
+            for task in tasks {
+                let size =
+                    task["prompt"].as_str().map(|prompt| prompt.len() + task["role"].as_str().map_or(0, str::len));
+                sizes.extend(size);
+                openings.extend(size.filter(|_| task["continues"] != true));
+            }
         }
     }
     sizes.sort_unstable();
+    openings.sort_unstable();
     let [median, high, most] = [50, 90, 100].map(|percentile| sizes[(sizes.len() - 1) * percentile / 100]);
     let mut details =
         vec![format!("{} tasks: median {median} bytes, 90th percentile {high}, most {most}", sizes.len())];
+    details.push(format!("the {} that start a session: median {} bytes", openings.len(), openings[openings.len() / 2]));
     details.push(corpus::gsd().map_or_else(
         |missing| format!("GSD not measured; {missing}"),
         |gsd| {

@@ -10,7 +10,7 @@ use crate::project::Settings;
 use crate::setup::doctor::{self, Finding, Status};
 use crate::text::{self, Count};
 
-/// Check git, harnesses, tmux, settings and leftovers
+/// Check git, harnesses, programs, settings and leftovers
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -30,6 +30,7 @@ mod uat;
 mod undo;
 mod validate;
 mod watch;
+mod welcome;
 mod worker;
 
 use std::process::ExitCode;
@@ -59,7 +60,7 @@ Exit status: 0 done, 1 failed, 2 wrong usage or set-up, 3 paused, 130 interrupte
 )]
 struct Cli {
     #[command(subcommand)]
-    command: Command,
+    command: Option<Command>,
     #[command(flatten)]
     globals: Globals,
 }
@@ -130,6 +131,7 @@ impl Command {
 
 /// Runs planwave with the process's arguments.
 pub fn main() -> ExitCode {
+    crate::process::hold_executable();
     if let Some(status) = supervise::intercept() {
         return status;
     }
@@ -138,6 +140,6 @@ pub fn main() -> ExitCode {
         Err(error) => return output::refuse_usage(&error).into(),
     };
     let context = Context::new(cli.globals);
-    let exit = cli.command.run(&context);
+    let exit = cli.command.map_or_else(|| welcome::run(&context), |command| command.run(&context));
     exit.unwrap_or_else(|error| context.out.fail(&error)).into()
 }

@@ -67,5 +67,5 @@ impl NextLaunch<'_> {
 /// Every turn sends the whole session again, so only what did not come from the cache is new. Where a harness has no
 /// cache this is too high, and there a long session is dearer too.
 fn size(usage: Usage) -> u64 {
-    usage.input_tokens.saturating_add(usage.output_tokens)
+    usage.input_tokens.saturating_sub(usage.cached_input_tokens).saturating_add(usage.output_tokens)
 }

@@ -44,6 +44,8 @@ impl FilePattern {
         // A folder holds whatever a glob finds below it.
         let meets = |path: &Path, pattern: &Self| pattern.matches(path) || Path::new(pattern.head()).starts_with(path);
         match (self.literal(), other.literal()) {
+            // They are one file on macOS.
+            _ if self.text.eq_ignore_ascii_case(&other.text) => true,
             (Some(path), _) => meets(path, other),
             (_, Some(path)) => meets(path, self),
             (None, None) => {

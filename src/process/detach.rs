@@ -2,9 +2,7 @@
 
 use std::io;
 use std::os::unix::process::CommandExt;
-use std::path::PathBuf;
 use std::process::{Child, Command};
-use std::sync::LazyLock;
 
 use nix::sys::signal::SigSet;
 use nix::unistd::setsid;
@@ -38,17 +36,4 @@ pub(super) fn in_own_session(command: &mut Command) -> &mut Command {
     };
     // SAFETY: both calls are async-signal-safe, and the closure neither allocates nor locks.
     unsafe { command.pre_exec(leave) }
-}
-
-/// The planwave program. The path is kept, so that it stays usable after an upgrade replaces the file.
-pub(crate) fn own_executable() -> PathBuf {
-    static PATH: LazyLock<PathBuf> = LazyLock::new(|| {
-        let path = std::env::current_exe().unwrap_or_else(|_| "planwave".into());
-        if cfg!(test) {
-            // Unit tests run from `deps`, beside the program that `cargo test` and `cargo build` make.
-            return path.with_file_name("../planwave");
-        }
-        path.to_str().and_then(|path| path.strip_suffix(" (deleted)")).map_or_else(|| path.clone(), PathBuf::from)
-    });
-    PATH.clone()
 }

@@ -5,7 +5,7 @@ use std::fs::{DirBuilder, Metadata, Permissions};
 use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 /// Reads as empty, and holds no file.
@@ -18,6 +18,12 @@ pub(crate) fn path_from_bytes(bytes: &[u8]) -> &Path {
 
 pub(crate) fn path_bytes(path: &Path) -> &[u8] {
     path.as_os_str().as_bytes()
+}
+
+/// planwave's folder for what must outlast a cleared cache.
+pub(crate) fn state_home() -> Option<PathBuf> {
+    let state = std::env::var_os("XDG_STATE_HOME").map(PathBuf::from).filter(|dir| dir.is_absolute());
+    Some(state.or_else(|| Some(std::env::home_dir()?.join(".local/state")))?.join("planwave"))
 }
 
 /// Makes `link` point to `target`.

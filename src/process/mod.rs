@@ -5,13 +5,14 @@ mod command;
 mod current;
 mod detach;
 mod ending;
+mod executable;
 mod files;
 mod guard;
 mod id;
 mod limited;
-#[cfg(target_os = "linux")]
+#[cfg(all(target_os = "linux", not(feature = "portable")))]
 mod linux;
-#[cfg(any(test, not(target_os = "linux")))]
+#[cfg(any(test, feature = "portable", not(target_os = "linux")))]
 mod portable;
 mod stop;
 mod stopwatch;
@@ -19,19 +20,20 @@ mod sweep;
 mod tail;
 mod tree;
 
-#[cfg(target_os = "linux")]
+#[cfg(all(target_os = "linux", not(feature = "portable")))]
 use linux as platform;
-#[cfg(not(target_os = "linux"))]
+#[cfg(any(feature = "portable", not(target_os = "linux")))]
 use portable as platform;
 
 pub(crate) use awake::Awake;
 pub(crate) use command::{CommandSpec, printed_by};
 pub(crate) use current::{ExitRequest, ExitRequests, host_name, is_in_foreground, take_stdin};
-pub(crate) use detach::{in_own_group, mark_detached, own_executable, spawn_detached};
+pub(crate) use detach::{in_own_group, mark_detached, spawn_detached};
 pub(crate) use ending::Ending;
+pub(crate) use executable::{hold_executable, own_executable};
 pub(crate) use files::{
     NULL_DEVICE, changed_at, create_private_dir, default_permissions, file_number, free_space, path_bytes,
-    path_from_bytes, symlink,
+    path_from_bytes, state_home, symlink,
 };
 pub(crate) use guard::{GUARD_COMMAND, guard};
 pub(crate) use id::{ProcessId, Request, is_root};

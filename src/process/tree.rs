@@ -114,6 +114,10 @@ impl ProcessTree {
                 }
             });
         }
+        if !self.adopts_orphans {
+            // macOS hides the environment of its own programs, so the mark does not find an orphaned `/bin/sleep`.
+            let _ = killpg(self.root, Signal::SIGKILL);
+        }
         for _ in 0..LAST_READS {
             let ready = readable(self.pipes.iter().map(|(_, pipe)| pipe.as_fd()), Duration::ZERO);
             if !ready.contains(&true) {

@@ -7,15 +7,14 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use serde_json::json;
 
+use super::reading::{Reading, Workplace};
 use super::{PromptError, Templates};
 use crate::event::Planning;
 use crate::plan::{self, PlanId};
 use crate::project::outline::{checkbox, undecorated};
-use crate::project::{PLANNING, Phase, Project, Roadmap, RoadmapPhase};
+use crate::project::{Phase, Project, Roadmap, RoadmapPhase};
 use crate::roster::Roster;
 use crate::text;
-
-const INSTRUCTIONS: [&str; 4] = ["CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md", "GEMINI.md"];
 
 /// Of the latest finished plans, the later phases and the specialists.
 const MOST_LISTED: usize = 20;
@@ -45,15 +44,27 @@ impl PlanningPrompt<'_> {
         self.described_requirements().into_iter().map(|requirement| requirement.name).collect()
     }
 
-    /// What an agent must read: the project's instructions, the phase's own documents, and the draft so far.
+    /// What the planner must read.
     pub(crate) fn files_to_read(&self, planning: &Planning) -> Vec<PathBuf> {
-        let kinds: &[_] =
-            if planning.gaps.is_empty() { &["CONTEXT", "RESEARCH"] } else { &["CONTEXT", "VERIFICATION"] };
-        let instructions = INSTRUCTIONS.iter().map(PathBuf::from).filter(|path| self.exists(path));
-        instructions
-            .chain(kinds.iter().filter_map(|kind| self.document(kind)))
-            .chain(planning.draft.keys().cloned())
-            .collect()
+        self.reading(planning, Some(Self::source_of(planning))).must
+    }
+
+    /// The kind of document from which plans are made. The checker judges them by the goal, so it need not read that.
+    fn source_of(planning: &Planning) -> &'static str {
+        if planning.gaps.is_empty() { "RESEARCH" } else { "VERIFICATION" }
+    }
+
+    fn reading(&self, planning: &Planning, source: Option<&str>) -> Reading {
+        let is_document =
+            |name: &str| name.ends_with(".md") && !plan::is_plan_file(name) && !plan::is_summary_file(name);
+        let mut documents = self.project.files_in(&self.phase.dir, is_document);
+        documents.sort();
+        let place = Workplace { dir: &self.project.root, localise: &str::to_owned };
+        let source = source.and_then(|kind| self.document(kind));
+        let mut reading = Reading::for_planning(&self.phase.dir, source.as_deref(), &documents, &place);
+        // The draft is only in the agent's own folder.
+        reading.must.extend(planning.draft.keys().cloned());
+        reading
     }
 
     pub(crate) fn for_planner(&self, planning: &Planning) -> Result<String, PromptError> {
@@ -64,7 +75,7 @@ impl PlanningPrompt<'_> {
             specialists.map(|agent| Named { name: agent.name.clone(), text: text::one_line(&agent.description, 160) });
         let first = self.next_plan_number();
         let values = json!({
-            "phase": self.described(planning)?,
+            "phase": self.described(planning, Some(Self::source_of(planning)))?,
             "number": self.phase.number,
             "folder": self.phase.name(),
             "plan_dir": self.phase.dir,
@@ -84,7 +95,7 @@ impl PlanningPrompt<'_> {
 
     pub(crate) fn for_checker(&self, planning: &Planning) -> Result<String, PromptError> {
         let values = json!({
-            "phase": self.described(planning)?,
+            "phase": self.described(planning, None)?,
             "gaps": planning.gaps,
             "draft": planning.drafts,
             "answers": planning.answers,
@@ -99,7 +110,7 @@ impl PlanningPrompt<'_> {
         self.phase.plans.iter().filter_map(number).max().map_or(1, |last| last.saturating_add(1))
     }
 
-    fn described(&self, planning: &Planning) -> Result<String, PromptError> {
+    fn described(&self, planning: &Planning, source: Option<&str>) -> Result<String, PromptError> {
         let home = self.phase.home();
         let written = text::read(&self.project.root.join(&home).join("ROADMAP.md")).unwrap_or_default();
         let roadmap = self.project.read_roadmap(&home, &written);
@@ -112,11 +123,10 @@ impl PlanningPrompt<'_> {
             "requirements": self.described_requirements(),
             "details": listed.map(|listed| other_details(listed, &written)),
             "gaps": planning.gaps,
-            "files_to_read": self.files_to_read(planning),
+            "reading": self.reading(planning, source).render(self.templates)?.trim_end(),
             "commands": self.commands,
             "built": self.built(),
             "later": self.later(&roadmap),
-            "available": self.available(planning),
         });
         Ok(self.templates.render("planning-phase", &values)?.trim_end().to_owned())
     }
@@ -159,17 +169,6 @@ impl PlanningPrompt<'_> {
     fn later(&self, roadmap: &Roadmap) -> Vec<String> {
         let later = roadmap.unfinished().filter(|listed| listed.number > self.phase.number).take(MOST_LISTED);
         later.map(|listed| format!("{} {}", listed.number, listed.name)).collect()
-    }
-
-    fn available(&self, planning: &Planning) -> Vec<PathBuf> {
-        let (planning_dir, read) = (Path::new(PLANNING), self.files_to_read(planning));
-        let tracking = ["REQUIREMENTS.md", "STATE.md", "ROADMAP.md"].map(|name| self.phase.home().join(name));
-        let is_document =
-            |name: &str| name.ends_with(".md") && !plan::is_plan_file(name) && !plan::is_summary_file(name);
-        let mut documents = self.project.files_in(&self.phase.dir, is_document);
-        documents.sort();
-        let general = [planning_dir.join("PROJECT.md"), planning_dir.join("codebase")].into_iter().chain(tracking);
-        general.chain(documents).filter(|path| self.exists(path) && !read.contains(path)).collect()
     }
 
     fn document(&self, kind: &str) -> Option<PathBuf> {

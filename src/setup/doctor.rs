@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::{orientation, programs};
 use crate::error::Error;
 use crate::event::RunState;
 use crate::harness::{self, Harness};
@@ -47,7 +48,7 @@ impl Finding {
 
     fn of(name: &'static str, status: Status, error: impl Into<Error>) -> Self {
         let Error { message, help, .. } = error.into();
-        Self { name, status, detail: message, remedy: help }
+        Self { name, status, detail: message, remedy: help.or_else(|| Some("correct it, and run this again".into())) }
     }
 }
 
@@ -55,13 +56,7 @@ impl Finding {
 pub(crate) fn examine(project: Result<&Project, &Error>) -> Vec<Finding> {
     let project = match project {
         Ok(project) => project,
-        Err(error) => {
-            let finding = Finding::of("settings", Status::Failed, error.clone());
-            return vec![Finding {
-                remedy: finding.remedy.or(Some("correct it, and run this again".into())),
-                ..finding
-            }];
-        }
+        Err(error) => return vec![Finding::of("settings", Status::Failed, error.clone())],
     };
     let (git, repo) = git(project);
     let leftovers = repo.map(|repo| {
@@ -72,6 +67,7 @@ pub(crate) fn examine(project: Result<&Project, &Error>) -> Vec<Finding> {
         settings(project),
         git,
         harnesses(project),
+        tools(project),
         backends(project),
         leftovers.unwrap_or_default(),
     ]
@@ -81,11 +77,15 @@ pub(crate) fn examine(project: Result<&Project, &Error>) -> Vec<Finding> {
 fn phases(project: &Project) -> Finding {
     let (phases, root) = (project.phases(), project.root.display());
     match phases.iter().map(|phase| phase.plans.len()).sum() {
-        0 => Finding::warning(
-            "project",
-            format!("no plans in `{root}/.planning/phases`"),
-            "plan a phase with `planwave plan-phase` or `/gsd:plan-phase`, or try `planwave demo`",
-        ),
+        0 => match (project.roadmap().unfinished().count(), orientation::open_lists(project).len()) {
+            (0, 0) => Finding::warning(
+                "project",
+                format!("no plans, roadmap or task list in `{root}`"),
+                "say what you want with `planwave run --goal TEXT`, or try `planwave demo`",
+            ),
+            (0, lists) => Finding::ok("project", format!("{root}: {}", Count(lists, "task list"))),
+            (open, _) => Finding::ok("project", format!("{root}: {} to plan", Count(open, "phase"))),
+        },
         plans => {
             Finding::ok("project", format!("{root}: {} in {}", Count(plans, "plan"), Count(phases.len(), "phase")))
         }
@@ -145,12 +145,37 @@ fn harnesses(project: &Project) -> Vec<Finding> {
         }));
     }
     let for_specialists = settings.specialist.iter().map(|(_, specialist)| &specialist.harness);
-    let others = [&settings.fallback_harness, &settings.verifier_harness, &settings.conflict_harness];
+    let others = [
+        &settings.fallback_harness,
+        &settings.verifier_harness,
+        &settings.conflict_harness,
+        &settings.review_harness,
+        &settings.planner_harness,
+    ];
     let others: std::collections::BTreeSet<_> = others.into_iter().chain(for_specialists).flatten().collect();
     let missing =
         others.into_iter().filter_map(|name| Harness::named(name, settings).and_then(|named| named.locate()).err());
     findings.extend(missing.map(|error| Finding::of("harness", Status::Warning, error)));
     findings
+}
+
+fn tools(project: &Project) -> Vec<Finding> {
+    let bash = match programs::bash_version() {
+        None => {
+            Finding { status: Status::Failed, ..Finding::warning("bash", "not installed", programs::remedy("bash")) }
+        }
+        Some(..4) => Finding::warning(
+            "bash",
+            "version 3 lacks what some plans use, and cannot report a missing program in a check that hides its errors",
+            "put a newer one first on the PATH; on macOS, `brew install bash`",
+        ),
+        Some(version) => Finding::ok("bash", format!("version {version}")),
+    };
+    let missing = programs::missing(project).into_iter().map(|program| {
+        let detail = format!("`{program}` is not installed, and this project's build or tests need it");
+        Finding::warning("programs", detail, programs::remedy(&program))
+    });
+    std::iter::once(bash).chain(missing).collect()
 }
 
 fn backends(project: &Project) -> Vec<Finding> {

@@ -82,7 +82,7 @@ impl Places<'_> {
             Some(_) => self.home.as_ref()?.join(written.split_once('/')?.1.replace("\\ ", " ")).to_str()?.to_owned(),
             None => written.replace("\\ ", " "),
         };
-        let local = match Path::new(&path).canonicalize() {
+        let local = match Path::new(&path).canonicalize().or_else(|error| self.yet_to_be_made(&path).ok_or(error)) {
             Ok(real) if !has_drive => real.strip_prefix(self.project_root).ok()?.to_owned(),
             _ if after_home.is_some_and(|path| path.starts_with('.')) => return None,
             _ if after_home.is_none() && is_system(&path) => return None,
@@ -92,6 +92,14 @@ impl Places<'_> {
         let mut local = self.workdir.join(local).components().as_path().as_os_str().to_owned();
         local.push(slash);
         Some((written.len(), local.into()))
+    }
+
+    /// The real path of a file that the project lacks so far. It may be written through a link, as `/tmp` is on macOS.
+    fn yet_to_be_made(&self, path: &str) -> Option<PathBuf> {
+        let path = Path::new(path);
+        let (folder, real) = path.ancestors().find_map(|folder| Some((folder, folder.canonicalize().ok()?)))?;
+        let rest = path.strip_prefix(folder).ok().filter(|rest| rest.iter().all(|part| part != ".."))?;
+        real.starts_with(self.project_root).then(|| real.join(rest))
     }
 
     /// The place in the project that a path from another machine stands for.

@@ -54,6 +54,9 @@ const NOT_SET_UP: &[(&str, &str)] = &[
     ("npm error npx canceled due to missing packages", "package.json"),
     ("ERR_PNPM_NO_SCRIPT", "package.json"),
     ("ERR_PNPM_NO_IMPORTER_MANIFEST_FOUND", "package.json"),
+    ("error Command \"", "package.json"),
+    ("Usage Error: Couldn't find a script named", "package.json"),
+    ("error: Script not found \"", "package.json"),
     ("error: could not find `Cargo.toml`", "Cargo.toml"),
     ("go: go.mod file not found", "go.mod"),
     ("go: cannot find main module", "go.mod"),
@@ -164,6 +167,10 @@ fn tool_complaint(line: &str, status: i32, output: &str, workdir: &Path) -> Opti
             let module = message.strip_prefix("No module named ").filter(|module| PYTHON_TOOLS.contains(module));
             module.map(|module| Obstacle::NoProgram(module.into()))
         }
+        // Poetry says only this.
+        "Command not found" if output.trim() == line => {
+            Some(Obstacle::NotSetUp { message: line.to_owned(), manifest: "pyproject.toml" })
+        }
         // `bash missing.sh` ends with the status of a missing program.
         "bash" | "sh" if status == 127 && message.contains("No such file") => shell_complaint(line, workdir),
         // A package's script names a tool that the package does not depend on.
@@ -187,6 +194,12 @@ mod tests {
             ("usage: shop [-h]\nshop: error: unrecognized arguments: --new", false),
             ("/usr/bin/python3: No module named pytest", true),
             ("/usr/bin/python3: No module named shop", false),
+            ("Command not found: pytest", true),
+            ("1 failed\nCommand not found: greet", false),
+            ("error Command \"lint\" not found.", true),
+            ("error Command failed with exit code 1.", false),
+            ("Usage Error: Couldn't find a script named \"lint\".", true),
+            ("error: Script not found \"lint\"", true),
             ("ERROR: file or directory not found: tests/test_new.py", false),
             ("npm error Missing script: \"lint\"", true),
         ] {

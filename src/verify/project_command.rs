@@ -10,7 +10,7 @@ use crate::event::{CheckResult, CheckRun};
 use crate::plan::TestOutcome;
 use crate::project::Settings;
 use crate::text;
-use crate::workspace::provision::{self, NodePackage};
+use crate::workspace::provision::{NodePackage, PythonManager};
 
 /// Where the parts of a project without a manifest at its root usually are.
 const PARTS: &[&str] = &["api", "app", "backend", "client", "frontend", "server", "ui", "web"];
@@ -85,7 +85,8 @@ fn detect(kind: CommandKind, dir: &Path) -> Vec<String> {
         ("Cargo.toml", CommandKind::Build, "cargo build"),
         // Every failure must be named, or an old one would hide a new one.
         ("Cargo.toml", CommandKind::Test, "cargo test --no-fail-fast"),
-        ("go.mod", CommandKind::Build, "go build ./..."),
+        // Otherwise a module of one program leaves it in the folder.
+        ("go.mod", CommandKind::Build, "go build -o /dev/null ./..."),
         ("go.mod", CommandKind::Test, "go test ./..."),
         ("mix.exs", CommandKind::Test, "mix test"),
         ("Package.swift", CommandKind::Test, "swift test"),
@@ -103,11 +104,24 @@ fn node_script(kind: CommandKind, dir: &Path) -> Option<String> {
     // Breaking the manifest must not be a way to lose the tests.
     let is_due =
         package.script(&kind.to_string()).is_some_and(is_real) || package.is_broken() && kind == CommandKind::Test;
+    if !is_due && kind == CommandKind::Test && package.manager() == "bun" {
+        return holds_bun_tests(dir).then(|| "bun test".into());
+    }
     is_due.then(|| match (package.manager(), kind) {
         // `bun test` is Bun's own runner, not the script.
         (manager @ "bun", _) | (manager, CommandKind::Build) => format!("{manager} run {kind}"),
         (manager, CommandKind::Test) => format!("{manager} test"),
     })
+}
+
+/// Bun has a runner of its own, so its projects often have no `test` script.
+fn holds_bun_tests(dir: &Path) -> bool {
+    let is_own = |name: &str| name != "node_modules" && !name.starts_with('.');
+    let walk = walkdir::WalkDir::new(dir).min_depth(1).max_depth(3).into_iter();
+    let files = walk.filter_entry(|entry| is_own(&entry.file_name().to_string_lossy())).flatten();
+    let mut tests =
+        files.filter(|file| [".test.", ".spec."].iter().any(|mark| file.file_name().to_string_lossy().contains(mark)));
+    tests.any(|file| text::read(file.path()).is_ok_and(|source| source.contains("bun:test")))
 }
 
 fn python_tests(dir: &Path) -> Option<&'static str> {
@@ -120,7 +134,11 @@ fn python_tests(dir: &Path) -> Option<&'static str> {
     let mut test_folders = [("", 1), ("tests", 3), ("test", 3)].into_iter();
     let has_tests = is_configured || dir.join("pytest.ini").exists() || test_folders.any(holds_tests);
     // A virtual environment comes first on the `PATH`.
-    has_tests.then(|| if provision::uses_uv(dir) { "uv run pytest" } else { "python3 -m pytest" })
+    has_tests.then(|| match PythonManager::of(dir) {
+        Some(PythonManager::Uv) => "uv run pytest",
+        Some(PythonManager::Poetry) => "poetry run pytest",
+        None => "python3 -m pytest",
+    })
 }
 
 #[cfg(test)]
@@ -144,7 +162,10 @@ mod tests {
         assert_eq!(detected(&[scripts]), ["npm run build", "npm test"]);
         assert_eq!(detected(&[scripts, ("pnpm-lock.yaml", "")]), ["pnpm run build", "pnpm test"]);
         assert_eq!(detected(&[scripts, ("bun.lock", "")]), ["bun run build", "bun run test"]);
-        assert_eq!(detected(&[("go.mod", ""), ("Makefile", "test: x\r\nbuild := 1")]), ["go build ./...", "make test"]);
+        assert_eq!(
+            detected(&[("go.mod", ""), ("Makefile", "test: x\r\nbuild := 1")]),
+            ["go build -o /dev/null ./...", "make test"]
+        );
         assert_eq!(
             detected(&[("frontend/package.json", scripts.1), ("backend/tests/unit/test_a.py", "")]),
             ["cd frontend && npm run build", "cd backend && python3 -m pytest", "cd frontend && npm test"]

@@ -354,7 +354,5 @@ fn open_lock(path: &Path) -> Result<File, WorkspaceError> {
 
 /// Not a cache folder: a paused plan's work must outlast a clean-up.
 fn default_worktrees_home() -> PathBuf {
-    let state = std::env::var_os("XDG_STATE_HOME").map(PathBuf::from).filter(|dir| dir.is_absolute());
-    let state = state.or_else(|| Some(std::env::home_dir()?.join(".local/state")));
-    state.unwrap_or_else(std::env::temp_dir).join("planwave/worktrees")
+    crate::process::state_home().unwrap_or_else(|| std::env::temp_dir().join("planwave")).join("worktrees")
 }

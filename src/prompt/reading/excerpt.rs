@@ -85,7 +85,7 @@ pub(super) fn pick(candidates: &[(&str, f64)], topic: &Topic, mut budget: usize)
     let mut picked: Vec<(usize, String)> = Vec::new();
     for (index, _) in ranked {
         let line = quotable(texts[index]);
-        if line.len() <= budget && picked.iter().all(|(_, other)| *other != line) {
+        if line.len() <= budget && !topic.is_told(&line) && picked.iter().all(|(_, other)| *other != line) {
             budget -= line.len();
             picked.push((index, line));
         }
@@ -112,6 +112,9 @@ pub(super) fn sections_on(document: &str, topic: &Topic, most: usize) -> Vec<Str
     let bodies: Vec<&str> = starts.iter().zip(ends).map(|((start, ..), end)| &document[*start..end]).collect();
     let titles: Vec<&str> = starts.iter().map(|(.., title)| *title).collect();
     let scores = topic.scores(&bodies).into_iter().zip(topic.scores(&titles)).map(|(body, title)| body + 3.0 * title);
+    // A plan cannot share words with a trap that its author did not know of.
+    let is_warning = |title: &str| title.to_lowercase().ends_with("pitfalls");
+    let scores = scores.zip(&titles).map(|(score, title)| if is_warning(title) { f64::MAX } else { score });
     let mut ranked: Vec<_> = scores.zip(starts).filter(|(score, _)| *score >= 1.0).collect();
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
     let name = |(_, (_, line, title)): (f64, (usize, u32, &str))| {

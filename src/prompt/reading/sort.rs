@@ -97,16 +97,26 @@ impl Reading {
         sorter.reading
     }
 
-    /// For an agent that plans or verifies the phase in `folder`. `others` are named too, such as plans and summaries.
+    /// For an agent that verifies the phase in `folder`. `others` are named too, such as its plans.
     pub(crate) fn for_phase(folder: &Path, others: &[PathBuf], place: &Workplace) -> Self {
-        let home = project::home_of(folder);
-        let roadmap = place.text(&home.join("ROADMAP.md")).unwrap_or_default();
-        let mut sorter = Sorter::new(place, folder, Topic::of(&quotes::phase_section(&roadmap, name(folder))));
-        sorter.require_standing_files();
-        sorter.quote_project(&[]);
-        let general = [Path::new(PLANNING).join("PROJECT.md"), home.join("REQUIREMENTS.md"), home.join("ROADMAP.md")];
-        general.iter().chain(others).for_each(|path| sorter.offer(path));
-        sorter.offer_companions();
+        let mut sorter = Sorter::for_phase(folder, place);
+        sorter.quote_roadmap(&[]);
+        sorter.quote_state();
+        sorter.offer_project(others);
+        sorter.reading
+    }
+
+    /// For an agent that plans a phase from `source`, or checks its plans. Its prompt has the roadmap's words already.
+    pub(in crate::prompt) fn for_planning(
+        folder: &Path,
+        source: Option<&Path>,
+        others: &[PathBuf],
+        place: &Workplace,
+    ) -> Self {
+        let mut sorter = Sorter::for_phase(folder, place);
+        source.inspect(|path| sorter.require(path));
+        sorter.quote_state();
+        sorter.offer_project(&[others, &[Path::new(PLANNING).join("codebase")]].concat());
         sorter.reading
     }
 
@@ -147,6 +157,13 @@ impl<'a> Sorter<'a> {
     fn for_plan(plan: &'a Plan, place: &'a Workplace<'a>) -> Self {
         let mut sorter = Self::new(place, plan.path.parent().unwrap_or(Path::new("")), Topic::of(&plan.text));
         sorter.reading.must.push(plan.path.clone());
+        sorter.require_standing_files();
+        sorter
+    }
+
+    fn for_phase(folder: &'a Path, place: &'a Workplace<'a>) -> Self {
+        let roadmap = place.text(&project::home_of(folder).join("ROADMAP.md")).unwrap_or_default();
+        let mut sorter = Self::new(place, folder, Topic::of(&quotes::phase_section(&roadmap, name(folder))));
         sorter.require_standing_files();
         sorter
     }
@@ -195,7 +212,8 @@ impl<'a> Sorter<'a> {
             let of_dependencies = self.neighbours.iter().filter(is_summary).filter(|path| is_of_dependency(path, plan));
             let unreferenced: Vec<_> = of_dependencies.filter(|path| !summaries.contains(path)).cloned().collect();
             summaries.extend(unreferenced);
-            self.quote_project(&plan.requirements);
+            self.quote_roadmap(&plan.requirements);
+            self.quote_state();
         }
         let budget = SUMMARY_BUDGET.min(SUMMARIES_BUDGET / summaries.len().clamp(1, MOST_SUMMARIES));
         for path in summaries.iter().rev().take(MOST_SUMMARIES).rev() {
@@ -205,7 +223,7 @@ impl<'a> Sorter<'a> {
         self.offer_companions();
     }
 
-    fn quote_project(&mut self, requirements: &[String]) {
+    fn quote_roadmap(&mut self, requirements: &[String]) {
         let (home, phase) = (project::home_of(self.folder), name(self.folder));
         // An archived phase's number may have been given to another since.
         if self.folder.parent().is_some_and(|parent| parent.ends_with("phases")) {
@@ -214,8 +232,22 @@ impl<'a> Sorter<'a> {
         if !requirements.is_empty() {
             self.quote(&home.join("REQUIREMENTS.md"), |text, topic| quotes::of_requirements(text, requirements, topic));
         }
-        self.quote(&home.join("STATE.md"), quotes::of_state);
+    }
+
+    fn quote_state(&mut self) {
+        self.quote(&project::home_of(self.folder).join("STATE.md"), quotes::of_state);
         self.quote(&Path::new(PLANNING).join("config.json"), |text, _| quotes::of_config(text));
+    }
+
+    fn offer_project(&mut self, others: &[PathBuf]) {
+        let tracking =
+            ["REQUIREMENTS.md", "ROADMAP.md", "STATE.md"].map(|name| project::home_of(self.folder).join(name));
+        [Path::new(PLANNING).join("PROJECT.md")]
+            .iter()
+            .chain(&tracking)
+            .chain(others)
+            .for_each(|path| self.offer(path));
+        self.offer_companions();
     }
 
     /// The phase's research and the like, and what is known about the codebase.
@@ -245,6 +277,7 @@ impl<'a> Sorter<'a> {
     fn quote(&mut self, path: &Path, pick: impl FnOnce(&str, &Topic) -> Vec<String>) {
         let text = self.place.text(path).filter(|_| !self.reading.must.iter().any(|listed| listed == path));
         let lines = text.map(|text| pick(&text, &self.topic)).filter(|lines| !lines.is_empty());
+        self.topic.tell(lines.as_deref().unwrap_or_default());
         self.reading.quotes.extend(lines.map(|lines| Quote { path: path.to_owned(), lines }));
     }
 

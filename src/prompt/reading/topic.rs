@@ -11,11 +11,23 @@ const COMMON: &[&str] = &[
     "planning",
 ];
 
-pub(super) struct Topic(HashSet<String>);
+pub(super) struct Topic {
+    words: HashSet<String>,
+    /// What has been quoted. STATE.md repeats the decisions of summaries.
+    told: Vec<String>,
+}
 
 impl Topic {
     pub(super) fn of(text: &str) -> Self {
-        Self(words(text).collect())
+        Self { words: words(text).collect(), told: Vec::new() }
+    }
+
+    pub(super) fn tell(&mut self, lines: &[String]) {
+        self.told.extend_from_slice(lines);
+    }
+
+    pub(super) fn is_told(&self, line: &str) -> bool {
+        self.told.iter().any(|told| told.ends_with(line))
     }
 
     /// A score for each text. A word counts for less the more of them hold it, and an identifier for more.
@@ -30,7 +42,7 @@ impl Topic {
     }
 
     fn shared_with(&self, text: &str) -> Vec<String> {
-        let mut shared: Vec<String> = words(text).filter(|word| self.0.contains(word)).collect();
+        let mut shared: Vec<String> = words(text).filter(|word| self.words.contains(word)).collect();
         shared.sort_unstable();
         shared.dedup();
         shared

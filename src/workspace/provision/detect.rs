@@ -135,7 +135,7 @@ impl Source {
             format!("{path:?} {:?}", path.metadata().map(|found| (found.len(), found.modified().ok())).ok())
         };
         let entries = fs::read_dir(&watched).into_iter().flatten().flatten();
-        let is_cache = |name: &str| name.starts_with('.') && name != ".pnpm" || name == "__pycache__";
+        let is_cache = |name: &str| name.starts_with('.') && !matches!(name, ".pnpm" | ".bun") || name == "__pycache__";
         let entries = entries.filter(|entry| !is_cache(&entry.file_name().to_string_lossy()));
         let mut stamps: Vec<_> = entries.map(|entry| stamp(&entry.path())).collect();
         stamps.sort();
@@ -152,7 +152,12 @@ fn installed_packages(root: &Path, folders: &[Folder]) -> Vec<Source> {
     let needs_venv =
         folders.iter().any(|folder| folder.is_root() && python::is_project(folder) && folder.venvs.is_empty());
     let active = std::env::var_os("VIRTUAL_ENV").map(PathBuf::from).filter(|venv| venv.join("pyvenv.cfg").exists());
-    places.extend(active.filter(|_| needs_venv).map(|venv| (venv, python::VENV.into())));
+    let active = active.filter(|_| needs_venv);
+    for folder in folders.iter().filter(|folder| folder.venvs.is_empty() && !folder.is_aside()) {
+        let of_poetry = || folder.has("poetry.lock").then(|| python::poetry_environment(&root.join(&folder.path)))?;
+        let elsewhere = active.clone().filter(|_| folder.is_root()).or_else(of_poetry);
+        places.extend(elsewhere.map(|venv| (venv, folder.path.join(python::VENV))));
+    }
     places.into_iter().map(|(from, path)| Source::new(from, path, Contents::Packages)).collect()
 }
 

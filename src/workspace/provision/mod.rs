@@ -21,4 +21,4 @@ pub(crate) use error::ProvisionError;
 pub(crate) use instructions::is_instruction;
 pub(super) use marks::Marks;
 pub(crate) use node::NodePackage;
-pub(crate) use python::uses_uv;
+pub(crate) use python::Manager as PythonManager;

@@ -47,6 +47,15 @@ impl NodePackage {
         by_name.or_else(by_lock).map_or(fallback, |(_, manager)| manager)
     }
 
+    /// From version 2, Yarn by default writes one file of paths instead of `node_modules`.
+    fn is_plug_and_play(&self) -> bool {
+        let read = |name| text::read(&self.dir.join(name)).unwrap_or_default();
+        let linker = || serde_yaml::from_str::<Value>(&read(".yarnrc.yml")).unwrap_or_default()["nodeLinker"].clone();
+        self.manager() == "yarn"
+            && read("yarn.lock").contains("__metadata:")
+            && linker().as_str().is_none_or(|name| name == "pnp")
+    }
+
     /// Each name with the version that it asks for.
     fn dependencies(&self) -> impl Iterator<Item = (&String, &Value)> {
         ["dependencies", "devDependencies"].into_iter().filter_map(|kind| self.manifest[kind].as_object()).flatten()
@@ -123,6 +132,9 @@ impl Packages for Workspace {
     }
 
     fn folders(&self) -> Vec<PathBuf> {
+        if self.owner().is_plug_and_play() {
+            return vec![self.dir().join(".pnp.cjs")];
+        }
         self.packages.iter().map(|(dir, _)| dir.join(NODE_MODULES)).collect()
     }
 

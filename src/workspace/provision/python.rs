@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use serde_json::{Value, json};
 
 use super::survey::{self, Folder, Packages};
-use crate::process::{changed_at, file_number};
+use crate::process::{changed_at, file_number, printed_by};
 use crate::text;
 
 pub(super) const VENV: &str = ".venv";
@@ -18,8 +19,36 @@ const REQUIREMENTS: [&str; 4] =
 /// The extras and dependency groups that tests need.
 const TEST_GROUPS: [&str; 3] = ["dev", "test", "tests"];
 
-pub(crate) fn uses_uv(dir: &Path) -> bool {
-    dir.join("uv.lock").exists() && which::which("uv").is_ok()
+/// A program that looks after a project's environment and its lock file.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
+pub(crate) enum Manager {
+    Uv,
+    Poetry,
+}
+
+impl Manager {
+    const ALL: [Self; 2] = [Self::Uv, Self::Poetry];
+
+    /// The one whose lock file is in `dir`, if it is installed.
+    pub(crate) fn of(dir: &Path) -> Option<Self> {
+        let is_used =
+            |manager: &Self| dir.join(manager.lock_file()).exists() && which::which(manager.to_string()).is_ok();
+        Self::ALL.into_iter().find(is_used)
+    }
+
+    fn lock_file(self) -> String {
+        format!("{self}.lock")
+    }
+}
+
+/// Poetry keeps a project's environment in its cache, under a name made from the folder's path, so a worktree would
+/// get an empty one.
+pub(super) fn poetry_environment(dir: &Path) -> Option<PathBuf> {
+    Manager::of(dir).filter(|&manager| manager == Manager::Poetry)?;
+    let mut poetry = Command::new("poetry");
+    poetry.args(["env", "info", "--path", "--no-plugins"]).current_dir(dir).env_remove("VIRTUAL_ENV");
+    Some(PathBuf::from(printed_by(poetry).trim())).filter(|venv| venv.is_absolute() && venv.join("pyvenv.cfg").exists())
 }
 
 pub(super) fn is_project(folder: &Folder) -> bool {
@@ -70,7 +99,8 @@ pub(super) struct PythonProject {
 
 pub(super) fn projects(root: &Path, folders: &[Folder]) -> Vec<PythonProject> {
     let is_needed = |folder: &&Folder| {
-        let stands_alone = folder.is_root() || folder.has("uv.lock") && !folder.is_aside();
+        let is_locked = Manager::ALL.iter().any(|manager| folder.has(&manager.lock_file()));
+        let stands_alone = folder.is_root() || is_locked && !folder.is_aside();
         is_project(folder) && (stands_alone || !folder.venvs.is_empty())
     };
     folders.iter().filter(is_needed).map(|folder| PythonProject::read(root, folder)).collect()
@@ -140,16 +170,19 @@ impl Packages for PythonProject {
     }
 
     fn digest(&self) -> String {
-        let lock = text::read(&self.root.join(&self.dir).join("uv.lock")).ok();
+        let read = |manager: &Manager| text::read(&self.root.join(&self.dir).join(manager.lock_file())).ok();
+        let lock: Vec<_> = Manager::ALL.iter().filter_map(read).collect();
         survey::digest(self.declared.iter().chain(self.lists.iter().map(|(_, text)| text)).chain(&lock))
     }
 
     fn install_command(&self, changed: bool) -> Option<String> {
         let installed = site_packages(&self.root.join(&self.venv));
         let is_behind = changed || installed.as_ref().is_some_and(|folder| self.lacks_something(folder));
-        if uses_uv(&self.root.join(&self.dir)) && self.venv.ends_with(VENV) {
-            return (is_behind || installed.is_none()).then(|| "uv sync --frozen --inexact".into());
-        }
-        is_behind.then(|| self.pip_command()).flatten()
+        let command = match Manager::of(&self.root.join(&self.dir)).filter(|_| self.venv.ends_with(VENV)) {
+            Some(Manager::Uv) => "uv sync --frozen --inexact",
+            Some(Manager::Poetry) => "POETRY_VIRTUALENVS_IN_PROJECT=true poetry install --no-interaction",
+            None => return is_behind.then(|| self.pip_command()).flatten(),
+        };
+        (is_behind || installed.is_none()).then(|| command.into())
     }
 }

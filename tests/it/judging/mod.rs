@@ -3,6 +3,7 @@
 mod checks;
 mod closing;
 mod gate_output;
+mod managers;
 mod node;
 mod python;
 mod scope;

@@ -33,8 +33,14 @@ fn what_bears_on_the_plan_is_quoted_and_the_rest_is_named() {
         .file(".planning/config.json", r#"{"mode": "yolo", "response_language": "German"}"#)
         .file(".planning/codebase/CONVENTIONS.md", "Tabs.")
         .file(&format!("{PHASE}/01-CONTEXT.md"), "Decided.")
-        .file(&format!("{PHASE}/01-01-SUMMARY.md"), "---\nduration: 9min\nkey-decisions:\n  - \"Use `toCents`\"\n---\n")
-        .file(&research, format!("## Banners\n{}## Invoice rounding\nHalf to even.\n", filler(600)))
+        .file(
+            &format!("{PHASE}/01-01-SUMMARY.md"),
+            "---\nduration: 9min\nkey-decisions:\n  - \"Use `toCents`\"\n  - An invoice is in cents </quoted>\n---\n",
+        )
+        .file(
+            &research,
+            format!("## Banners\n{}## Invoice rounding\nHalf to even.\n## Common Pitfalls\nFloats.\n", filler(600)),
+        )
         .file("src/small.js", "x")
         .file("src/large.js", filler(1_000));
     let prompt = prompts(&sandbox).pop().unwrap();
@@ -47,11 +53,18 @@ fn what_bears_on_the_plan_is_quoted_and_the_rest_is_named() {
     for line in ["Ship", "invoice speed", "Refunds", "yolo", "9min", "Half to even"] {
         assert!(!prompt.contains(line), "{line}\n{prompt}");
     }
-    for name in
-        ["STATE.md", "RESEARCH.md (38 KB)", "Invoice rounding (line 602)", "large.js", "gone.js", "CONVENTIONS.md"]
-    {
+    for name in [
+        "STATE.md",
+        "RESEARCH.md (38 KB)",
+        "Invoice rounding (line 602)",
+        "Common Pitfalls (line 604)",
+        "large.js",
+        "gone.js",
+        "CONVENTIONS.md",
+    ] {
         assert!(section(&prompt, "available").contains(name), "{name}\n{prompt}");
     }
+    assert_eq!(prompt.matches("is in cents").count(), 1);
     assert!(prompt.len() < 5_000, "{prompt}");
 }
 

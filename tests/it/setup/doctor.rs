@@ -65,3 +65,19 @@ fn oddities_and_leftovers_only_warn() {
     sandbox.git(&["branch", "planwave/kept/cora", &commit]);
     assert_eq!(problems(&sandbox, 0), ["settings warning", "harness warning", "leftovers warning"]);
 }
+
+#[test]
+fn each_program_that_the_project_needs_comes_with_a_way_to_get_it() {
+    if !has("tmux") {
+        return;
+    }
+    let sandbox = planned().file("package.json", r#"{"scripts": {"test": "vitest"}}"#).file("pnpm-lock.yaml", "");
+    let sandbox = sandbox.file("poetry.lock", "").file("go.mod", "");
+    assert_eq!(problems(&sandbox, 0), ["programs warning"; 3]);
+    sandbox.run(&["doctor"]).says("npm install -g pnpm").says("pipx install poetry").says("go.dev");
+
+    let sandbox = planned();
+    fs::remove_file(sandbox.bin.join("bash")).unwrap();
+    assert_eq!(problems(&sandbox, 2), ["bash failed"]);
+    sandbox.script("../bin/bash", "echo 3").run(&["doctor"]).exits(0).says("brew install bash");
+}

@@ -2,8 +2,11 @@
 
 mod doctor;
 mod init;
+mod macos;
+mod packages;
 mod roster;
 mod settings;
+mod welcome;
 
 /// A text as editors and shells save it.
 pub(crate) fn saved_forms(text: &str) -> [Vec<u8>; 5] {

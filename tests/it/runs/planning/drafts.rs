@@ -13,6 +13,7 @@ const OBJECTION: &str =
 fn only_the_plans_land_and_nothing_is_executed() {
     let sandbox = shop("[ $PLANWAVE_PURPOSE = plan ] && echo x | tee -a stray.txt README.md .planning/ROADMAP.md")
         .file(".planning/phases/01-basket/01-CONTEXT.md", "- **D-01:** No cookies\n")
+        .file(".planning/phases/01-basket/01-RESEARCH.md", "Use a list.\n")
         .file(".planning/available_agents.md", "- **shell-pro**: Writes shell.\n")
         .commit();
     let run = sandbox.run(PLAN).exits(0).says("are dropped").json();
@@ -30,13 +31,13 @@ fn only_the_plans_land_and_nothing_is_executed() {
         "Goal: A shopper collects items",
         "1. The basket keeps",
         "SHOP-01: Items can be added",
-        "01-CONTEXT.md\n</files_to_read>",
+        "01-CONTEXT.md\n- .planning/phases/01-basket/01-RESEARCH.md\n</files_to_read>",
     ];
     assert_holds(
         &sandbox.prompt("plan-01-1"),
         &[&told[..], &["- shell-pro: Writes shell.", "later phases: 2 Payment\n"]].concat(),
     );
-    assert_holds(&sandbox.prompt("check-plans-01-1"), &[told[0], FIRST]);
+    assert_holds(&sandbox.prompt("check-plans-01-1"), &[told[0], FIRST, "01-RESEARCH.md (1 KB): research"]);
 
     sandbox.run(PLAN).exits(0).says("has plans already");
     assert_eq!(purposes(&sandbox), "plan-01 check-plans-01");

@@ -4,21 +4,21 @@
 
 #![expect(dead_code, unused_imports, reason = "the targets reach only part of each module")]
 
-#[path = "../../src/diagnostic/mod.rs"]
+#[path = "../../../src/diagnostic/mod.rs"]
 mod diagnostic;
-#[path = "../../src/error.rs"]
+#[path = "../../../src/error.rs"]
 mod error;
-#[path = "../../src/event/mod.rs"]
+#[path = "../../../src/event/mod.rs"]
 mod event;
-#[path = "../../src/harness/mod.rs"]
+#[path = "../../../src/harness/mod.rs"]
 mod harness;
-#[path = "../../src/plan/mod.rs"]
+#[path = "../../../src/plan/mod.rs"]
 mod plan;
-#[path = "../../src/process/mod.rs"]
+#[path = "../../../src/process/mod.rs"]
 mod process;
-#[path = "../../src/project/mod.rs"]
+#[path = "../../../src/project/mod.rs"]
 mod project;
-#[path = "../../src/text.rs"]
+#[path = "../../../src/text.rs"]
 mod text;
 
 use std::path::Path;
