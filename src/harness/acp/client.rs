@@ -15,6 +15,11 @@ const VERSION: u64 = 1;
 const LOGIN_NEEDED: i64 = -32000;
 const UNKNOWN_METHOD: i64 = -32601;
 
+/// Some agents take a refusal for a person who wants to speak, and end their turn.
+const GO_ON: &str =
+    "That call was refused by a rule, and nobody is here to allow it. Finish without it, and answer as asked.";
+const MOST_REMINDERS: u32 = 5;
+
 /// Which answer is awaited.
 #[derive(Debug, PartialEq, Eq)]
 enum Stage {
@@ -39,14 +44,18 @@ pub(in crate::harness) struct Client {
     session: String,
     choices: VecDeque<Choice>,
     updates: Updates,
+    /// The last request for permission was refused.
+    was_refused: bool,
+    reminders: u32,
     outgoing: String,
 }
 
 impl Client {
     pub(in crate::harness) fn new(turn: Turn) -> Self {
-        let (agent, session, choices, updates, outgoing) = Default::default();
+        let (agent, session, choices, updates, was_refused, reminders, outgoing) = Default::default();
         let stage = Stage::Initializing;
-        let mut client = Self { turn, stage, asked: (0, ""), agent, session, choices, updates, outgoing };
+        let mut client =
+            Self { turn, stage, asked: (0, ""), agent, session, choices, updates, was_refused, reminders, outgoing };
         let info = json!({"name": "planwave", "version": env!("CARGO_PKG_VERSION")});
         let params = json!({"protocolVersion": VERSION, "clientCapabilities": {}, "clientInfo": info});
         client.ask(Stage::Initializing, "initialize", params);
@@ -174,11 +183,16 @@ impl Client {
     }
 
     fn on_stopped(&mut self, result: &Value, seen: &mut Observed) {
+        let broke_off = std::mem::take(&mut self.was_refused) && seen.draft.trim().is_empty();
         updates::end_message(seen);
         updates::read_tokens(&result["usage"], seen);
         let was_cancelled = std::mem::replace(&mut self.stage, Stage::Over) == Stage::Cancelling;
         let problem = match text_of(&result["stopReason"]) {
             _ if was_cancelled => return,
+            "end_turn" | "cancelled" if broke_off && self.reminders < MOST_REMINDERS => {
+                (self.reminders, self.turn.prompt) = (self.reminders + 1, GO_ON.into());
+                return self.choose_or_prompt();
+            }
             "end_turn" => None,
             "max_tokens" => Some("it reached its limit of tokens (`max_tokens`)".into()),
             "max_turn_requests" => Some("it reached its limit of requests (`max_turn_requests`)".into()),
@@ -239,6 +253,7 @@ impl Client {
         updates::end_message(seen);
         let call = self.updates.note_call(&request["toolCall"], seen);
         let allowed = permission::allows(&self.turn, &call.kind, &call.subject);
+        self.was_refused = !allowed;
         if !allowed {
             seen.deny(&call.kind, &call.subject.into());
         }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
+use crate::event::Usage;
 use crate::harness::Observed;
 use crate::harness::json::{count_of, text_of};
 use crate::text;
@@ -86,10 +87,13 @@ pub(super) fn read_tokens(usage: &Value, seen: &mut Observed) {
     let output = count_of(usage, &["outputTokens"]);
     let beside_input = count_of(usage, &["outputTokens", "thoughtTokens"]);
     let input = count_of(usage, &["inputTokens"]).max(count_of(usage, &["totalTokens"]).saturating_sub(beside_input));
-    seen.usage.input_tokens = input;
-    seen.usage.output_tokens = output.max(count_of(usage, &["totalTokens"]).saturating_sub(input));
-    seen.usage.cached_input_tokens = count_of(usage, &["cachedReadTokens"]);
-    seen.usage.cache_write_tokens = count_of(usage, &["cachedWriteTokens"]);
+    seen.usage += Usage {
+        input_tokens: input,
+        cached_input_tokens: count_of(usage, &["cachedReadTokens"]),
+        cache_write_tokens: count_of(usage, &["cachedWriteTokens"]),
+        output_tokens: output.max(count_of(usage, &["totalTokens"]).saturating_sub(input)),
+        cost_usd: None,
+    };
 }
 
 /// The pieces are in the log already.
