@@ -113,7 +113,7 @@ impl Caller {
                 },
             };
             if let CallEnd::Reported(AgentReport { trouble: Some(trouble), .. }) = &end
-                && self.may_back_off(trouble)
+                && trouble.transient
             {
                 end = self.back_off(trouble, area.stop, host)?;
             }
@@ -137,11 +137,6 @@ impl Caller {
                 return Ok(Err(NoAnswer::Silent(reason)));
             }
         }
-    }
-
-    /// Whether work that fell short because of `trouble` goes again without using an attempt.
-    pub(crate) fn may_back_off(&self, trouble: &Trouble) -> bool {
-        trouble.transient
     }
 
     /// Closes the open call, so that the provider is given time to recover.

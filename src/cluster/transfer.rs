@@ -24,7 +24,7 @@ pub(super) fn pack(area: &mut WorkArea, job: &Job, record: &PlanRecord) -> Resul
         area.tree.shelve(&|path| area.is_managed(path))?;
     }
     let mut drafts: Vec<PathBuf> = area.supply.changes().into_iter().map(|change| change.path).collect();
-    let task = record.current_task().and_then(|task| job.plan.plan.tasks.get(task.number as usize - 1));
+    let task = record.task_in_progress().and_then(|task| job.plan.plan.tasks.get(task.number as usize - 1));
     if let Some((task, first)) = task.and_then(|task| Some((task, record.agents_of(task.number).next()?))) {
         // A glob may also cover what was installed, which only the set-up can tell.
         if task.files.iter().any(|file| file.literal().is_none()) {

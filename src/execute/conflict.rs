@@ -65,7 +65,7 @@ impl Resolver<'_, '_> {
     pub(super) fn judge(mut self) -> Flow {
         let (job, run) = (self.log.job, self.log.state().open_agent().expect("the step is about an open call").clone());
         if let Some(trouble) = run.report.and_then(|report| report.trouble) {
-            if !self.caller.may_back_off(&trouble) {
+            if !trouble.transient {
                 return self.give_up(&trouble.what);
             }
             let end = self.caller.back_off(&trouble, self.area.stop, self.log)?;

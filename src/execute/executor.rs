@@ -15,6 +15,7 @@ use crate::agent::{self, Caller};
 use crate::area::{Machine, StrayWatch, TakenUp, WorkArea};
 use crate::error::Error;
 use crate::event::{Failure, FailureCause, PlanRecord, Purpose};
+use crate::harness::Harness;
 use crate::process::StopFlag;
 use crate::text::Count;
 
@@ -40,6 +41,15 @@ pub(crate) fn execute(job: &Job, machine: &Machine, host: &dyn Host, stop: &Stop
 /// Whether anything is left to do before the plan can land.
 pub(crate) fn has_work(job: &Job) -> bool {
     step_of(job, &job.record) != Step::Finish
+}
+
+/// The harness that the next step needs, unless that is one of the tasks'.
+pub(crate) fn other_harness_needed(job: &Job) -> Result<Option<Harness>, Error> {
+    match step_of(job, &job.record) {
+        Step::Review => Ok(job.reviewer.as_ref().map(|reviewer| reviewer.harness.clone())),
+        Step::Merge | Step::JudgeMerge => job.resolver(),
+        _ => Ok(None),
+    }
 }
 
 fn step_of(job: &Job, record: &PlanRecord) -> Step {

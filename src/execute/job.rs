@@ -55,6 +55,11 @@ pub(crate) struct ReviewChoice {
     pub model: Option<String>,
 }
 
+/// Names the throw-away copy of the work of the job with this branch.
+pub(crate) fn copy_label(branch: &Branch) -> String {
+    format!("copy-{branch}")
+}
+
 /// Whoever runs a job.
 pub(crate) trait Host: Sync {
     /// Returns once the event is safe, because what it announces happens next.

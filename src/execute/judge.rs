@@ -47,7 +47,7 @@ impl Judge<'_, '_> {
             broken: checks.iter().any(|check| check.stands_as(CheckResult::CouldNotRun)),
             idle: substance != Substance::Work && task.expects_changes(),
             is_whole: trouble.is_none_or(|trouble| is_whole(task, &changes, &checks, trouble)),
-            may_back_off: trouble.is_some_and(|trouble| self.caller.may_back_off(trouble)),
+            may_back_off: trouble.is_some_and(|trouble| trouble.transient),
         };
         match (decide(&report, facts), trouble) {
             (Decision::BackOff, Some(trouble)) => {

@@ -24,7 +24,7 @@ mod step;
 mod work;
 
 use error::ExecuteError;
-pub(crate) use executor::{execute, has_work};
-pub(crate) use job::{Host, Job, Outcome, ReviewChoice};
+pub(crate) use executor::{execute, has_work, other_harness_needed};
+pub(crate) use job::{Host, Job, Outcome, ReviewChoice, copy_label};
 pub(crate) use request::Brief;
 pub(crate) use session::NextLaunch;

@@ -4,6 +4,7 @@
 //! real run and, with a pretend clock, for the dry run's [`Forecast`]. `docs/scheduling.md` has the rules.
 
 mod assign;
+mod budget;
 mod catalogue;
 mod dependencies;
 mod forecast;
@@ -19,6 +20,7 @@ mod tests;
 mod waves;
 
 pub(crate) use assign::Assignment;
+pub(crate) use budget::budget_warnings;
 pub(crate) use forecast::Forecast;
 pub(crate) use model::{PhaseIndex, PlanIndex, Schedule, ScheduledPhase, ScheduledPlan, Standing};
 pub(crate) use scheduler::{Action, Input, Policy, Scheduler};

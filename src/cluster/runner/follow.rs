@@ -16,6 +16,7 @@ use crate::error::Error;
 use crate::event::{AgentEvent, Event, PlanEvent, RunEvent};
 use crate::execute::{Host, Job, Outcome};
 use crate::process::StopFlag;
+use crate::project::Settings;
 use crate::schedule::ScheduledPlan;
 use crate::workspace::Repo;
 
@@ -46,9 +47,15 @@ impl Cluster {
         Ok(Self { address: address.to_owned(), server, queues, sending: Mutex::default(), done_at: Mutex::default() })
     }
 
-    /// Makes sure that some worker, busy or not, could take each of the plans.
-    pub(crate) fn require_workers<'a>(&self, plans: impl Iterator<Item = &'a ScheduledPlan>) -> Result<(), Error> {
-        let needs: BTreeSet<_> = plans.map(send::harnesses_of).collect();
+    /// Makes sure that some worker, busy or not, could take each of the plans, and one could review it.
+    pub(crate) fn require_workers<'a>(
+        &self,
+        plans: impl Iterator<Item = &'a ScheduledPlan>,
+        settings: &Settings,
+    ) -> Result<(), Error> {
+        let mut needs: BTreeSet<_> = plans.map(send::harnesses_of).collect();
+        let reviewer = settings.review_harness.clone().filter(|_| settings.review && !needs.is_empty());
+        needs.extend(reviewer.map(|name| BTreeSet::from([name])));
         needs.iter().try_for_each(|harnesses| self.require_worker(harnesses))
     }
 

@@ -39,8 +39,9 @@ pub(super) fn pack(job: &Job, machine: &Machine, host: &dyn Host, address: &str)
     let outputs = job.record.changes().map(|change| change.path.clone()).filter(|path| checkout.is_untracked(path));
     let supplies = Supply::lacking(repo.root(), &checkout, !commit_docs).into_iter().chain(outputs);
 
-    let resolver = if job.record.current_task().is_none() { job.resolver()? } else { None };
-    let harnesses = resolver.map_or_else(|| harnesses_of(&job.plan), |harness| [harness.name().to_owned()].into());
+    // A job that comes to need a harness without a permit returns, and goes out again to a worker that has it.
+    let other = execute::other_harness_needed(job)?;
+    let harnesses = other.map_or_else(|| harnesses_of(&job.plan), |harness| [harness.name().to_owned()].into());
     let order = Order {
         job: Job { commit_docs, ..without_secrets(job) },
         permits: harnesses.iter().map(|harness| (harness.clone(), host.permit(harness))).collect(),
@@ -67,7 +68,7 @@ fn unfinished_work(job: &Job, machine: &Machine, branch: &Branch) -> Result<(Opt
     if let Some(launch) = record.open_agent().and_then(|run| agent::reopen(&machine.launches, run)) {
         launch.stop(false);
     }
-    if record.current_task().is_none() {
+    if record.task_in_progress().is_none() {
         return Ok((record.head.clone(), Files::new()));
     }
     match machine.repo.pool().find(branch) {
@@ -82,6 +83,7 @@ fn unfinished_work(job: &Job, machine: &Machine, branch: &Branch) -> Result<(Opt
 fn without_secrets(job: &Job) -> Job {
     let mut job = job.clone();
     job.plan.assignments.iter_mut().for_each(|each| each.harness = each.harness.without_settings());
+    job.reviewer.iter_mut().for_each(|each| each.harness = each.harness.without_settings());
     job.settings = Settings {
         harness: Default::default(),
         notify: None,

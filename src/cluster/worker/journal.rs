@@ -13,7 +13,7 @@ use crate::cluster::job_commit::{Files, Folder, Order, Packing, Report};
 use crate::cluster::wire::{Call, Heartbeat};
 use crate::cluster::{ClusterError, transfer};
 use crate::error::Error;
-use crate::event::{AgentEvent, Commit, Event, PlanEvent, PlanRecord, Tone};
+use crate::event::{AgentEvent, Commit, Event, PlanEvent, PlanRecord, ReviewEvent, Tone};
 use crate::execute::{Host, Outcome};
 use crate::process::StopFlag;
 use crate::text;
@@ -121,8 +121,13 @@ impl<'a> Journal<'a> {
                 pages.report.tip.get_or_insert_with(|| head.clone());
             }
             PlanEvent::CaughtUp { head, .. } => pages.report.tip = Some(head.clone()),
-            PlanEvent::Accepted { work, .. } => {
+            PlanEvent::Accepted { work, .. }
+            | PlanEvent::Review { review: ReviewEvent::Fixed { work: Some(work), .. } } => {
                 (pages.report.tip, pages.drafts) = (Some(work.head.clone()), Some(Files::new()));
+            }
+            // Whatever an earlier worker had shelved of this fix is gone.
+            PlanEvent::Review { review: ReviewEvent::Fixed { .. } | ReviewEvent::FixRejected { .. } } => {
+                (pages.report.tip, pages.drafts) = (pages.record.head.clone(), Some(Files::new()));
             }
             _ => {}
         }

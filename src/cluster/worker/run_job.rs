@@ -88,7 +88,7 @@ impl Worker {
         let record = journal.record();
         // After an error, only an agent can have left something that is worth more than what was sent.
         let has_work =
-            record.current_task().is_some() && (outcome.is_ok() || record.agents.len() > job.record.agents.len());
+            record.task_in_progress().is_some() && (outcome.is_ok() || record.agents.len() > job.record.agents.len());
         let tree = job_dir.tree(&machine.repo).filter(|_| has_work);
         let work = tree.map(|tree| transfer::pack(&mut machine.area(tree, &StopFlag::default()), &job, &record));
         let ending = match outcome {
@@ -124,6 +124,11 @@ impl Worker {
             let Ok(harness) = Harness::named(assignment.harness.name(), own) else { continue };
             let own_model = assignment.model_choice.as_ref().and_then(|choice| harness.model(choice));
             (assignment.model, assignment.harness) = (assignment.model.take().or(own_model), harness);
+        }
+        if let Some(reviewer) = &mut job.reviewer
+            && let Ok(harness) = Harness::named(reviewer.harness.name(), own)
+        {
+            reviewer.harness = harness;
         }
         // A session belongs to the worktree that it began in.
         job.record.agents.iter_mut().for_each(|run| run.session = None);

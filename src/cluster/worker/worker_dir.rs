@@ -10,6 +10,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use crate::area::Machine;
 use crate::error::{At, Error};
 use crate::event::Branch;
+use crate::execute;
 use crate::process::{own_executable, spawn_detached};
 use crate::project::Project;
 use crate::workspace::{Repo, Tree};
@@ -87,10 +88,11 @@ impl JobDir {
         repo.pool().find(&self.branch)
     }
 
-    /// Ends any agent that is still in it, frees its worktree and forgets it.
+    /// Ends any agent that is still in it or in its copy, frees their worktrees and forgets them.
     pub(super) fn clear(&self, machine: &Machine) -> Result<(), Error> {
         let (repo, launches) = (&machine.repo, &machine.launches);
-        if let Some(tree) = self.tree(repo) {
+        let copy = repo.pool().find(&repo.pool().scratch_branch(&execute::copy_label(&self.branch)));
+        for tree in copy.iter().chain(&self.tree(repo)) {
             for launch in launches.handles().iter().filter_map(|handle| launches.open(handle)) {
                 if launch.about().is_some_and(|about| about.workdir == tree.dir()) {
                     launch.stop(false);
@@ -98,10 +100,11 @@ impl JobDir {
             }
             tree.clear_stale_locks();
             // Whatever was not sent back is kept on this machine.
-            repo.pool().release_detached(&tree)?;
+            repo.pool().release_detached(tree)?;
         }
-        for reference in [&self.branch.reference(), &self.reference] {
-            repo.git().without_hooks().run(&["update-ref", "-d", reference])?;
+        let branches = copy.iter().map(Tree::branch).chain([&self.branch]);
+        for reference in branches.map(Branch::reference).chain([self.reference.clone()]) {
+            repo.git().without_hooks().run(&["update-ref", "-d", &reference])?;
         }
         Ok(fs::remove_dir_all(&self.supplies).at("remove", &self.supplies)?)
     }

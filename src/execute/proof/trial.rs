@@ -5,7 +5,7 @@ use std::time::Duration;
 use crate::area::WorkArea;
 use crate::error::Error;
 use crate::event::{CheckResult, CheckRun, Commit, PlanRecord};
-use crate::execute::job::Job;
+use crate::execute::job::{Job, copy_label};
 use crate::plan::{Check, FilePattern};
 use crate::verify::{self, Site};
 use crate::workspace::Snapshot;
@@ -27,7 +27,7 @@ impl Trials<'_, '_> {
         commit: &Commit,
         work: impl FnOnce(&mut WorkArea) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        let (machine, label) = (self.area.machine, format!("copy-{}", self.record.id));
+        let (machine, label) = (self.area.machine, copy_label(&self.job.branch));
         machine.inspect(&label, commit, self.area.stop, |copy| {
             self.job.supply(copy, &Snapshot::take(&machine.repo)?)?;
             self.area.copy_to(copy.tree.dir(), &Vec::from_iter(self.record.outputs()))?;

@@ -74,7 +74,7 @@ impl Fixer<'_, '_> {
     pub(in crate::execute) fn judge(mut self) -> Flow {
         let open = self.work.log.state().open_agent();
         let report = open.and_then(|run| run.report.clone()).expect("the step is about a call that has reported");
-        if let Some(trouble) = report.trouble.as_ref().filter(|trouble| self.caller.may_back_off(trouble)) {
+        if let Some(trouble) = report.trouble.as_ref().filter(|trouble| trouble.transient) {
             let end = self.caller.back_off(trouble, self.work.area.stop, self.work.log)?;
             return self.work.log.follow(end);
         }

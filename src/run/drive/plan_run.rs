@@ -15,7 +15,7 @@ use crate::event::{Branch, Failure, FailureCause, PlanEvent, PlanRecord, Purpose
 use crate::execute::{self, Host, Job, Outcome};
 use crate::land::{CompletionFiles, Landing, Offer, Queue};
 use crate::project::ModelChoice;
-use crate::run::live::RunContext;
+use crate::run::live::{RunContext, StandIn};
 use crate::schedule::{Input, PlanIndex};
 use crate::text;
 use crate::tracking::{UatEdit, Update};
@@ -138,7 +138,7 @@ impl PlanRun<'_> {
                 }
                 Outcome::Waiting => return Ok(Input::Waiting(self.index)),
                 Outcome::Failed => return Ok(Input::Failed(self.index)),
-                Outcome::Suspended(suspension) => match self.run.limits.wait_out(suspension)? {
+                Outcome::Suspended(suspension) => match self.wait_out(suspension)? {
                     None => {}
                     Some(Suspension::LoginFailed { harness, message }) => {
                         return self.fail_with(Failure::login(&harness, &message));
@@ -147,6 +147,10 @@ impl PlanRun<'_> {
                 },
             }
         }
+    }
+
+    fn wait_out(&self, suspension: Suspension) -> Result<Option<Suspension>, Error> {
+        self.run.limits.wait_out_with(StandIn::in_plan(&self.run.recorder.plan_record(self.index)?), suspension)
     }
 
     fn job(&self, conflicts: bool) -> Result<Job, Error> {
@@ -158,6 +162,12 @@ impl PlanRun<'_> {
                 assignment.model = class.and_then(|class| fallback.model(class));
                 assignment.harness = fallback;
             }
+        }
+        let mut settings = self.run.project.settings.clone();
+        if let Some(resolver) = &mut settings.conflict_harness
+            && let Some(fallback) = self.run.limits.stand_in_for(resolver, StandIn::NoCommand)?
+        {
+            *resolver = fallback.name().to_owned();
         }
         let broken = self.run.recorder.phase_record(plan.phase)?.broken;
         let unique =
@@ -173,7 +183,7 @@ impl PlanRun<'_> {
             outputs: self.run.landed().outputs.clone(),
             commit_docs: self.run.commit_docs,
             ci_failure: None,
-            settings: self.run.project.settings.clone(),
+            settings,
             templates: self.run.templates.clone(),
             reviewer: super::reviewer::choose(self.run, &plan)?,
             excused: self.run.excused.get(&self.run.recorder)?,

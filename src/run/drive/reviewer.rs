@@ -4,7 +4,7 @@ use crate::error::Error;
 use crate::execute::ReviewChoice;
 use crate::harness::Harness;
 use crate::project::ModelChoice;
-use crate::run::live::RunContext;
+use crate::run::live::{RunContext, StandIn};
 use crate::schedule::ScheduledPlan;
 
 const NOBODY: &str = "no harness can review, so only their checks vouch for tasks; \
@@ -17,11 +17,14 @@ pub(super) fn choose(run: &RunContext, plan: &ScheduledPlan) -> Result<Option<Re
         return Ok(None);
     }
     let usual = Harness::for_judging(settings.review_harness.as_deref(), run.request.harness.as_deref(), settings)?;
-    let mut own = plan.assignments.iter().map(|assignment| &assignment.harness);
-    let Some(usual) = usual.or_else(|| own.find(|harness| !harness.is_command()).cloned()) else {
+    let own = || plan.assignments.iter().map(|assignment| &assignment.harness).filter(|harness| !harness.is_command());
+    // Workers are only known to have the plan's own harnesses.
+    let may_be_missing = run.cluster.is_some() && settings.review_harness.is_none();
+    let is_at_hand = |usual: &&Harness| !may_be_missing || own().any(|harness| harness == *usual);
+    let Some(usual) = usual.as_ref().filter(is_at_hand).or(own().next()).or(usual.as_ref()).cloned() else {
         return run.recorder.warn_once(NOBODY.into()).map(|()| None);
     };
-    let fallback = run.limits.fallback_for(usual.name())?.filter(|harness| !harness.is_command());
+    let fallback = run.limits.stand_in_for(usual.name(), StandIn::NoCommand)?;
     let harness = fallback.unwrap_or_else(|| usual.clone());
 
     // A model's own name means nothing to another harness.

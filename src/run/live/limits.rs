@@ -11,7 +11,7 @@ use super::outage::Outage;
 use super::{Halt, Recorder};
 use crate::agent::{Permit, Suspension};
 use crate::error::Error;
-use crate::event::{AgentRun, Failure, RunEvent, RunState};
+use crate::event::{AgentRun, Failure, PlanRecord, RunEvent, RunState};
 use crate::harness::Harness;
 use crate::project::Settings;
 use crate::text;
@@ -32,6 +32,14 @@ struct Limit {
     outage: Option<Outage>,
 }
 
+/// Which `fallback_harness` a caller would take.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum StandIn {
+    Any,
+    /// A `command` harness is never assumed to be able to review, or to resolve a conflict.
+    NoCommand,
+}
+
 /// Every call of an agent asks here first, whatever it is for.
 pub(crate) struct Limits {
     settings: Settings,
@@ -39,6 +47,13 @@ pub(crate) struct Limits {
     halt: Arc<Halt>,
     by_harness: Mutex<HashMap<String, Limit>>,
     over_budget: AtomicBool,
+}
+
+impl StandIn {
+    /// For the call that a plan is to make next.
+    pub(crate) fn in_plan(record: &PlanRecord) -> Self {
+        if record.task_in_progress().is_some() { Self::Any } else { Self::NoCommand }
+    }
 }
 
 impl Limits {
@@ -56,10 +71,15 @@ impl Limits {
 
     /// Waits until an agent can be called again. What no waiting would lift is returned.
     pub(crate) fn wait_out(&self, suspension: Suspension) -> Result<Option<Suspension>, Error> {
+        self.wait_out_with(StandIn::Any, suspension)
+    }
+
+    /// The same for a caller that may not take the fallback, and so must not be sent back to try it.
+    pub(crate) fn wait_out_with(&self, stand_in: StandIn, suspension: Suspension) -> Result<Option<Suspension>, Error> {
         match &suspension {
-            Suspension::Withheld { harness } if !self.pauses_for_budget() => self.wait_for(harness),
-            Suspension::Limited { harness, resets_at } => self.note_limit(harness, *resets_at)?,
-            Suspension::Unreachable { harness, message } => self.note_outage(harness, message)?,
+            Suspension::Withheld { harness } if !self.pauses_for_budget() => self.wait_for(harness, stand_in)?,
+            Suspension::Limited { harness, resets_at } => self.note_limit(harness, *resets_at, stand_in)?,
+            Suspension::Unreachable { harness, message } => self.note_outage(harness, message, stand_in)?,
             Suspension::Withheld { .. } | Suspension::Stopped => return Ok(Some(suspension)),
             Suspension::LoginFailed { harness, message } => {
                 // Every other launch would fail the same way.
@@ -91,7 +111,7 @@ impl Limits {
         Some(budget - spent)
     }
 
-    fn note_limit(&self, harness: &str, resets_at: Option<Timestamp>) -> Result<(), Error> {
+    fn note_limit(&self, harness: &str, resets_at: Option<Timestamp>, stand_in: StandIn) -> Result<(), Error> {
         // Several agents meet the same limit.
         if self.limited_until(harness).is_some() {
             return Ok(());
@@ -107,12 +127,12 @@ impl Limits {
         };
         limits.insert(harness.to_owned(), Limit { until, times: times + 1, outage: None });
         drop(limits);
-        let fallback = self.fallback_for(harness)?.map(|fallback| fallback.name().to_owned());
+        let fallback = self.stand_in_for(harness, stand_in)?.map(|fallback| fallback.name().to_owned());
         self.recorder.record_run(RunEvent::Limited { harness: harness.to_owned(), until, fallback })
     }
 
     /// Sets the time of the next try, or pauses the run if the outage has lasted too long.
-    fn note_outage(&self, harness: &str, message: &str) -> Result<(), Error> {
+    fn note_outage(&self, harness: &str, message: &str, stand_in: StandIn) -> Result<(), Error> {
         let (stored, message) = (self.recorder.stored()?, text::one_line(message, 200));
         let worked_at =
             stored.agents().filter(|run| run.harness == harness && was_served(run)).map(|run| run.started).max();
@@ -130,7 +150,7 @@ impl Limits {
         limit.until = after(now, pause.unwrap_or(timeout));
         drop(limits);
 
-        let fallback = self.fallback_for(harness)?.map(|fallback| fallback.name().to_owned());
+        let fallback = self.stand_in_for(harness, stand_in)?.map(|fallback| fallback.name().to_owned());
         if pause.is_none() && fallback.is_none() {
             let remedy = "once it is back, run the same command again";
             let remark = format!("`{harness}` could not be reached within `outage_timeout` ({message}); {remedy}");
@@ -147,19 +167,31 @@ impl Limits {
 
     /// The harness to use while `harness` is limited.
     pub(crate) fn fallback_for(&self, harness: &str) -> Result<Option<Harness>, Error> {
-        let settings = &self.settings;
-        let usable = |name: &&String| self.limited_until(harness).is_some() && self.limited_until(name).is_none();
-        Ok(settings.fallback_harness.as_ref().filter(usable).map(|name| Harness::named(name, settings)).transpose()?)
+        self.stand_in_for(harness, StandIn::Any)
+    }
+
+    pub(crate) fn stand_in_for(&self, harness: &str, stand_in: StandIn) -> Result<Option<Harness>, Error> {
+        if self.limited_until(harness).is_none() {
+            return Ok(None);
+        }
+        Ok(self.fallback(stand_in)?.filter(|fallback| self.limited_until(fallback.name()).is_none()))
+    }
+
+    fn fallback(&self, stand_in: StandIn) -> Result<Option<Harness>, Error> {
+        let named = self.settings.fallback_harness.as_ref().map(|name| Harness::named(name, &self.settings));
+        Ok(named.transpose()?.filter(|fallback| stand_in == StandIn::Any || !fallback.is_command()))
     }
 
     /// Waits, unless `harness` or the fallback can be used, until one of them can or the run is stopped.
-    fn wait_for(&self, harness: &str) {
-        let fallback = self.settings.fallback_harness.as_deref().unwrap_or(harness);
+    fn wait_for(&self, harness: &str, stand_in: StandIn) -> Result<(), Error> {
+        let fallback = self.fallback(stand_in)?;
+        let fallback = fallback.as_ref().map_or(harness, Harness::name);
         while let Some(until) = self.limited_until(harness).min(self.limited_until(fallback)) {
             if self.halt.stop.sleep(Timestamp::now().duration_until(until).unsigned_abs().min(CLOCK_CHECK)) {
-                return;
+                break;
             }
         }
+        Ok(())
     }
 
     fn limited_until(&self, harness: &str) -> Option<Timestamp> {

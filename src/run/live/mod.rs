@@ -11,6 +11,6 @@ mod recorder;
 pub(super) use context::{Landed, RunContext};
 pub(super) use excused::Excused;
 pub(super) use halt::Halt;
-pub(super) use limits::Limits;
+pub(super) use limits::{Limits, StandIn};
 pub(super) use phase_calls::PhaseCalls;
 pub(super) use recorder::Recorder;

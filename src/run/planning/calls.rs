@@ -62,7 +62,7 @@ impl<'a> Calls<'a> {
                 (None, Err(withheld)) => CallEnd::Suspended(withheld),
             };
             let end = match end {
-                CallEnd::Reported(AgentReport { trouble: Some(trouble), .. }) if caller.may_back_off(&trouble) => {
+                CallEnd::Reported(AgentReport { trouble: Some(trouble), .. }) if trouble.transient => {
                     caller.back_off(&trouble, &run.halt.stop, &mut host)?
                 }
                 end => end,

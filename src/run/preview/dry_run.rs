@@ -8,13 +8,14 @@ use serde::Serialize;
 use super::planning::{PlanningOutline, outlines};
 use super::rehearsal::Rehearsal;
 use super::report::{Prospect, ReadingEstimate, Report, SharedFile};
+use crate::diagnostic::{Diagnostic, Location};
 use crate::error::Error;
 use crate::event::State;
 use crate::plan::PlanId;
-use crate::project::{Isolation, Order, PhaseNumber, Project};
+use crate::project::{Isolation, Order, PhaseNumber, Project, SETTINGS_FILE};
 use crate::prompt::Templates;
 use crate::run::planning_setup::PlanningSetup;
-use crate::schedule::{Forecast, PhaseIndex, PlanIndex, Policy, Schedule, Standing};
+use crate::schedule::{Forecast, PhaseIndex, PlanIndex, Policy, Schedule, Standing, budget_warnings};
 use crate::spawn::Launches;
 use crate::verify;
 use crate::workspace::provision::Provision;
@@ -85,6 +86,9 @@ pub(crate) fn dry_run(
 
     let mut report = Report::new(schedule);
     report.diagnostics.splice(..0, project.warnings.iter().cloned());
+    let uncounted =
+        |text| Diagnostic::warning("budget-cannot-count", &Location::file(PathBuf::from(SETTINGS_FILE)), text);
+    report.diagnostics.extend(budget_warnings(project, schedule).into_iter().map(uncounted));
     let rehearsal = Rehearsal { project, templates: Templates::load(project)? };
     for (plan, scheduled) in report.plans.iter_mut().zip(&schedule.plans) {
         for (shown, launch) in plan.tasks.iter_mut().zip(rehearsal.launches(scheduled)?) {

@@ -1,7 +1,6 @@
 //! From a request to a run in progress, in this process or in one of its own.
 
 mod background;
-mod budget;
 mod preflight;
 mod prepare;
 mod queued;

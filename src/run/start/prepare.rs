@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use super::budget;
 use super::preflight::Preflight;
 use crate::area::Machine;
 use crate::cluster::{self, Cluster};
@@ -20,7 +19,7 @@ use crate::run::lock::{RECORDS_LOCK, RunLock};
 use crate::run::phase::branching::{self, branch_to_enter};
 use crate::run::reconcile::{Occasion, Reconciler, former_folder};
 use crate::run::{RunError, RunRequest};
-use crate::schedule::{Schedule, ScheduledPhase, Standing};
+use crate::schedule::{self, Schedule, ScheduledPhase, Standing};
 use crate::store::{Store, StoredRun};
 use crate::tracking::{Status, verification_status};
 use crate::workspace::Repo;
@@ -157,7 +156,7 @@ impl Prepared {
         let landed = Landed::on(run.target.clone());
         let (recorder, halt) = (Arc::new(Recorder::new(store, run)?), Arc::new(Halt::default()));
         warnings.into_iter().try_for_each(|warning| recorder.warn(warning))?;
-        budget::warnings(&project, &schedule).into_iter().try_for_each(|warning| recorder.warn(warning))?;
+        schedule::budget_warnings(&project, &schedule).into_iter().try_for_each(|warning| recorder.warn(warning))?;
         let limits = Limits::new(project.settings.clone(), Arc::clone(&recorder), Arc::clone(&halt));
         let context = RunContext {
             excused: Default::default(),
@@ -209,7 +208,8 @@ impl Prepared {
     fn join_cluster(&self, address: &str) -> Result<Cluster, Error> {
         let cluster = Cluster::connect(address, &self.repo, &self.project.settings.remote)?;
         if self.adopted_after.is_none() {
-            cluster.require_workers(self.schedule.plans.iter().filter(|plan| plan.standing == Standing::Todo))?;
+            let plans = self.schedule.plans.iter().filter(|plan| plan.standing == Standing::Todo);
+            cluster.require_workers(plans, &self.project.settings)?;
         }
         Ok(cluster)
     }

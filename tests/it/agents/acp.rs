@@ -108,6 +108,18 @@ fn a_push_is_refused_and_the_user_told() {
 }
 
 #[test]
+fn an_agent_that_stops_at_a_refusal_is_told_to_go_on_but_not_for_ever() {
+    for (last_try, code, prompts) in [(2, 0, 2), (99, 1, 6)] {
+        let behaviour = format!(
+            "on_prompt() {{ n=$((n + 1)); if [ $n = {last_try} ]; then work; else may execute 'git push'; fi; stop end_turn; }}"
+        );
+        let sandbox = one_task("", &behaviour);
+        sandbox.run(RUN).exits(code);
+        assert_eq!(methods(&sandbox).iter().filter(|method| *method == "prompt").count(), prompts);
+    }
+}
+
+#[test]
 fn a_turn_that_ends_early_fails_with_its_reason() {
     for (end, reason) in [
         ("stop refusal", "refused to go on"),
@@ -171,4 +183,25 @@ fn a_program_that_speaks_something_else_is_named_and_spends_no_attempt() {
 fn a_model_that_cannot_be_chosen_is_a_warning() {
     let sandbox = one_task("model = \"big-9\"", "on_choice() { refuse -32601 'Method not found'; }");
     sandbox.run(RUN).exits(0).says("would not take the model `big-9`");
+}
+
+#[test]
+fn a_reviewer_may_only_look_and_answers_in_its_message_or_its_report_file() {
+    let finding = r#"{"findings": [{"problem": "It is terse.", "blocking": false}]}"#;
+    let ways = [format!("say '{}'", finding.replace('"', "\\\"")), format!("echo '{finding}' > \"$PLANWAVE_REPORT\"")];
+    for answer in ways {
+        let behaviour = format!(
+            r#"on_prompt() {{
+                if [ "$PLANWAVE_PURPOSE" = review ]; then
+                    for kind in read edit delete execute other; do may $kind $kind && echo $kind >> "$OUT/allowed"; done
+                    {answer}; say ' Bye.'
+                else work; fi
+                stop end_turn
+            }}"#
+        );
+        let sandbox = one_task("", &behaviour).env("PLANWAVE_REVIEW", "true");
+        let ran = sandbox.run(RUN).exits(0).says("It is terse.");
+        assert!(first_task(&ran)["evidence"].to_string().contains("review") && !ran.stderr.contains("refused its"));
+        assert_eq!(sandbox.read(sandbox.out.join("allowed")), "read\n");
+    }
 }

@@ -12,6 +12,7 @@ mod outages;
 mod prices;
 mod real_acp;
 mod real_clis;
+mod real_review;
 mod sandbox;
 mod streams;
 mod tmux;

@@ -64,6 +64,19 @@ fn an_outage_moves_work_to_the_fallback_harness() {
 }
 
 #[test]
+fn a_reviewer_that_is_down_is_waited_for_when_the_fallback_cannot_review() {
+    let settings = "review_harness = \"script\"\noutage_timeout = \"2s\"\nfallback_harness = \"spare\"\n\
+                    harness.spare.command = [\"false\"]";
+    let agent = r#"[ $PLANWAVE_PURPOSE = review ] || { work; exit; }
+        [ -e "$OUT/mended" ] || exit 69; echo '{"findings": []}'"#;
+    let sandbox = one_task(settings).agent(agent);
+    sandbox.start(RUN).finish().exits(3).says("outage_timeout");
+    assert!(!sandbox.has("01-01-1.txt"));
+    sandbox.release("mended");
+    assert_eq!(first_task(&sandbox.run(RUN).exits(0))["evidence"], json!(["gates", "review"]));
+}
+
+#[test]
 fn a_launch_that_is_rejected_stops_its_plan_soon_with_the_cause() {
     for (script, cause) in [
         ("echo 'error: unexpected argument --nope' >&2; exit 2".to_owned(), "--nope"),
@@ -102,7 +115,7 @@ fn a_long_wait_for_a_limit_is_announced_when_it_begins() {
 
 #[test]
 fn real_claude_outlasts_a_provider_that_is_down() {
-    let sandbox = one_task("default_harness = \"claude\"\nreview = false").env("CLAUDE_CODE_MAX_RETRIES", "0");
+    let sandbox = one_task("default_harness = \"claude\"").env("CLAUDE_CODE_MAX_RETRIES", "0");
     let down = json!({"status": 503});
     let Some(real) = Real::new(sandbox, &["claude"], &[down.clone(), down, work()]) else { return };
     assert_eq!(first_task(&real.run(RUN).exits(0).says("cannot be reached"))["attempts"], 1);

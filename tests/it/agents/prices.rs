@@ -37,9 +37,19 @@ fn a_budget_holds_on_priced_tokens() {
 
 #[test]
 fn a_budget_that_cannot_count_says_so_before_any_agent_starts() {
-    let ran = with_codex(one_task(""), "budget = 1").run(RUN).exits(0);
+    let sandbox = with_codex(one_task(""), "budget = 1");
+    sandbox.run(&["execute-phase", "1", "--dry-run"]).exits(0).says("[harness.codex.prices]");
+    let ran = sandbox.run(RUN).exits(0);
     let [warning, launch] = ["[harness.codex.prices]", "task 1"].map(|words| ran.stderr.find(words).expect(words));
     assert!(warning < launch, "{}", ran.stderr);
+}
+
+#[test]
+fn a_harness_that_gives_neither_tokens_nor_cost_is_named() {
+    let sandbox = one_task("default_harness = \"qwen-acp\"");
+    let dry_run = |flags: &[&str]| sandbox.run(&[&["execute-phase", "1", "--dry-run"], flags].concat());
+    dry_run(&["--budget", "1"]).says("`qwen-acp` reports neither tokens nor cost");
+    assert!(!dry_run(&[]).stderr.contains("cannot count"));
 }
 
 #[test]

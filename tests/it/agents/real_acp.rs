@@ -17,7 +17,7 @@ fn gemini_completes_a_task_and_loads_its_session_for_the_next() {
 }
 
 fn completes_a_task(program: &str, preset: &str) {
-    let sandbox = one_task(&format!("default_harness = \"{preset}\"\nreview = false"));
+    let sandbox = one_task(&format!("default_harness = \"{preset}\""));
     let Some(real) = Real::new(sandbox, &[program], &[work()]) else { return };
     assert_eq!(first_task(&real.run(RUN).exits(0))["harness"], preset);
     assert!(real.has("01-01-1.txt"));

@@ -36,6 +36,18 @@ fn an_agent_writes_its_worktree_and_its_report_and_not_the_checkout_or_home() {
 }
 
 #[test]
+fn a_reviewers_proof_runs_inside_it() {
+    let Some(sandbox) = confined() else { return };
+    let stray = sandbox.home.join("stray");
+    let review = r#"{"findings": [{"problem": "Not so.", "blocking": true, "proof": "sh check.sh"}]}"#;
+    let agent = format!("if [ $PLANWAVE_PURPOSE = review ]; then echo '{review}'; else work; fi");
+    let sandbox = sandbox.file("check.sh", format!("touch {stray:?}; touch \"$OUT/proved\"\n")).commit();
+    let sandbox = sandbox.env("PLANWAVE_REVIEW_HARNESS", "script").agent(&agent);
+    sandbox.run(RUN).exits(0);
+    assert!(sandbox.out.join("proved").exists() && !stray.exists());
+}
+
+#[test]
 fn the_real_clis_work_inside_it() {
     for cli in ["claude", "codex"] {
         let Some(real) = confined().and_then(|sandbox| Real::new(sandbox, &[cli], &[work()])) else { return };

@@ -2,6 +2,7 @@
 
 mod failures;
 mod parity;
+mod review;
 mod rig;
 mod setup;
 mod steering;

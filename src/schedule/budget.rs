@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use super::{Schedule, Standing};
 use crate::harness::Harness;
 use crate::project::{Backend, Project};
-use crate::schedule::{Schedule, Standing};
 
-pub(super) fn warnings(project: &Project, schedule: &Schedule) -> BTreeSet<String> {
+pub(crate) fn budget_warnings(project: &Project, schedule: &Schedule) -> BTreeSet<String> {
     let (settings, mut warnings) = (&project.settings, BTreeSet::new());
     if settings.budget.is_none() {
         return warnings;
