@@ -3,9 +3,10 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use super::merged::MergedWork;
 use crate::area::WorkArea;
 use crate::error::Error;
-use crate::event::{CheckResult, CheckRun, Commit, FaultyFile, PhaseEvent, PlanRecord};
+use crate::event::{CheckResult, CheckRun, Commit, FaultyFile, PhaseEvent, PlanRecord, Work};
 use crate::plan::Check;
 use crate::project::PLANNING;
 use crate::run::live::RunContext;
@@ -35,6 +36,14 @@ struct Landed<'a> {
     record: PlanRecord,
 }
 
+struct Gate<'a> {
+    check: &'a Check,
+    /// `None` if it is not known to have passed.
+    passed_at: Option<&'a Commit>,
+    /// What its own plan did afterwards.
+    later_work: Vec<&'a Work>,
+}
+
 impl<'a> MergedGates<'a> {
     pub(super) fn of(run: &'a RunContext, index: PhaseIndex) -> Result<Self, Error> {
         let mut plans = Vec::new();
@@ -55,21 +64,23 @@ impl<'a> MergedGates<'a> {
     ) -> Result<Reruns, Error> {
         let (mut reruns, mut seen) = (Reruns::default(), already_run.iter().copied().collect::<HashSet<_>>());
         for plan in self.plans.iter().rev() {
-            let tasks = plan.scheduled.plan.tasks.iter().rev();
-            for (task, check) in tasks.flat_map(|task| task.checks.iter().map(move |check| (task.number, check))) {
+            for gate in plan.gates().iter().rev() {
+                let command = &gate.check.command;
                 // A fresh clone has no records, but a gate that was found to be a gap stays one.
-                let is_known_gap = earlier.is_some_and(|report| report.has_gap_for(&check.command));
-                if check.gate.as_ref().is_none_or(|gate| gate.side_effects)
-                    || !(is_known_gap || plan.has_passed(task, check))
-                    || !seen.insert(check.command.as_str())
-                    || !is_known_gap && !self.may_have_changed(plan, task, check, tip)?
+                let is_known_gap = earlier.is_some_and(|report| report.has_gap_for(command));
+                if !(is_known_gap || gate.passed_at.is_some())
+                    || !seen.insert(command.as_str())
+                    || !is_known_gap && !self.may_have_changed(gate, tip)?
                 {
                     continue;
                 }
-                self.run.recorder.record_phase(self.index, PhaseEvent::Checking { command: check.command.clone() })?;
-                let result = self.run_in(area, check);
-                if matches!(result.result, CheckResult::Failed | CheckResult::CouldNotRun) {
-                    self.explain(plan, check, result, is_known_gap, &mut reruns)?;
+                self.run.recorder.record_phase(self.index, PhaseEvent::Checking { command: command.clone() })?;
+                let result = self.run_in(area, gate.check);
+                if self.run.halt.stop.is_raised() {
+                    return Ok(reruns);
+                }
+                if result.is_open() {
+                    self.explain(plan, gate, result, is_known_gap, &mut reruns)?;
                 }
             }
         }
@@ -81,18 +92,15 @@ impl<'a> MergedGates<'a> {
     }
 
     /// Whether the merged tree differs from the one that passed, in anything that the gate can read.
-    fn may_have_changed(&self, plan: &Landed, task: u32, check: &Check, tip: &Commit) -> Result<bool, Error> {
-        let tasks = self.plans.iter().flat_map(|other| other.record.tasks.iter().map(move |each| (other, each)));
-        let others = tasks.filter(|(other, each)| (&other.record.id, each.number) != (&plan.record.id, task));
-        let mut changed =
-            others.flat_map(|(_, each)| &each.work).flat_map(|work| &work.changes).map(|change| &change.path);
-        if reads_only_named_files(&check.command) && !changed.any(|path| names(&check.command, path)) {
+    fn may_have_changed(&self, gate: &Gate, tip: &Commit) -> Result<bool, Error> {
+        let command = &gate.check.command;
+        let others = self.plans.iter().flat_map(|plan| plan.record.works()).filter(|work| Some(&work.head) != gate.passed_at);
+        let mut changed = others.flat_map(|work| &work.changes).map(|change| &change.path);
+        if reads_only_named_files(command) && !changed.any(|path| names(command, path)) {
             return Ok(false);
         }
-        let repo = &self.run.machine.repo;
-        let work = plan.record.tasks.iter().find(|each| each.number == task).and_then(|each| each.work.last());
-        match work {
-            Some(work) if repo.has_commit(&work.head)? => code_differs(self.run, &work.head, tip),
+        match gate.passed_at {
+            Some(commit) if self.run.machine.repo.has_commit(commit)? => code_differs(self.run, commit, tip),
             _ => Ok(true),
         }
     }
@@ -101,14 +109,14 @@ impl<'a> MergedGates<'a> {
     fn explain(
         &self,
         plan: &Landed,
-        check: &Check,
+        gate: &Gate,
         result: CheckRun,
         is_known_gap: bool,
         reruns: &mut Reruns,
     ) -> Result<(), Error> {
-        let (command, id) = (&check.command, &plan.record.id);
+        let (check, command, id) = (gate.check, &gate.check.command, &plan.record.id);
         let mut breaker = None;
-        if !is_known_gap && self.fails_at(check, plan.record.head.as_ref())? == Some(false) {
+        if !is_known_gap && self.fails_at(check, gate.passed_at)? == Some(false) && !self.is_outdated_by_its_plan(gate)? {
             for other in self.plans.iter().skip_while(|other| other.record.id != *id) {
                 if self.fails_at(check, other.record.landed.as_ref())? == Some(true) {
                     breaker = Some(other);
@@ -143,6 +151,16 @@ impl<'a> MergedGates<'a> {
         Ok(())
     }
 
+    /// As opposed to other plans' work, which may have been merged in between its tasks.
+    fn is_outdated_by_its_plan(&self, gate: &Gate) -> Result<bool, Error> {
+        for work in gate.later_work.iter().filter(|work| work.head != work.base) {
+            if self.fails_at(gate.check, Some(&work.head))? == Some(true) {
+                return Ok(self.fails_at(gate.check, Some(&work.base))? != Some(true));
+            }
+        }
+        Ok(false)
+    }
+
     /// `None` if the commit is not known.
     fn fails_at(&self, check: &Check, commit: Option<&Commit>) -> Result<Option<bool>, Error> {
         let Some(commit) = commit else { return Ok(None) };
@@ -150,8 +168,9 @@ impl<'a> MergedGates<'a> {
             return Ok(None);
         }
         let label = format!("before-{}", self.run.schedule[self.index].phase.number);
-        let result =
-            self.run.machine.inspect(&label, commit, &self.run.halt.stop, |area| Ok(self.run_in(area, check)))?;
+        let result = self.run.machine.inspect(&label, commit, &self.run.halt.stop, |area| {
+            MergedWork { run: self.run, index: self.index }.supply(area).map(|()| self.run_in(area, check))
+        })?;
         Ok(Some(result.result != CheckResult::Passed))
     }
 
@@ -165,9 +184,31 @@ impl<'a> MergedGates<'a> {
 }
 
 impl Landed<'_> {
-    fn has_passed(&self, task: u32, check: &Check) -> bool {
-        let mut results = self.record.tasks.iter().filter(|each| each.number == task).flat_map(|each| &each.checks);
-        results.any(|run| run.command == check.command && run.result == CheckResult::Passed && run.waived.is_none())
+    /// Those of its tasks, then its own, as far as they can be run twice.
+    fn gates(&self) -> Vec<Gate<'_>> {
+        let has_passed = |runs: &[CheckRun], check: &Check| {
+            runs.iter().any(|run| run.command == check.command && run.result == CheckResult::Passed && run.waived.is_none())
+        };
+        let (plan, record) = (&self.scheduled.plan, &self.record);
+        let (fixes, works): (Vec<_>, Vec<_>) = record.works().partition(|work| work.is_fix);
+        let mut gates = Vec::new();
+        for (place, (task, recorded)) in plan.tasks.iter().zip(&record.tasks).enumerate() {
+            let later = record.tasks[place + 1..].iter().flat_map(|later| &later.work).filter(|work| !work.is_fix);
+            let later_work: Vec<_> = later.chain(fixes.iter().copied()).collect();
+            gates.extend(task.checks.iter().map(|check| Gate {
+                check,
+                passed_at: recorded.work.first().map(|work| &work.head).filter(|_| has_passed(&recorded.checks, check)),
+                later_work: later_work.clone(),
+            }));
+        }
+        let end = if fixes.is_empty() { works.last().map(|&work| &work.head) } else { record.head.as_ref() };
+        gates.extend(plan.verification.iter().map(|check| Gate {
+            check,
+            passed_at: end.filter(|_| has_passed(&record.review.checks, check)),
+            later_work: Vec::new(),
+        }));
+        gates.retain(|gate| gate.check.is_repeatable());
+        gates
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::area::WorkArea;
+use crate::area::{WorkArea, supply_inputs};
 use crate::error::Error;
 use crate::event::{CheckResult, CheckRun, Commit, PhaseEvent};
 use crate::land::Queue;
@@ -55,7 +55,9 @@ impl MergedWork<'_> {
         let (run, outputs) = (self.run, self.run.landed().outputs.clone());
         let plans = run.plans_to_verify(self.index).map(|scheduled| scheduled.plan.path.as_path());
         let files: Vec<&Path> = plans.chain(outputs.iter().map(PathBuf::as_path)).collect();
-        Ok(area.supply.refresh(&Snapshot::take_or_reuse(&run.machine.repo)?, !run.commit_docs, &files)?)
+        let checkout = Snapshot::take_or_reuse(&run.machine.repo)?;
+        area.supply.refresh(&checkout, !run.commit_docs, &files)?;
+        run.plans_to_verify(self.index).try_for_each(|scheduled| supply_inputs(area, &scheduled.plan, &checkout))
     }
 
     /// Each result comes with whether its failure is older than the phase.

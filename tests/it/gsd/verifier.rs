@@ -156,3 +156,28 @@ fn a_gate_that_another_plan_breaks_is_a_gap_unless_that_plan_builds_on_it() {
         }
     }
 }
+
+#[test]
+fn a_plans_own_verification_is_run_again_on_the_merged_result() {
+    let agent = "work; case $PLANWAVE_PLAN in 01-01) echo 'sh lib.sh' > main.sh;; *) echo 'exit 1' > lib.sh;; esac";
+    let first = PlanFile::new("01-01").task();
+    let text = first.text() + "<verification>\n<automated>sh main.sh</automated>\n</verification>\n";
+    let sandbox = Sandbox::new().file("lib.sh", "true\n").agent(agent).file(&first.path(), text);
+    let sandbox = sandbox.plan(PlanFile::new("01-02").task()).commit();
+    sandbox.run(&["execute-phase", "1", "--jobs", "1"]).exits(1).says("`sh main.sh` passed in plan 01-01");
+}
+
+#[test]
+fn work_that_is_merged_in_between_two_tasks_is_not_taken_for_the_plans_own() {
+    let agent = "work; case $PLANWAVE_PLAN$PLANWAVE_TASK in 01-011) echo 'sh lib.sh' > main.sh;; 01-021) echo 'exit 1' > lib.sh;; esac";
+    let look = "<task type=\"checkpoint:human-verify\"><what-built>A script</what-built></task>";
+    let sandbox = Sandbox::new()
+        .file("lib.sh", "true\n")
+        .agent(agent)
+        .plan(PlanFile::new("01-01").task_on("main.sh", "sh main.sh").raw_task(look).task())
+        .plan(PlanFile::new("01-02").task())
+        .commit();
+    sandbox.run(&["execute-phase", "1", "--jobs", "1"]).exits(3);
+    sandbox.run(&["answer", "01-01", "approved"]).exits(0);
+    execute(&sandbox, "1").exits(1).says("with plan 01-02 beside it");
+}
