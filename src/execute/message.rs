@@ -2,10 +2,12 @@
 
 use super::Job;
 use crate::event::Change;
-use crate::plan::{Plan, Task, without_label};
+use crate::plan::{CheckpointKind, Plan, Task, changelog, without_label};
 use crate::text;
 
 const SUBJECT_WIDTH: usize = 72;
+/// What a description gets however long its plan's id is.
+const LEAST_WIDTH: usize = 24;
 
 /// The first word of a task's name, and the type that it implies.
 const TYPES: [(&str, &[&str]); 6] = [
@@ -18,10 +20,17 @@ const TYPES: [(&str, &[&str]); 6] = [
 ];
 
 pub(super) fn for_task(plan: &Plan, task: &Task, agent: &str, changes: &[Change]) -> String {
-    let description = description(&task.name);
-    let subject = format!("{}({}): {description}", commit_type(&description, changes), plan.id);
-    let mut message =
-        format!("{}\n\nPlanwave-Task: {}/{}", text::one_line(&subject, SUBJECT_WIDTH), plan.id, task.number);
+    // What changes at a look is a correction, whatever the checkpoint is called.
+    let (kind, built) = if task.checkpoint().is_some_and(|checkpoint| checkpoint.kind == CheckpointKind::HumanVerify) {
+        ("fix", format!("revise after the user's look: {}", description(&changelog::of_plan(plan))))
+    } else {
+        let built = description(&changelog::of_task(plan, task));
+        (commit_type(&built, changes), built)
+    };
+    let start = format!("{kind}({}): ", plan.id);
+    let short = changelog::shortened(&built, SUBJECT_WIDTH.saturating_sub(start.len()).max(LEAST_WIDTH));
+    let body = if short == built { String::new() } else { format!("{}\n\n", wrapped(&format!("In full: {built}."))) };
+    let mut message = format!("{start}{short}\n\n{body}Planwave-Task: {}/{}", plan.id, task.number);
     if task.checkpoint().is_none() {
         message += &format!("\nPlanwave-Agent: {}", text::one_line(agent, SUBJECT_WIDTH));
     }
@@ -30,7 +39,8 @@ pub(super) fn for_task(plan: &Plan, task: &Task, agent: &str, changes: &[Change]
 
 /// `problems` are those that the fix is to mend.
 pub(super) fn for_fix(plan: &Plan, task: &Task, problems: &[&str]) -> String {
-    let subject = format!("fix({}): correct \"{}\"", plan.id, text::one_line(&description(&task.name), 45));
+    let built = changelog::shortened(&description(&changelog::of_task(plan, task)), 45);
+    let subject = format!("fix({}): correct \"{built}\"", plan.id);
     let body: String =
         problems.iter().flat_map(|problem| ["- ".into(), text::one_line(problem, 96), "\n".into()]).collect();
     format!("{subject}\n\n{body}\nPlanwave-Task: {}/{}", plan.id, task.number)
@@ -38,6 +48,18 @@ pub(super) fn for_fix(plan: &Plan, task: &Task, problems: &[&str]) -> String {
 
 pub(super) fn for_merge(job: &Job) -> String {
     format!("Merge branch '{}' into plan {}", job.target, job.plan.plan.id)
+}
+
+/// In lines that commit linters accept.
+fn wrapped(text: &str) -> String {
+    let mut lines: Vec<String> = Vec::new();
+    for word in text.split_whitespace() {
+        match lines.last_mut().filter(|line| line.len() + word.len() < SUBJECT_WIDTH) {
+            Some(line) => *line += &format!(" {word}"),
+            None => lines.push(text::one_line(word, SUBJECT_WIDTH)),
+        }
+    }
+    lines.join("\n")
 }
 
 /// The name without `Task 1:`, in the case and punctuation that commit linters ask for.

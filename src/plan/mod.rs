@@ -3,6 +3,7 @@
 //! Models wrote these files for models, so they are neither valid XML nor always valid YAML. Reading never fails:
 //! what had to be interpreted is a warning, and only doubt about order is an error. See `docs/plans.md`.
 
+pub(crate) mod changelog;
 mod check;
 mod file_list;
 mod file_pattern;

@@ -37,13 +37,17 @@ pub(super) fn section<'a>(markdown: &'a str, headings: &[Heading], titles: &[&st
 
 /// The first sentence, short enough for a commit subject.
 pub(crate) fn title(markdown: &str) -> String {
-    let block = first_block(opening(markdown, 2_000));
-    let sentence = block.split(". ").next().unwrap_or_default().trim_end_matches(['.', ':']);
-    let line = text::one_line(sentence, TITLE_WIDTH);
+    let line = text::one_line(&first_sentence(markdown), TITLE_WIDTH);
     match line.strip_suffix('…').and_then(|cut| cut.rsplit_once(' ')) {
         Some((words, _)) => format!("{}…", words.trim_end_matches([',', ';', ':', ' ', '—', '-'])),
         None => line,
     }
+}
+
+/// Without Markdown's marks.
+pub(super) fn first_sentence(markdown: &str) -> String {
+    let block = text::one_line(&first_block(opening(markdown, 2_000)), 2_000);
+    block.split(". ").next().unwrap_or_default().trim_end_matches(['.', ':']).to_owned()
 }
 
 /// The paths written after `@` at the start of a line, each once.

@@ -9,12 +9,13 @@ use serde_json::json;
 
 use super::markdown;
 use super::render::render;
-use crate::event::{Change, ChangeKind, CheckResult, CheckRun, Usage};
-use crate::plan::{CheckpointKind, Plan, Task, without_label};
+use crate::event::{Change, ChangeKind, CheckResult, CheckRun, Evidence, ReviewRecord, Usage};
+use crate::plan::{CheckpointKind, Plan, Task, changelog};
 use crate::project::{PLANNING, Phase};
 use crate::text::Count;
 
 const TEMPLATE: &str = include_str!("../../templates/summary.md");
+const TITLE_WIDTH: usize = 90;
 
 pub(crate) struct Summary<'a> {
     pub plan: &'a Plan,
@@ -28,6 +29,7 @@ pub(crate) struct Summary<'a> {
     pub deviations: Vec<String>,
     /// The summary that an agent wrote although it was not asked to.
     pub agent_summary: Option<String>,
+    pub review: ReviewRecord,
 }
 
 #[derive(Debug, Clone, Default, Serialize)]
@@ -39,7 +41,12 @@ pub(crate) struct TaskSummary {
     pub harness: String,
     pub model: Option<String>,
     pub attempts: u32,
-    pub commit: Option<String>,
+    /// Its own, then those of its fixes.
+    pub commits: Vec<String>,
+    /// `None` where there is no agent's work to prove.
+    pub evidence: Option<BTreeSet<Evidence>>,
+    /// What planwave found suspicious.
+    pub flags: Vec<String>,
     /// A failure that the user accepted has that as its `waived`.
     pub checks: Vec<CheckRun>,
     /// What agents reported and people answered.
@@ -57,7 +64,7 @@ impl Summary<'_> {
         for task in self.tasks.iter().filter(|task| !task.agent.is_empty()) {
             specialists.entry(&task.agent).or_default().push(task.number);
         }
-        let checks = || self.tasks.iter().flat_map(|task| &task.checks);
+        let checks = || self.tasks.iter().flat_map(|task| &task.checks).chain(&self.review.checks);
         let set_aside = |check: &&CheckRun| {
             check.waived.is_some() || matches!(check.result, CheckResult::Failed | CheckResult::CouldNotRun)
         };
@@ -69,8 +76,8 @@ impl Summary<'_> {
             "phase": self.phase.name(),
             "phase_number": self.phase.number,
             "plan": id.strip_prefix(&format!("{}-", self.phase.number)).unwrap_or(id),
-            "title": self.plan.title,
-            "one_liner": self.plan.objective.split("\n\n").next().filter(|text| !text.trim().is_empty()).unwrap_or(&self.plan.title),
+            "title": changelog::shortened(&changelog::of_plan(self.plan), TITLE_WIDTH),
+            "one_liner": self.one_liner(),
             "requirements": self.plan.requirements,
             "subsystem": self.phase.slug,
             "requires": self.plan.depends_on.iter().map(|entry| &entry.value).collect::<Vec<_>>(),
@@ -78,14 +85,16 @@ impl Summary<'_> {
             "affects": self.changes.iter().filter_map(|change| area(&change.path)).collect::<BTreeSet<_>>(),
             "decisions": self.decisions(),
             "patterns": self.noted("pattern"),
-            "accomplishments": self.work().map(accomplishment).collect::<Vec<_>>(),
+            "accomplishments": self.work().map(|task| self.accomplishment(task)).collect::<Vec<_>>(),
+            "unproved": self.unproved().collect::<Vec<_>>(),
+            "review": self.review,
             "user_setup": self.plan.user_setup,
             "user_setup_file": self.phase.document("USER-SETUP").file_name().map(|name| name.to_string_lossy()),
             "started": markdown::instant(self.started),
             "finished": markdown::instant(self.finished),
             "duration": if seconds < 60 { format!("{seconds}s") } else { format!("{}min", (seconds + 30) / 60) },
             "tasks": self.tasks,
-            "commits": self.tasks.iter().filter_map(|task| task.commit.as_ref()).collect::<Vec<_>>(),
+            "commits": self.tasks.iter().flat_map(|task| &task.commits).collect::<Vec<_>>(),
             "specialists": specialists,
             "files": {
                 "created": paths(&[ChangeKind::Added]),
@@ -108,6 +117,31 @@ impl Summary<'_> {
         self.plan.tasks.iter().filter(|task| task.checkpoint().is_none())
     }
 
+    /// The objective's first paragraph, without the labelled lines that GSD's planner adds to it.
+    fn one_liner(&self) -> String {
+        let is_own = |line: &&str| {
+            let is_labelled =
+                markdown::field(line.trim()).is_some_and(|(label, _)| ["Purpose", "Output"].contains(&label));
+            !line.trim().is_empty() && !is_labelled
+        };
+        let lines: Vec<_> = self.plan.objective.trim().lines().take_while(is_own).collect();
+        if lines.is_empty() { changelog::of_plan(self.plan) } else { lines.join(" ") }
+    }
+
+    /// The numbers of the tasks for which nothing but their agent vouches.
+    fn unproved(&self) -> impl Iterator<Item = u32> {
+        self.tasks.iter().filter(|task| task.evidence.as_ref().is_some_and(BTreeSet::is_empty)).map(|task| task.number)
+    }
+
+    /// What the task built and its `<done>`, which GSD turns into something for the user to try.
+    fn accomplishment(&self, task: &Task) -> String {
+        let doubt = if self.unproved().any(|number| number == task.number) { " (unproved)" } else { "" };
+        match (changelog::of_task(self.plan, task), changelog::outcome(task)) {
+            (built, outcome) if outcome.is_empty() => format!("{built}{doubt}"),
+            (built, outcome) => format!("{built}: {outcome}{doubt}"),
+        }
+    }
+
     /// What later plans can build on: the artifacts that the plan describes, or else its tasks.
     fn provides(&self) -> Vec<String> {
         let artifacts = self.plan.must_haves.artifacts.iter().filter_map(|artifact| match &*artifact.path {
@@ -116,7 +150,7 @@ impl Summary<'_> {
         });
         let described: Vec<_> = artifacts.collect();
         if described.is_empty() {
-            self.work().map(|task| without_label(&task.name).into()).collect()
+            self.work().map(|task| changelog::of_task(self.plan, task)).collect()
         } else {
             described
         }
@@ -137,20 +171,6 @@ impl Summary<'_> {
             .filter(|(found, text)| found.eq_ignore_ascii_case(label) && !text.is_empty())
             .map(|(_, text)| text)
             .collect()
-    }
-}
-
-/// The task's name and its `<done>`, which GSD turns into something for the user to try.
-fn accomplishment(task: &Task) -> String {
-    let name = without_label(&task.name).trim_end_matches('.');
-    let done = task.text.rsplit_once("<done>").and_then(|(_, rest)| rest.split_once("</done>"));
-    let points = done.iter().flat_map(|(done, _)| done.lines()).map(str::trim);
-    let points =
-        points.map(|line| line.strip_prefix("- ").map_or_else(|| line.to_owned(), |point| format!("; {point}")));
-    let done = points.collect::<Vec<_>>().join(" ").replace(" ; ", "; ");
-    match html_escape::decode_html_entities(done.trim_matches([' ', ';'])) {
-        done if done.is_empty() => name.to_owned(),
-        done => format!("{name}: {done}"),
     }
 }
 

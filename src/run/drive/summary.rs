@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use crate::event::{Change, ChangeKind, PlanRecord, Purpose, TaskRecord};
 use crate::plan::Plan;
 use crate::project::Phase;
+use crate::run::attention::Proof;
 use crate::tracking::{Summary, TaskSummary};
 
 pub(super) fn of<'a>(plan: &'a Plan, phase: &'a Phase, record: &PlanRecord, now: Timestamp) -> Summary<'a> {
@@ -25,6 +26,7 @@ pub(super) fn of<'a>(plan: &'a Plan, phase: &'a Phase, record: &PlanRecord, now:
         changes: net_changes(record),
         deviations: deviations.chain(merge).collect(),
         agent_summary: record.agent_summary.clone(),
+        review: record.review.clone(),
     }
 }
 
@@ -37,7 +39,9 @@ fn task_summary(record: &PlanRecord, task: &TaskRecord) -> TaskSummary {
         harness: last.map(|run| run.harness.clone()).unwrap_or_default(),
         model: last.and_then(|run| run.model.clone()),
         attempts: task.attempts,
-        commit: task.commit().map(ToString::to_string),
+        commits: task.work.iter().filter(|work| work.head != work.base).map(|work| work.head.to_string()).collect(),
+        evidence: Proof::of(task).map(|_| task.evidence.clone()),
+        flags: task.flags.clone(),
         checks: task.checks.clone(),
         notes: task.notes.clone(),
         usage: record.usage_of(task.number),

@@ -94,7 +94,8 @@ impl<'a> MergedGates<'a> {
     /// Whether the merged tree differs from the one that passed, in anything that the gate can read.
     fn may_have_changed(&self, gate: &Gate, tip: &Commit) -> Result<bool, Error> {
         let command = &gate.check.command;
-        let others = self.plans.iter().flat_map(|plan| plan.record.works()).filter(|work| Some(&work.head) != gate.passed_at);
+        let others =
+            self.plans.iter().flat_map(|plan| plan.record.works()).filter(|work| Some(&work.head) != gate.passed_at);
         let mut changed = others.flat_map(|work| &work.changes).map(|change| &change.path);
         if reads_only_named_files(command) && !changed.any(|path| names(command, path)) {
             return Ok(false);
@@ -116,7 +117,10 @@ impl<'a> MergedGates<'a> {
     ) -> Result<(), Error> {
         let (check, command, id) = (gate.check, &gate.check.command, &plan.record.id);
         let mut breaker = None;
-        if !is_known_gap && self.fails_at(check, gate.passed_at)? == Some(false) && !self.is_outdated_by_its_plan(gate)? {
+        if !is_known_gap
+            && self.fails_at(check, gate.passed_at)? == Some(false)
+            && !self.is_outdated_by_its_plan(gate)?
+        {
             for other in self.plans.iter().skip_while(|other| other.record.id != *id) {
                 if self.fails_at(check, other.record.landed.as_ref())? == Some(true) {
                     breaker = Some(other);
@@ -187,7 +191,8 @@ impl Landed<'_> {
     /// Those of its tasks, then its own, as far as they can be run twice.
     fn gates(&self) -> Vec<Gate<'_>> {
         let has_passed = |runs: &[CheckRun], check: &Check| {
-            runs.iter().any(|run| run.command == check.command && run.result == CheckResult::Passed && run.waived.is_none())
+            runs.iter()
+                .any(|run| run.command == check.command && run.result == CheckResult::Passed && run.waived.is_none())
         };
         let (plan, record) = (&self.scheduled.plan, &self.record);
         let (fixes, works): (Vec<_>, Vec<_>) = record.works().partition(|work| work.is_fix);

@@ -5,6 +5,7 @@ mod layouts;
 mod looks;
 mod notes;
 mod reports;
+mod summaries;
 mod verifier;
 
 use crate::judging::frontmatter;
