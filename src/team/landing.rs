@@ -7,6 +7,7 @@ use super::draft::branch_of;
 use super::ignored::Ignored;
 use super::place::Place;
 use super::resolver::Resolver;
+use super::screening::{Screened, found, screen};
 use super::{Session, SessionWork};
 use crate::area::{Machine, WorkArea};
 use crate::error::Error;
@@ -15,7 +16,7 @@ use crate::land::{Landing, Offer};
 use crate::plan::FilePattern;
 use crate::process::StopFlag;
 use crate::project::Project;
-use crate::scope::{ChangeSet, Found, Scope};
+use crate::scope::{ChangeSet, Scope};
 use crate::text;
 use crate::workspace::{Committed, Notices, Repo, Survey, WorkspaceError};
 
@@ -66,9 +67,11 @@ impl SessionLanding<'_> {
             // Commit hooks need what the agent's changes ask to have installed.
             self.work.notes = self.area.provide().unwrap_or_else(|error| vec![error.to_string()]);
         }
+        let Screened { with_keys, notes } = if finished { self.screen()? } else { Screened::default() };
+        self.work.notes.extend(notes);
         let survey = self.area.tree.survey(&self.place.base, &|path| self.area.is_managed(path))?;
         let (mut wanted, mut refused) = self.sort(&survey.changes, finished);
-        refused.extend(wanted.extract_if(.., |path| survey.nested.contains(path)));
+        refused.extend(wanted.extract_if(.., |path| survey.nested.contains(path) || with_keys.contains(path)));
         self.bring_back_planning_files(finished)?;
 
         let mut obstacle = None;
@@ -96,6 +99,11 @@ impl SessionLanding<'_> {
         }
         self.work.notes.extend(Notices::of(self.repo).take(Some(&self.place.branch)));
         Ok(LandedSession { work: self.work, obstacle })
+    }
+
+    fn screen(&mut self) -> Result<Screened, Error> {
+        let scope = Scope::for_launch(&self.scope, self.session.can_write_context);
+        screen(&mut self.area, &self.place.base, &scope, self.session.runtime_handle.as_str())
     }
 
     /// Parts the paths that may land from those that may not, and notes why.
@@ -192,15 +200,8 @@ impl SessionLanding<'_> {
     }
 
     fn commit(&mut self, survey: &Survey, refused: &[PathBuf], message: &str) -> Result<Committed, Error> {
-        let found = Found {
-            base: self.place.base.clone(),
-            changes: survey.changes.clone(),
-            uncommitted: survey.uncommitted.clone(),
-            // Keeping the refused files on a branch has committed them here too.
-            committed: [&survey.committed, refused].concat(),
-            outside_git: Vec::new(),
-            nested: survey.nested.clone(),
-        };
+        // Keeping the refused files on a branch has committed them here too.
+        let found = found(survey, &self.place.base, refused);
         let mut changes = ChangeSet::judge(found, &Scope::for_launch(&self.scope, self.session.can_write_context));
         changes.leave_out(refused);
         self.area.undo_left_out(&mut changes)?;

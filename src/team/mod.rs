@@ -24,6 +24,7 @@ mod records;
 mod request;
 mod resolver;
 mod retry;
+mod screening;
 mod sessions;
 mod settle;
 mod spawn;

@@ -7,6 +7,7 @@ mod held;
 mod landing;
 mod launch;
 mod real_claude;
+mod screening;
 mod tickets;
 
 use serde_json::Value;
