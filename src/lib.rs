@@ -25,6 +25,7 @@ mod tracking;
 mod verify;
 
 mod format;
+mod github;
 mod harness;
 mod prompt;
 mod schedule;

@@ -26,7 +26,7 @@ pub(crate) struct Machine {
 
 impl Machine {
     pub(crate) fn new(project: &Project, repo: Repo) -> Result<Self, Error> {
-        let (provision, plans_root) = (Provision::detect(project)?, repo.root().to_owned());
+        let (provision, plans_root) = (Provision::detect(project)?, repo.users_root().to_owned());
         Ok(Self { launches: launches(&repo), provision, plans_root, repo, worker: None })
     }
 

@@ -84,7 +84,7 @@ impl Progress {
             Event::Run { event: RunEvent::Finished { .. } } => {
                 self.rows.drain().for_each(|(_, row)| row.bar.finish_and_clear())
             }
-            Event::Run { .. } => {}
+            Event::Run { .. } | Event::Repair { .. } => {}
         }
     }
 

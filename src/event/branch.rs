@@ -23,7 +23,17 @@ impl Branch {
         Self(format!("planwave/run/{}", self.0))
     }
 
-    /// The `kind` of one of our branches: `run`, or what was given to [`Self::for_work`].
+    /// A name for the branch of a pull request against this one. Other clones push theirs to the same remote.
+    pub(crate) fn new_pull_request_branch(&self) -> Self {
+        Self(format!("planwave/pr/{}-{:.4}", self.0, uuid::Uuid::new_v4().simple().to_string()))
+    }
+
+    /// The user's branch, if this is a pull request's.
+    pub(crate) fn pull_request_from(&self) -> Option<Self> {
+        Some(Self::named(self.0.strip_prefix("planwave/pr/")?.rsplit_once('-')?.0))
+    }
+
+    /// The `kind` of one of our branches: `run`, `pr`, or what was given to [`Self::for_work`].
     pub(crate) fn kind(&self) -> Option<&str> {
         Some(self.0.strip_prefix("planwave/")?.split_once('/')?.0)
     }

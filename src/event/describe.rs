@@ -30,7 +30,7 @@ impl Event {
         let (subject, (tone, line)) = match self {
             Self::Run { event } => (String::new(), event.describe()),
             Self::Phase { phase, event, .. } => (format!("phase {phase} "), event.describe()),
-            Self::Plan { plan, event, .. } => (format!("{plan} "), event.describe()),
+            Self::Plan { plan, event, .. } | Self::Repair { plan, event, .. } => (format!("{plan} "), event.describe()),
         };
         (tone, text::one_line(&format!("{subject}{line}"), WIDTH))
     }
@@ -56,6 +56,8 @@ impl RunEvent {
                     format!("{harness} could not be reached ({message}); trying until {until} at the latest"),
                 )
             }
+            Self::PullRequest { pull_request } => (Tone::Plain, pull_request.describe()),
+            Self::RepairBegan { record } => (Tone::Plain, format!("repairing CI as plan {}", record.id)),
             Self::CancelRequested => (Tone::Attention, "cancelling".into()),
             Self::Finished { state: RunState::Done, .. } => (Tone::Good, "run done".into()),
             Self::Finished { state: RunState::Failed, .. } => (Tone::Bad, "run failed".into()),
@@ -185,6 +187,7 @@ impl Revision {
             Self::Edited { tasks, .. } => format!("has {} now", Count(tasks.len(), "task")),
             Self::Reopened { .. } => "gets new attempts".into(),
             Self::Stands { state, .. } => format!("is {state}"),
+            Self::Undone => "was undone".into(),
             Self::WarningWithdrawn { text } => format!("no longer warns that {text}"),
         }
     }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Commit, Failure, PlanRecord, Purpose, State, TaskRecord, Verdict};
+use super::{Commit, Failure, PlanRecord, Purpose, ReviewRecord, State, TaskRecord, Verdict};
 use crate::plan::PlanId;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -40,6 +40,8 @@ pub(crate) enum Revision {
         state: State,
         failure: Option<Failure>,
     },
+    /// The user has taken its work back. What it cost stays on the record.
+    Undone,
     WarningWithdrawn {
         text: String,
     },
@@ -71,6 +73,12 @@ impl Revision {
             Self::Stands { state, failure } => {
                 (record.failure, record.blocked_by) = (failure, None);
                 record.enter(state);
+            }
+            Self::Undone => {
+                Self::Rewound { task: 1, head: None }.apply(record);
+                (record.landed, record.base, record.place, record.review) = (None, None, None, ReviewRecord::default());
+                record.warnings = vec!["it was undone, so the next run does it again".into()];
+                record.enter(State::Pending);
             }
             Self::WarningWithdrawn { text } => record.warnings.retain(|warning| *warning != text),
         }

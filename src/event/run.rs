@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Branch, PhaseRecord, PlanRecord};
+use super::{Branch, PhaseRecord, PlanRecord, PullRequest};
 use crate::process::{CommandSpec, ProcessId};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
@@ -90,6 +90,11 @@ pub(crate) struct RunRecord {
     pub remarks: Vec<String>,
     #[serde(default)]
     pub warnings: Vec<String>,
+    #[serde(default)]
+    pub pull_request: Option<PullRequest>,
+    /// Of that pull request's CI, the oldest first.
+    #[serde(default)]
+    pub repairs: Vec<PlanRecord>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -128,6 +133,13 @@ pub(crate) enum RunEvent {
         /// When the run would pause.
         until: Timestamp,
     },
+    /// The pull request was opened, or has changed.
+    PullRequest {
+        pull_request: PullRequest,
+    },
+    RepairBegan {
+        record: Box<PlanRecord>,
+    },
     CancelRequested,
     Finished {
         state: RunState,
@@ -143,6 +155,8 @@ impl RunRecord {
             }
             RunEvent::Recalled { run, .. } => *self = *run,
             RunEvent::HandedOver { owner } => self.owner = owner,
+            RunEvent::PullRequest { pull_request } => self.pull_request = Some(pull_request),
+            RunEvent::RepairBegan { record } => self.repairs.push(*record),
             RunEvent::Switched { target } => self.target = target,
             RunEvent::Warning { text } if !self.warnings.contains(&text) => self.warnings.push(text),
             RunEvent::Warning { .. } | RunEvent::CancelRequested => {}

@@ -19,13 +19,14 @@ pub(crate) struct Entry {
     pub event: Event,
 }
 
-/// `index` is a plan's or phase's place in its run.
+/// `index` is a plan's, phase's or CI repair's place in its run.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "scope", rename_all = "kebab-case")]
 pub(crate) enum Event {
     Run { event: RunEvent },
     Phase { index: usize, phase: String, event: PhaseEvent },
     Plan { index: usize, plan: PlanId, event: PlanEvent },
+    Repair { index: usize, plan: PlanId, event: PlanEvent },
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

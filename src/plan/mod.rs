@@ -23,7 +23,6 @@ mod tasks;
 mod tests;
 mod user_setup;
 
-#[cfg(test)]
 pub(crate) use check::Gate;
 pub(crate) use check::{Check, Expect, FailedItem, Sign, Steps, TestOutcome};
 pub(crate) use file_pattern::FilePattern;

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::gsd::Branching;
 use super::{GsdConfig, PLANNING, ProjectError, SETTINGS_FILE, Settings};
 use crate::diagnostic::Diagnostic;
 
@@ -9,6 +10,8 @@ use crate::diagnostic::Diagnostic;
 pub(crate) struct Project {
     /// Canonical.
     pub root: PathBuf,
+    /// Set if `root` stands in for this checkout of the user's, as under `--pr`.
+    pub stands_in_for: Option<PathBuf>,
     /// Where the user stands; the paths that they type start here.
     pub directory: PathBuf,
     /// The absolute path given with `--config`.
@@ -28,13 +31,21 @@ impl Project {
         let mut warnings = Vec::new();
         let gsd = GsdConfig::read(&root, &mut warnings);
         let settings = Settings::load(&root, config_file.as_deref(), &gsd, &mut warnings)?;
-        Ok(Self { root, directory, config_file, settings, gsd, warnings })
+        Ok(Self { root, stands_in_for: None, directory, config_file, settings, gsd, warnings })
     }
 
     /// For stopping a run, which a mistake in the settings must not prevent.
     pub(crate) fn without_settings(root: PathBuf) -> Self {
         let (settings, gsd) = (Settings::default(), GsdConfig::read(&root, &mut Vec::new()));
-        Self { directory: root.clone(), root, config_file: None, settings, gsd, warnings: Vec::new() }
+        Self {
+            directory: root.clone(),
+            root,
+            stands_in_for: None,
+            config_file: None,
+            settings,
+            gsd,
+            warnings: Vec::new(),
+        }
     }
 
     /// The nearest folder upward with `.planning/` or `planwave.toml`, else git's top level, else `start`.
@@ -45,13 +56,29 @@ impl Project {
         Ok(root.unwrap_or(&start).to_owned())
     }
 
+    /// The same project and settings, with its files at `root` and on whatever branch is checked out there.
+    pub(crate) fn with_stand_in(&self, root: &Path) -> Self {
+        let gsd = GsdConfig { branching: Branching::None, ..self.gsd.clone() };
+        let root = root.canonicalize().unwrap_or_else(|_| root.to_owned());
+        Self { root, stands_in_for: Some(self.users_root().to_owned()), gsd, ..self.clone() }
+    }
+
+    pub(crate) fn has_stand_in(&self) -> bool {
+        self.stands_in_for.is_some()
+    }
+
+    /// The root of the user's own checkout.
+    pub(crate) fn users_root(&self) -> &Path {
+        self.stands_in_for.as_deref().unwrap_or(&self.root)
+    }
+
     pub(crate) fn planning(&self) -> PathBuf {
         self.root.join(PLANNING)
     }
 
     /// The name of the root folder.
     pub(crate) fn name(&self) -> String {
-        self.root.file_name().map_or_else(|| "project".into(), |name| name.to_string_lossy().into_owned())
+        self.users_root().file_name().map_or_else(|| "project".into(), |name| name.to_string_lossy().into_owned())
     }
 
     /// An existing path that the user typed, as a path from the root. `None` if it is missing or lies outside.
@@ -62,7 +89,8 @@ impl Project {
         let in_planning = self.planning().canonicalize().ok().and_then(|planning| {
             real.strip_prefix(planning).ok().map(|rest| Path::new(PLANNING).join(rest).components().collect())
         });
-        in_planning.or_else(|| real.strip_prefix(&self.root).ok().map(Path::to_owned))
+        in_planning
+            .or_else(|| real.strip_prefix(&self.root).or(real.strip_prefix(self.users_root())).ok().map(Path::to_owned))
     }
 }
 

@@ -17,7 +17,18 @@ fn project(files: &[&str]) -> (TempDir, Project) {
     }
     let mut warnings = Vec::new();
     let gsd = GsdConfig::read(&root, &mut warnings);
-    (folder, Project { directory: root.clone(), root, config_file: None, settings: Settings::default(), gsd, warnings })
+    (
+        folder,
+        Project {
+            directory: root.clone(),
+            root,
+            stands_in_for: None,
+            config_file: None,
+            settings: Settings::default(),
+            gsd,
+            warnings,
+        },
+    )
 }
 
 fn refusal(project: &Project, spec: &str) -> String {

@@ -24,6 +24,7 @@ const BUILT_IN: &[(&str, &str)] = &[
     ("review", include_str!("../../templates/review.md")),
     ("fix", include_str!("../../templates/fix.md")),
     ("conflict", include_str!("../../templates/conflict.md")),
+    ("repair-ci", include_str!("../../templates/repair-ci.md")),
     ("architect", include_str!("../../templates/architect.md")),
     ("ticket-agent", include_str!("../../templates/ticket-agent.md")),
     ("member", include_str!("../../templates/member.md")),

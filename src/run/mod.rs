@@ -6,9 +6,10 @@
 //! - `drive` asks the scheduler what is next, and takes each plan through `execute` and `land`.
 //! - `planning` has agents write a phase's plans, or plans for its gaps.
 //! - `phase` opens a phase, checks its waves and closes it.
-//! - `reconcile` matches the plans with what earlier runs recorded.
 //! - `undo` takes landed plans back.
 //! - `control` watches and steers a run from another process.
+//! - `pull_request` gives a run with `--pr` its branch, and delivers that.
+//! - `reconcile` matches the plans with what earlier runs recorded.
 //! - `live` holds what the threads of a run share.
 //! - `preview` works out a run without starting it.
 //! - `report` puts a run into words, and `attention` lists what a person should look at in it.
@@ -24,6 +25,7 @@ mod phase;
 mod planning;
 mod planning_setup;
 pub(crate) mod preview;
+mod pull_request;
 mod reconcile;
 pub(crate) mod report;
 mod request;

@@ -78,6 +78,10 @@ pub(crate) struct RunRequest {
     #[arg(long)]
     #[serde(default)]
     pub retry: bool,
+    /// Leave your branch alone: push the work, open a pull request, wait for its CI and repair that
+    #[arg(long)]
+    #[serde(default)]
+    pub pr: bool,
     /// Run plans on the workers of this Temporal server
     #[arg(long, value_name = "ADDRESS")]
     pub temporal: Option<String>,
@@ -112,6 +116,9 @@ impl RunRequest {
             return Err(
                 RunError::Invalid("plans run on the `headless` or `tmux` backend; `desktop` is for `launch`").into()
             );
+        }
+        if self.pr && settings.isolation == Isolation::None {
+            return Err(RunError::Invalid("`--pr` leaves your checkout alone; use `--isolation worktree`").into());
         }
         if self.temporal.is_some() {
             cluster::require_support()?;
@@ -256,7 +263,7 @@ impl RunRequest {
         let values = values.into_iter().filter_map(|(flag, value)| Some(format!("--{flag}={}", value?)));
         let only_plans = self.command == RunCommand::PlanPhase;
         let gaps = if only_plans { "--gaps" } else { "--gaps-only" };
-        let switches = [(gaps, self.gaps_only), ("--auto", self.auto && self.checkpoints.is_none())];
+        let switches = [(gaps, self.gaps_only), ("--auto", self.auto && self.checkpoints.is_none()), ("--pr", self.pr)];
         let switches = switches.into_iter().filter(|(_, on)| *on).map(|(flag, _)| flag.to_owned());
         let applies = |flag: &String| !only_plans || PLANNING_FLAGS.iter().any(|known| flag.starts_with(known));
         let phase = Some(self.phase.clone()).filter(|phase| !phase.is_empty());

@@ -9,8 +9,8 @@ use utoipa::ToSchema;
 use super::attention::{self, Attention, Proof};
 use super::spending::{self, PurposeSpending};
 use crate::event::{
-    AgentRun, Branch, CheckRun, Commit, Evidence, FailureCause, Finding, PhaseRecord, PhaseState, PlanRecord, Purpose,
-    Question, RunCommand, RunId, RunState, Score, State, TaskRecord, Usage, Verdict,
+    AgentRun, Branch, CheckRun, Commit, Evidence, FailureCause, Finding, PhaseRecord, PhaseState, PlanRecord,
+    PullRequest, Purpose, Question, RunCommand, RunId, RunState, Score, State, TaskRecord, Usage, Verdict,
 };
 use crate::plan::PlanId;
 use crate::store::StoredRun;
@@ -43,6 +43,10 @@ pub(crate) struct RunView {
     pub purposes: Vec<PurposeSpending>,
     pub phases: Vec<PhaseView>,
     pub plans: Vec<PlanView>,
+    /// Null without `--pr`, and until it is opened.
+    pub pull_request: Option<PullRequest>,
+    /// Of that pull request's CI.
+    pub repairs: Vec<PlanView>,
 }
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
@@ -179,6 +183,8 @@ impl RunView {
             input_tokens,
             output_tokens,
             remarks: run.remarks,
+            pull_request: run.pull_request,
+            repairs: run.repairs.into_iter().map(|plan| PlanView::new(plan, state == RunState::Running)).collect(),
             attention,
             purposes,
             phases: phases.into_iter().map(PhaseView::new).collect(),

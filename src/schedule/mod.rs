@@ -3,6 +3,7 @@
 //! [`Schedule::resolve`] turns plans into one checked graph. The [`Scheduler`] walks that graph for a
 //! real run and, with a pretend clock, for the dry run's [`Forecast`]. `docs/scheduling.md` has the rules.
 
+mod alone;
 mod assign;
 mod budget;
 mod catalogue;
@@ -19,6 +20,7 @@ mod selection;
 mod tests;
 mod waves;
 
+pub(crate) use alone::alone;
 pub(crate) use assign::Assignment;
 pub(crate) use budget::budget_warnings;
 pub(crate) use forecast::Forecast;

@@ -86,6 +86,7 @@ fn append(db: &Connection, run: &RunId, event: Event) -> rusqlite::Result<Entry>
         Event::Phase { index, event, .. } => {
             update_part(db, run, *index, |phase: &mut PhaseRecord| phase.apply(at, event))?
         }
+        Event::Repair { index, event, .. } => update_run(db, run, |record| record.repairs[*index].apply(at, event))?,
         Event::Run { event } => update_run(db, run, |record| record.apply(at, event))?,
     }
     let mut insert = db.prepare_cached("INSERT INTO events (run, at, event) VALUES (?1, ?2, ?3)")?;

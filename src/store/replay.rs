@@ -22,6 +22,7 @@ fn replay(entries: Vec<Entry>) -> Option<StoredRun> {
             (_, None) => {}
             (Event::Run { event }, Some(state)) => state.run.apply(at, &event),
             (Event::Phase { index, event, .. }, Some(state)) => state.phases.get_mut(index)?.apply(at, &event),
+            (Event::Repair { index, event, .. }, Some(state)) => state.run.repairs.get_mut(index)?.apply(at, &event),
             (Event::Plan { index, event, .. }, Some(state)) => state.plans.get_mut(index)?.apply(at, &event),
         }
     }

@@ -19,7 +19,8 @@ pub(crate) struct StoredRun {
 
 impl StoredRun {
     pub(crate) fn agents(&self) -> impl Iterator<Item = &AgentRun> {
-        self.plans.iter().flat_map(|plan| &plan.agents).chain(self.phases.iter().flat_map(|phase| &phase.agents))
+        let plans = self.plans.iter().chain(&self.run.repairs);
+        plans.flat_map(|plan| &plan.agents).chain(self.phases.iter().flat_map(|phase| &phase.agents))
     }
 
     /// Of this run alone: its records also hold what earlier runs did to the same plans.

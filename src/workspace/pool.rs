@@ -109,8 +109,8 @@ impl Pool<'_> {
     fn claim(&self, branch: &Branch) -> Result<(PathBuf, bool), WorkspaceError> {
         let _turn = self.repo.lock_repository("worktrees")?;
         fs::create_dir_all(self.dir).at("create", self.dir)?;
-        link(self.repo.root(), &self.dir.join(OWNER));
-        link(self.dir.strip_prefix(self.repo.root()).unwrap_or(self.dir), &self.repo.state_dir().join(LAST_USED));
+        link(self.repo.users_root(), &self.dir.join(OWNER));
+        link(self.dir.strip_prefix(self.repo.users_root()).unwrap_or(self.dir), &self.repo.state_dir().join(LAST_USED));
         // A crash, or a user who deleted the folder, leaves a marker without a worktree that anyone has worked in.
         for state in [CLAIM, LEASE] {
             if let Some(slot) = self.marked(state).into_iter().find(|slot| holder(slot, state).as_ref() == Some(branch))

@@ -28,6 +28,8 @@ pub(super) const SUBMODULE_MODE: &[u8] = b"160000";
 pub(crate) struct Repo {
     git: Git,
     root: PathBuf,
+    /// Differs from `root` while a worktree stands in for the user's checkout.
+    users_root: PathBuf,
     /// From the top of the repository to the project root.
     prefix: PathBuf,
     git_dir: PathBuf,
@@ -51,7 +53,11 @@ pub(crate) struct Tip {
 
 impl Repo {
     pub(crate) fn open(project: &Project) -> Result<Self, WorkspaceError> {
-        let root = project.root.clone();
+        Self::open_checkout(project)?.moved_to(&project.root)
+    }
+
+    fn open_checkout(project: &Project) -> Result<Self, WorkspaceError> {
+        let root = project.users_root().to_owned();
         let git = Git::new(&root);
         let query = ["--show-toplevel", "--git-common-dir", "--absolute-git-dir", "--git-path", "hooks"];
         let output = git.attempt(&[&["rev-parse", "--path-format=absolute"][..], &query].concat())?;
@@ -85,6 +91,7 @@ impl Repo {
         let worktrees_dir = folder_in_use(&git, &root, &state_dir, &usual).unwrap_or(usual);
         Ok(Self {
             git,
+            users_root: root.clone(),
             root,
             prefix,
             git_dir: git_dir.to_owned(),
@@ -96,6 +103,20 @@ impl Repo {
             memory: Arc::default(),
             supplies: None,
         })
+    }
+
+    /// The same store, locks and worktrees, with the folder at `root` as the checkout.
+    pub(crate) fn moved_to(&self, root: &Path) -> Result<Self, WorkspaceError> {
+        if root == self.root {
+            return Ok(self.clone());
+        }
+        let git = self.git.at(root);
+        let git_dir = git.run(&["rev-parse", "--absolute-git-dir"])?.into();
+        Ok(Self { git, root: root.to_owned(), git_dir, memory: Arc::default(), ..self.clone() })
+    }
+
+    pub(crate) fn users_root(&self) -> &Path {
+        &self.users_root
     }
 
     /// Waits for git calls that a killed runner left behind, and lets our successor do the same for ours.
@@ -232,7 +253,7 @@ impl Repo {
     /// Deletes our branches that nothing uses and whose commits `target` holds, and its run branch if that is spent.
     pub(crate) fn delete_merged_branches(&self, target: &Branch, run_is_spent: bool) -> Result<usize, WorkspaceError> {
         let mut found = self.list_branches(&["--merged", &target.reference(), "refs/heads/planwave/"])?;
-        found.retain(|(branch, _)| branch.kind() != Some("run"));
+        found.retain(|(branch, _)| branch.kind() != Some("run") && branch != target);
         if run_is_spent {
             found.extend(self.tip(&target.run_branch())?.map(|tip| (target.run_branch(), tip)));
         }

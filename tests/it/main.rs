@@ -14,6 +14,7 @@ mod judging;
 mod order;
 mod plans;
 mod proof;
+mod pull_requests;
 mod runs;
 mod setup;
 mod team;

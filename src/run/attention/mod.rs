@@ -9,6 +9,8 @@ mod unproved;
 mod waiting;
 mod warnings;
 
+use std::borrow::Cow;
+
 pub(crate) use digest::{Digest, digest};
 pub(crate) use item::{Attention, Kind, Section};
 pub(crate) use unproved::Proof;
@@ -22,6 +24,7 @@ const SOURCES: &[fn(&StoredRun) -> Vec<Attention>] = &[
     waiting::stop,
     waiting::looks,
     unproved::tasks,
+    unproved::without_ci,
     unproved::waived_checks,
     unproved::unasked_checkpoints,
     warnings::flags,
@@ -34,7 +37,12 @@ const SOURCES: &[fn(&StoredRun) -> Vec<Attention>] = &[
 
 /// The most urgent first, and within a kind in the order of the plans.
 pub(super) fn of(run: &StoredRun) -> Vec<Attention> {
-    let mut items: Vec<_> = SOURCES.iter().flat_map(|source| source(run)).collect();
+    // A repair of CI that has landed is on the branch as any plan is. One that has not is among the run's remarks.
+    let mut with_repairs = Cow::Borrowed(run);
+    for repair in run.run.repairs.iter().filter(|repair| repair.landed.is_some() && repair.head != repair.base) {
+        with_repairs.to_mut().plans.push(repair.clone());
+    }
+    let mut items: Vec<_> = SOURCES.iter().flat_map(|source| source(&with_repairs)).collect();
     items.sort_by_key(|item| (item.section, item.kind));
     items.dedup();
     items

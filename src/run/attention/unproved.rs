@@ -4,7 +4,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::item::{Attention, Kind};
-use crate::event::{CheckResult, Evidence, PlanRecord, State, TaskRecord};
+use crate::event::{CheckResult, Checks, Evidence, PlanRecord, State, TaskRecord};
 use crate::store::StoredRun;
 use crate::text;
 
@@ -61,6 +61,11 @@ fn why_no_gate_proves(task: &TaskRecord) -> &'static str {
     } else {
         "its checks were left to its agent"
     }
+}
+
+pub(super) fn without_ci(stored: &StoredRun) -> Vec<Attention> {
+    let unchecked = stored.run.pull_request.iter().filter(|pull| pull.checks == Checks::None);
+    unchecked.map(|pull| Kind::Unproved.about_run(format!("no CI check ran on pull request {}", pull.url))).collect()
 }
 
 pub(super) fn waived_checks(stored: &StoredRun) -> Vec<Attention> {

@@ -15,6 +15,7 @@ use crate::land::Queue;
 use crate::process::StopFlag;
 use crate::project::Project;
 use crate::run::lock::RunLock;
+use crate::run::pull_request;
 use crate::workspace::Notices;
 
 #[derive(Debug, Default, Serialize)]
@@ -86,6 +87,7 @@ impl Runs {
             }
         }
         cleaned.worktrees_removed += pool.remove_free()?;
+        pull_request::leave(&self.repo, &[])?;
         for target in &targets {
             cleaned.branches_removed += Queue { repo: &self.repo, target }.tidy()?;
         }

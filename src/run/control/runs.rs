@@ -63,7 +63,9 @@ impl Runs {
     }
 
     pub(super) fn plan(&self, run: Option<&RunId>, plan: &str, task: Option<u32>) -> Result<PlanRecord, Error> {
-        let record = self.find(run, plan).map(|(mut stored, index)| stored.plans.swap_remove(index))?;
+        let repair = || self.record(run).ok()?.repairs.into_iter().find(|repair| repair.id.as_str() == plan);
+        let found = self.find(run, plan).map(|(mut stored, index)| stored.plans.swap_remove(index));
+        let record = found.or_else(|error| repair().ok_or(error))?;
         match task.filter(|&task| !record.tasks.iter().any(|each| each.number == task)) {
             Some(task) => Err(RunError::UnknownTask { plan: record.id, task }.into()),
             None => Ok(record),

@@ -1,12 +1,13 @@
 //! The loop of a run: the scheduler decides, threads do the work, and the store brings news from outside.
 
 use std::collections::HashSet;
-use std::sync::Arc;
+use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
+use tokio::runtime::Runtime;
 use tokio::task::JoinSet;
 
-use super::finish::finish;
+use super::finish::{finish, settle};
 use super::notify::Notifier;
 use super::phase_end;
 use super::plan_run::PlanRun;
@@ -21,6 +22,7 @@ use crate::process::{ExitRequest, ExitRequests};
 use crate::project::Checkpoints;
 use crate::run::live::RunContext;
 use crate::run::phase::{self, MergedWork};
+use crate::run::pull_request::{Delivery, Ending};
 use crate::run::{RunError, RunRequest, RunView};
 use crate::schedule::{Action, Input, PhaseIndex, PlanIndex, Policy, Scheduler, Standing};
 
@@ -90,22 +92,44 @@ pub(crate) fn pass(
     let runtime = runtime.map_err(RunError::Runner)?;
     runtime.block_on(driver.drive())?;
     if !driver.work.is_empty() {
-        // Leaving in the middle of a step is as safe as being killed there.
-        runtime.shutdown_background();
-        run.recorder.record_run(RunEvent::Finished { state: RunState::Interrupted, remarks: Vec::new() })?;
-        return run.recorder.view().map(Box::new).map(PassEnd::Finished);
+        return leave_at_once(run, runtime);
     }
     if let Some(request) = driver.watcher.is_outdated().then(|| driver.watcher.next_request()).flatten() {
         driver.show_news()?;
         return Ok(PassEnd::Outdated { request: Box::new(request), changes: driver.watcher.all_changes() });
     }
-    let view = finish(run)?;
+    let mut ending = settle(run)?;
+    if run.request.pr {
+        let Some(delivered) = runtime.block_on(driver.deliver(ending))? else { return leave_at_once(run, runtime) };
+        ending = delivered;
+    }
+    let view = finish(run, ending)?;
     Notifier(run).finished(&view)?;
     driver.show_news()?;
     Ok(PassEnd::Finished(Box::new(view)))
 }
 
+/// Leaving in the middle of a step is as safe as being killed there.
+fn leave_at_once(run: &RunContext, runtime: Runtime) -> Result<PassEnd, Error> {
+    runtime.shutdown_background();
+    run.recorder.record_run(RunEvent::Finished { state: RunState::Interrupted, remarks: Vec::new() })?;
+    run.recorder.view().map(Box::new).map(PassEnd::Finished)
+}
+
 impl Driver<'_> {
+    /// Delivers while cancellations and signals are still heard. `None` if the user will not wait for its end.
+    async fn deliver(&mut self, ending: Ending) -> Result<Option<Ending>, Error> {
+        let (sender, delivered) = mpsc::channel();
+        let mut exit_requests = ExitRequests::listen().map_err(RunError::Runner)?;
+        self.spawn(move |run, _| {
+            let _ = sender.send(Delivery::deliver(run, ending));
+            Ok(None)
+        });
+        self.work_off(&mut exit_requests, false).await?;
+        let after_a_panic = || (RunState::Failed, Vec::from_iter(self.run.halt.remark()));
+        Ok(self.work.is_empty().then(|| delivered.try_recv().unwrap_or_else(|_| after_a_panic())))
+    }
+
     async fn drive(&mut self) -> Result<(), Error> {
         let mut exit_requests = ExitRequests::listen().map_err(RunError::Runner)?;
         self.spawn(|run, _| readiness::check(run).map(|()| None));

@@ -8,12 +8,16 @@ use crate::land::Queue;
 use crate::run::RunView;
 use crate::run::control::stop_agents;
 use crate::run::live::RunContext;
+use crate::run::pull_request::{self, Ending};
 use crate::workspace::Notices;
 
-pub(super) fn finish(run: &RunContext) -> Result<RunView, Error> {
+/// How the run would end if its work went no further than its branch.
+pub(super) fn settle(run: &RunContext) -> Result<Ending, Error> {
     let stored = run.recorder.stored()?;
-    // An earlier runner's agent whose plan never got its turn.
-    stop_agents(&run.machine.launches, &stored);
+    // An earlier runner's agent whose plan never got its turn. That of a repair of CI is still to come.
+    let mut without_repairs = stored.clone();
+    without_repairs.run.repairs.clear();
+    stop_agents(&run.machine.launches, &without_repairs);
     if let Err(error) = cluster::recall(&run.machine.repo, &run.recorder.store, &stored, |_| true) {
         run.recorder.warn(format!("could not take work back from the cluster: {error}"))?;
     }
@@ -59,6 +63,18 @@ pub(super) fn finish(run: &RunContext) -> Result<RunView, Error> {
     }
     if let Some(number) = run.schedule.unplanned.as_ref().filter(|_| state == RunState::Done) {
         remarks.push(format!("phase {number} has no plans yet, so the run stops before it"));
+    }
+    Ok((state, remarks))
+}
+
+pub(super) fn finish(run: &RunContext, (state, remarks): Ending) -> Result<RunView, Error> {
+    stop_agents(&run.machine.launches, &run.recorder.stored()?);
+    if run.request.pr {
+        let outputs = run.landed().outputs.clone();
+        let left = pull_request::leave(&run.machine.repo, &outputs);
+        let warnings = left.unwrap_or_else(|error| vec![format!("could not free the pull request's branch: {error}")]);
+        warnings.into_iter().try_for_each(|warning| run.recorder.warn(warning))?;
+        Notices::of(&run.machine.repo).tell(None, |text| run.recorder.warn(text))?;
     }
     run.recorder.record_run(RunEvent::Finished { state, remarks })?;
     run.recorder.view()

@@ -7,7 +7,6 @@ mod phase_end;
 mod plan_run;
 mod plan_watcher;
 mod readiness;
-mod reviewer;
 mod summary;
 
 pub(crate) use driver::Observer;

@@ -52,17 +52,22 @@ impl Notifier<'_> {
             RunState::Paused => "paused",
             RunState::Running | RunState::Cancelled | RunState::Interrupted => return Ok(()),
         };
-        self.notify(event, view.state, &view.headline(), json!({"cost_usd": view.cost_usd, "remarks": view.remarks}))
+        self.notify(
+            event,
+            view.state,
+            &view.headline(),
+            json!({"cost_usd": view.cost_usd, "remarks": view.remarks, "pull_request": view.pull_request}),
+        )
     }
 
     fn notify(&self, event: &str, state: RunState, message: &str, mut details: Value) -> Result<(), Error> {
         let Some([program, args @ ..]) = self.0.project.settings.notify.as_deref() else { return Ok(()) };
-        let common = json!({"event": event, "run": self.0.recorder.run.id, "state": state, "project": self.0.project.root, "message": message});
+        let common = json!({"event": event, "run": self.0.recorder.run.id, "state": state, "project": self.0.project.users_root(), "message": message});
         for (key, value) in common.as_object().into_iter().flatten() {
             details[key] = value.clone();
         }
         let mut command = CommandSpec::new(program).args(args).to_command();
-        command.current_dir(&self.0.project.root);
+        command.current_dir(self.0.project.users_root());
         match run_limited(command, Some(format!("{details}\n").as_bytes()), TIME_LIMIT, &StopFlag::default()) {
             Ok(finished) if matches!(finished.ending, Ending::Exited(0)) => Ok(()),
             Ok(finished) => {

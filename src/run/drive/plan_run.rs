@@ -14,8 +14,7 @@ use crate::error::Error;
 use crate::event::{Branch, Failure, FailureCause, PlanEvent, PlanRecord, Purpose, ReviewEvent, Verdict};
 use crate::execute::{self, Host, Job, Outcome};
 use crate::land::{CompletionFiles, Landing, Offer, Queue};
-use crate::project::ModelChoice;
-use crate::run::live::{RunContext, StandIn};
+use crate::run::live::{RunContext, StandIn, reviewer};
 use crate::schedule::{Input, PlanIndex};
 use crate::text;
 use crate::tracking::{UatEdit, Update};
@@ -155,14 +154,7 @@ impl PlanRun<'_> {
 
     fn job(&self, conflicts: bool) -> Result<Job, Error> {
         let (mut plan, target) = (self.run.schedule[self.index].clone(), self.run.target());
-        for assignment in &mut plan.assignments {
-            if let Some(fallback) = self.run.limits.fallback_for(assignment.harness.name())? {
-                // A model's own name means nothing to another harness.
-                let class = assignment.model_choice.as_ref().filter(|choice| matches!(choice, ModelChoice::Class(_)));
-                assignment.model = class.and_then(|class| fallback.model(class));
-                assignment.harness = fallback;
-            }
-        }
+        self.run.limits.apply_fallback(&mut plan)?;
         let mut settings = self.run.project.settings.clone();
         if let Some(resolver) = &mut settings.conflict_harness
             && let Some(fallback) = self.run.limits.stand_in_for(resolver, StandIn::NoCommand)?
@@ -185,7 +177,7 @@ impl PlanRun<'_> {
             ci_failure: None,
             settings,
             templates: self.run.templates.clone(),
-            reviewer: super::reviewer::choose(self.run, &plan)?,
+            reviewer: reviewer::choose(self.run, &plan)?,
             excused: self.run.excused.get(&self.run.recorder)?,
             plan,
             target,

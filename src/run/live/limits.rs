@@ -13,7 +13,8 @@ use crate::agent::{Permit, Suspension};
 use crate::error::Error;
 use crate::event::{AgentRun, Failure, PlanRecord, RunEvent, RunState};
 use crate::harness::Harness;
-use crate::project::Settings;
+use crate::project::{ModelChoice, Settings};
+use crate::schedule::ScheduledPlan;
 use crate::text;
 
 /// The wait when a harness does not say when its limit resets. It doubles each time, up to the longest.
@@ -161,6 +162,19 @@ impl Limits {
         } else if failures == 2 && fallback.is_none() {
             let (harness, until) = (harness.to_owned(), after(noticed, timeout));
             self.recorder.record_run(RunEvent::Unreachable { harness, message, until })?;
+        }
+        Ok(())
+    }
+
+    /// Moves the plan's tasks off any harness that is limited.
+    pub(crate) fn apply_fallback(&self, plan: &mut ScheduledPlan) -> Result<(), Error> {
+        for assignment in &mut plan.assignments {
+            if let Some(fallback) = self.fallback_for(assignment.harness.name())? {
+                // A model's own name means nothing to another harness.
+                let class = assignment.model_choice.as_ref().filter(|choice| matches!(choice, ModelChoice::Class(_)));
+                assignment.model = class.and_then(|class| fallback.model(class));
+                assignment.harness = fallback;
+            }
         }
         Ok(())
     }

@@ -7,6 +7,7 @@ mod limits;
 mod outage;
 mod phase_calls;
 mod recorder;
+pub(super) mod reviewer;
 
 pub(super) use context::{Landed, RunContext};
 pub(super) use excused::Excused;

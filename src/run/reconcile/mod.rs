@@ -11,4 +11,4 @@ mod rules;
 
 pub(super) use reconciler::Reconciler;
 pub(super) use renames::former_folder;
-pub(super) use rules::Occasion;
+pub(super) use rules::{Occasion, fresh};

@@ -31,7 +31,7 @@ impl Occasion {
 }
 
 /// The record of a plan that nothing is known about.
-pub(super) fn fresh(scheduled: &ScheduledPlan, phase: &str) -> PlanRecord {
+pub(crate) fn fresh(scheduled: &ScheduledPlan, phase: &str) -> PlanRecord {
     let mut plan = Revised::new(PlanRecord::new(&scheduled.plan));
     follow(&mut plan, scheduled, phase, Occasion::default());
     plan.record().clone()

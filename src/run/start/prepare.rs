@@ -18,7 +18,7 @@ use crate::run::live::{Halt, Landed, Limits, Recorder, RunContext};
 use crate::run::lock::{RECORDS_LOCK, RunLock};
 use crate::run::phase::branching::{self, branch_to_enter};
 use crate::run::reconcile::{Occasion, Reconciler, former_folder};
-use crate::run::{RunError, RunRequest};
+use crate::run::{RunError, RunRequest, pull_request};
 use crate::schedule::{self, Schedule, ScheduledPhase, Standing};
 use crate::store::{Store, StoredRun};
 use crate::tracking::{Status, verification_status};
@@ -51,7 +51,9 @@ pub(super) struct Begun {
 impl Prepared {
     /// `Ok(Err(RunError::Busy(_)))` if another runner is active.
     pub(crate) fn new(project: Project, request: RunRequest) -> Result<Result<Self, RunError>, Error> {
-        Self::under(project, request, None)
+        let prepared = Self::under(project.clone(), request.clone(), None);
+        // The error says more than one from tidying up would.
+        prepared.inspect_err(|_| _ = request.pr.then(|| pull_request::abandon(&project)))
     }
 
     /// Takes over the run, and the lock, of the process that detached this one.
@@ -69,8 +71,11 @@ impl Prepared {
         lock: Option<RunLock>,
     ) -> Result<Result<Self, RunError>, Error> {
         let project = request.applied_to(project)?;
-        let phase = request.first_phase(&project)?;
-        let repo = Repo::open(&project)?;
+        // A pull request's branch may have phases that the checkout lacks.
+        if !request.pr {
+            request.first_phase(&project)?;
+        }
+        let (repo, is_adopted) = (Repo::open(&project)?, lock.is_some());
         let store = Store::open(&repo)?;
         let lock = match lock.map_or_else(|| RunLock::try_take(&repo, &store), |lock| Ok(Ok(lock)))? {
             Ok(lock) => lock,
@@ -80,6 +85,15 @@ impl Prepared {
             store.check()?;
         }
         let repo = repo.take_over()?;
+        let project = match (request.pr && !project.has_stand_in(), is_adopted) {
+            (false, _) => project,
+            (true, true) => pull_request::entered(&project, &repo),
+            (true, false) => {
+                let needed = request.first_phase(&project).ok().flatten().map(|phase| phase.plans);
+                pull_request::enter(&project, &repo, &needed.unwrap_or_default())?
+            }
+        };
+        let (repo, phase) = (repo.moved_to(&project.root)?, request.first_phase(&project)?);
 
         let former = phase.as_ref().map(|phase| former_folder(&store, &project.root, phase)).transpose()?.flatten();
         let folder = former.or(phase.map(|phase| phase.dir));
@@ -90,6 +104,10 @@ impl Prepared {
         }
         let in_place = project.settings.isolation == Isolation::None;
         let target = match &earlier {
+            Some(run) if request.pr || run.target.pull_request_from().is_some() => {
+                pull_request::refuse_undelivered(&repo, &run.target)?;
+                repo.current_branch()?
+            }
             Some(run) if !in_place && repo.tip(&run.target)?.is_some() => run.target.clone(),
             _ => repo.current_branch()?,
         };
@@ -146,6 +164,12 @@ impl Prepared {
             started: self.earlier.as_ref().map_or(now, |run| run.started),
             finished: None,
             remarks: Vec::new(),
+            pull_request: self
+                .earlier
+                .as_ref()
+                .filter(|run| run.target == self.target)
+                .and_then(|run| run.pull_request.clone()),
+            repairs: self.earlier.as_ref().map(|run| run.repairs.clone()).unwrap_or_default(),
             warnings: self.earlier.as_ref().map(|run| run.warnings.clone()).unwrap_or_default(),
         };
         let first_after = self.record_start(&run)?;

@@ -11,7 +11,7 @@ use crate::process::{self, Awake, ProcessId};
 use crate::run::drive::{self, Observer, PassEnd, PlanWatcher};
 use crate::run::live::RunContext;
 use crate::run::lock::RunLock;
-use crate::run::{RunError, RunRequest, RunView};
+use crate::run::{RunError, RunRequest, RunView, pull_request};
 
 /// Followed by the id of the last entry that the new runner need not act on.
 pub(crate) const ADOPT_FLAG: &str = "adopt-after";
@@ -26,7 +26,9 @@ pub(crate) struct Runner {
 impl Runner {
     /// Checks the set-up and records the run as started.
     pub(crate) fn begin(prepared: Prepared) -> Result<Self, Error> {
-        let Begun { context, lock, first_after } = prepared.begin()?;
+        let stand_in = prepared.project.has_stand_in().then(|| prepared.project.clone());
+        let begun = prepared.begin().inspect_err(|_| _ = stand_in.as_ref().map(pull_request::abandon));
+        let Begun { context, lock, first_after } = begun?;
         Ok(Self { run: Arc::new(context), lock, first_after })
     }
 
@@ -54,7 +56,8 @@ impl Runner {
         let (project, recorder) = (self.run.project.clone(), Arc::clone(&self.run.recorder));
         // The witness of its git calls must go first, or its successor would wait for it.
         drop(self.run);
-        Prepared::again(project, request, self.lock).and_then(Self::begin).or_else(|error| {
+        Prepared::again(project.clone(), request, self.lock).and_then(Self::begin).or_else(|error| {
+            let _ = project.has_stand_in().then(|| pull_request::abandon(&project));
             recorder.record_run(RunEvent::Finished { state: RunState::Failed, remarks: vec![error.to_string()] })?;
             Err(error)
         })
@@ -66,14 +69,15 @@ impl Runner {
         let output = File::create(&log).at("create", &log)?;
         let (request, mut arguments) = (&self.run.request, self.run.request.arguments());
         // The phase as typed may be a path from another folder.
-        let phase = Some(self.run.project.root.join(&self.run.recorder.run.phase));
+        let root = self.run.project.users_root();
+        let phase = Some(root.join(&self.run.recorder.run.phase));
         let phase = phase.filter(|phase| !request.phase.is_empty() && phase.exists());
         arguments.drain(..usize::from(phase.is_some()));
         let mut command = Command::new(process::own_executable());
-        command.arg(request.command.to_string()).args(phase).args(arguments).arg("-C").arg(&self.run.project.root);
+        command.arg(request.command.to_string()).args(phase).args(arguments).arg("-C").arg(root);
         command.args(self.run.project.config_file.iter().flat_map(|file| ["--config".as_ref(), file.as_os_str()]));
         command.args(self.run.request.retry.then_some("--retry")).arg(format!("--{ADOPT_FLAG}={}", self.first_after));
-        command.current_dir(&self.run.project.root).env_remove("PLANWAVE_TOKEN");
+        command.current_dir(root).env_remove("PLANWAVE_TOKEN");
 
         let spawn = || {
             command.stdin(self.lock.share()?).stdout(output.try_clone()?).stderr(output);

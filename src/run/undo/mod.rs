@@ -3,6 +3,7 @@
 mod commits;
 mod error;
 mod marks;
+mod records;
 mod request;
 mod revert;
 mod selection;

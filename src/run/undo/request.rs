@@ -7,6 +7,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use super::commits::{History, Piece, UNDO_TRAILER};
 use super::error::UndoError;
 use super::marks::Marks;
+use super::records::note_undone;
 use super::revert::revert;
 use super::selection::{self, Plans};
 use crate::area::{Machine, WorkArea};
@@ -92,6 +93,7 @@ impl UndoRequest {
         let _ = queue.tidy();
         landed?;
         undo.mark_checkout(&mut undone)?;
+        note_undone(&store, plans.iter().map(|&plan| &schedule[plan].plan))?;
         if !outputs.is_empty() {
             let files = text::short_list(outputs.iter().map(|path| path.display()), 10);
             undone.warnings.push(format!("git ignores {files}, which the work wrote, so nothing was undone there"));

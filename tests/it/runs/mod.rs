@@ -75,7 +75,7 @@ fn assert_no_litter(sandbox: &Sandbox) {
 
 /// `doctor` replays each stored run's events, and compares the result with its records.
 #[track_caller]
-fn assert_log_explains_records(sandbox: &Sandbox) {
+pub(crate) fn assert_log_explains_records(sandbox: &Sandbox) {
     let findings = sandbox.run(&["doctor", "--json"]).says("project").stdout;
     assert!(!findings.contains("do not give its records"), "{findings}");
 }

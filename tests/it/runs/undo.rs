@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{RUN, assert_no_litter, project, simple, summary};
+use super::{RUN, assert_no_litter, project, simple, states, status, summary};
 use crate::support::{PlanFile, Sandbox};
 
 const ROADMAP: &str = "# Roadmap\n\n- [ ] **Phase 1: Work**\n- [ ] **Phase 2: More**\n\n### Phase 1: Work\n\
@@ -46,6 +46,8 @@ fn a_plan_is_taken_back_with_its_marks_and_runs_again() {
         assert!(books.contains(line), "no `{line}` in:\n{books}");
     }
     assert_refused(&sandbox, "01-02", "nothing_to_undo", "01-02");
+    let run = status(&sandbox);
+    assert_eq!((states(&run), &run["phases"][0]["state"]), ("done pending".into(), &json!("open")));
 
     // A second round must not trip over the first one's commits.
     for _ in 0..2 {

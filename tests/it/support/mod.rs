@@ -1,5 +1,7 @@
 //! Scratch projects, scripted agents and waiting.
 
+pub(crate) mod github;
+mod network;
 mod plan;
 pub(crate) mod real;
 mod sandbox;

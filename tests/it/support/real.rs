@@ -10,15 +10,15 @@
 //! `fixtures/model/script.py` describes the steps. Claude Code calls an MCP tool `mcp__planwave__NAME`.
 
 use std::fs::{self, File};
-use std::io::{BufRead, BufReader};
 use std::ops::Deref;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
+use std::process::Command;
 
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::network::Isolated;
 use super::{Ran, Running, Sandbox, available, in_checkout};
 
 const KEY: &str = "dummy-key";
@@ -26,8 +26,7 @@ const KEY: &str = "dummy-key";
 /// A sandbox whose `PATH` has some real CLIs. However they are started, they run inside the namespace.
 pub(crate) struct Real {
     sandbox: Sandbox,
-    /// It also holds the namespace, and ends when its standard input closes.
-    model: Child,
+    model: Isolated,
     /// The CLIs are heavy, so tests take turns, across processes too.
     _turn: File,
 }
@@ -52,10 +51,8 @@ pub(crate) fn work() -> Value {
 impl Real {
     /// `None` means that the test is skipped.
     pub(crate) fn new(mut sandbox: Sandbox, clis: &[&str], steps: &[Value]) -> Option<Self> {
-        let python = in_checkout("target/tools/lint/bin/python");
-        let installed = python.exists() && clis.iter().all(|cli| program_of(cli).exists());
-        let can_isolate = || unshare().arg("true").output().is_ok_and(|output| output.status.success());
-        if !available("an agent CLI", installed) || !available("the right to make a network namespace", can_isolate()) {
+        let installed = clis.iter().all(|cli| program_of(cli).exists());
+        if !available("an agent CLI", installed) || !Isolated::is_possible() {
             return None;
         }
         let turn = File::create(Path::new(env!("CARGO_TARGET_TMPDIR")).join("agent-clis.lock")).unwrap();
@@ -63,33 +60,19 @@ impl Real {
 
         let script = sandbox.out.join("model-script.json");
         fs::write(&script, json!(steps).to_string()).unwrap();
-        let mut model = unshare()
-            .args(["sh", "-c", r#"PATH=$PATH:/usr/sbin:/sbin; ip link set lo up && exec "$@""#, "sh"])
-            .args([python, "-B".into(), in_checkout("fixtures/model/server.py"), script])
-            .arg(sandbox.out.join("model-requests.jsonl"))
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .spawn()
-            .unwrap();
-        let port = BufReader::new(model.stdout.take().unwrap()).lines().next().expect("the model's port").unwrap();
+        let requests = sandbox.out.join("model-requests.jsonl");
+        let model = Isolated::serve("fixtures/model/server.py", &[script.as_os_str(), requests.as_os_str()]);
 
         symlink(program_of("node"), sandbox.bin.join("node")).unwrap();
-        let namespace = fs::read_link(format!("/proc/{}/ns/net", model.id())).unwrap();
-        let enter = shlex::try_join(enter(&model).iter().map(String::as_str)).unwrap();
         for cli in clis {
-            let (wrapper, program) = (sandbox.bin.join(cli), program_of(cli));
-            let body = format!(
-                "[ \"$(readlink /proc/self/ns/net)\" = {namespace:?} ] && exec {program:?} \"$@\"\n\
-                 exec {enter} {program:?} \"$@\""
-            );
-            sandbox = point_at_model(sandbox.script(wrapper, &body), cli, &format!("http://127.0.0.1:{port}"));
+            sandbox = point_at_model(model.install(sandbox, cli, &program_of(cli)), cli, &model.url);
         }
         Some(Self { sandbox, model, _turn: turn })
     }
 
     /// planwave inside the namespace, as is any tmux server that it starts.
     pub(crate) fn planwave(&self, args: &[&str]) -> Command {
-        let enter = enter(&self.model);
+        let enter = self.model.enter();
         let mut command = self.sandbox.program(&enter[0]);
         command.args(&enter[1..]).arg(env!("CARGO_BIN_EXE_planwave")).args(args);
         command
@@ -124,13 +107,6 @@ impl Deref for Real {
     }
 }
 
-impl Drop for Real {
-    fn drop(&mut self) {
-        let _ = self.model.kill();
-        let _ = self.model.wait();
-    }
-}
-
 fn program_of(cli: &str) -> PathBuf {
     let folder = match cli {
         "aider" => "aider/bin",
@@ -138,20 +114,6 @@ fn program_of(cli: &str) -> PathBuf {
         _ => "agents/node_modules/.bin",
     };
     in_checkout(&format!("target/tools/{folder}/{cli}"))
-}
-
-fn unshare() -> Command {
-    let mut command = Command::new("unshare");
-    command.arg("--net").args((!nix::unistd::geteuid().is_root()).then_some("--map-root-user"));
-    command
-}
-
-/// The words that run a command in the model's namespace.
-fn enter(model: &Child) -> Vec<String> {
-    let nsenter = which::which("nsenter").unwrap().display().to_string();
-    let as_user = if nix::unistd::geteuid().is_root() { &[][..] } else { &["--user", "--preserve-credentials"] };
-    let words = [&nsenter, "--net", "--target", &model.id().to_string()].map(String::from);
-    words.into_iter().chain(as_user.iter().map(|&word| word.to_owned())).collect()
 }
 
 /// Sets a CLI up as a user who is logged in, has seen its welcome and trusts the project would have it.

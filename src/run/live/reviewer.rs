@@ -1,17 +1,17 @@
 //! Choosing who reviews a plan.
 
+use super::{RunContext, StandIn};
 use crate::error::Error;
 use crate::execute::ReviewChoice;
 use crate::harness::Harness;
 use crate::project::ModelChoice;
-use crate::run::live::{RunContext, StandIn};
 use crate::schedule::ScheduledPlan;
 
 const NOBODY: &str = "no harness can review, so only their checks vouch for tasks; \
     set `review_harness`, or `review = false` to do without";
 
 /// `None` if the review is off, or no harness can do it. A `command` harness is never assumed to be able to.
-pub(super) fn choose(run: &RunContext, plan: &ScheduledPlan) -> Result<Option<ReviewChoice>, Error> {
+pub(crate) fn choose(run: &RunContext, plan: &ScheduledPlan) -> Result<Option<ReviewChoice>, Error> {
     let settings = &run.project.settings;
     if !settings.review {
         return Ok(None);

@@ -1,0 +1,12 @@
+//! Pull requests and their checks, through GitHub's `gh` program.
+
+mod checks;
+mod error;
+mod gh;
+mod pulls;
+mod repository;
+
+pub(crate) use checks::{Check, CheckSummary};
+pub(crate) use error::GithubError;
+pub(crate) use gh::Gh;
+pub(crate) use pulls::{Description, Pull, PullState};

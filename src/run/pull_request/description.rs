@@ -1,0 +1,46 @@
+//! A pull request's title and body: the report of each run whose work is on its branch.
+
+use std::collections::HashSet;
+
+use crate::error::Error;
+use crate::event::RunState;
+use crate::github::Description;
+use crate::run::live::RunContext;
+use crate::run::{Report, RunView};
+use crate::text;
+
+const TITLE_WIDTH: usize = 100;
+
+/// `state` and `remarks` are how this run would end if it ended now.
+pub(super) fn describe(run: &RunContext, state: RunState, remarks: &[String]) -> Result<Description, Error> {
+    let (store, branch) = (&run.recorder.store, run.target());
+    let mut stored = run.recorder.stored()?;
+    (stored.run.state, stored.run.remarks) = (state, remarks.to_vec());
+    let mut views = vec![RunView::new(stored)];
+    let mut told: HashSet<_> = views[0].phases.iter().map(|phase| phase.path.clone()).collect();
+    for mut earlier in store.runs()?.into_iter().filter(|earlier| earlier.target == branch) {
+        // What it knew of the pull request is out of date.
+        (earlier.pull_request, earlier.remarks) = (None, Vec::new());
+        let view = RunView::new(store.with_parts(earlier)?);
+        if view.phases.iter().any(|phase| !told.contains(&phase.path)) {
+            told.extend(view.phases.iter().map(|phase| phase.path.clone()));
+            views.push(view);
+        }
+    }
+    let reports: Vec<_> = views.iter().map(|view| Report::new(view).markdown).collect();
+    let mut phases: Vec<_> = told.iter().map(|dir| run.project.phase_at(dir)).collect();
+    phases.sort_by(|one, other| one.number.cmp(&other.number));
+    let names: Vec<_> = phases.iter().map(|phase| (phase.number.to_string(), phase.slug.replace('-', " "))).collect();
+    Ok(Description { title: title(&names), body: reports.join("\n\n---\n\n") })
+}
+
+/// Each phase is a number and a name.
+fn title(phases: &[(String, String)]) -> String {
+    let names = phases.iter().map(|(_, name)| name.as_str()).collect::<Vec<_>>().join(", ");
+    let title = match phases {
+        [(number, _)] if number.starts_with(|c: char| c.is_ascii_digit()) => format!("Phase {number}: {names}"),
+        [(first, _), .., (last, _)] => format!("Phases {first} to {last}: {names}"),
+        _ => names,
+    };
+    text::one_line(&title, TITLE_WIDTH)
+}

@@ -1,0 +1,73 @@
+//! The pull request's branch, beside the user's and the remote's.
+
+use std::fs;
+
+use serde_json::json;
+
+use super::{GREEN, RUN, assert_left_alone, branch_of, two_plans};
+use crate::support::github::Github;
+use crate::support::{PlanFile, Sandbox, wait_until};
+
+const SECOND: &[&str] = &["execute-phase", "2", "--pr"];
+
+fn two_phases() -> Sandbox {
+    two_plans().plan(PlanFile::new("02-01").after("01-02").task()).commit()
+}
+
+#[test]
+fn a_later_phase_joins_the_open_pull_request_with_everyones_commits() {
+    let Some(github) = Github::new(two_phases(), Some(GREEN)) else { return };
+    github.run(RUN).exits(0);
+    let (branch, tree) = (branch_of(&github), format!("{}^{{tree}}", branch_of(&github)));
+    let suggestion = github.remote_git(&["commit-tree", "-p", &branch, "-m", "A reviewer's", &tree]);
+    github.remote_git(&["update-ref", &format!("refs/heads/{branch}"), &suggestion]);
+    github.write("mine.txt", "mine");
+    github.git(&["add", "mine.txt"]);
+    github.git(&["commit", "-q", "-m", "Mine"]);
+
+    github.run(SECOND).exits(0);
+    let (pull, log) = (github.only_pull(), github.remote_git(&["log", "--format=%s", &branch]));
+    assert!(log.contains("A reviewer's") && log.contains("Mine") && github.pushed_files().contains("02-01-1.txt"));
+    assert!(["01-02", "02-01"].iter().all(|plan| pull["body"].as_str().unwrap().contains(plan)), "{pull}");
+    assert_eq!(pull["title"], "Phases 01 to 02: work, work");
+}
+
+#[test]
+fn after_a_squash_merge_the_next_phase_gets_a_new_pull_request() {
+    let Some(github) = Github::new(two_phases(), Some(GREEN)) else { return };
+    github.run(RUN).exits(0);
+    let (mut pull, first) = (github.only_pull(), branch_of(&github));
+    let squash = github.remote_git(&["commit-tree", "-p", "main", "-m", "Phase 1", &format!("{first}^{{tree}}")]);
+    github.remote_git(&["update-ref", "refs/heads/main", &squash]);
+    (pull["state"], pull["mergeCommit"]) = (json!("MERGED"), json!({"oid": squash}));
+    fs::write(github.out.join("pulls.json"), json!([pull]).to_string()).unwrap();
+
+    github.run(SECOND).exits(2).says("git pull");
+    github.git(&["pull", "-q"]);
+    github.run(SECOND).exits(0);
+    assert_ne!(branch_of(&github), first);
+    let added = github.remote_git(&["log", "--format=%s", &format!("main..{}", branch_of(&github))]);
+    assert!(added.contains("02-01") && !added.contains("01-02"), "{added}");
+    assert_left_alone(&github);
+}
+
+#[test]
+fn files_outside_git_reach_the_agents_and_come_back() {
+    let sandbox = Sandbox::new().file(".gitignore", ".planning/\n.env\n").file(".env", "KEY=1\n");
+    let sandbox = sandbox.plan(PlanFile::new("01-01").task()).commit().agent("test -f .env && work");
+    let Some(github) = Github::new(sandbox, Some(GREEN)) else { return };
+    github.run(RUN).exits(0);
+    assert!(github.has(".planning/phases/01-work/01-01-SUMMARY.md") && !github.has("01-01-1.txt"));
+    assert_eq!(github.pushed_files(), ".gitignore\n01-01-1.txt\nREADME.md");
+    assert_left_alone(&github);
+}
+
+#[test]
+fn a_detached_run_delivers_too() {
+    let Some(github) = Github::new(two_plans(), Some(GREEN)) else { return };
+    let phase = github.root.join(".planning/phases/01-work");
+    github.run(&["execute-phase", phase.to_str().unwrap(), "--pr", "--detach"]).exits(0);
+    wait_until("it ends", || github.run(&["status", "--json"]).json()["state"] != "running");
+    assert_eq!(github.run(&["status", "--json"]).json()["pull_request"]["checks"], "passed");
+    assert_left_alone(&github);
+}
