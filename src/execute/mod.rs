@@ -27,4 +27,5 @@ use error::ExecuteError;
 pub(crate) use executor::{execute, has_work, other_harness_needed};
 pub(crate) use job::{Host, Job, Outcome, ReviewChoice, copy_label};
 pub(crate) use request::Brief;
+pub(crate) use review::Answer as ReviewAnswer;
 pub(crate) use session::NextLaunch;

@@ -83,6 +83,7 @@ async fn get_project(State(served): State<Served>) -> Reply<Overview> {
 /// Show what a run would do, and start nothing
 #[utoipa::path(post, path = "/dry-run", tag = "runs", request_body = RunRequest, responses(
     (status = 200, body = Object, description = "What `execute-phase --dry-run --json` prints, also if plans have errors."),
+    (status = 409, description = "Every phase of the roadmap is finished."),
 ))]
 async fn dry_run(State(served): State<Served>, Body(request): Body<RunRequest>) -> Reply<DryRun> {
     Ok(Json(served.with(move |project| request.dry_run(project)).await?))

@@ -21,18 +21,19 @@ pub(crate) struct PlanningSetup<'a> {
 
 impl<'a> PlanningSetup<'a> {
     pub(crate) fn planner(&self) -> Result<Harness, Error> {
-        let harness = self.harness_for(self.project.settings.planner_harness.as_deref())?;
-        Ok(harness.ok_or(RunError::NoPlanner)?)
+        let (settings, named) = (&self.project.settings, self.project.settings.planner_harness.as_deref());
+        let harness = named
+            .or(self.harness)
+            .map_or_else(|| Harness::default_for(settings), |name| Harness::named(name, settings))?;
+        // A `command` harness serves only where the setting names it.
+        if named.is_none() && harness.is_command() { Err(RunError::NoPlanner.into()) } else { Ok(harness) }
     }
 
     /// `None` if the check is off, or nobody can do it.
     pub(crate) fn checker(&self) -> Result<Option<Harness>, Error> {
-        let named = self.project.settings.review_harness.as_deref();
-        let harness = match self.harness_for(named) {
-            Err(_) if named.is_none() => None,
-            harness => harness?,
-        };
-        Ok(harness.filter(|harness| self.project.gsd.plan_check && (named.is_some() || harness.locate().is_ok())))
+        let settings = &self.project.settings;
+        let harness = Harness::for_judging(settings.review_harness.as_deref(), self.harness, settings)?;
+        Ok(harness.filter(|_| self.project.gsd.plan_check))
     }
 
     pub(crate) fn planner_model(&self) -> Option<ModelChoice> {
@@ -45,14 +46,5 @@ impl<'a> PlanningSetup<'a> {
         let commands = verify::project_commands(&project.settings, &project.root);
         let commands = commands.into_iter().map(|check| check.command).collect();
         PlanningPrompt { project, templates, phase, goal, commands, may_ask }
-    }
-
-    /// A `command` harness serves only where a setting names it.
-    fn harness_for(&self, named: Option<&str>) -> Result<Option<Harness>, Error> {
-        let settings = &self.project.settings;
-        let harness = named
-            .or(self.harness)
-            .map_or_else(|| Harness::default_for(settings), |name| Harness::named(name, settings))?;
-        Ok(Some(harness).filter(|harness| named.is_some() || !harness.is_command()))
     }
 }

@@ -1,4 +1,4 @@
-//! What a reviewer answers, as models really write it.
+//! What a reviewer or a plan checker answers, as models really write it.
 
 use std::path::{Path, PathBuf};
 
@@ -11,14 +11,14 @@ use crate::text;
 const PROBLEM_WIDTH: usize = 1500;
 
 #[derive(Debug, Default, Deserialize)]
-pub(super) struct Answer {
+pub(crate) struct Answer {
     pub findings: Vec<Raised>,
     #[serde(default)]
     pub wrong_gates: Option<Vec<String>>,
 }
 
 #[derive(Debug, Clone, Deserialize)]
-pub(super) struct Raised {
+pub(crate) struct Raised {
     /// The number of the earlier finding that this repeats.
     #[serde(default, deserialize_with = "number")]
     pub id: Option<u32>,
@@ -41,7 +41,7 @@ fn number<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<u32>, D::
 }
 
 impl Answer {
-    pub(super) fn is_whole(&self) -> bool {
+    pub(crate) fn is_whole(&self) -> bool {
         self.findings.iter().all(|raised| !raised.problem.trim().is_empty())
     }
 
@@ -58,7 +58,7 @@ impl Answer {
 
 impl Raised {
     /// The reviewer's `folder` is gone by the time that anyone reads this, so paths into it are made relative.
-    pub(super) fn into_finding(self, folder: &Path) -> Finding {
+    pub(crate) fn into_finding(self, folder: &Path) -> Finding {
         let folder = folder.display();
         let relative = |text: &str| text.trim().replace(&format!("{folder}/"), "./").replace(&folder.to_string(), ".");
         let given = |text: Option<String>| text.map(|text| relative(&text)).filter(|text| !text.is_empty());

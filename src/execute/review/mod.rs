@@ -12,6 +12,7 @@ mod reviewer;
 mod settle;
 mod verification;
 
+pub(crate) use answer::Answer;
 pub(super) use ending::{act_on_reply, ask, begin_round, end};
 pub(super) use fix::Fixer;
 pub(super) use reviewer::Reviewer;

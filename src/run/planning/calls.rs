@@ -1,14 +1,11 @@
 //! The calls to the planner and the plan checker. Each gives the next event, or none if the run must stop first.
 
-use std::path::PathBuf;
-
-use serde::Deserialize;
-
 use super::draft::DraftArea;
 use super::rules;
 use crate::agent::{AgentCall, AgentHost, CallEnd, Caller, Grant, NoAnswer, Suspension};
 use crate::error::Error;
-use crate::event::{AgentReport, Claim, Planning, PlanningEvent, Purpose, Question, QuestionKind};
+use crate::event::{AgentReport, Claim, Finding, Planning, PlanningEvent, Purpose, Question, QuestionKind};
+use crate::execute::ReviewAnswer;
 use crate::harness::Harness;
 use crate::project::ModelChoice;
 use crate::prompt::PlanningPrompt;
@@ -17,26 +14,11 @@ use crate::run::planning_setup::PlanningSetup;
 use crate::schedule::PhaseIndex;
 use crate::text;
 
-const FINDING_WIDTH: usize = 1500;
-
 pub(super) struct Calls<'a> {
     run: &'a RunContext,
     index: PhaseIndex,
     setup: PlanningSetup<'a>,
     pub prompt: PlanningPrompt<'a>,
-}
-
-#[derive(Deserialize)]
-struct Answer {
-    findings: Vec<Finding>,
-}
-
-#[derive(Deserialize)]
-struct Finding {
-    problem: String,
-    blocking: bool,
-    file: Option<PathBuf>,
-    task: Option<serde_json::Value>,
 }
 
 impl<'a> Calls<'a> {
@@ -119,13 +101,14 @@ impl<'a> Calls<'a> {
         let prompt = self.prompt.for_checker(planning)?;
         let model = gsd.plan_checker_model.as_ref();
         let call = |harness| self.call(Purpose::CheckPlans, "plan-checker", harness, model, prompt.clone(), planning);
-        Ok(match self.host().ask(&place.area, &place.tip, &usual, call, |_: &Answer| true)? {
-            Ok(Answer { findings }) => {
-                let (blocking, others): (Vec<_>, Vec<_>) = findings.into_iter().partition(|finding| finding.blocking);
+        Ok(match self.host().ask(&place.area, &place.tip, &usual, call, ReviewAnswer::is_whole)? {
+            Ok(answer) => {
+                let findings = answer.findings.into_iter().map(|raised| raised.into_finding(place.dir()));
+                let (blocking, others): (Vec<_>, Vec<_>) = findings.partition(|finding| finding.blocking);
                 for finding in others.iter().filter(|_| blocking.is_empty()) {
-                    run.recorder.warn(format!("the plan checker remarks: {}", finding.described()))?;
+                    run.recorder.warn(format!("the plan checker remarks: {}", described(finding)))?;
                 }
-                Some(rules::after_check(planning, blocking.iter().map(Finding::described).collect()))
+                Some(rules::after_check(planning, blocking.iter().map(described).collect()))
             }
             Err(NoAnswer::Silent(how)) => {
                 Some(PlanningEvent::Held { reason: format!("the plan checker gave no verdict: {how}") })
@@ -166,11 +149,9 @@ impl<'a> Calls<'a> {
     }
 }
 
-impl Finding {
-    fn described(&self) -> String {
-        let file = self.file.as_ref().and_then(|file| file.file_name()).map(|name| name.display().to_string());
-        let place: Vec<_> = file.into_iter().chain(self.task.as_ref().map(|task| format!("task {task}"))).collect();
-        let place = if place.is_empty() { String::new() } else { format!("{}: ", place.join(" ")) };
-        text::one_line(&format!("{place}{}", self.problem), FINDING_WIDTH)
-    }
+/// On one line, after the plan and the task that it is about.
+fn described(finding: &Finding) -> String {
+    let file = finding.file.as_ref().and_then(|file| file.file_name()).map(|name| name.display().to_string());
+    let place: Vec<_> = file.into_iter().chain(finding.task.map(|task| format!("task {task}"))).collect();
+    if place.is_empty() { finding.problem.clone() } else { format!("{}: {}", place.join(" "), finding.problem) }
 }

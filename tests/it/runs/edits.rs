@@ -104,6 +104,19 @@ fn progress_follows_a_plan_that_is_renumbered_and_a_phase_that_is_renamed() {
 }
 
 #[test]
+fn finished_work_that_is_waiting_follows_its_renamed_phase() {
+    let sandbox = project([simple("01-01")]).file("01-01-1.txt", "in the way\n");
+    sandbox.run(RUN).exits(3);
+    std::fs::remove_file(sandbox.root.join("01-01-1.txt")).unwrap();
+    sandbox.git(&["mv", ".planning/phases/01-work", ".planning/phases/01-better"]);
+    let sandbox = sandbox.commit();
+    sandbox.run(RUN).exits(0);
+    assert_eq!((sandbox.read("01-01-1.txt").as_str(), sandbox.calls().len()), ("01-01-1\n", 1));
+    assert!(sandbox.has(".planning/phases/01-better/01-01-SUMMARY.md") && !sandbox.has(".planning/phases/01-work"));
+    assert_no_litter(&sandbox);
+}
+
+#[test]
 fn plans_that_are_edited_or_added_during_a_run_are_read_again() {
     let second = || simple("01-02").with("wave: 2");
     let edits = [

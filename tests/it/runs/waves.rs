@@ -151,5 +151,6 @@ fn the_demo_needs_only_git() {
         [&tasks[0]["agent"], &tasks[0]["attempts"], &tasks[1]["agent"]],
         [&json!("shell-pro"), &json!(2), &json!("tech-writer")]
     );
+    assert_eq!(run["plans"][2]["findings"][0]["status"], "fixed");
     sandbox.run(&["demo", "try"]).exits(2).says("new or empty folder");
 }

@@ -1,9 +1,9 @@
 //! `plan-phase` and `run`, with a scripted planner, plan checker and verifier.
 
 mod drafts;
-mod kills;
 mod real_clis;
 mod roadmap;
+mod soak;
 
 use crate::support::Sandbox;
 
@@ -61,7 +61,7 @@ const USUAL: &str = r#"
 case $PLANWAVE_PURPOSE in
 plan) plan 01 ;;
 plan-gaps) plan "0$(($(ls "$PLANWAVE_PLAN_DIR" | grep -c PLAN.md) + 1))" ;;
-check-plans) answer '{"findings": []}' ;;
+check-plans | review) answer '{"findings": []}' ;;
 verify) verdicts holds ;;
 *) work ;;
 esac"#;

@@ -1,25 +1,27 @@
-//! Killing `run` while it plans, verifies and closes gaps.
+//! Killing `run` while it plans, reviews, fixes, verifies and closes gaps.
 
 use super::super::soak::soak;
-use super::super::{assert_log_explains_records, assert_no_litter, task_commits};
-use super::{ONE_GAP, purposes, shop};
+use super::super::{assert_log_explains_records, assert_no_litter};
+use super::{ONE_GAP, SETTINGS, purposes, shop};
 use crate::support::Sandbox;
 
 const RUN: &[&str] = &["run", "--json"];
 
-/// The first draft has a fault, and the checker sends the second back.
+/// The first draft has a fault, the checker sends the second back, and the first review has a finding.
 const DETOURS: &str = r#"
 case $CALL in
 plan-01-1) plan 01 'test -f README.md'; exit ;;
 plan-01-3) plan 01 '' 'requirements: [SHOP-01]' 'Mended.'; exit ;;
 check-plans-01-1) answer '{"findings": [{"problem": "too thin", "blocking": true}]}'; exit ;;
+review-01-1) answer '{"findings": [{"problem": "unmended", "blocking": true, "proof": "grep -q mended 01-01-1.txt"}]}'; exit ;;
+fix-01-1) echo mended >> 01-01-1.txt; exit ;;
 esac"#;
 
-const CALLS: &str = "plan-01 plan-01 check-plans-01 plan-01 check-plans-01 task-01 verify-01 \
-    plan-gaps-01 check-plans-01 task-01 verify-01 plan-02 check-plans-02 task-02 verify-02";
+const CALLS: &str = "plan-01 plan-01 check-plans-01 plan-01 check-plans-01 task-01 review-01 fix-01 review-01 verify-01 \
+    plan-gaps-01 check-plans-01 task-01 review-01 verify-01 plan-02 check-plans-02 task-02 review-02 verify-02";
 
 fn project(ignore_planning: bool) -> Sandbox {
-    let sandbox = shop(&format!("{ONE_GAP}{DETOURS}"));
+    let sandbox = shop(&format!("{ONE_GAP}{DETOURS}")).settings(&SETTINGS.replace("review = false", ""));
     if ignore_planning {
         sandbox.write(".gitignore", ".planning/\n");
         sandbox.git(&["rm", "-qr", "--cached", ".planning"]);
@@ -29,7 +31,12 @@ fn project(ignore_planning: bool) -> Sandbox {
 
 fn assert_sound(sandbox: &Sandbox) {
     assert_eq!(purposes(sandbox), CALLS);
-    assert_eq!(task_commits(sandbox), ["01-01/1", "01-02/1", "02-01/1"]);
+    for (file, text) in
+        [("01-01-1.txt", "01-01-1\nmended\n"), ("01-02-1.txt", "01-02-1\n"), ("02-01-1.txt", "02-01-1\n")]
+    {
+        assert_eq!(sandbox.read(file), text);
+        assert_eq!(sandbox.git(&["log", "--format=%H", "--", file]).lines().count(), text.lines().count());
+    }
     assert_eq!(sandbox.read(".planning/ROADMAP.md").matches("- [x] 0").count(), 3);
     assert_eq!(sandbox.git(&["status", "--porcelain"]), "");
     assert_no_litter(sandbox);
