@@ -29,7 +29,9 @@ pub(super) fn settle(mut findings: Vec<Finding>, reading: Reading) -> Vec<Findin
 
     let earlier = findings.len();
     for Tried { id, finding, run } in raised {
-        let mut finding = weigh(finding, run);
+        // A proof may pass only for the very change that is in question.
+        let is_blind = findings.iter().any(|old| old.status == FindingStatus::BarMoved && old.task == finding.task);
+        let mut finding = weigh(finding, run, is_blind);
         let repeated = repeated(&findings[..earlier], id, &finding, &unrepeated);
         let is_elsewhere = fixed_files.zip(finding.file.as_ref()).is_some_and(|(files, file)| !files.contains(file));
         match repeated {
@@ -38,8 +40,7 @@ pub(super) fn settle(mut findings: Vec<Finding>, reading: Reading) -> Vec<Findin
                 findings[index] = Finding { objection: findings[index].objection.take(), ..finding };
             }
             // Its own command says whether it stands, unless the reviewer has more to go on now.
-            Some(index) if findings[index].stands() || !finding.stands() => {}
-            Some(index) if findings[index].command().is_some_and(|old| Some(old) == finding.command()) => {}
+            Some(index) if findings[index].status == FindingStatus::Open || !finding.stands() => {}
             None if is_elsewhere && finding.stands() => {
                 (finding.status, finding.detail) =
                     (FindingStatus::Noted, "it was raised late, about other code".into());
@@ -70,9 +71,10 @@ fn rule_on_command(finding: &mut Finding, wrong_gates: &[String]) {
     };
 }
 
-fn weigh(mut finding: Finding, run: Option<CheckRun>) -> Finding {
+fn weigh(mut finding: Finding, run: Option<CheckRun>, is_blind: bool) -> Finding {
     finding.status = if finding.blocking { FindingStatus::Open } else { FindingStatus::Noted };
     match run {
+        Some(CheckRun { result: CheckResult::Passed, .. }) if is_blind => finding.proof = None,
         Some(CheckRun { result: CheckResult::Passed, .. }) => finding.status = FindingStatus::Disproved,
         Some(CheckRun { result: CheckResult::Failed, detail, .. }) => finding.detail = detail,
         Some(CheckRun { command, detail, .. }) => {
@@ -132,6 +134,14 @@ mod tests {
             (vec![gate(Open)], vec![], true, false, vec![Open]),
             (vec![gate(BarMoved)], vec![], false, false, vec![Waived]),
             (vec![gate(BarMoved)], vec![raised("a", None)], false, false, vec![BarMoved, Open]),
+            (vec![gate(BarMoved)], vec![raised("a", Some(Passed))], false, false, vec![BarMoved, Open]),
+            (
+                vec![gate(BarMoved)],
+                vec![Tried { id: Some(1), ..raised("a", None) }],
+                false,
+                false,
+                vec![BarMoved, Open],
+            ),
             (vec![finding("a", Open), finding("b", Open)], vec![raised("b", None)], false, true, vec![Fixed, Open]),
             (vec![], vec![raised("other", None), raised("fixed", None)], false, true, vec![Noted, Open]),
             (vec![proved(Open)], vec![], false, true, vec![Open]),
