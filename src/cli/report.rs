@@ -6,7 +6,7 @@ use jiff::tz::TimeZone;
 
 use crate::event::{CheckResult, Entry, PhaseState, QuestionKind, RunState, State, Tone};
 use crate::run::attention::{Attention, Digest, Kind, Proof, Section, digest};
-use crate::run::report::figures::{dollars, duration, proofs, totals};
+use crate::run::report::figures::{dollars, duration, proofs, totals, verdict};
 use crate::run::{PlanView, RunView, TaskView};
 use crate::text::{self, Count};
 
@@ -47,6 +47,8 @@ pub(super) fn render(run: &RunView, verbose: bool) -> String {
         ));
         lines.extend(details(plan, verbose).into_iter().map(|line| format!("      {line}").trim_end().to_owned()));
     }
+    let closed = run.phases.iter().filter(|phase| phase.state == PhaseState::Passed);
+    lines.extend(closed.map(|phase| text::printable(&format!("  {} {}.", phase.label(), verdict(phase)))));
     let texts_of = |kind| {
         let items = run.attention.iter().filter(|item| item.kind == kind);
         items.map(|item| text::one_line(&item.text, 2 * WIDTH)).collect::<Vec<_>>()
@@ -61,6 +63,15 @@ pub(super) fn render(run: &RunView, verbose: bool) -> String {
         (Section::Warning.heading(), section(&others, Section::Warning, verbose)),
         ("Not checked", unchecked(run, verbose)),
         (Section::Unproved.heading(), section(&others, Section::Unproved, verbose)),
+        ("For you to do", texts_of(Kind::Manual)),
+        (
+            "Planning asks",
+            run.phases
+                .iter()
+                .flat_map(|phase| &phase.question)
+                .map(|question| text::printable(&question.text))
+                .collect(),
+        ),
         ("Gaps", texts_of(Kind::Gap)),
         ("For you to confirm", texts_of(Kind::Look)),
         ("Next", next_steps(run)),
@@ -225,7 +236,11 @@ fn next_steps(run: &RunView) -> Vec<String> {
     let mut steps: Vec<String> = run.remarks.iter().map(|remark| text::printable(remark)).collect();
     let command = &run.command;
     for item in run.attention.iter().filter(|item| item.section == Section::Waiting && item.kind != Kind::Stopped) {
-        let subject = item.plan.as_ref().map_or_else(|| item.subject(), ToString::to_string);
+        let subject = match (&item.plan, &item.phase) {
+            (Some(plan), _) if matches!(item.kind, Kind::Question | Kind::Failed) => plan.to_string(),
+            (_, Some(phase)) => format!("phase {phase}"),
+            _ => item.subject(),
+        };
         steps.extend(item.next.iter().map(|next| text::printable(&format!("{subject}: {next}"))));
     }
     steps.dedup();
@@ -233,9 +248,7 @@ fn next_steps(run: &RunView) -> Vec<String> {
         RunState::Running => steps.push("follow it with `planwave logs --follow`".into()),
         RunState::Done => {
             steps.extend(run.phases.iter().filter_map(|phase| match (&phase.verification, phase.state) {
-                _ if !phase.unconfirmed.is_empty() => {
-                    Some(format!("`planwave uat {}` takes you through what to look at", phase.phase))
-                }
+                _ if !phase.unconfirmed.is_empty() => None,
                 (_, PhaseState::Open) => {
                     Some(format!("`planwave execute-phase {}` runs the rest of the phase", phase.phase))
                 }

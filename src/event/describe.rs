@@ -59,6 +59,9 @@ impl RunEvent {
             Self::PullRequest { pull_request } => (Tone::Plain, pull_request.describe()),
             Self::RepairBegan { record } => (Tone::Plain, format!("repairing CI as plan {}", record.id)),
             Self::CancelRequested => (Tone::Attention, "cancelling".into()),
+            Self::Stopping => {
+                (Tone::Attention, "is stopping its agents; their work is kept. Ctrl-C again leaves at once".into())
+            }
             Self::Finished { state: RunState::Done, .. } => (Tone::Good, "run done".into()),
             Self::Finished { state: RunState::Failed, .. } => (Tone::Bad, "run failed".into()),
             Self::Finished { state, .. } => (Tone::Attention, format!("run {state}")),

@@ -141,6 +141,8 @@ pub(crate) enum RunEvent {
         record: Box<PlanRecord>,
     },
     CancelRequested,
+    /// The user has pressed Ctrl-C. Unlike a warning, this is no news afterwards.
+    Stopping,
     Finished {
         state: RunState,
         remarks: Vec<String>,
@@ -159,7 +161,7 @@ impl RunRecord {
             RunEvent::RepairBegan { record } => self.repairs.push(*record),
             RunEvent::Switched { target } => self.target = target,
             RunEvent::Warning { text } if !self.warnings.contains(&text) => self.warnings.push(text),
-            RunEvent::Warning { .. } | RunEvent::CancelRequested => {}
+            RunEvent::Warning { .. } | RunEvent::CancelRequested | RunEvent::Stopping => {}
             RunEvent::Limited { .. } | RunEvent::Unreachable { .. } => self.remarks = vec![event.describe().1],
             RunEvent::Finished { state, remarks } => {
                 (self.state, self.remarks, self.finished) = (state, remarks, Some(at))

@@ -28,8 +28,8 @@ pub(super) fn by_purpose(stored: &StoredRun) -> Vec<PurposeSpending> {
         calls.entry(agent.purpose()).or_default().push(agent);
     }
     let add_up = |(purpose, agents): (Purpose, Vec<&AgentRun>)| {
-        let cached_input_tokens = 0;
-        let Usage { input_tokens, output_tokens, cost_usd, .. } = agents.iter().map(|agent| agent.usage).sum();
+        let Usage { input_tokens, cached_input_tokens, output_tokens, cost_usd, .. } =
+            agents.iter().map(|agent| agent.usage).sum();
         let times = agents.iter().filter_map(|agent| Some(agent.started.duration_until(agent.ended?)));
         let seconds = times.sum::<jiff::SignedDuration>().as_secs();
         let calls = agents.len();

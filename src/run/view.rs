@@ -200,7 +200,7 @@ impl RunView {
             others.into_iter().filter(|&state| count(state) > 0).map(|state| format!(", {} {state}", count(state)));
         let phases = match self.phases.as_slice() {
             [first, .., last] => format!("Phases {} to {}", first.phase, last.phase),
-            phases => phases.iter().map(|phase| format!("Phase {}", phase.phase)).collect(),
+            phases => phases.iter().map(PhaseView::label).collect(),
         };
         if self.plans.is_empty() {
             return format!("{phases} {}: no plans yet", self.state);
@@ -220,6 +220,12 @@ impl RunView {
 }
 
 impl PhaseView {
+    /// Such as `Phase 07`. A task list goes by its path.
+    pub(crate) fn label(&self) -> String {
+        let is_list = self.path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("md"));
+        if is_list { self.path.display().to_string() } else { format!("Phase {}", self.phase) }
+    }
+
     fn new(record: PhaseRecord) -> Self {
         let state = record.shown_state();
         let PhaseRecord { number, dir, gaps, unconfirmed, verified, report, agents, planning, .. } = record;

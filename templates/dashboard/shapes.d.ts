@@ -5,6 +5,7 @@ export type State = "pending" | "running" | "waiting" | "done" | "failed" | "blo
 export interface Project {
   name: string;
   phases: Phase[];
+  lists: TaskList[];
   members: { name: string; description: string }[];
 }
 
@@ -16,15 +17,26 @@ export interface Phase {
   done: number;
 }
 
+export interface TaskList {
+  name: string;
+  path: string;
+  format: string;
+  tasks: number;
+  done: number;
+}
+
 export interface RunRequest {
-  phase: string;
+  command?: "run";
+  phase?: string;
+  goal?: string;
   through?: string;
   schedule?: string;
   harness?: string;
   model?: string;
   jobs?: number;
   budget?: number;
-  auto?: boolean;
+  checkpoints?: string;
+  pr?: boolean;
   gaps_only?: boolean;
 }
 
@@ -46,6 +58,33 @@ export interface Run extends Spending {
   purposes: PurposeSpending[];
   phases: RunPhase[];
   plans: Plan[];
+  pull_request: PullRequest | null;
+  repairs: Plan[];
+}
+
+export interface PullRequest {
+  number: number;
+  url: string;
+  branch: string;
+  draft: boolean;
+  checks: "pending" | "passed" | "failed" | "none" | "timed_out";
+  failed_checks: string[];
+}
+
+export interface PhaseLooks {
+  phase: string;
+  status: string | null;
+  looks: Look[];
+  warning: string | null;
+}
+
+export interface Look {
+  number: number;
+  plan: string | null;
+  task: number | null;
+  text: string;
+  expected: string;
+  state: "pending" | "approved" | "rejected";
 }
 
 export interface Attention {
@@ -79,6 +118,7 @@ export interface RunPhase {
   unconfirmed: string[];
   verification: string | null;
   verified: { passed: number; total: number } | null;
+  question: Question | null;
   sessions: Attempt[];
 }
 
@@ -86,6 +126,8 @@ export interface Plan extends Spending {
   id: string;
   state: State;
   title: string;
+  path: string;
+  format: string;
   phase: string;
   wave: number;
   depends_on: string[];
@@ -100,6 +142,7 @@ export interface Plan extends Spending {
   started: string | null;
   finished: string | null;
   warnings: string[];
+  checks: Check[];
   findings: Finding[];
   tasks: Task[];
   sessions: Attempt[];
@@ -111,13 +154,14 @@ export interface Finding {
   line: number | null;
   problem: string;
   proof: string | null;
+  objection: string | null;
   detail: string;
-  status: "open" | "disputed" | "bar-moved" | "waived" | "noted" | "accepted" | "fixed" | "disproved";
+  status: "open" | "disputed" | "broken" | "bar-moved" | "waived" | "noted" | "accepted" | "fixed" | "disproved";
 }
 
 export interface Question {
   task: number;
-  kind: "human-verify" | "decision" | "human-action" | "agent" | "gate" | "finding";
+  kind: "human-verify" | "decision" | "human-action" | "agent" | "gate" | "finding" | "review";
   text: string;
   options: { id: string; name: string }[];
 }
@@ -200,6 +244,7 @@ export interface DryRun {
   jobs: number;
   forecast: { critical_path: string[] };
   project_checks: string[];
+  planning: { phase: string; goal: string | null; gaps: string[]; harness: string | null; model: string | null }[];
 }
 
 export interface DryPlan {

@@ -31,16 +31,22 @@ pub(crate) enum Kind {
     Stopped,
     /// Something that only a person can confirm.
     Look,
+    /// A step of a task list that is for a person.
+    Manual,
     /// A task landed on its agent's word alone.
     Unproved,
     /// A task landed although one of its checks did not pass.
     Waived,
     /// A checkpoint was passed without asking.
     Unasked,
+    /// A planner decided an open question in the user's place.
+    Guess,
     /// planwave itself found something suspicious.
     Flag,
     Finding,
     Warning,
+    /// Boxes of a task list that went to no agent.
+    LeftOpen,
     Deviation,
     /// What an agent wrote in its report.
     Note,
@@ -59,9 +65,15 @@ pub(crate) enum Section {
 impl Kind {
     fn section(self) -> Section {
         match self {
-            Self::Question | Self::Failed | Self::Gap | Self::Stopped | Self::Look => Section::Waiting,
+            Self::Question | Self::Failed | Self::Gap | Self::Stopped | Self::Look | Self::Manual => Section::Waiting,
             Self::Unproved | Self::Waived | Self::Unasked => Section::Unproved,
-            Self::Flag | Self::Finding | Self::Warning | Self::Deviation | Self::Note => Section::Warning,
+            Self::Guess
+            | Self::Flag
+            | Self::Finding
+            | Self::Warning
+            | Self::LeftOpen
+            | Self::Deviation
+            | Self::Note => Section::Warning,
         }
     }
 

@@ -5,6 +5,8 @@
 
 mod digest;
 mod item;
+mod lists;
+mod planning;
 mod unproved;
 mod waiting;
 mod warnings;
@@ -19,15 +21,19 @@ use crate::store::StoredRun;
 
 const SOURCES: &[fn(&StoredRun) -> Vec<Attention>] = &[
     waiting::questions,
+    planning::questions,
     waiting::failures,
     waiting::gaps,
     waiting::stop,
     waiting::looks,
+    lists::manual_steps,
     unproved::tasks,
     unproved::without_ci,
     unproved::waived_checks,
     unproved::unasked_checkpoints,
     warnings::flags,
+    planning::guesses,
+    lists::other_boxes,
     warnings::findings,
     warnings::of_the_run,
     warnings::of_plans,

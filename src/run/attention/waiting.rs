@@ -1,6 +1,7 @@
 //! What waits for a person, and the command that settles it.
 
 use super::item::{Attention, Kind};
+use super::planning;
 use crate::event::{FailureCause, PhaseState, PlanRecord, QuestionKind, RunState, State};
 use crate::store::StoredRun;
 
@@ -44,9 +45,14 @@ pub(super) fn failures(stored: &StoredRun) -> Vec<Attention> {
 pub(super) fn gaps(stored: &StoredRun) -> Vec<Attention> {
     let mut items = Vec::new();
     for phase in stored.phases.iter().filter(|phase| phase.state == PhaseState::GapsFound) {
-        let report = phase.report.as_ref().map(|path| path.display().to_string()).unwrap_or_default();
-        let next =
-            format!("mend the gaps in {report}, or plan them with `planwave plan-phase {} --gaps`", phase.number);
+        let next = match &phase.report {
+            Some(report) => format!(
+                "mend the gaps in {}, or plan them with `planwave plan-phase {} --gaps`",
+                report.display(),
+                phase.number
+            ),
+            None => format!("mend the gaps, or add tasks for them to {}", phase.dir.display()),
+        };
         items.extend(phase.gaps.iter().map(|gap| Kind::Gap.about_phase(phase, gap).with_next(&next)));
     }
     items
@@ -55,7 +61,8 @@ pub(super) fn gaps(stored: &StoredRun) -> Vec<Attention> {
 /// Why the run stands still, unless a question, a failure or a gap already says so.
 pub(super) fn stop(stored: &StoredRun) -> Vec<Attention> {
     let run = &stored.run;
-    let is_explained = || !(questions(stored).is_empty() && failures(stored).is_empty() && gaps(stored).is_empty());
+    let is_explained =
+        || [questions, planning::questions, failures, gaps].iter().any(|source| !source(stored).is_empty());
     let text = match run.actual_state() {
         RunState::Running | RunState::Done => return Vec::new(),
         _ if !run.remarks.is_empty() => run.remarks.join("\n"),
@@ -70,9 +77,18 @@ pub(super) fn stop(stored: &StoredRun) -> Vec<Attention> {
 pub(super) fn looks(stored: &StoredRun) -> Vec<Attention> {
     let mut items = Vec::new();
     for phase in &stored.phases {
-        let report = phase.report.as_ref().map(|path| path.display().to_string()).unwrap_or_default();
-        let next = format!("once it holds, set `status: passed` in {report}");
-        items.extend(phase.unconfirmed.iter().map(|look| Kind::Look.about_phase(phase, look).with_next(&next)));
+        let next = format!("`planwave uat {}` takes you through what to look at", phase.number);
+        // A task list has no file in which a verdict could be kept.
+        let at_close = phase.unconfirmed.iter().map(|look| Kind::Look.about_phase(phase, look));
+        items.extend(at_close.map(|item| if phase.report.is_some() { item.with_next(&next) } else { item }));
+        // Until the phase is closed, only its tasks know what was put off.
+        let landed = stored.plans.iter().filter(|plan| plan.phase == phase.number && plan.state == State::Done);
+        for plan in landed.filter(|_| phase.closed.is_none()) {
+            let deferred = plan.tasks.iter().filter(|task| task.deferred);
+            items.extend(
+                deferred.map(|task| Kind::Look.about_plan(plan, Some(task.number), &task.name).with_next(&next)),
+            );
+        }
     }
     items
 }

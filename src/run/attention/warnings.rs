@@ -1,7 +1,7 @@
 //! What planwave, reviewers and agents warned of.
 
 use super::item::{Attention, Kind};
-use crate::event::{Finding, FindingStatus, Purpose, RunState, TaskRecord, Verdict};
+use crate::event::{Finding, FindingStatus, PullRequest, Purpose, RunState, TaskRecord, Verdict};
 use crate::store::StoredRun;
 
 pub(super) fn flags(stored: &StoredRun) -> Vec<Attention> {
@@ -31,7 +31,10 @@ pub(super) fn findings(stored: &StoredRun) -> Vec<Attention> {
 pub(super) fn of_the_run(stored: &StoredRun) -> Vec<Attention> {
     let run = &stored.run;
     let remarks = run.remarks.iter().filter(|_| matches!(run.actual_state(), RunState::Running | RunState::Done));
-    remarks.map(|text| Kind::Warning.about_run(text)).collect()
+    // The report has a place of its own for this one.
+    let delivery = run.pull_request.as_ref().map(PullRequest::describe);
+    let remarks = remarks.filter(|&remark| delivery.as_ref() != Some(remark));
+    remarks.chain(&run.warnings).map(|text| Kind::Warning.about_run(text)).collect()
 }
 
 pub(super) fn of_plans(stored: &StoredRun) -> Vec<Attention> {

@@ -165,7 +165,7 @@ impl Driver<'_> {
                     }
                     self.run.halt.raise(RunState::Interrupted, None);
                     if request == ExitRequest::Interrupt {
-                        self.run.recorder.warn("stopping the agents; their work is kept. Ctrl-C again leaves at once".into())?;
+                        self.run.recorder.record_run(RunEvent::Stopping)?;
                     }
                 }
                 _ = news.tick() => {}

@@ -54,12 +54,11 @@ pub(super) fn remarks(run: &RunContext, stored: &StoredRun) -> Vec<String> {
     let mut remarks = Vec::new();
     for PhaseRecord { number, planning, agents, .. } in stored.phases.iter().filter(|_| run.request.plans()) {
         let is_idle = !planning.is_under_way() && agents.iter().all(|agent| agent.started < stored.run.started);
-        let remark = match (&planning.obstacle, planning.question()) {
-            (Some(obstacle), _) => format!("got no plans: {obstacle}"),
-            (None, Some(question)) => format!("needs `planwave answer {number} \"…\"`: {}", question.text),
-            (None, None) if !is_idle || run.request.command != RunCommand::PlanPhase => continue,
-            (None, None) if run.request.gaps_only => "has no gaps that lack a plan, so nothing was planned".into(),
-            (None, None) => "has plans already, so nothing was planned; delete them to plan it again".into(),
+        let remark = match &planning.obstacle {
+            Some(obstacle) => format!("got no plans: {obstacle}"),
+            None if !is_idle || run.request.command != RunCommand::PlanPhase => continue,
+            None if run.request.gaps_only => "has no gaps that lack a plan, so nothing was planned".into(),
+            None => "has plans already, so nothing was planned; delete them to plan it again".into(),
         };
         remarks.push(format!("phase {number} {remark}"));
     }

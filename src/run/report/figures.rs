@@ -1,8 +1,9 @@
 //! A run's figures in words, the same in the terminal and in Markdown.
 
+use indicatif::HumanCount;
 use jiff::{SignedDuration, Timestamp};
 
-use crate::event::{PhaseState, RunState};
+use crate::event::{PhaseState, RunState, Score};
 use crate::run::attention::Proof;
 use crate::run::spending::PurposeSpending;
 use crate::run::view::{PhaseView, PlanView, RunView};
@@ -22,7 +23,7 @@ pub(crate) fn totals(run: &RunView) -> String {
     let cost = run.cost_usd.map_or_else(|| "no cost reported".into(), dollars);
     let tokens = match (run.input_tokens, run.output_tokens) {
         (0, 0) => String::new(),
-        (input, output) => format!(", {input} tokens in and {output} out"),
+        (input, output) => format!(", {} tokens in and {} out", HumanCount(input), HumanCount(output)),
     };
     format!("run {} on {}{}, {cost}{tokens}", run.run, run.branch, time.unwrap_or_default())
 }
@@ -38,11 +39,12 @@ pub(crate) fn proofs<'a>(plans: impl IntoIterator<Item = &'a PlanView> + Clone) 
 }
 
 pub(crate) fn verdict(phase: &PhaseView) -> String {
-    match phase.state {
-        PhaseState::GapsFound => format!("has {}", Count(phase.gaps.len(), "gap")),
+    match (phase.state, phase.verified) {
+        (PhaseState::GapsFound, _) => format!("has {}", Count(phase.gaps.len(), "gap")),
         _ if !phase.unconfirmed.is_empty() => "waits for you to look at it".into(),
-        PhaseState::Open => "is not verified yet".into(),
-        PhaseState::Passed => "is closed without gaps".into(),
+        (PhaseState::Open, _) => "is not verified yet".into(),
+        (PhaseState::Passed, Some(Score { passed, total })) => format!("is verified, {passed} of {total}"),
+        (PhaseState::Passed, None) => "is closed, but nothing was verified".into(),
     }
 }
 

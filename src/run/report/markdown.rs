@@ -1,7 +1,10 @@
 //! The report as Markdown, which is also a pull request's body.
 
+use indicatif::HumanCount;
+
 use super::escape::{cell, inline};
 use super::figures::{cache_hits, dollars, duration, proofs, totals, verdict};
+use crate::event::Checks;
 use crate::run::attention::{Digest, Section, digest};
 use crate::run::view::{PlanView, RunView};
 
@@ -16,8 +19,13 @@ pub(super) fn render(run: &RunView, whole: bool) -> String {
     let tasks = tasks.map(|tally| format!("Tasks that landed: {tally}.\n")).unwrap_or_default();
     let mut blocks = vec![
         format!("# {}", inline(&run.headline(), FULL_WIDTH)),
-        format!("{tasks}This is {}.", inline(&totals(run), FULL_WIDTH)),
+        // This dollar sign is our own, and a terminal would show its escape.
+        format!("{tasks}This is {}.", inline(&totals(run), FULL_WIDTH).replace(r", \$", ", $")),
     ];
+    blocks.extend(run.pull_request.iter().map(|pull| match pull.checks {
+        Checks::Passed => format!("The checks of pull request <{}> passed.", pull.url),
+        _ => format!("The checks of pull request <{}> have not passed.", pull.url),
+    }));
     for section in [Section::Waiting, Section::Unproved, Section::Warning] {
         let items = list(digest(&run.attention, section, whole), whole || section == Section::Waiting);
         match section {
@@ -28,7 +36,7 @@ pub(super) fn render(run: &RunView, whole: bool) -> String {
     }
     blocks.push(format!("## Landed\n\n{}", landed_table(&landed)));
     let phases =
-        run.phases.iter().map(|phase| format!("- Phase {} {}.", inline(&phase.phase, TITLE_WIDTH), verdict(phase)));
+        run.phases.iter().map(|phase| format!("- {} {}.", inline(&phase.label(), TITLE_WIDTH), verdict(phase)));
     blocks.push(phases.collect::<Vec<_>>().join("\n"));
     if !run.purposes.is_empty() {
         blocks.push(format!("## Cost\n\n{}", cost_table(run)));
@@ -72,9 +80,9 @@ fn cost_table(run: &RunView) -> String {
             spent.purpose.to_string(),
             spent.calls.to_string(),
             duration(spent.seconds),
-            spent.input_tokens.to_string(),
+            HumanCount(spent.input_tokens).to_string(),
             cache_hits(spent).unwrap_or_default(),
-            spent.output_tokens.to_string(),
+            HumanCount(spent.output_tokens).to_string(),
             spent.cost_usd.map_or_else(|| "not reported".into(), dollars),
         ]
     });

@@ -10,7 +10,7 @@ use utoipa::ToSchema;
 use super::attention::{Attention, Proof};
 use super::spending::PurposeSpending;
 use super::view::{PlanView, RunView};
-use crate::event::{RunId, RunState};
+use crate::event::{PullRequest, RunId, RunState};
 use crate::plan::PlanId;
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
@@ -21,6 +21,7 @@ pub(crate) struct Report {
     pub summary: String,
     pub attention: Vec<Attention>,
     pub landed: Vec<LandedPlan>,
+    pub pull_request: Option<PullRequest>,
     pub cost_usd: Option<f64>,
     pub purposes: Vec<PurposeSpending>,
     /// All of it for people. Whatever users and agents wrote is escaped, so it can be posted as it is.
@@ -50,6 +51,7 @@ impl Report {
             summary: run.headline(),
             attention: run.attention.clone(),
             landed: run.plans.iter().filter(|plan| plan.has_landed()).map(LandedPlan::new).collect(),
+            pull_request: run.pull_request.clone(),
             cost_usd: run.cost_usd,
             purposes: run.purposes.clone(),
             markdown: markdown::render(run, false),

@@ -16,7 +16,7 @@ export const saveDraft = (name, form) =>
 /** @type {(name: string, form: HTMLFormElement) => void} */
 export function restoreDraft(name, form) {
   for (const [field, value] of Object.entries(draftOf(name))) {
-    const control = form.elements.namedItem(field);
-    if (control) /** @type {HTMLInputElement} */ (control).value = value;
+    const control = /** @type {HTMLInputElement | null} */ (form.elements.namedItem(field));
+    if (control) Object.assign(control, control.type === "checkbox" ? { checked: true } : { value });
   }
 }

@@ -69,8 +69,9 @@ export function phasesOf({ phases }) {
   return first === last ? phaseTitle(first) : `Phases ${first.phase} to ${last.phase}`;
 }
 
-/** A phase's name is what follows the number in its folder's. @param {RunPhase} phase */
+/** A phase's name is what follows the number in its folder's; a task list goes by its path. @param {RunPhase} phase */
 export function phaseTitle({ phase, path }) {
+  if (/\.md$/i.test(path)) return path;
   const name = path.match(/(?:^|\/)[\d.]+[a-z]?-([^/]+)$/i)?.[1];
   return name ? `Phase ${phase}: ${words(name)}` : `Phase ${phase}`;
 }

@@ -4,12 +4,18 @@
 /** @import { Run } from "../shapes" */
 import { h } from "../core/dom.js";
 import { count, duration, joined, money, total } from "../core/format.js";
+import { workOf } from "../run/evidence.js";
 import { progress } from "../ui/status.js";
 
 /** @type {(runs: Run[], needs: number) => View} */
 export function answers(runs, needs) {
   const plans = runs.flatMap((run) => run.plans).filter(({ state }) => state !== "skipped");
-  const proofs = plans.flatMap((plan) => plan.tasks).flatMap((task) => task.proof ?? []);
+  // A plan that has not landed may yet be reviewed.
+  const proofs = runs
+    .flatMap(workOf)
+    .filter((plan) => plan.commit)
+    .flatMap((plan) => plan.tasks)
+    .flatMap((task) => task.proof ?? []);
   /** @type {(all: string[], wanted: string) => number} */
   const tally = (all, wanted) => all.filter((each) => each === wanted).length;
   /** @type {(all: string[], wanted: string[]) => string} */

@@ -7,10 +7,10 @@ import { count, joined, moment, phasesOf } from "../core/format.js";
 import { watch } from "../core/resources.js";
 import { link, route } from "../core/route.js";
 import { firstRun } from "../phases/list.js";
-import { askWhatToRun } from "../phases/options.js";
-import { concernRows, concernsIn, waitingCard } from "../run/attention.js";
-import { outcomeBadge } from "../run/evidence.js";
+import { concernRows, concernsIn, waitingCards } from "../run/attention.js";
+import { outcomeBadge, workOf } from "../run/evidence.js";
 import { panel } from "../run/panels.js";
+import { pullRequestCard } from "../run/pull-request.js";
 import { sessionCard } from "../team/held.js";
 import { icon } from "../ui/icons.js";
 import { heading, loaded } from "../ui/parts.js";
@@ -24,14 +24,12 @@ export const morningPage = (project) => loaded(watch("/morning"), (morning) => p
 /** @type {(project: Project, morning: Morning) => Child} */
 function page(project, { runs, earlier, sessions }) {
   const [latest] = runs;
-  if (!latest) return [sessions.length > 0 && h("div.page.narrow", {}, sessions.map(sessionCard)), firstRun(project)];
   const all = [...runs, ...earlier];
-  const [waiting, unproved, warnings] = [
-    concernsIn(all, "waiting"),
-    concernsIn(runs, "unproved"),
-    concernsIn(runs, "warning"),
-  ];
-  const needs = waiting.length + sessions.length;
+  const waiting = [...waitingCards(all), ...sessions.map(sessionCard)];
+  if (!latest) return [waiting.length > 0 && h("div.page.narrow", {}, waiting), firstRun(project)];
+  const [unproved, warnings] = [concernsIn(runs, "unproved"), concernsIn(runs, "warning")];
+  const needs = waiting.length;
+  const delivering = runs.find((run) => run.pull_request);
   const shown = all.find(({ run }) => run === route().params.get("of"));
   const subtitle = [
     joined(phasesOf(latest), `started ${moment(latest.started)}`, "lands on "),
@@ -43,21 +41,17 @@ function page(project, { runs, earlier, sessions }) {
     heading(
       needs ? `${count(needs, "thing")} ${needs === 1 ? "needs" : "need"} you` : "Nothing needs you",
       subtitle,
-      h("button", { on: { click: () => askWhatToRun(project) } }, icon("plus"), "New run"),
+      h("a.button", { href: link("phases") }, icon("plus"), "New run"),
     ),
     answers(runs, needs),
+    delivering && pullRequestCard(delivering),
     h(
       "div.columns",
       {},
       h(
         "div.page",
         {},
-        section(
-          "Needs you",
-          needs,
-          waiting.map((concern) => waitingCard(concern)),
-          sessions.map(sessionCard),
-        ),
+        section("Needs you", needs, waiting),
         section("Unproved", unproved.length, concernRows("unproved", unproved)),
         section("Warnings", warnings.length, concernRows("warnings", warnings)),
         section("Landed", runs.flatMap((run) => run.plans).filter((plan) => plan.commit).length, landed(runs)),
@@ -83,5 +77,5 @@ const runRow = (run) =>
       h("a.subject", { href: link("run", { run: run.run }) }, phasesOf(run)),
       h("p.muted", {}, moment(run.started)),
     ),
-    outcomeBadge(run.state, run.plans),
+    outcomeBadge(run.state, workOf(run)),
   );

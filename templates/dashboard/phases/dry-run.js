@@ -4,7 +4,7 @@
 /** @import { Diagnostic, DryPlan, DryRun, Project } from "../shapes" */
 import { call } from "../core/api.js";
 import { h } from "../core/dom.js";
-import { capitalised, count, joined, taskName, words } from "../core/format.js";
+import { capitalised, count, joined, taskName } from "../core/format.js";
 import { expire, resource } from "../core/resources.js";
 import { route } from "../core/route.js";
 import { start } from "../run/controls.js";
@@ -14,24 +14,23 @@ import { graph } from "../ui/graph.js";
 import { icon } from "../ui/icons.js";
 import { empty, facts, heading, loaded, notice, prose, tabs } from "../ui/parts.js";
 import { badge } from "../ui/status.js";
-import { askToStart, requestFrom } from "./options.js";
+import { askToStart, requestFrom, titleOf } from "./options.js";
 
 const START = "start";
+const NO_FLAGS = ["command", "phase"];
 
 /** @param {Project} project */
 export function dryRunPage(project) {
   const request = requestFrom(Object.fromEntries(route().params));
   const preview = resource(JSON.stringify(request), () => call("POST", "/dry-run", request), Infinity);
-  const phase = project.phases.find(({ path }) => path === request.phase);
-  const { phase: _, ...options } = request;
-  const given = Object.entries(options).filter(([, value]) => value !== undefined);
+  const given = Object.entries(request).filter(([name, value]) => value !== undefined && !NO_FLAGS.includes(name));
   const flags = given.map(([name, value]) => `--${name.replace("_", "-")}${value === true ? "" : ` ${value}`}`);
   const canStart = preview.data && !preview.data.diagnostics.some(isError);
   return h(
     "div.page",
     {},
     heading(
-      [phase ? `Phase ${phase.phase}: ${words(phase.name)}` : request.phase, badge("pending", "Dry run")],
+      [titleOf(project, request), badge("pending", "Dry run")],
       ["This is what a run would do. Nothing has been started. ", flags.length > 0 && h("code", {}, flags.join(" "))],
       h("button", { on: { click: () => expire() } }, icon("retry"), "Read again"),
       h("button", { on: { click: () => askToStart(project, request) } }, "Options…"),
@@ -66,6 +65,8 @@ function outline(dryRun) {
       notice("waiting", h("details", {}, h("summary", {}, count(warnings.length, "warning")), diagnostics(warnings))),
     dryRun.stops_at_phase &&
       notice("waiting", `The run would stop at phase ${dryRun.stops_at_phase}, which has no plans.`),
+    dryRun.planning.length > 0 &&
+      h("ul.rows.card", { "aria-label": "To be planned" }, dryRun.planning.map(planningRow)),
     graph(dryRun.plans.map((plan) => node(dryRun, plan))),
     dryRun.project_checks.length > 0 &&
       h(
@@ -76,6 +77,16 @@ function outline(dryRun) {
     taskDrawer(dryRun),
   ];
 }
+
+/** @param {DryRun["planning"][number]} planning */
+const planningRow = ({ phase, goal, gaps, harness, model }) =>
+  h(
+    "li",
+    { key: phase },
+    h("h2", {}, `Phase ${phase} would get plans${gaps.length ? ` for ${count(gaps.length, "gap")}` : ""}`),
+    h("p.lines", {}, gaps.join("\n") || goal),
+    h("p.muted", {}, harness ? joined("Planner", harness, model) : "No harness can plan it."),
+  );
 
 /** @param {Diagnostic[]} found */
 function diagnostics(found) {

@@ -4,12 +4,14 @@
 /** @import { Attention, Plan, Run } from "../shapes" */
 import { h } from "../core/dom.js";
 import { capitalised, joined, taskName, words } from "../core/format.js";
+import { link } from "../core/route.js";
 import { firstOf } from "../ui/disclosure.js";
 import { failure } from "../ui/forms.js";
 import { notice, prose } from "../ui/parts.js";
 import { badge } from "../ui/status.js";
 import { actionOf, askToAccept, continueButton, retryButton } from "./controls.js";
-import { panelLink } from "./links.js";
+import { panelLink, planIn } from "./links.js";
+import { lookCard, openLooks } from "./looks.js";
 import { questionForm } from "./question.js";
 
 /** @typedef {{ run: Run, item: Attention }} Concern */
@@ -21,12 +23,28 @@ export const concernsIn = (runs, section) =>
   runs.flatMap((run) => run.attention.filter((item) => item.section === section).map((item) => ({ run, item })));
 
 /**
+ * The cards for what waits in `runs`, and for the looks of the phases that `isShown`.
+ * @type {(runs: Run[], options?: { hasControls?: boolean, isShown?: (phase: string) => boolean }) => View[]}
+ */
+export function waitingCards(runs, { hasControls = false, isShown = () => true } = {}) {
+  const looks = openLooks().filter(({ phase }) => isShown(phase));
+  // Only its run knows of a look whose file is not in the checkout, as with `--pr`.
+  const concerns = concernsIn(runs, "waiting").filter(
+    ({ run, item }) =>
+      item.kind !== "look" || (!looks.some(({ phase }) => phase === item.phase) && (!item.plan || run.pull_request)),
+  );
+  return [...concerns.map((concern) => waitingCard(concern, hasControls)), ...looks.map(lookCard)];
+}
+
+/**
  * `hasControls` says that the page already has the buttons that continue the run.
  * @type {(concern: Concern, hasControls?: boolean) => View}
  */
 export function waitingCard({ run, item }, hasControls = false) {
-  const plan = run.plans.find(({ id }) => id === item.plan);
+  const plan = planIn(run, item.plan);
   if (item.kind === "question" && plan?.question) return questionForm(run, plan, plan.question);
+  const phase = run.phases.find((each) => each.phase === item.phase);
+  if (item.kind === "question" && !plan && phase?.question) return questionForm(run, phase, phase.question);
   const key = joined(run.run, item.kind, item.plan, item.text);
   if (item.kind === "failed" && plan) return h("div", { key }, failed(run, plan, hasControls));
   const canContinue = item.kind === "stopped" && !hasControls;
@@ -38,13 +56,24 @@ export function waitingCard({ run, item }, hasControls = false) {
       h("h3", {}, TITLES[item.kind] ?? words(item.kind), " ", subjectLink(run, item)),
       h("p.lines", {}, prose(capitalised(item.text))),
       canContinue && [h("div.actions", {}, continueButton(run, "button.primary")), failure(actionOf(run))],
-      item.next && item.kind !== "stopped" && h("p.muted", {}, prose(capitalised(item.next))),
+      item.kind === "gap" &&
+        h(
+          "div.actions",
+          {},
+          h("a.button", { href: link("dry-run", { command: "run", phase: phase?.path }) }, "Plan the gaps…"),
+        ),
+      item.next && !["stopped", "gap"].includes(item.kind) && h("p.muted", {}, prose(capitalised(item.next))),
     ),
   );
 }
 
 /** @type {Record<string, string>} */
-const TITLES = { gap: "A gap in", look: "For you to confirm in", stopped: "The run has stopped" };
+const TITLES = {
+  gap: "A gap in",
+  look: "For you to confirm in",
+  manual: "A step for you in",
+  stopped: "The run has stopped",
+};
 
 /** @type {(run: Run, plan: Plan, hasControls: boolean) => View} */
 function failed(run, plan, hasControls) {
@@ -82,7 +111,7 @@ export const concernRows = (id, concerns) =>
 
 /** @type {(concern: Concern) => View} */
 function row({ run, item }) {
-  const task = run.plans.find(({ id }) => id === item.plan)?.tasks.find(({ number }) => number === item.task);
+  const task = planIn(run, item.plan)?.tasks.find(({ number }) => number === item.task);
   return h(
     "li.concern",
     {},

@@ -34,6 +34,9 @@ export const continueButton = (run, look) =>
     ? h(look, { on: { click: () => askForBudget(run) } }, icon("play"), "Raise budget")
     : actionButton(look, actionOf(run), () => resume(run), icon("play"), "Continue");
 
+/** Has a gate or a reviewer that gave no verdict tried again. @type {(run: Run, key: string) => View} */
+export const tryAgainButton = (run, key) => actionButton("button", key, () => resume(run), icon("retry"), "Try again");
+
 /** `plan` is that beside which the button stands. @type {(run: Run, plan?: string) => View} */
 export const retryButton = (run, plan) =>
   actionButton("button.primary", actionOf(run, plan), () => resume(run, { retry: true }), icon("retry"), "Retry");

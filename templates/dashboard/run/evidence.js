@@ -1,7 +1,7 @@
 // What a task's "done" rests on. Green is kept for what something other than its agent vouches for.
 
 /** @import { Child, View } from "../core/dom.js" */
-/** @import { Evidence, Plan, Task } from "../shapes" */
+/** @import { Evidence, Plan, Run, Task } from "../shapes" */
 import { h } from "../core/dom.js";
 import { notice } from "../ui/parts.js";
 import { badge } from "../ui/status.js";
@@ -17,7 +17,14 @@ const EVIDENCE = {
  * The task's state, with "done" told apart by its proof. A checkpoint has none to give, nor has work done elsewhere.
  * @param {Task} task
  */
-export const standingOf = (task) => task.proof ?? (task.state === "done" ? "settled" : task.state);
+export function standingOf({ proof, state, type }) {
+  if (proof || state !== "done") return proof ?? state;
+  // It may have been put off or passed without asking, so it gets no tick.
+  return type.startsWith("checkpoint") ? "checkpoint" : "settled";
+}
+
+/** A repair of CI is work like any other. @param {Run} run */
+export const workOf = (run) => [...run.plans, ...run.repairs];
 
 /** @param {Plan[]} plans */
 export const unprovedIn = (plans) => plans.flatMap((plan) => plan.tasks).filter(({ proof }) => proof === "unproved");

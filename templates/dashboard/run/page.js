@@ -13,12 +13,13 @@ import { failure, select } from "../ui/forms.js";
 import { graph } from "../ui/graph.js";
 import { facts, heading, loaded, notice, prose, tabs } from "../ui/parts.js";
 import { progress } from "../ui/status.js";
-import { concernRows, concernsIn, waitingCard } from "./attention.js";
+import { concernRows, concernsIn, waitingCard, waitingCards } from "./attention.js";
 import { actionOf, controls } from "./controls.js";
 import { eventList } from "./event-list.js";
-import { outcomeBadge, standingOf } from "./evidence.js";
+import { outcomeBadge, standingOf, workOf } from "./evidence.js";
 import { panelLink } from "./links.js";
 import { panel } from "./panels.js";
+import { pullRequestCard } from "./pull-request.js";
 import { timeline } from "./timeline.js";
 import { verdictLink } from "./verification.js";
 
@@ -36,7 +37,10 @@ export function runPage(project) {
 function page(runs, run) {
   const entries = eventsOf(run.run);
   const others = runs.length > 1 ? otherRuns(run) : [];
-  const title = [phasesOf(run), h("span", { role: "status", "aria-label": "Run" }, outcomeBadge(run.state, run.plans))];
+  const title = [
+    phasesOf(run),
+    h("span", { role: "status", "aria-label": "Run" }, outcomeBadge(run.state, workOf(run))),
+  ];
   const subtitle = [`Started ${moment(run.started)} · lands on `, h("code", {}, run.branch)];
   const questions = concernsIn(others, "waiting").filter(({ item }) => item.kind === "question");
   return h(
@@ -45,9 +49,10 @@ function page(runs, run) {
     heading(title, subtitle, runs.length > 1 && picker(runs, run), controls(run)),
     failure(actionOf(run)),
     summary(run),
+    pullRequestCard(run),
     ["running", "done"].includes(run.state) &&
       run.remarks.map((remark) => notice("waiting", h("p.lines", {}, prose(remark)))),
-    concernsIn([run], "waiting").map((concern) => waitingCard(concern, true)),
+    waitingCards([run], { hasControls: true, isShown: (number) => run.phases.some(({ phase }) => phase === number) }),
     questions.length > 0 && [h("h2.group", {}, "Waiting in other runs"), questions.map((each) => waitingCard(each))],
     run.state !== "running" && concernRows(`unproved ${run.run}`, concernsIn([run], "unproved")),
     tabs("tab", "Views of the run", {

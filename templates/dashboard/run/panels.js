@@ -3,6 +3,7 @@
 /** @import { Child } from "../core/dom.js" */
 /** @import { Run } from "../shapes" */
 import { route } from "../core/route.js";
+import { planIn } from "./links.js";
 import { planDrawer } from "./plan.js";
 import { taskDrawer } from "./task.js";
 import { phaseDrawer } from "./verification.js";
@@ -10,7 +11,7 @@ import { phaseDrawer } from "./verification.js";
 /** @type {(run: Run) => Child} */
 export function panel(run) {
   const { params } = route();
-  const plan = run.plans.find(({ id }) => id === params.get("plan"));
+  const plan = planIn(run, params.get("plan"));
   const task = plan?.tasks.find(({ number }) => String(number) === params.get("task"));
   const phase = run.phases.find((each) => each.phase === params.get("phase"));
   return [

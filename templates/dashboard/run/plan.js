@@ -11,8 +11,10 @@ import { diffView } from "../ui/diff.js";
 import { markdown } from "../ui/markdown.js";
 import { empty, facts, loaded, tabs, titledList } from "../ui/parts.js";
 import { mark } from "../ui/status.js";
+import { checkList } from "./checks.js";
 import { evidenceBadges, outcomeBadge, standingOf } from "./evidence.js";
 import { PANEL_PARAMS, panelLink } from "./links.js";
+import { undoButton } from "./undo.js";
 
 /** @type {(run: Run, plan: Plan) => View} */
 export function planDrawer(run, plan) {
@@ -29,9 +31,11 @@ export function planDrawer(run, plan) {
     }),
     taskRows(run, plan),
     titledList("Warnings", plan.warnings),
+    plan.commit && run.plans.includes(plan) && undoButton(plan.id, plan.format === "gsd" ? plan.path : plan.id),
     tabs("pane", "Details of the plan", {
       diff: () => loaded(watch(`${base}/diff`, every), ({ diff }) => diffView(diff, plan.findings)),
       summary: () => loaded(watch(`${base}/summary`, every), summary),
+      ...(plan.checks.length > 0 && { checks: () => checkList(plan.checks) }),
     }),
   );
 }

@@ -1,7 +1,7 @@
 // One task in a side panel: its evidence, log, diff, checks, attempts and cost.
 
 /** @import { View } from "../core/dom.js" */
-/** @import { Check, Plan, Run, Task } from "../shapes" */
+/** @import { Plan, Run, Task } from "../shapes" */
 import { path } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { joined, money, taskName, tokens } from "../core/format.js";
@@ -9,9 +9,10 @@ import { watch } from "../core/resources.js";
 import { drawer } from "../ui/dialog.js";
 import { diffView } from "../ui/diff.js";
 import { logView } from "../ui/log.js";
-import { empty, facts, loaded, prose, tabs, titledList } from "../ui/parts.js";
+import { empty, facts, loaded, tabs, titledList } from "../ui/parts.js";
 import { badge } from "../ui/status.js";
 import { attemptList, attemptPicker, attemptsOf, chosenAttempt } from "./attempts.js";
+import { checkList } from "./checks.js";
 import { evidenceList, standingOf } from "./evidence.js";
 import { PANEL_PARAMS, panelLink } from "./links.js";
 
@@ -59,19 +60,4 @@ export function taskDrawer(run, plan, task) {
       attempts: () => attemptList(run, attempts),
     }),
   );
-}
-
-/** @param {Check[]} checks */
-function checkList(checks) {
-  if (checks.length === 0) return empty("No results", "A task's checks run when its agent has ended.");
-  const items = checks.map(({ command, result, detail, waived }) =>
-    h(
-      "li",
-      {},
-      h("header", {}, h("code.lines", {}, command), badge(waived ? "waived" : result)),
-      waived && h("p.muted", {}, prose(waived)),
-      detail && h("pre.output", { tabindex: 0 }, detail),
-    ),
-  );
-  return h("ul.records", {}, items);
 }

@@ -11,6 +11,7 @@ import { markdown } from "../ui/markdown.js";
 import { empty, loaded } from "../ui/parts.js";
 import { badge } from "../ui/status.js";
 import { PANEL_PARAMS, panelLink } from "./links.js";
+import { undoButton } from "./undo.js";
 
 /** @type {(phase: RunPhase) => View} */
 function verdictBadge({ state, gaps, unconfirmed, verified }) {
@@ -33,6 +34,7 @@ export function phaseDrawer(run, phase) {
   const report = watch(path`/runs/${run.run}/phases/${phase.phase}/verification`, Infinity);
   return drawer(
     { title: phaseTitle(phase), context: [verdictBadge(phase), phase.verification], params: PANEL_PARAMS },
+    undoButton(`phase ${phase.phase}`, phase.path),
     loaded(report, (reply) =>
       reply.markdown ? markdown(reply.markdown) : empty("No report", "A phase is verified once its plans have landed."),
     ),

@@ -11,6 +11,7 @@ import { badge, lookOf } from "./status.js";
 const STATUSES = {
   open: ["failed", "Stands"],
   disputed: ["failed", "Disputed"],
+  broken: ["failed", "The check cannot run"],
   "bar-moved": ["failed", "The check was changed"],
   waived: ["waiting", "Waived by the reviewer"],
   noted: ["waiting", "Does not block"],
@@ -20,7 +21,7 @@ const STATUSES = {
 };
 
 /** @type {(finding: Finding) => View} */
-export function findingCard({ task, file, line, problem, proof, status, detail }) {
+export function findingCard({ task, file, line, problem, proof, status, detail, objection }) {
   const [state, label] = STATUSES[status];
   const place = joined(task && `Task ${task}`, file && (line ? `${file}:${line}` : file));
   return h(
@@ -29,6 +30,7 @@ export function findingCard({ task, file, line, problem, proof, status, detail }
     h("div.actions", {}, h("strong", {}, "Reviewer"), badge(state, label), h("span.place", {}, place)),
     markdown(problem),
     proof && h("p.muted", {}, "Proof: ", h("code", {}, proof)),
+    objection && h("p.lines.muted", {}, `The agent objects: ${objection}`),
     detail && h("pre.output", { tabindex: 0 }, detail),
   );
 }

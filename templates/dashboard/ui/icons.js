@@ -22,6 +22,7 @@ const OUTLINES = {
   play: "M4.5 2.8v10.4L13 8Z",
   stop: "M4 4h8v8H4Z",
   retry: "M13.3 8A5.3 5.3 0 1 1 11.6 4.1M12.2 1.5v3h-3",
+  undo: "M5.5 3L2.5 6l3 3M2.5 6h7a3.7 3.7 0 0 1 0 7.4H6",
   plus: "M8 3v10M3 8h10",
   close: "M4 4l8 8M12 4l-8 8",
   theme: `${RING}M8 1.8v12.4M8 5h5.4M8 8h6.2M8 11h5.4`,

@@ -12,7 +12,7 @@ const LOOKS = [
   ["done", ["done", "passed", "accepted", "proved"]],
   ["reviewed", ["reviewed"]],
   ["unproved", ["unproved"]],
-  ["settled", ["settled"]],
+  ["settled", ["settled", "checkpoint"]],
   ["failed", ["failed", "rejected", "gaps-found"]],
   ["blocked", ["blocked", "cancelled", "interrupted"]],
   ["skipped", ["skipped", "not-checked", "ended"]],
@@ -21,13 +21,16 @@ const LOOKS = [
 /** @param {string} state */
 export const lookOf = (state) => LOOKS.find(([, states]) => states.includes(state))?.[0] ?? "pending";
 
+/** @param {string} state */
+const iconOf = (state) => icon(state === "checkpoint" ? "person" : lookOf(state));
+
 /** @type {(state: string, label?: string) => import("../core/dom.js").View} */
 export const badge = (state, label = words(state)) =>
-  h("span.badge", { "data-look": lookOf(state) }, icon(lookOf(state)), label);
+  h("span.badge", { "data-look": lookOf(state) }, iconOf(state), label);
 
 /** The icon alone. @param {string} state */
 export const mark = (state) =>
-  h("span.mark", { "data-look": lookOf(state), role: "img", title: words(state) }, icon(lookOf(state)));
+  h("span.mark", { "data-look": lookOf(state), role: "img", title: words(state) }, iconOf(state));
 
 /** A bar in which each state takes its share. @param {string[]} states */
 export function progress(states) {

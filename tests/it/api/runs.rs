@@ -104,3 +104,14 @@ fn plans_and_settings_are_read_for_each_request() {
     server.ask("GET /runs").fails(400, "invalid_settings");
     assert_eq!(Mcp::start(&sandbox, &[]).call("get_run", json!({})), Err("invalid_settings".into()));
 }
+
+#[test]
+fn the_report_is_the_same_over_every_interface() {
+    let sandbox = Sandbox::new().plan(PlanFile::new("01-01").task().raw_task(CHECKPOINT)).commit();
+    let run = text(&sandbox.run(&["execute-phase", "1", "--json"]).exits(3).json()["run"]);
+    let (server, report) = (Http::start(&sandbox), sandbox.run(&["report", "--json"]).json());
+    assert_eq!(report["attention"][0]["kind"], "question");
+    assert_eq!(server.ask(&format!("GET /runs/{run}/report")).is(200), report);
+    assert_eq!(Mcp::start(&sandbox, &[]).call("get_report", json!({})).unwrap(), report);
+    server.ask("GET /runs/nonsense/report").fails(404, "not_found");
+}

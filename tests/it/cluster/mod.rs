@@ -1,5 +1,6 @@
 //! Runs spread over workers, on a real Temporal server.
 
+mod dashboard;
 mod failures;
 mod parity;
 mod review;

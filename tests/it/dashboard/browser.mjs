@@ -73,6 +73,15 @@ export async function isAccessible() {
   assert.deepEqual(found, [], page.url());
 }
 
+/** With `DASHBOARD_PICTURES`, saves the top of the page at this size. */
+export async function picture(name, size) {
+  if (!DASHBOARD_PICTURES) return;
+  const usual = page.viewportSize();
+  await page.setViewportSize(size);
+  await page.screenshot({ path: `${DASHBOARD_PICTURES}/${name}.png` });
+  await page.setViewportSize(usual);
+}
+
 /** Checks the page at a phone's and a desk's width, light and dark. With `DASHBOARD_PICTURES`, saves each there. */
 export async function looksRight(name) {
   const size = page.viewportSize();

@@ -2,6 +2,7 @@
 
 mod morning;
 mod runs;
+mod starting;
 mod team;
 
 use std::env;
@@ -28,6 +29,6 @@ pub(crate) fn browse(sandbox: &Sandbox, script: &str) -> bool {
     // Chromium is started by a shell script, which needs more programs than the sandbox has.
     command.env("PLAYWRIGHT", playwright).env("CHROMIUM", chromium).env("PATH", env::var_os("PATH").unwrap());
     command.envs(env::vars().filter(|(name, _)| name.starts_with("DASHBOARD_")));
-    Ran::from(command.output().unwrap()).exits(0);
+    print!("{}", Ran::from(command.output().unwrap()).exits(0).stdout);
     true
 }

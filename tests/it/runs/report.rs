@@ -22,7 +22,7 @@ fn subjects(attention: &Value) -> Vec<Value> {
 fn what_waits_comes_first_with_its_command_then_what_is_unproved() {
     let failing = PlanFile::new("01-02").task_on("01-02-1.txt", "grep -q never 01-02-1.txt");
     let sandbox = project([unchecked("01-01"), failing, simple("01-03").raw_task(CHECKPOINT)])
-        .settings("max_attempts = 1")
+        .settings("max_attempts = 1\nreview = false")
         .agent("work; [ $ID != 01-01-1 ] || report done 'I left out <b>caching</b>, closes #12, ask @everyone'");
     sandbox.run(&["report"]).exits(2).says("no run yet");
     let run = sandbox.run(RUN).exits(1).json();
@@ -70,9 +70,20 @@ fn an_overruled_check_and_an_unasked_checkpoint_are_reported() {
 #[test]
 fn twenty_five_plans_fit_on_two_screens() {
     let sandbox = project((1..=25).map(|number| unchecked(&format!("01-{number:02}"))))
+        .settings("review = false")
         .agent("work; report done \"A remark on $ID\"");
     let short = sandbox.run(&["execute-phase", "1"]).exits(0).says("and 13 more").stdout;
     let report = sandbox.run(&["report"]).exits(0).says("25 unproved").says("17 more").stdout;
     assert!(short.lines().count() <= 60 && report.lines().count() <= 60, "{short}\n{report}");
     sandbox.run(&["report", "-v"]).says("A remark on 01-25-1").says("01-24 task 1, 01-25 task 1");
+}
+
+#[test]
+fn spending_is_added_up_by_purpose() {
+    let agent = r#"work; echo '{"status": "done", "cost_usd": 0.25, "input_tokens": 1000, "cached_input_tokens": 600}' > "$PLANWAVE_REPORT""#;
+    let sandbox = project([simple("01-01").task()]).agent(agent);
+    let spent = &sandbox.run(RUN).exits(0).json()["purposes"][0];
+    let figures = ["purpose", "calls", "input_tokens", "cached_input_tokens", "cost_usd"].map(|name| &spent[name]);
+    assert_eq!(json!(figures), json!(["task", 2, 2000, 1200, 0.5]));
+    sandbox.run(&["report"]).says("| 60%").says("$0.50").says("Phase 01 is closed, but nothing was verified.");
 }
