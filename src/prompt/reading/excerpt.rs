@@ -23,9 +23,10 @@ impl Statement {
 }
 
 pub(super) fn statements(document: &str) -> Vec<Statement> {
+    let document = document.replace('\u{a0}', " ");
     let (mut places, mut found) = (Places::default(), Vec::<Statement>::new());
     let (mut headings, mut key, mut is_open) = (Vec::<(usize, String)>::new(), "", false);
-    for line in document.lines() {
+    for line in document.lines().map(str::trim_end) {
         let (place, bare) = (places.next(line), line.trim().trim_start_matches(['>', ' ']));
         let item = without_marker(bare);
         let was_open = std::mem::replace(&mut is_open, false);

@@ -154,3 +154,18 @@ fn an_edited_plan_is_read_afresh() {
     sandbox.run(&["answer", "01-01", "approved"]).exits(0);
     assert_eq!(sessions(&sandbox), ["1-1", "3-1"]);
 }
+
+#[test]
+fn a_summary_is_quoted_alike_however_it_was_typed() {
+    let path = format!("{PHASE}/01-01-SUMMARY.md");
+    let clean = "---\nduration: 9min\nkey-decisions:\n  - Use cents\n---\n# Title\n## Issues\n- One thing\n- Another\n";
+    let sandbox = referring_to(PlanFile::new("01-02").task(), &[&path]);
+    for text in [clean.to_owned(), clean.replace('\n', "  \n"), clean.replace(' ', "\u{a0}")] {
+        sandbox.write(&path, &text);
+        let prompt = prompts(&sandbox).remove(0);
+        assert!(
+            section(&prompt, "quoted").ends_with(".md:\n> Use cents\n> One thing\n> Another\n"),
+            "{text:?}\n{prompt}"
+        );
+    }
+}
