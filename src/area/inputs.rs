@@ -42,7 +42,9 @@ pub(crate) fn supply_inputs(area: &mut WorkArea, plan: &Plan, checkout: &Snapsho
     let mut to_read: Vec<_> = named_in(plan, root).filter(is_missing).flat_map(|path| small(root, path)).collect();
     to_read.retain(|path| {
         let is_seen_to = area.machine.provision.brings(path) || area.declared.iter().any(|file| file.matches(path));
-        checkout.is_untracked(path) && is_input(path) && !is_seen_to
+        // An edit to a lent file would not land.
+        let may_be_work = plan.hints_at(path) && !checkout.is_ignored(path);
+        checkout.is_untracked(path) && is_input(path) && !is_seen_to && !may_be_work
     });
     area.supply.add(&to_edit, true)?;
     Ok(area.supply.add(&to_read, false)?)

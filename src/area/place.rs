@@ -123,7 +123,8 @@ fn refuse_nested_repositories(plan: &Plan, repo: &Repo) -> Result<(), AreaError>
 
 /// The warning for a plan that starts without the user's uncommitted changes to its files.
 pub(crate) fn unseen_edits(plan: &Plan, checkout: &Snapshot) -> Option<String> {
-    let unseen = dirty_files(plan, checkout);
+    let mut unseen = dirty_files(plan, checkout);
+    unseen.extend(checkout.dirty().filter(|path| plan.hints_at(path)).map(Path::to_owned));
     let files = text::list(unseen.iter().map(|file| file.display()));
     (!unseen.is_empty())
         .then(|| format!("its agents do not see your uncommitted changes to {files}, which it is to edit"))

@@ -7,7 +7,7 @@ use crate::error::Error;
 use crate::event::AgentRun;
 use crate::project::PLANNING;
 use crate::text;
-use crate::workspace::{Repo, Snapshot};
+use crate::workspace::Snapshot;
 
 /// The user's own edits look the same as an agent's, so nothing is counted and nothing is undone.
 pub(crate) struct StrayWatch {
@@ -22,21 +22,21 @@ impl StrayWatch {
         let warning = if area.tree.is_checkout() {
             self.shared_files(&now, last.map_or(&[], |run| &run.foreign))
         } else {
-            self.outside_worktree(&now, &area.machine.repo)?
+            self.outside_worktree(&now, area)?
         };
         self.checkout = now;
         area.warnings.extend(warning.clone());
         Ok(warning)
     }
 
-    fn outside_worktree(&self, now: &Snapshot, repo: &Repo) -> Result<Option<String>, Error> {
+    fn outside_worktree(&self, now: &Snapshot, area: &WorkArea) -> Result<Option<String>, Error> {
         let mut files: Vec<PathBuf> = now.written_since(&self.checkout).map(Path::to_owned).collect();
         if now.head != self.checkout.head {
             let range = format!("{}..{}", self.checkout.head, now.head);
-            files.extend(repo.files_touched(&[&range, "--not", "--branches=planwave/run"])?);
+            files.extend(area.machine.repo.files_touched(&[&range, "--not", "--branches=planwave/run"])?);
         }
-        // The runner itself writes there.
-        files.retain(|path| !path.starts_with(PLANNING));
+        // The runner itself writes there, and ticks an uncommitted task list, of which the worktree has a copy.
+        files.retain(|path| !path.starts_with(PLANNING) && !area.supply.covers(path));
         files.sort();
         files.dedup();
         let named = text::short_list(files.iter().map(|file| file.display()), FILES_NAMED);

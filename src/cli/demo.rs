@@ -3,8 +3,7 @@
 use std::path::PathBuf;
 
 use super::context::Context;
-use super::output::Exit;
-use super::validate::show_diagnostics;
+use super::output::{Exit, show_diagnostics};
 use super::{execute_phase, report};
 use crate::error::Error;
 use crate::event::RunCommand;

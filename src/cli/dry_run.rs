@@ -3,8 +3,7 @@
 use console::style;
 
 use super::context::Context;
-use super::output::Exit;
-use super::validate::show_diagnostics;
+use super::output::{Exit, show_diagnostics};
 use crate::project::Order;
 use crate::run::preview::{
     DryRun, PhaseOutline, PlanReport, PlanningOutline, Prospect, ReadingEstimate, TaskLaunch, TaskReport, Timing,
@@ -35,7 +34,11 @@ pub(super) fn outline(report: &PlanReport) -> String {
 }
 
 fn phase(dry_run: &DryRun, phase: &PhaseOutline, verbose: bool) -> Vec<String> {
-    let title = style(short(&format!("Phase {} {}", phase.number, phase.slug))).bold().underlined();
+    let name = match dry_run.report.plans.first().filter(|first| first.format.is_list()) {
+        Some(first) => format!("{} ({})", first.path.display(), first.format),
+        None => format!("Phase {} {}", phase.number, phase.slug),
+    };
+    let title = style(short(&name)).bold().underlined();
     let branch = phase.branch.iter().map(|branch| format!(", on branch {}", short(branch)));
     let mut lines = vec![format!("{title}{}", String::from_iter(branch)), String::new()];
     for (wave, plans) in phase.waves.iter().filter(|_| !dry_run.only_plans) {
@@ -101,6 +104,7 @@ fn why_idle(prospect: &Prospect) -> Option<String> {
         Standing::Done => "done".into(),
         Standing::Halted => "halted, says its summary".into(),
         Standing::Superseded => "superseded".into(),
+        Standing::LeftOpen => "for no agent".into(),
         Standing::FilteredOut => "not selected".into(),
     })
 }
@@ -111,6 +115,10 @@ fn task(task: &TaskReport, verbose: bool) -> Vec<String> {
         vec![short(&if numbered { task.name.clone() } else { format!("Task {}: {}", task.number, task.name) })];
     if task.is_checkpoint {
         lines.extend(field(style("checkpoint").magenta(), &short(task.type_name.trim_start_matches("checkpoint:"))));
+        return lines;
+    }
+    if !task.needs_agent {
+        lines[0] += &format!(" {}", style(if task.done { "[done]" } else { "[for no agent]" }).yellow());
         return lines;
     }
     lines.extend(field(style("agent").dim(), &agent(&task.agent, task.launch.as_ref())));
@@ -166,6 +174,7 @@ fn closing(dry_run: &DryRun) -> Vec<String> {
         add("Time", time(dry_run));
         add("Reading", reading(dry_run.reading));
     }
+    add("Left open", left_open(&dry_run.report.plans));
     add("Missing", dry_run.missing.join("\n"));
     if let Some(phase) = &dry_run.stops_at_phase {
         add("Stops", format!("at phase {phase}, which has no plans yet"));
@@ -181,6 +190,15 @@ fn reading(ReadingEstimate { prompts, files, available }: ReadingEstimate) -> St
         [(prompts + files) / 4, prompts, files, available].map(|count| count.div_ceil(1_000));
     let optional = if available > 0 { format!("; {available} KB more to open if needed") } else { String::new() };
     format!("about {tokens}k tokens for the tasks: {prompts} KB of prompts, {files} KB of files{optional}")
+}
+
+/// The boxes of a task list that go to no agent, a line each.
+fn left_open(plans: &[PlanReport]) -> String {
+    let mut boxes: Vec<_> = plans.iter().flat_map(|plan| &plan.left_open).collect();
+    boxes.sort_by_key(|each| each.line);
+    let lines = boxes.iter().map(|each| short(&format!("line {} ({}): {}", each.line, each.why, each.text)));
+    let rest = (boxes.len() > MOST_IDS).then(|| format!("{} more", boxes.len() - MOST_IDS));
+    lines.take(MOST_IDS).chain(rest).collect::<Vec<_>>().join("\n")
 }
 
 fn time(dry_run: &DryRun) -> String {
@@ -203,7 +221,7 @@ fn verdict(dry_run: &DryRun) -> String {
         dry_run.report.plans.iter().filter(move |plan| plan.prospect.as_ref().is_some_and(wanted))
     };
     let running = || count(|prospect| prospect.starts_at.is_some());
-    let work = || running().flat_map(|plan| &plan.tasks).filter(|task| !task.is_checkpoint);
+    let work = || running().flat_map(|plan| &plan.tasks).filter(|task| !task.is_checkpoint && task.needs_agent);
     let to_plan = Count(dry_run.planning.len(), "phase");
     let mut verdict = match running().count() {
         _ if dry_run.only_plans => format!("Would plan {to_plan}, and execute nothing"),

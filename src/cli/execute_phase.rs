@@ -1,9 +1,8 @@
 //! `planwave execute-phase`.
 
 use super::context::Context;
-use super::output::Exit;
+use super::output::{Exit, show_diagnostics};
 use super::progress::Progress;
-use super::validate::show_diagnostics;
 use super::{dry_run, report};
 use crate::error::Error;
 use crate::event::RunState;

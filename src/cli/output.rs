@@ -9,6 +9,7 @@ use console::style;
 use serde::Serialize;
 use serde_json::json;
 
+use crate::diagnostic::Diagnostic;
 use crate::error::{Error, ErrorKind};
 use crate::text;
 
@@ -110,4 +111,11 @@ fn print_json(value: &impl Serialize) {
     let mut stdout = io::BufWriter::new(io::stdout().lock());
     let _ = serde_json::to_writer_pretty(&mut stdout, value);
     let _ = writeln!(stdout);
+}
+
+/// Prints diagnostics on stderr; with `--quiet`, only the errors.
+pub(super) fn show_diagnostics(out: Output, diagnostics: &[Diagnostic]) {
+    for diagnostic in diagnostics.iter().filter(|diagnostic| diagnostic.is_error() || !out.quiet) {
+        eprint_line(diagnostic.render(console::colors_enabled_stderr()) + "\n");
+    }
 }

@@ -3,8 +3,7 @@
 use console::style;
 
 use super::context::Context;
-use super::output::{Exit, Output, eprint_line};
-use crate::diagnostic::Diagnostic;
+use super::output::{Exit, Output, show_diagnostics};
 use crate::error::Error;
 use crate::run::preview::{self, PlanReport, Report};
 use crate::text::{self, Count};
@@ -64,13 +63,6 @@ fn list_line(plans: &[PlanReport]) -> String {
         tasks().filter(|task| task.needs_agent).count(),
         Count(tasks().count(), "task")
     )
-}
-
-/// Prints diagnostics on stderr; with `--quiet`, only the errors.
-pub(super) fn show_diagnostics(out: Output, diagnostics: &[Diagnostic]) {
-    for diagnostic in diagnostics.iter().filter(|diagnostic| diagnostic.is_error() || !out.quiet) {
-        eprint_line(diagnostic.render(console::colors_enabled_stderr()) + "\n");
-    }
 }
 
 fn verdict(report: &Report) -> String {

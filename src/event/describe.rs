@@ -188,6 +188,7 @@ impl Revision {
             Self::Rewound { task, .. } => format!("goes back to task {task}"),
             Self::Placed { wave, .. } => format!("is in wave {wave}"),
             Self::Edited { tasks, .. } => format!("has {} now", Count(tasks.len(), "task")),
+            Self::Listed { .. } => "has other boxes now".into(),
             Self::Reopened { .. } => "gets new attempts".into(),
             Self::Stands { state, .. } => format!("is {state}"),
             Self::Undone => "was undone".into(),

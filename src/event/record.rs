@@ -96,6 +96,8 @@ pub(crate) struct TaskRecord {
     pub digest: String,
     /// As the task names them.
     pub files: Vec<String>,
+    /// Of a task list: the keys of the boxes that its agent is given, or was.
+    pub boxes: Vec<String>,
     pub state: State,
     /// It counts as done only because none of its open boxes is for an agent.
     pub left_open: bool,

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Commit, Failure, PlanRecord, Purpose, ReviewRecord, State, TaskRecord, Verdict};
-use crate::plan::PlanId;
+use crate::plan::{Checkbox, PlanId};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "step", rename_all = "kebab-case")]
@@ -31,6 +31,10 @@ pub(crate) enum Revision {
         renumbered: Vec<(u32, u32)>,
         displaced: bool,
         head: Option<Commit>,
+    },
+    /// The boxes of a task list that it ticks or leaves open.
+    Listed {
+        boxes: Vec<Checkbox>,
     },
     /// It gets a new set of attempts. The work so far, and the last error, are kept.
     Reopened {
@@ -69,6 +73,7 @@ impl Revision {
                 (record.title, record.digest, record.tasks) = (title, digest, tasks);
                 (record.displaced, record.head) = (displaced, head);
             }
+            Self::Listed { boxes } => record.boxes = boxes,
             Self::Reopened { edited } => reopen(record, edited),
             Self::Stands { state, failure } => {
                 (record.failure, record.blocked_by) = (failure, None);

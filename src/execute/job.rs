@@ -8,6 +8,7 @@ use crate::agent::{Permit, Suspension};
 use crate::area::{Placement, WorkArea, supply_inputs};
 use crate::error::Error;
 use crate::event::{Branch, CheckRun, Commit, PlanEvent, PlanRecord};
+use crate::format;
 use crate::harness::Harness;
 use crate::plan::Task;
 use crate::project::Settings;
@@ -97,8 +98,10 @@ impl Job {
         let plan = &self.plan.plan;
         let private = !self.commit_docs || checkout.is_untracked(&plan.path);
         // A checkout that was switched to another branch may hold another version.
-        let is_current = text::read(&area.supply.source().join(&plan.path)).is_ok_and(|text| text == plan.text);
+        let is_current =
+            text::read(&area.supply.source().join(&plan.path)).is_ok_and(|text| format::is_unchanged(plan, &text));
         let files = self.outputs.iter().chain(is_current.then_some(&plan.path));
+        let files = files.chain(plan.listed.companions.iter().filter(|path| checkout.is_loose(path)));
         area.supply.refresh(checkout, private, &files.map(PathBuf::as_path).collect::<Vec<_>>())?;
         supply_inputs(area, plan, checkout)
     }

@@ -5,6 +5,7 @@ use super::{ExecuteError, message};
 use crate::area::WorkArea;
 use crate::error::Error;
 use crate::event::{Branch, Commit, PlanEvent, State, Verdict};
+use crate::format;
 use crate::text;
 use crate::workspace::Merge;
 
@@ -22,7 +23,8 @@ impl Recovery<'_, '_> {
     /// Only the checkout's version of the plan counts, and it is about to be supplied over this one.
     fn keep_misplaced_plan_edit(&mut self) -> Result<(), Error> {
         let plan = self.log.plan();
-        let differs = text::read(&self.area.tree.dir().join(&plan.path)).is_ok_and(|text| text != plan.text);
+        let differs =
+            text::read(&self.area.tree.dir().join(&plan.path)).is_ok_and(|text| !format::is_unchanged(plan, &text));
         if differs && self.area.uncommitted()?.contains(&plan.path) {
             let files = std::slice::from_ref(&plan.path);
             self.area.keep_edits_aside(plan.id.as_str(), files)?;

@@ -7,15 +7,13 @@ use crate::plan::Format;
 use crate::text;
 
 #[derive(Debug, thiserror::Error)]
-pub(super) enum FormatError {
+pub(crate) enum FormatError {
     #[error("there is no file or folder `{0}`")]
     Missing(String),
     #[error("`{0}` is neither a plan nor a task list")]
     NoTasks(String),
     #[error("name the task list to run; these were found:{}", listing(.0))]
     Choose(Vec<(PathBuf, Format)>),
-    #[error("there is no `.planning` folder in `{}`, and no task list was found", .0.display())]
-    NothingFound(PathBuf),
 }
 
 fn listing(lists: &[(PathBuf, Format)]) -> String {
@@ -30,7 +28,6 @@ impl Fault for FormatError {
             Self::Missing(_) => (ErrorKind::NotFound, "plan_not_found"),
             Self::NoTasks(_) => (ErrorKind::Usage, "invalid_phase"),
             Self::Choose(_) => (ErrorKind::Usage, "plan_ambiguous"),
-            Self::NothingFound(_) => (ErrorKind::NotFound, "no_project"),
         }
     }
 
@@ -39,9 +36,9 @@ impl Fault for FormatError {
             Self::Missing(_) => "`planwave validate` lists the plans that it finds".into(),
             Self::NoTasks(_) => "write each task as `- [ ] text`, outside code blocks and comments".into(),
             Self::Choose(lists) => {
-                format!("for example, `planwave run {}`", text::printable(&lists.first()?.0.to_string_lossy()))
+                let first = text::printable(&lists.first()?.0.to_string_lossy());
+                format!("for example, `planwave run {}`", shlex::try_quote(&first).ok()?)
             }
-            Self::NothingFound(_) => "name a file with `planwave run PATH`, or say what you want with `--goal`".into(),
         })
     }
 }

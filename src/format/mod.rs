@@ -11,7 +11,8 @@ mod target;
 mod task_list;
 
 pub(crate) use discover::lists_under;
+pub(crate) use error::FormatError;
 pub(crate) use list::marks::without_new_ticks;
 pub(crate) use plan_format::Progress;
-pub(crate) use registry::{of, of_phase};
-pub(crate) use target::{list_at, nothing_named, phase, sole_plan};
+pub(crate) use registry::{files_of, is_unchanged, of, of_phase};
+pub(crate) use target::{choice, list_at, lists, phase, sole_plan};

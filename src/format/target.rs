@@ -40,6 +40,7 @@ pub(crate) fn phase(project: &Project, spec: &str) -> Result<Phase, Error> {
             let is_named = |path: &Path| {
                 path.parent().is_some_and(|folder| folder.ends_with(spec))
                     || path.file_stem().is_some_and(|stem| stem == spec)
+                    || Place { root: &project.root, path }.name() == spec
             };
             lists_under(&project.root, Path::new("")).into_iter().filter(|(path, _)| is_named(path)).collect()
         }
@@ -76,12 +77,14 @@ pub(crate) fn sole_plan(project: &Project, spec: &str) -> Option<PathBuf> {
     })
 }
 
-/// The answer to a run without a path where there is no roadmap: what could be run instead.
-pub(crate) fn nothing_named(project: &Project) -> Error {
-    match lists_under(&project.root, Path::new("")) {
-        lists if lists.is_empty() => FormatError::NothingFound(project.root.clone()).into(),
-        lists => FormatError::Choose(lists).into(),
-    }
+/// The lists in `folder` and below.
+pub(crate) fn lists(project: &Project, folder: &Path) -> Vec<Phase> {
+    lists_under(&project.root, folder).iter().map(|(path, _)| one_file(project, path)).collect()
+}
+
+/// The answer to a run without a path where there is no roadmap: what could be run instead, if anything.
+pub(crate) fn choice(project: &Project) -> Option<FormatError> {
+    Some(lists_under(&project.root, Path::new(""))).filter(|lists| !lists.is_empty()).map(FormatError::Choose)
 }
 
 fn one_file(project: &Project, path: &Path) -> Phase {

@@ -14,7 +14,9 @@ impl PlanFormat for &dyn Dialect {
         let commands = [&settings.build_command, &settings.test_command].into_iter().flatten();
         let fallback: Vec<_> = commands.map(|command| command.trim()).filter(|command| !command.is_empty()).collect();
         match plan::load(&project.root, path) {
-            Ok(text) => list::parse(*self, place, &text, &Options { batch_size: 8, fallback: &fallback }),
+            Ok(text) => {
+                list::parse(*self, place, &text, &Options { batch_size: settings.batch_size, fallback: &fallback })
+            }
             Err(refusal) => (vec![list::refused(*self, place)], vec![*refusal]),
         }
     }

@@ -1,18 +1,17 @@
-//! The planning files that land with a plan or a phase: its summary or verification, and the tracking files.
+//! The planning files that land with a plan or a phase: its summary, ticks or verification, and the tracking files.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::{Landing, Offer, Queue};
-use crate::error::{At, Error};
+use super::{Contents, Landing, Offer, Queue};
+use crate::error::Error;
 use crate::event::Commit;
-use crate::text;
-use crate::tracking::Update;
+use crate::tracking::{Update, rewrite};
 use crate::workspace::{Committed, Notices, Snapshot, Tree};
 
-pub(crate) struct CompletionFiles<'a> {
+pub(crate) struct CompletionFiles<'a, C = String> {
     pub path: PathBuf,
-    pub contents: String,
+    pub contents: C,
     pub update: Update<'a>,
     pub message: String,
     /// The papers go into git only if this plan is there.
@@ -29,7 +28,7 @@ impl Queue<'_> {
     pub(crate) fn land_with(
         &self,
         offer: &Offer,
-        papers: &CompletionFiles,
+        papers: &CompletionFiles<impl Contents>,
     ) -> Result<(Landing, Option<String>), Error> {
         // A plan in a worktree has just looked at the checkout, for stray edits.
         let checkout = if offer.tree.is_checkout() { Snapshot::take } else { Snapshot::take_or_reuse }(self.repo)?;
@@ -59,7 +58,7 @@ impl Queue<'_> {
     }
 }
 
-impl CompletionFiles<'_> {
+impl<C: Contents> CompletionFiles<'_, C> {
     fn commit(
         &self,
         tree: &Tree,
@@ -81,11 +80,7 @@ impl CompletionFiles<'_> {
 
     /// It comes after the tracking files, because it is the mark that all is done.
     fn write_document(&self, root: &Path, wanted: &dyn Fn(&Path) -> bool) -> Result<Option<PathBuf>, Error> {
-        let path = root.join(&self.path);
-        if !wanted(&self.path) || text::read(&path).is_ok_and(|old| old == self.contents) {
-            return Ok(None);
-        }
-        text::write_atomically(&path, &self.contents).at("write", &path)?;
-        Ok(Some(self.path.clone()))
+        let has_changed = wanted(&self.path) && rewrite(&root.join(&self.path), &|old| self.contents.in_place_of(old))?;
+        Ok(has_changed.then(|| self.path.clone()))
     }
 }

@@ -3,9 +3,11 @@
 mod completion;
 mod deliver;
 mod leftovers;
+mod marks;
 mod queue;
 mod tips;
 
 pub(crate) use completion::CompletionFiles;
 pub(crate) use deliver::Held;
+pub(crate) use marks::{Contents, DoneMark, file_in, is_marked_in};
 pub(crate) use queue::{Landing, Offer, Queue};

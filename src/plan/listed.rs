@@ -43,6 +43,7 @@ pub(crate) struct PlanListing {
 
 /// Empty for a `<task>`.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub(crate) struct TaskListing {
     pub boxes: Vec<Checkbox>,
     /// Nothing but optional boxes is left of it.
@@ -51,6 +52,14 @@ pub(crate) struct TaskListing {
     pub must_edit: bool,
     /// Paths from its prose. They choose a specialist, and are no limit.
     pub hints: Vec<FilePattern>,
+    /// Its lines without the boxes that are ticked or for no agent.
+    pub to_do: String,
+    /// No work of the list comes after it, so the project must be whole again.
+    pub is_last: bool,
+    /// The project's commands that it has as gates without naming them. They only guard against new failures.
+    pub added_gates: Vec<String>,
+    /// Those of its gates that earlier work of the list has broken, and that it must mend as the last task.
+    pub to_mend: Vec<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -65,7 +74,7 @@ pub(crate) struct Checkbox {
 }
 
 /// Whom a box is for. Only the first two are ever ticked.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::Display, ToSchema)]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
 pub(crate) enum BoxRole {

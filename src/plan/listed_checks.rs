@@ -1,5 +1,6 @@
 //! The rules for checks, as task lists use them.
 
+use super::Task;
 use super::check::{self, Check, Evidence, Expect, Gate, Steps};
 
 impl Check {
@@ -14,7 +15,7 @@ impl Check {
     }
 
     /// For a command from the settings, which is trusted as written.
-    pub(crate) fn of_project(command: &str) -> Self {
+    fn of_project(command: &str) -> Self {
         let gate = Gate {
             script: command.to_owned(),
             expect: Expect::Success,
@@ -32,5 +33,18 @@ impl Check {
 
     pub(crate) fn is_project_wide(&self) -> bool {
         self.gate.as_ref().is_some_and(|gate| gate.project_wide)
+    }
+}
+
+impl Task {
+    /// Makes the project's own build and tests its gates, unless they are already.
+    pub(crate) fn add_project_gates<'a>(&mut self, commands: impl IntoIterator<Item = &'a str>) {
+        for command in commands.into_iter().map(str::trim) {
+            if !self.checks.iter().any(|check| check.command == command && check.gate.is_some()) {
+                self.checks.retain(|check| check.command != command);
+                self.checks.push(Check::of_project(command));
+                self.listed.added_gates.push(command.to_owned());
+            }
+        }
     }
 }

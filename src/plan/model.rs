@@ -102,6 +102,14 @@ impl Plan {
         boxes.filter(|(task, each)| each.awaits_tick() && (task.needs_agent() || !each.is_due())).map(|(_, each)| each)
     }
 
+    /// Whether an open task of a list names this very file, and so may well be about to edit it.
+    pub(crate) fn hints_at(&self, path: &Path) -> bool {
+        let mut hints = self.tasks.iter().filter(|task| task.needs_agent()).flat_map(|task| &task.listed.hints);
+        path != self.path
+            && !self.listed.companions.iter().any(|own| own == path)
+            && hints.any(|hint| hint.literal() == Some(path))
+    }
+
     /// Whether its files are a complete list, against which changes can be held.
     pub(crate) fn declares_files(&self) -> bool {
         !self.format.is_list() || self.tasks.iter().all(|task| !task.files.is_empty())

@@ -70,10 +70,20 @@ impl Task {
         !done && (boxes.is_empty() || boxes.iter().any(Checkbox::is_due))
     }
 
+    /// What its agent is asked for, and so what its work is held against.
+    pub(crate) fn request(&self) -> &str {
+        if self.listed.to_do.is_empty() { &self.text } else { &self.listed.to_do }
+    }
+
     /// What it asks for, without its files and checks.
     pub(crate) fn action(&self) -> &str {
         let inside = self.text.split_once("<action>").and_then(|(_, rest)| rest.split_once("</action>"));
-        inside.map_or(&*self.text, |(action, _)| action).trim()
+        inside.map_or(self.request(), |(action, _)| action).trim()
+    }
+
+    /// The boxes that its agent is to do.
+    pub(crate) fn due_boxes(&self) -> impl Iterator<Item = &Checkbox> {
+        self.listed.boxes.iter().filter(|each| each.is_due() && !self.listed.done)
     }
 
     /// Whether an attempt that changes nothing has fallen short.

@@ -12,6 +12,9 @@ use crate::text;
 /// The agent reads the plan anyway; the prompt repeats only enough of its aim to set the scene.
 const OBJECTIVE_WIDTH: usize = 300;
 
+/// A longer task of a list is mostly code, and is read in the file instead.
+const LONGEST_QUOTE: usize = 12_000;
+
 /// What has happened before this launch.
 #[derive(Debug, Clone, Copy, Default, Serialize)]
 pub(crate) struct History<'a> {
@@ -63,6 +66,7 @@ struct Values<'a> {
     name: String,
     first_line: usize,
     last_line: usize,
+    list: Option<ListValues>,
     checkpoint: bool,
     tdd: bool,
     precondition: Option<String>,
@@ -78,6 +82,16 @@ struct Values<'a> {
     other_checks: bool,
     #[serde(flatten)]
     history: History<'a>,
+}
+
+/// For a task from a task list.
+#[derive(Serialize)]
+struct ListValues {
+    header_lines: usize,
+    to_do: Option<String>,
+    /// The lines of the task's boxes that are done, or for no agent.
+    other_boxes: Vec<usize>,
+    is_last: bool,
 }
 
 #[derive(Serialize)]
@@ -116,6 +130,18 @@ impl TaskPrompt<'_> {
             name: localise(&task.name),
             first_line: *task.lines.start(),
             last_line: *task.lines.end(),
+            list: plan.format.is_list().then(|| ListValues {
+                header_lines: plan.listed.header_lines,
+                is_last: task.listed.is_last,
+                to_do: (task.request().len() <= LONGEST_QUOTE).then(|| localise(task.request())),
+                other_boxes: task
+                    .listed
+                    .boxes
+                    .iter()
+                    .filter(|each| !each.awaits_tick())
+                    .map(|each| each.line)
+                    .collect(),
+            }),
             checkpoint: task.checkpoint().is_some(),
             tdd: task.tdd,
             precondition: task.precondition.as_deref().map(localise),
@@ -126,7 +152,7 @@ impl TaskPrompt<'_> {
             files_to_read: listed,
             files_to_write: task.files.iter().filter_map(|file| place.relative(file.as_str())).collect(),
             write_scopes: [&plan.write_scope, write_scope].into_iter().filter(|scope| !scope.is_empty()).collect(),
-            strict_scope,
+            strict_scope: strict_scope && plan.declares_files(),
             gates: gates.collect(),
             other_checks: task.checks.iter().any(|check| check.gate.is_none()),
             history,

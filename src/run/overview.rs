@@ -1,10 +1,12 @@
 //! What there is to run in a project, and who could do it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use crate::format;
+use crate::plan::Format;
 use crate::project::{Phase, Project, SummaryStatus};
 use crate::roster::Roster;
 
@@ -14,7 +16,21 @@ pub(crate) struct Overview {
     #[schema(value_type = String)]
     root: PathBuf,
     phases: Vec<PhaseOverview>,
+    /// The task lists of other tools.
+    lists: Vec<ListOverview>,
     members: Vec<Member>,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+struct ListOverview {
+    name: String,
+    /// What `run` takes.
+    #[schema(value_type = String)]
+    path: PathBuf,
+    format: Format,
+    tasks: usize,
+    /// How many of them need no agent any more.
+    done: usize,
 }
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -44,6 +60,10 @@ impl Overview {
             name: project.name(),
             root: project.root.clone(),
             phases: project.phases().into_iter().map(|phase| PhaseOverview::of(project, phase)).collect(),
+            lists: format::lists(project, Path::new(""))
+                .into_iter()
+                .map(|list| ListOverview::of(project, list))
+                .collect(),
             members: members
                 .map(|agent| Member { name: agent.name.clone(), description: agent.description.clone() })
                 .collect(),
@@ -60,6 +80,20 @@ impl PhaseOverview {
             done: statuses.filter(|&status| status != SummaryStatus::Halted).count(),
             name: phase.slug,
             path: phase.dir,
+        }
+    }
+}
+
+impl ListOverview {
+    fn of(project: &Project, list: Phase) -> Self {
+        let (plans, _) = format::of_phase(project, &list).read(project, &list.dir);
+        let tasks = || plans.iter().flat_map(|plan| &plan.tasks);
+        Self {
+            name: list.number.to_string(),
+            format: plans[0].format,
+            tasks: tasks().count(),
+            done: tasks().filter(|task| !task.needs_agent()).count(),
+            path: list.dir,
         }
     }
 }

@@ -1,6 +1,6 @@
 //! What a user asks of a run. The CLI, HTTP and MCP all fill in this one type.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use clap::{Args, FromArgMatches, ValueEnum};
 use serde::de::{self, Deserializer};
@@ -13,9 +13,11 @@ use super::{RunError, stretch};
 use crate::cluster;
 use crate::error::Error;
 use crate::event::{RunCommand, RunRecord};
+use crate::format;
 use crate::project::{Backend, Checkpoints, Isolation, ModelChoice, Order, Phase, PhaseEntry, PhaseNumber, Project};
 use crate::roster::Roster;
 use crate::schedule::{Schedule, Selection};
+use crate::verify;
 
 /// Those that `plan-phase` takes.
 const PLANNING_FLAGS: [&str; 5] = ["--harness", "--model", "--budget", "--gaps", "--auto"];
@@ -30,7 +32,7 @@ pub(crate) struct RunRequest {
     #[serde(default)]
     pub command: RunCommand,
     /// A number such as 7, 07 or 2.1, a folder name or a path
-    #[serde(default, deserialize_with = "phase_spec_or_empty")]
+    #[serde(default, alias = "path", deserialize_with = "phase_spec_or_empty")]
     pub phase: String,
     /// For `run`: add a phase with this goal to the roadmap, and run it
     #[arg(long, value_name = "TEXT", hide = true, allow_hyphen_values = true)]
@@ -165,8 +167,16 @@ impl RunRequest {
             Some(goal) => Some(stretch::for_goal(project, goal, self.begun.first())),
             None if self.is_for_roadmap() => None,
             None if self.plans() => Some(stretch::named(project, &self.phase)?),
-            None => Some(project.phase(&self.phase)?),
+            None => match format::phase(project, &self.phase) {
+                Ok(list) if list.is_one_file() => Some(list),
+                _ => Some(project.phase(&self.phase)?),
+            },
         })
+    }
+
+    /// The one plan of a GSD phase that `run` was given, from the root.
+    pub(crate) fn sole_plan(&self, project: &Project) -> Option<PathBuf> {
+        format::sole_plan(project, &self.phase).filter(|_| self.command == RunCommand::Run && self.through.is_none())
     }
 
     fn is_for_roadmap(&self) -> bool {
@@ -183,6 +193,11 @@ impl RunRequest {
 
     fn phases(&self, project: &Project) -> Result<Vec<PhaseEntry>, Error> {
         Ok(match (self.first_phase(project)?, self.through.as_deref(), self.command) {
+            (Some(first), Some(_), _) if first.is_one_file() => {
+                return Err(
+                    RunError::Invalid("`--through` is for the phases of a roadmap, and a task list has none").into()
+                );
+            }
             (Some(first), _, RunCommand::ExecutePhase) if first.plans.is_empty() => {
                 return Err(RunError::NoPlans(first.dir).into());
             }
@@ -197,8 +212,14 @@ impl RunRequest {
         let phases = self.phases(project)?;
         let gaps_only = self.gaps_only && self.command != RunCommand::PlanPhase;
         let model = self.model.clone().map(ModelChoice::from);
-        let selection = Selection { wave: self.wave, gaps_only, harness: self.harness.clone(), model };
-        let schedule = Schedule::resolve(project, &Roster::load(project), phases, &selection)?;
+        let only = self.sole_plan(project);
+        let selection = Selection { wave: self.wave, gaps_only, only, harness: self.harness.clone(), model };
+        let mut schedule = Schedule::resolve(project, &Roster::load(project), phases, &selection)?;
+        for task in schedule.plans.iter_mut().flat_map(|each| &mut each.plan.tasks).filter(|task| task.listed.is_last) {
+            task.add_project_gates(
+                verify::project_commands(&project.settings, &project.root).iter().map(|each| each.command.as_str()),
+            );
+        }
         match self.wave {
             Some(_) if schedule.plans.is_empty() => Err(RunError::NoPlans(schedule.phases[0].phase.dir.clone()).into()),
             Some(wave) if !schedule.has_errors() && !schedule.plans.iter().any(|plan| plan.wave == wave) => {

@@ -2,8 +2,9 @@
 
 use super::RunError;
 use crate::error::Error;
+use crate::format::{self, FormatError};
 use crate::plan;
-use crate::project::{Phase, PhaseNumber, Project, ProjectError, Roadmap, SummaryStatus, slug_of};
+use crate::project::{PLANNING, Phase, PhaseNumber, Project, ProjectError, Roadmap, SummaryStatus, slug_of};
 use crate::tracking::{NewPhase, Status, verification_status};
 
 /// GSD numbers its backlog from here.
@@ -14,12 +15,17 @@ pub(super) fn named(project: &Project, spec: &str) -> Result<Phase, Error> {
     let roadmap = project.roadmap();
     let by_name =
         || roadmap.current().find(|listed| slug_of(spec) == slug_of(&listed.name) && !slug_of(spec).is_empty());
-    match project.phase(spec) {
-        Err(error @ (ProjectError::Unplanned(_) | ProjectError::NoSuchPhase { .. })) => {
-            let listed = project.number_typed(spec).and_then(|number| roadmap.get(&number)).or_else(by_name);
-            Ok(project.phase_for(listed.ok_or(error)?))
+    if let Err(ProjectError::Unplanned(_) | ProjectError::NoSuchPhase { .. }) = project.phase(spec)
+        && let Some(listed) = project.number_typed(spec).and_then(|number| roadmap.get(&number)).or_else(by_name)
+    {
+        return Ok(project.phase_for(listed));
+    }
+    match format::phase(project, spec)? {
+        // A planner must not fill some folder of the project with plans.
+        phase if phase.plans.is_empty() && !phase.dir.starts_with(PLANNING) => {
+            Err(FormatError::NoTasks(spec.into()).into())
         }
-        found => Ok(found?),
+        phase => Ok(phase),
     }
 }
 
@@ -68,7 +74,7 @@ pub(super) fn of_roadmap(
     phases.extend(project.phases().into_iter().filter(is_unlisted_part));
     phases.extend(last.clone().filter(|last| roadmap.get(&last.number).is_some_and(|listed| listed.set_aside)));
     if phases.is_empty() && from.is_none() {
-        return Err(RunError::NoRoadmap.into());
+        return Err(format::choice(project).map_or_else(|| RunError::NoRoadmap.into(), Error::from));
     }
     phases.sort_by(|a, b| a.number.cmp(&b.number));
 

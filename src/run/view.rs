@@ -12,7 +12,8 @@ use crate::event::{
     AgentRun, Branch, CheckRun, Commit, Evidence, FailureCause, Finding, PhaseRecord, PhaseState, PlanRecord,
     PullRequest, Purpose, Question, RunCommand, RunId, RunState, Score, State, TaskRecord, Usage, Verdict,
 };
-use crate::plan::PlanId;
+use crate::plan::{Format, PlanId};
+use crate::run::preview::BoxReport;
 use crate::store::StoredRun;
 use crate::text::Count;
 
@@ -78,6 +79,9 @@ pub(crate) struct PlanView {
     pub title: String,
     #[schema(value_type = String)]
     pub path: PathBuf,
+    pub format: Format,
+    /// The open boxes of a task list that go to no agent.
+    pub left_open: Vec<BoxReport>,
     pub phase: String,
     pub wave: u32,
     pub depends_on: Vec<PlanId>,
@@ -262,6 +266,8 @@ impl PlanView {
             state: record.state,
             title: record.title,
             path: record.path,
+            format: record.format,
+            left_open: BoxReport::left_open(&record.boxes),
             phase: record.phase,
             wave: record.wave,
             depends_on: record.depends_on,
@@ -320,7 +326,11 @@ impl TaskView {
             matches!(plan.state, State::Done | State::Skipped | State::Blocked) && task.state != State::Done;
         Self {
             number: task.number,
-            state: if shares_plans_state { plan.state } else { task.state },
+            state: match task.state {
+                _ if task.left_open => State::Skipped,
+                _ if shares_plans_state => plan.state,
+                own => own,
+            },
             type_name: task.type_name.clone(),
             name: task.name.clone(),
             agent: task.agent.clone(),

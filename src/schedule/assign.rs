@@ -169,7 +169,7 @@ impl<'a> Assigner<'a> {
     /// The specialist whose patterns take most of the task's files; of equals, the first in the settings.
     fn route(&self, task: &Task) -> Option<(&'a str, Why)> {
         let bids = self.project.settings.specialist.iter().filter_map(|(name, specialist)| {
-            let mut taken = task.files.iter().filter_map(|file| {
+            let mut taken = task.files.iter().chain(&task.listed.hints).filter_map(|file| {
                 let pattern = specialist.files.iter().find(|pattern| pattern.matches(Path::new(file.as_str())))?;
                 Some(Why::Routed { file: file.to_string(), pattern: pattern.to_string() })
             });

@@ -67,6 +67,8 @@ pub(crate) enum Standing {
     /// Its summary says that it stopped short; its dependants are blocked.
     Halted,
     Superseded,
+    /// A part of a task list that is all for a person, optional or put off. Nothing waits for it.
+    LeftOpen,
     /// Unfinished, but left out by `--wave`, `--gaps-only` or another plan's path; its dependants are blocked.
     FilteredOut,
 }
@@ -74,7 +76,7 @@ pub(crate) enum Standing {
 impl Standing {
     /// Whether nothing needs to wait for the plan's work.
     pub(crate) fn is_finished(self) -> bool {
-        matches!(self, Self::Done | Self::Superseded)
+        matches!(self, Self::Done | Self::Superseded | Self::LeftOpen)
     }
 
     pub(crate) fn is_superseded(self) -> bool {
@@ -100,7 +102,7 @@ impl ScheduledPlan {
 
     /// How long it is taken to last, at one unit a task.
     pub(crate) fn length(&self) -> usize {
-        self.plan.tasks.len().max(1)
+        self.plan.tasks.iter().filter(|task| task.needs_agent()).count().max(1)
     }
 }
 

@@ -30,7 +30,10 @@ impl Schedule {
         let mut schedule = Self::survey(project, roster, phases, selection)?;
         schedule.refuse_shared_ids();
         for plan in schedule.plans.iter_mut().filter(|plan| plan.standing == Standing::Todo) {
-            if selection.wave.is_some_and(|wave| wave != plan.wave) || (selection.gaps_only && !plan.plan.gap_closure) {
+            if selection.wave.is_some_and(|wave| wave != plan.wave)
+                || (selection.gaps_only && !plan.plan.gap_closure)
+                || selection.only.as_ref().is_some_and(|only| *only != plan.plan.path)
+            {
                 plan.standing = Standing::FilteredOut;
             }
         }
@@ -178,7 +181,7 @@ fn standing(project: &Project, plan: &Plan) -> Standing {
         Progress::Done => Standing::Done,
         Progress::Halted => Standing::Halted,
         Progress::Superseded => Standing::Superseded,
-        Progress::LeftOpen => Standing::Superseded,
+        Progress::LeftOpen => Standing::LeftOpen,
     }
 }
 

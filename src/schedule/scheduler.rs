@@ -114,7 +114,7 @@ impl<'a> Scheduler<'a> {
         let states = schedule.plans.iter().map(|plan| match plan.standing {
             Standing::Todo => State::Pending,
             Standing::Halted | Standing::FilteredOut => State::Stopped,
-            Standing::Done | Standing::Superseded => State::Finished,
+            Standing::Done | Standing::Superseded | Standing::LeftOpen => State::Finished,
         });
         // A plan that needs one of a later phase, which in turn waits for this phase, would wait for ever.
         let out_of_reach = schedule.plans.iter().map(|plan| {

@@ -1,5 +1,7 @@
 //! The flags that shape a schedule.
 
+use std::path::PathBuf;
+
 use serde::{Deserialize, Serialize};
 
 use crate::project::ModelChoice;
@@ -9,6 +11,8 @@ use crate::project::ModelChoice;
 pub(crate) struct Selection {
     pub wave: Option<u32>,
     pub gaps_only: bool,
+    /// The one plan of its phase that was named, from the root.
+    pub only: Option<PathBuf>,
     pub harness: Option<String>,
     pub model: Option<ModelChoice>,
 }

@@ -36,7 +36,7 @@ pub(crate) struct ScopeReport {
     pub keep: Vec<Change>,
     /// To be restored before anything is committed.
     pub drop: Vec<Change>,
-    /// What was dropped, a sentence each. The plan's own summary gets none: it is material for ours.
+    /// What was dropped, a sentence each. The plan's own summary or list gets none: agents write there by habit.
     pub notes: Vec<String>,
     /// Kept, but not declared.
     pub deviations: Vec<PathBuf>,
@@ -108,10 +108,10 @@ impl<'a> Scope<'a> {
 
     pub(crate) fn review(&self, changes: &[Change]) -> ScopeReport {
         let mut review = ScopeReport::default();
-        let own_summary = self.task.as_ref().map(|task| task.plan.summary_path());
+        let own_progress = self.task.as_ref().map(|task| task.plan.progress_path());
         for change in changes {
             let path = &change.path;
-            if own_summary.as_ref() == Some(path) {
+            if own_progress.as_ref() == Some(path) {
                 review.drop.push(change.clone());
             } else if is_reserved(path) && !self.asks_for(path) {
                 review.notes.push(format!("dropped an undeclared edit to `{}`", path.display()));
@@ -119,7 +119,7 @@ impl<'a> Scope<'a> {
             } else {
                 match self.broken_rule(change) {
                     Some(rule) => review.violations.push(Violation { path: path.clone(), rule }),
-                    None if self.task.as_ref().is_some_and(|task| !task.declares(path)) => {
+                    None if self.task.as_ref().is_some_and(|task| task.leaves_out(path)) => {
                         review.deviations.push(path.clone());
                     }
                     None => {}
@@ -174,13 +174,19 @@ impl<'a> Scope<'a> {
         if change.kind == ChangeKind::Deleted && !task.created_by_plan.contains(path) && !task.plan.mentions(path) {
             return Some(Rule::UnrequestedDeletion);
         }
-        (task.policy == ScopePolicy::Strict && !path.ends_with(DEFERRED_ITEMS)).then_some(Rule::Undeclared)
+        (task.policy == ScopePolicy::Strict && task.leaves_out(path) && !path.ends_with(DEFERRED_ITEMS))
+            .then_some(Rule::Undeclared)
     }
 }
 
 impl TaskScope<'_> {
     fn declares(&self, path: &Path) -> bool {
         self.declared.iter().any(|file| file.matches(path))
+    }
+
+    /// Whether the plan lists its files, and this is not among them.
+    fn leaves_out(&self, path: &Path) -> bool {
+        self.plan.declares_files() && !self.declares(path)
     }
 }
 

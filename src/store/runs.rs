@@ -81,11 +81,16 @@ impl Store {
 
     /// What the last run that had the plan or phase at `path` knew of it.
     pub(crate) fn latest_part<P: Part>(&self, path: &Path) -> Result<Option<P>, StoreError> {
+        Ok(self.latest_parts(path)?.pop())
+    }
+
+    /// The same for a file that may hold several plans.
+    pub(crate) fn latest_parts<P: Part>(&self, path: &Path) -> Result<Vec<P>, StoreError> {
         let table = P::TABLE;
-        let query = format!(
-            "SELECT {table}.record FROM {table} JOIN runs ON runs.id = run WHERE path = ?1 ORDER BY turn DESC LIMIT 1"
-        );
-        Ok(record(&self.connection(), &query, [path.to_string_lossy()]).optional()?)
+        let last =
+            format!("SELECT run FROM {table} JOIN runs ON runs.id = run WHERE path = ?1 ORDER BY turn DESC LIMIT 1");
+        let query = format!("SELECT record FROM {table} WHERE path = ?1 AND run = ({last}) ORDER BY position");
+        Ok(records(&self.connection(), &query, [path.to_string_lossy()])?)
     }
 }
 

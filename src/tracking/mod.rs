@@ -31,5 +31,5 @@ pub(crate) use report::{Report, report_path};
 pub(crate) use status::{Status, document_path, verification_status};
 pub(crate) use summary::{Summary, TaskSummary};
 pub(crate) use uat::{Uat, UatEdit, uat_path};
-pub(crate) use update::{TrackingFile, Update};
+pub(crate) use update::{TrackingFile, Update, rewrite};
 pub(crate) use verification::{Source, Truth, Verification, reported_gaps, score};

@@ -145,6 +145,10 @@ impl<'a> Update<'a> {
         for file in TrackingFile::ALL {
             edit(file.path(self.phase), &|old| Some(self.edited_under(root, file, old?)))?;
         }
+        // It has no folder for documents of its own.
+        if self.phase.is_one_file() {
+            return Ok(changed);
+        }
         if let Some(plan) = self.plan.filter(|plan| !plan.user_setup.is_empty()) {
             edit(self.phase.document("USER-SETUP"), &|old| {
                 Some(user_setup::extended(old, self.phase, plan, self.now))
@@ -201,7 +205,7 @@ impl<'a> Update<'a> {
 }
 
 /// Says whether the file changed. `edited` is given `None` for a missing file, and gives `None` to leave it.
-fn rewrite(at: &Path, edited: &dyn Fn(Option<&[u8]>) -> Option<Vec<u8>>) -> Result<bool, FileError> {
+pub(crate) fn rewrite(at: &Path, edited: &dyn Fn(Option<&[u8]>) -> Option<Vec<u8>>) -> Result<bool, FileError> {
     let old = match std::fs::read(at) {
         Err(error) if error.kind() == ErrorKind::NotFound => None,
         read => Some(read.at("read", at)?),

@@ -38,6 +38,8 @@ pub(super) fn pack(job: &Job, machine: &Machine, host: &dyn Host, address: &str)
     let commit_docs = job.commit_docs && !checkout.is_untracked(plan);
     let outputs = job.record.changes().map(|change| change.path.clone()).filter(|path| checkout.is_untracked(path));
     let supplies = Supply::lacking(repo.root(), &checkout, !commit_docs).into_iter().chain(outputs);
+    let supplies =
+        supplies.chain(job.plan.plan.listed.companions.iter().filter(|path| checkout.is_loose(path)).cloned());
 
     // A job that comes to need a harness without a permit returns, and goes out again to a worker that has it.
     let other = execute::other_harness_needed(job)?;

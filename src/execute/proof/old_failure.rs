@@ -32,12 +32,15 @@ struct Signs {
     /// The earlier run's output names a file of the task.
     related: bool,
     disputed: bool,
+    /// The task does not ask for this gate itself.
+    added: bool,
 }
 
 fn blame(signs: Signs) -> Blame {
     let is_elsewhere = signs.project_wide && !signs.related;
     match signs {
         Signs { worse: true, .. } | Signs { named: true, .. } => Blame::Task,
+        Signs { added: true, .. } => Blame::Older,
         Signs { same: true, .. } | Signs { disputed: true, .. } if is_elsewhere => Blame::Older,
         Signs { same: true, .. } | Signs { project_wide: true, .. } => Blame::Doubtful,
         _ => Blame::Task,
@@ -55,13 +58,17 @@ pub(in crate::execute) fn weigh_failures(of: Examination, checks: &mut [Judged],
     }
 
     let disputed = claim == Claim::GateWrong;
+    let is_added = |judged: &Judged| task.listed.added_gates.contains(&judged.check.command);
     let may_compare = |judged: &&mut Judged| {
-        let is_wanted = trials.job.settings.baseline_checks || (disputed && judged.is_project_wide());
-        is_wanted && judged.stands_as(CheckResult::Failed) && judged.check.is_repeatable()
+        let is_wanted =
+            trials.job.settings.baseline_checks || (disputed && judged.is_project_wide()) || is_added(judged);
+        let has_failed =
+            judged.stands_as(CheckResult::Failed) || (is_added(judged) && judged.stands_as(CheckResult::CouldNotRun));
+        is_wanted && has_failed && judged.check.is_repeatable() && !task.listed.to_mend.contains(&judged.check.command)
     };
     let failed: Vec<_> = checks.iter_mut().filter(may_compare).collect();
     let before = of.before(&failed.iter().map(|judged| judged.check).collect::<Vec<_>>());
-    for (judged, before) in failed.into_iter().zip(before).filter(|(_, run)| run.result == CheckResult::Failed) {
+    for (judged, before) in failed.into_iter().zip(before).filter(|(judged, run)| run.result == judged.run.result) {
         let files = task.files.iter().map(|file| Path::new(file.as_str()));
         let mut files = files.chain(changes.kept().iter().map(|change| change.path.as_path()));
         let signs = Signs {
@@ -71,6 +78,7 @@ pub(in crate::execute) fn weigh_failures(of: Examination, checks: &mut [Judged],
             named: is_named(&judged.run),
             related: files.any(|file| speaks_of(&before, file)),
             disputed,
+            added: is_added(judged),
         };
         match blame(signs) {
             Blame::Task => {}
@@ -136,12 +144,18 @@ mod tests {
             ("wide disputed", Older),
             ("wide disputed related", Doubtful),
             ("wide disputed worse", Task),
+            ("wide related added", Older),
+            ("wide worse added", Task),
             ("disputed", Task),
             ("", Task),
         ] {
-            let [same, worse, project_wide, named, related, disputed] =
-                ["same", "worse", "wide", "named", "related", "disputed"].map(|sign| signs.contains(sign));
-            assert_eq!(blame(Signs { same, worse, project_wide, named, related, disputed }), expected, "{signs}");
+            let [same, worse, project_wide, named, related, disputed, added] =
+                ["same", "worse", "wide", "named", "related", "disputed", "added"].map(|sign| signs.contains(sign));
+            assert_eq!(
+                blame(Signs { same, worse, project_wide, named, related, disputed, added }),
+                expected,
+                "{signs}"
+            );
         }
     }
 

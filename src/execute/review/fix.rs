@@ -47,7 +47,7 @@ impl Fixer<'_, '_> {
             plan_path: &plan.path,
             reading: &reading,
             number: task.number,
-            task: task.text.clone(),
+            task: task.request().to_owned(),
             findings: prompt::findings(record, |finding| self.is_due(finding)),
             gates: gates::passed(log).into_iter().map(|check| check.command.as_str()).collect(),
             answer: record.review.answer.as_deref(),

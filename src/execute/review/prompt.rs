@@ -86,7 +86,7 @@ impl<'a> TaskValues<'a> {
         let deviations = state.work.iter().flat_map(|work| &work.deviations);
         Self {
             number: task.number,
-            text: task.text.clone(),
+            text: task.request().to_owned(),
             checks: state.checks.iter().map(result).collect(),
             is_proved: state.evidence.contains(&Evidence::Gates),
             is_unchanged: state.work.iter().all(|work| work.changes.is_empty()),

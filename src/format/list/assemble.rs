@@ -78,7 +78,28 @@ pub(crate) fn parse(
     }
     let last = plans.len() - 1;
     plans[last].listed.outside = reader.outside(&groups);
-    (plans, reader.unclosed().into_iter().chain(dialect.warnings(place)).collect())
+    mark_last_task(&mut plans, &before);
+    (plans, reader.unclosed().into_iter().chain(reader.unread_box()).chain(dialect.warnings(place)).collect())
+}
+
+/// The first item's words, which suit a commit subject, and then which items these are.
+fn name_of(items: &[&Item]) -> String {
+    let [first, last] = [items[0], items[items.len() - 1]].map(|item| Title::of(item.title));
+    let words = plan::title(&first.label.map_or(items[0].title.to_owned(), |_| first.rest.replace("**", "")));
+    match (first.label, last.label, items.len() - 1) {
+        (None, _, 0) => words,
+        (Some(label), _, 0) => format!("{words} ({label})"),
+        (Some(from), Some(to), _) => format!("{words} ({from} to {to})"),
+        (.., more) => format!("{words} (and {more} more)"),
+    }
+}
+
+/// Leaves the mark only on the last task of the last open plan that no other waits for.
+fn mark_last_task(plans: &mut [Plan], before: &[BTreeSet<usize>]) {
+    let open: Vec<_> = (0..plans.len()).filter(|&plan| plans[plan].tasks.iter().any(Task::needs_agent)).collect();
+    let last = open.iter().copied().rfind(|plan| !open.iter().any(|&other| before[other].contains(plan)));
+    let others = plans.iter_mut().enumerate().filter(|(place, _)| Some(*place) != last);
+    others.flat_map(|(_, plan)| &mut plan.tasks).for_each(|task| task.listed.is_last = false);
 }
 
 /// Stands for a file that could not be read.
@@ -136,10 +157,11 @@ impl<'a> Reader<'a> {
             tasks.push(task);
         }
         // Earlier tasks may well leave the project broken for a later one to mend.
-        if let Some(task) = last_open.map(|place| &mut tasks[place])
-            && task.checks.iter().all(|check| check.gate.is_none())
-        {
-            task.checks.extend(options.fallback.iter().map(|command| Check::of_project(command)));
+        if let Some(task) = last_open.map(|place| &mut tasks[place]) {
+            task.listed.is_last = true;
+            if task.checks.iter().all(|check| check.gate.is_none()) {
+                task.add_project_gates(options.fallback.iter().copied());
+            }
         }
         tasks
     }
@@ -151,11 +173,8 @@ impl<'a> Reader<'a> {
         let is_open = |item: &&Item| item.entries.iter().any(|entry| entry.role == BoxRole::Work && !entry.ticked);
         let open: Vec<_> = items.iter().filter(is_open).collect();
         let named = if open.is_empty() { items.iter().collect() } else { open };
-        let name = match named.len() - 1 {
-            0 => plan::title(named[0].title),
-            more => format!("{} (and {more} more)", plan::title(named[0].title)),
-        };
-        let name = if items[0].is_section { text::one_line(items[0].title, 400) } else { name };
+        let name =
+            if items[0].is_section { text::one_line(items[0].title.trim_matches('*'), 400) } else { name_of(&named) };
         let is_look = |item: &&Item| wording::only_checks(item.title) || wording::only_commits(item.title);
         let files = if items[0].is_section { paths::declared(self.document, lines.clone()) } else { Vec::new() };
         let of_work = items.iter().filter(|item| item.is_work()).filter(|_| files.is_empty());
@@ -163,7 +182,9 @@ impl<'a> Reader<'a> {
             hints: of_work.flat_map(|item| paths::mentioned(self.document, item.lines.clone())).collect(),
             must_edit: !named.iter().all(is_look),
             done: boxes.iter().any(|each| each.ticked) && !boxes.iter().any(is_due),
+            to_do: self.to_do(items, lines.clone()),
             boxes,
+            ..TaskListing::default()
         };
         Task {
             listed,
@@ -177,6 +198,15 @@ impl<'a> Reader<'a> {
                 self.document.unticked(lines),
             )
         }
+    }
+
+    fn to_do(&self, items: &[Item], lines: Range<usize>) -> String {
+        let is_wanted =
+            |entry: &&Entry| entry.role == BoxRole::Parent || (entry.role == BoxRole::Work && !entry.ticked);
+        let others = items.iter().flat_map(|item| &item.entries).filter(|entry| !is_wanted(entry));
+        let others: HashSet<_> = others.flat_map(|entry| entry.lines.clone()).collect();
+        let kept = lines.filter(|line| !others.contains(line)).map(|line| self.document.unticked(line..line + 1));
+        kept.collect::<Vec<_>>().join("\n").trim_matches('\n').to_owned()
     }
 
     fn checkbox(&self, entry: &Entry) -> Checkbox {
@@ -204,7 +234,7 @@ impl<'a> Reader<'a> {
     fn describe(&self, group: &Group, groups: &[Group], name: &str) -> (String, String) {
         let subject = self.document.headings().next().filter(|(_, first)| first.level == 1);
         let subject = subject.map_or(name, |(_, first)| first.title);
-        let titles = [Title::of(group.title).rest, subject].map(plan::title);
+        let titles = [Title::of(group.title).rest.trim_end_matches('*'), subject].map(plan::title);
         let title = titles.into_iter().find(|title| !title.is_empty()).unwrap_or_else(|| name.to_owned());
         let aim = self.paragraph(group.introduction.clone()).or_else(|| {
             let header = self.header(groups);
@@ -229,6 +259,17 @@ impl<'a> Reader<'a> {
         let line = self.document.unclosed?;
         let message = "this code block or comment is never closed, so no task after it is read";
         Some(Diagnostic::warning("unclosed-block", &self.locate(line), message).with_help("close it"))
+    }
+
+    /// The first line that has an open box where none can stand. One in a quote or a code span is an example.
+    fn unread_box(&self) -> Option<Diagnostic> {
+        let is_odd = |line: &Line| {
+            let words = wording::prose(&text::printable(line.text));
+            !words.trim_start().starts_with('>') && ["- [ ] ", "| [ ] "].iter().any(|start| words.contains(start))
+        };
+        let line = self.document.lines.iter().position(|line| line.kind == Kind::Prose && is_odd(line))?;
+        let warning = Diagnostic::warning("box-not-read", &self.locate(line), "this box is not read as a task");
+        Some(warning.with_help("if it is one, start its line with `- [ ]`"))
     }
 
     fn locate(&self, line: usize) -> Location {

@@ -54,18 +54,22 @@ pub(super) struct BoxLine<'a> {
 
 impl<'a> BoxLine<'a> {
     fn of(line: &'a str) -> Option<Self> {
-        let (mark, rest) = after_bullet(line)?.trim_start().strip_prefix('[')?.split_once(']')?;
+        let item = std::iter::successors(after_bullet(line), |rest| after_bullet(rest)).last()?.trim_start();
+        // Rich-text editors escape the brackets.
+        let (mark, rest) = item.trim_start_matches('\\').strip_prefix('[')?.split_once(']')?;
+        let mark = mark.trim_end_matches('\\');
         let unstarred = rest.strip_prefix('*').or(rest.strip_prefix("\\*"));
         let unstarred = unstarred.filter(|rest| rest.starts_with(char::is_whitespace));
         let found = Self { mark, starred: unstarred.is_some(), text: unstarred.unwrap_or(rest).trim() };
         // Under way, queued or stuck is still open.
-        let is_open = matches!(mark.trim(), "" | "-" | "~" | "/" | ">" | "!" | "?");
+        let mut signs = mark.trim().trim_end_matches('\u{fe0f}').chars();
+        let is_open = signs.next().is_none_or(|sign| !sign.is_alphanumeric()) && signs.next().is_none();
         let is_link = rest.starts_with(['(', ':']) && !mark.trim().is_empty();
         ((is_open || found.is_ticked()) && !is_link && !found.text.is_empty()).then_some(found)
     }
 
     pub(super) fn is_ticked(self) -> bool {
-        matches!(self.mark.trim(), "x" | "X" | "х" | "Х" | "✓" | "✔" | "✔\u{fe0f}" | "✅")
+        matches!(self.mark.trim().trim_end_matches('\u{fe0f}'), "x" | "X" | "х" | "Х" | "✓" | "✔" | "☑" | "√" | "✅")
     }
 }
 
@@ -163,7 +167,7 @@ impl<'a> Document<'a> {
     /// The text of `range` with every box open, so that it is the same however far the work has come.
     pub(super) fn unticked(&self, range: Range<usize>) -> String {
         let lines = self.lines[range].iter().map(|line| match line.kind {
-            Kind::Box(found) => line.text.replacen(&format!("[{}]", found.mark), "[ ]", 1),
+            Kind::Box(found) => line.text.replacen(&format!("[{}", found.mark), "[ ", 1),
             _ => line.text.to_owned(),
         });
         lines.collect::<Vec<_>>().join("\n")

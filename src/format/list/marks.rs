@@ -61,14 +61,14 @@ fn with_marks(file: &[u8], lines: &HashSet<usize>, mark: u8) -> Vec<u8> {
         Some(encoding) if encoding == UTF_16BE => vec![0, ascii],
         _ => vec![ascii],
     };
-    let [mark, open, close, feed, carriage_return] = [mark, b'[', b']', b'\n', b'\r'].map(unit);
+    let [mark, open, close, escape, feed, carriage_return] = [mark, b'[', b']', b'\\', b'\n', b'\r'].map(unit);
     let mut units = file.chunks(mark.len()).peekable();
     let (mut marked, mut line, mut is_due) = (Vec::with_capacity(file.len()), 0, lines.contains(&0));
     while let Some(unit) = units.next() {
         marked.extend(unit);
         if is_due && unit == open {
             marked.extend(&mark);
-            while units.next_if(|next| *next != close).is_some() {}
+            while units.next_if(|next| *next != close && *next != escape).is_some() {}
             is_due = false;
         } else if unit == feed || (unit == carriage_return && units.peek().is_none_or(|next| *next != feed)) {
             line += 1;

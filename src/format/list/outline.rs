@@ -105,7 +105,7 @@ pub(super) fn by_tasks<'a>(document: &Document<'a>) -> Vec<Group<'a>> {
 /// Whether a title starts as `Task 2`, `Iteration 2.5` or `T001` does.
 pub(super) fn is_task_heading(title: &str) -> bool {
     let title = title.trim_start_matches(|c: char| !c.is_alphanumeric());
-    match title.split_once(' ') {
+    match title.split_once(char::is_whitespace) {
         Some((word, rest)) if ["task", "iteration"].iter().any(|known| word.eq_ignore_ascii_case(known)) => {
             let rest = rest.trim_start_matches([' ', '#']);
             let mark = rest.split_once(':').map_or("", |(mark, _)| mark);

@@ -83,6 +83,7 @@ fn ids_are_short_and_fit_a_branch() {
 fn groups_and_items_follow_each_format() {
     for (path, text, expected) in [
         ("a.md", "- [ ] a\n  detail\n\n---\n## B\n- [ ] b\n### C\n- [ ] c", "1-2 | 6-8"),
+        ("a.md", "###\u{a0}Task\u{a0}1: a\n- [ ] a\n### **Task 2: b**\n- [ ] b", "1-2 3-4"),
         ("a.md", "A\n---\n- [ ] a\n\nB\n---\n- [ ] b", "3-3 | 7-7"),
         ("a.md", "## Example\n- [ ] a\n## B\n- [ ] b\n### Manual steps\n- [ ] c\n### D\n- [ ] d", "4-4 | 8-8"),
         (SPEC_KIT, "## Phase 1\n- [ ] T001 a\n## Phase 2\n- [ ] b\n## Done when\n- [ ] c", "2-2 | 4-4"),
@@ -130,6 +131,12 @@ fn only_plain_words_take_a_box_from_the_agents() {
         ("## 7. Manual testing\n- [ ] It looks right", BoxRole::Manual),
         ("- [ ] 2. Send mail\n  - _Blocked: no account_", BoxRole::Deferred),
         ("- [ ] ~~Bundle it~~", BoxRole::Deferred),
+        ("- [ ] **Step 5: Push and open a PR**", BoxRole::Manual),
+        ("- [ ] Create a pull request against `main`", BoxRole::Manual),
+        ("- [ ] move this plan to `docs/plans/completed/`", BoxRole::Manual),
+        ("- [ ] Create a PR template", BoxRole::Work),
+        ("- [ ] Create project structure", BoxRole::Work),
+        ("- [ ] Push and pop frames", BoxRole::Work),
         ("- [ ] Manual override of the port", BoxRole::Work),
         ("- [ ] Document `mode (manual)` in the manual", BoxRole::Work),
         ("- [ ] Make `--server` optional", BoxRole::Work),

@@ -25,6 +25,20 @@ const PERSON_TAGS: &[&str] = &["manual", "manually", "manual step", "human", "hu
 const AFTERWARDS: &[&str] = &["post completion", "post merge", "after merge", "operator steps"];
 const FOR_A_PERSON: &[&str] = &["human review", "human steps", "human tasks", "for a person", "for a human"];
 const PUT_OFF: &[&str] = &["out of scope", "non goals", "future work", "future enhancements", "won t do"];
+/// Steps that leave the machine or move the list, which no agent of a run may take.
+const HANDING_OVER: &[&str] = &[
+    "push and",
+    "push the branch",
+    "push branch",
+    "push to origin",
+    "push to remote",
+    "move this plan",
+    "move the plan to",
+    "move plan to",
+    "archive this change",
+    "archive the change",
+];
+const PULL_REQUEST: &[&str] = &["pr", "a pr", "the pr", "pull request", "a pull request", "the pull request"];
 const CHECKING: &[&str] =
     &["run", "rerun", "re run", "verify", "confirm", "check", "checkpoint", "final", "ensure", "validate", "expected"];
 const FAILING: &[&str] = &[
@@ -56,8 +70,8 @@ impl<'a> Title<'a> {
     pub(super) fn of(text: &'a str) -> Self {
         let trim = |text: &'a str| text.trim_start_matches(|c: char| c.is_whitespace() || "*:：.—–-)]".contains(c));
         let text = trim(text);
-        let counted = ["Step ", "Task ", "Phase ", "Iteration ", "["].iter().find_map(|word| text.strip_prefix(word));
-        let labelled = counted.unwrap_or(text);
+        let counted = ["Step", "Task", "Phase", "Iteration", "["].iter().find_map(|word| text.strip_prefix(word));
+        let labelled = counted.unwrap_or(text).trim_start();
         let label = leading_label(labelled);
         let mut rest = label.map_or(text, |label| trim(&labelled[label.len()..]));
         let mut tags = Vec::new();
@@ -107,13 +121,23 @@ impl Words {
         phrases.contains(&self.0.trim())
     }
 
+    /// "Create a PR" does, and "Create a PR template" does not.
+    fn hands_over(&self) -> bool {
+        let object = [" open ", " create ", " submit "].iter().find_map(|verb| self.0.strip_prefix(verb));
+        let mut rests =
+            object.iter().flat_map(|object| PULL_REQUEST.iter().filter_map(|noun| object.strip_prefix(noun)));
+        let is_whole =
+            |rest: &str| rest == " " || [" to ", " against ", " into "].iter().any(|word| rest.starts_with(word));
+        (self.starts(HANDING_OVER) && !self.starts(&["push and pop", "push and pull"])) || rests.any(is_whole)
+    }
+
     fn is_by_hand(&self) -> bool {
         let mut words = self.0.split_whitespace().skip_while(|word| matches!(*word, "perform" | "final"));
         words.next() == Some("manual") && words.take(2).any(|word| BY_HAND.contains(&word))
     }
 }
 
-fn prose(text: &str) -> String {
+pub(super) fn prose(text: &str) -> String {
     text.split('`').step_by(2).collect::<Vec<_>>().join(" code ")
 }
 
@@ -132,6 +156,7 @@ pub(super) fn role_of_box(text: &str) -> Option<BoxRole> {
     let words = Words::of(rest);
     let is_struck = rest.strip_prefix("~~").and_then(|rest| rest.strip_suffix("~~")).is_some_and(|s| !s.contains("~~"));
     if words.is_by_hand()
+        || words.hands_over()
         || words.starts(&["manually", "a human"])
         || words.has(&["requires human operator", "requires a human"])
         || is_tagged(text, PERSON_TAGS)
@@ -180,7 +205,7 @@ pub(super) fn leaves_tests_failing(text: &str) -> bool {
 /// The labels after "depends on" or `_Depends:_`. `None` if the line says neither.
 pub(super) fn dependencies(line: &str) -> Option<impl Iterator<Item = &str>> {
     let (_, rest) = ["epends on", "epends:"].iter().find_map(|phrase| line.split_once(phrase))?;
-    let words = rest.split([' ', ',', '_', '*', ':', '-', '–', '/', '+', '&']);
+    let words = rest.split([' ', '\u{a0}', ',', '_', '*', ':', '-', '–', '/', '+', '&']);
     let words = words.filter(|word| !matches!(*word, "" | "and" | "task" | "tasks" | "Task"));
     Some(words.map_while(leading_label))
 }

@@ -39,6 +39,9 @@ pub(crate) struct Settings {
     pub jobs: usize,
     #[serde(deserialize_with = "values::at_least_one")]
     pub max_attempts: u32,
+    /// The most boxes of a task list that one agent is given.
+    #[serde(deserialize_with = "values::at_least_one")]
+    pub batch_size: usize,
     #[serde(with = "values::duration")]
     pub idle_timeout: Duration,
     #[serde(with = "values::duration")]
@@ -94,6 +97,7 @@ impl Default for Settings {
             model: None,
             jobs: 4,
             max_attempts: 3,
+            batch_size: 8,
             idle_timeout: Duration::from_mins(10),
             task_timeout: Duration::from_hours(1),
             check_timeout: Duration::from_mins(10),

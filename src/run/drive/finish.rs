@@ -9,6 +9,7 @@ use crate::run::RunView;
 use crate::run::control::stop_agents;
 use crate::run::live::RunContext;
 use crate::run::pull_request::{self, Ending};
+use crate::run::ticks::TickGuard;
 use crate::workspace::Notices;
 
 /// How the run would end if its work went no further than its branch.
@@ -18,6 +19,9 @@ pub(super) fn settle(run: &RunContext) -> Result<Ending, Error> {
     let mut without_repairs = stored.clone();
     without_repairs.run.repairs.clear();
     stop_agents(&run.machine.launches, &without_repairs);
+    if let Some(ticks) = TickGuard::of(&run.machine.repo, &run.schedule.phases[0].phase) {
+        ticks.end()?;
+    }
     if let Err(error) = cluster::recall(&run.machine.repo, &run.recorder.store, &stored, |_| true) {
         run.recorder.warn(format!("could not take work back from the cluster: {error}"))?;
     }

@@ -13,8 +13,10 @@ use crate::cluster::{self, PlanSlot};
 use crate::error::Error;
 use crate::event::{Branch, Failure, FailureCause, PlanEvent, PlanRecord, Purpose, ReviewEvent, Verdict};
 use crate::execute::{self, Host, Job, Outcome};
-use crate::land::{CompletionFiles, Landing, Offer, Queue};
+use crate::land::{CompletionFiles, DoneMark, Landing, Offer, Queue};
+use crate::project::Isolation;
 use crate::run::live::{RunContext, StandIn, reviewer};
+use crate::run::ticks::TickGuard;
 use crate::schedule::{Input, PlanIndex};
 use crate::text;
 use crate::tracking::{UatEdit, Update};
@@ -89,7 +91,7 @@ impl PlanRun<'_> {
                 return self
                     .fail("an earlier plan has edited it, and that work has not reached your checkout yet".into());
             }
-            let stop = &self.run.halt.stop;
+            let (stop, ticks) = (&self.run.halt.stop, self.guard_ticks(&job)?);
             let outcome = match self.run.cluster.as_ref().filter(|_| cluster::needs_a_worker(&job)) {
                 Some(cluster) => {
                     let slot = PlanSlot {
@@ -102,6 +104,7 @@ impl PlanRun<'_> {
                 }
                 None => execute::execute(&job, &self.run.machine, self, stop)?,
             };
+            ticks.map_or(Ok(()), |ticks| ticks.end())?;
             match outcome {
                 Outcome::Finished | Outcome::Suspended(Suspension::Withheld { .. })
                     if self.watcher.plan_was_edited(self.index)? =>
@@ -152,6 +155,15 @@ impl PlanRun<'_> {
         self.run.limits.wait_out_with(StandIn::in_plan(&self.run.recorder.plan_record(self.index)?), suspension)
     }
 
+    fn guard_ticks(&self, job: &Job) -> Result<Option<TickGuard>, Error> {
+        let guard = TickGuard::of(&self.run.machine.repo, &self.run.schedule[job.plan.phase].phase);
+        let in_place = job.record.place.as_ref().is_some_and(|place| place.in_place);
+        if let Some(guard) = guard.as_ref().filter(|_| in_place || job.settings.isolation == Isolation::None) {
+            guard.begin()?;
+        }
+        Ok(guard)
+    }
+
     fn job(&self, conflicts: bool) -> Result<Job, Error> {
         let (mut plan, target) = (self.run.schedule[self.index].clone(), self.run.target());
         self.run.limits.apply_fallback(&mut plan)?;
@@ -162,6 +174,9 @@ impl PlanRun<'_> {
             *resolver = fallback.name().to_owned();
         }
         let broken = self.run.recorder.phase_record(plan.phase)?.broken;
+        for last in plan.plan.tasks.iter_mut().filter(|task| task.listed.is_last) {
+            last.listed.to_mend = broken.iter().map(|check| check.command.trim().to_owned()).collect();
+        }
         let unique =
             Sha256::digest(format!("{} {} {}", self.run.recorder.run.id, plan.plan.path.display(), plan.plan.digest));
         Ok(Job {
@@ -199,8 +214,8 @@ impl PlanRun<'_> {
 
         let landed = self.run.landed().plans.clone();
         let papers = CompletionFiles {
-            path: plan.summary_path(),
-            contents: summary::of(plan, phase, record, now).render(),
+            path: plan.progress_path(),
+            contents: DoneMark { plan, summary: &|| summary::of(plan, phase, record, now).render() },
             update: Update::plan_finished(&self.run.project, phase, plan, &landed, now)
                 .with_looks(UatEdit::of_landing(plan, record)),
             message: format!("docs({}): complete {} plan", plan.id, text::one_line(&plan.title, 45)),

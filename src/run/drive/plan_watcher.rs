@@ -3,12 +3,15 @@
 //! No more plans start, and once those under way have stopped the run starts over, as if its command were typed again.
 
 use std::collections::HashSet;
+use std::fs;
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::error::Error;
 use crate::event::{Commit, PlanEvent, RunState};
-use crate::land::Queue;
+use crate::format;
+use crate::land::{Queue, file_in, is_marked_in};
+use crate::plan::Plan;
 use crate::project::Isolation;
 use crate::run::live::RunContext;
 use crate::run::{RunError, RunRequest};
@@ -43,8 +46,7 @@ impl PlanWatcher {
     /// Whether the plan must wait, because its file is no longer what was read.
     pub(super) fn plan_was_edited(&self, index: PlanIndex) -> Result<bool, Error> {
         let plan = &self.run.schedule[index].plan;
-        let is_same = text::read(&self.run.project.root.join(&plan.path)).is_ok_and(|text| text == plan.text);
-        if is_same || !self.checkout_speaks_for(&plan.path)? {
+        if self.is_as_read(plan) || !self.checkout_speaks_for(&plan.path)? {
             return Ok(false);
         }
         // In the checkout, the edit may be its own agent's, who must not get to choose the gates.
@@ -65,31 +67,39 @@ impl PlanWatcher {
         Ok(is_followed)
     }
 
+    fn is_as_read(&self, plan: &Plan) -> bool {
+        text::read(&self.run.project.root.join(&plan.path)).is_ok_and(|text| format::is_unchanged(plan, &text))
+    }
+
     /// Whether work that has landed edits the plan, but is still waiting to reach the checkout.
     pub(super) fn edit_is_on_its_way(&self, index: PlanIndex, start: &Commit) -> Result<bool, Error> {
-        let (repo, plan) = (&self.run.machine.repo, std::slice::from_ref(&self.run.schedule[index].plan.path));
+        let (repo, plan) = (&self.run.machine.repo, &self.run.schedule[index].plan);
         let head = repo.head()?;
         Ok(head != *start
-            && !repo.differing(&head, start, plan)?.is_empty()
+            && !repo.differing(&head, start, std::slice::from_ref(&plan.path))?.is_empty()
+            && !file_in(repo, start, &plan.path)?.is_some_and(|file| format::is_unchanged(plan, &text::decode(&file)))
             && repo.contains(start, &head)?
-            && self.checkout_speaks_for(&plan[0])?)
+            && self.checkout_speaks_for(&plan.path)?)
     }
 
     /// Whether the phase must not close yet, because it has gained or lost a plan, or a finished one was reset away.
     pub(super) fn phase_was_edited(&self, index: PhaseIndex) -> Result<bool, Error> {
         let (phase, repo) = (&self.run.schedule[index].phase, &self.run.machine.repo);
-        if self.run.project.phase_at(&phase.dir).plans != phase.plans
-            && self.checkout_speaks_for(phase.plans.first().unwrap_or(&phase.dir))?
-        {
+        let has_other_plans = match self.run.schedule.plans_of(index).next().filter(|_| phase.is_one_file()) {
+            Some(first) => !self.is_as_read(&self.run.schedule[first].plan),
+            None => self.run.project.phase_at(&phase.dir).plans != phase.plans,
+        };
+        if has_other_plans && self.checkout_speaks_for(phase.plans.first().unwrap_or(&phase.dir))? {
             return self.note_change(format!("phase {} has other plans now", phase.number)).map(|()| true);
         }
         for plan in self.run.plans_to_verify(index).map(|scheduled| &scheduled.plan) {
-            let summary = plan.summary_path();
-            if !repo.root().join(&summary).exists()
-                && !repo.has_file(&Queue { repo, target: &self.run.target() }.start_point()?, &summary)?
+            let in_checkout = fs::read(repo.root().join(plan.progress_path())).ok();
+            if !format::of(plan.format).is_marked(plan, in_checkout.as_deref())
+                && !is_marked_in(repo, &Queue { repo, target: &self.run.target() }.start_point()?, plan)?
                 && self.checkout_speaks_for(&plan.path)?
             {
-                return self.note_change(format!("plan {} has lost its summary", plan.id)).map(|()| true);
+                let mark = if plan.format.is_list() { "a tick" } else { "its summary" };
+                return self.note_change(format!("plan {} has lost {mark}", plan.id)).map(|()| true);
             }
         }
         Ok(false)

@@ -175,7 +175,7 @@ fn prospect(schedule: &Schedule, forecast: &Forecast, plan: PlanIndex, neighbour
         Standing::Todo if blocked_by.is_none() => State::Pending,
         Standing::Todo | Standing::Halted => State::Blocked,
         Standing::Done => State::Done,
-        Standing::Superseded | Standing::FilteredOut => State::Skipped,
+        Standing::Superseded | Standing::LeftOpen | Standing::FilteredOut => State::Skipped,
     };
     let takes_turns = starts_at.and_then(|_| neighbours.iter().rev().take(NEIGHBOURS).find_map(shared));
     Prospect { state, standing, blocked_by, starts_at, takes_turns }

@@ -8,5 +8,5 @@ mod validate;
 
 pub(crate) use dry_run::{DryRun, PhaseOutline, Timing, dry_run};
 pub(crate) use planning::PlanningOutline;
-pub(crate) use report::{PlanReport, Prospect, ReadingEstimate, Report, TaskLaunch, TaskReport};
+pub(crate) use report::{BoxReport, PlanReport, Prospect, ReadingEstimate, Report, TaskLaunch, TaskReport};
 pub(crate) use validate::{validate, validate_within};

@@ -39,11 +39,20 @@ pub(crate) struct PlanReport {
     pub left_open: Vec<BoxReport>,
 }
 
-#[derive(Debug, Serialize)]
+/// An open box of a task list that goes to no agent.
+#[derive(Debug, Clone, Serialize, utoipa::ToSchema)]
+#[schema(as = OpenBox)]
 pub(crate) struct BoxReport {
     pub line: usize,
     pub text: String,
     pub why: BoxRole,
+}
+
+impl BoxReport {
+    pub(crate) fn left_open<'a>(boxes: impl IntoIterator<Item = &'a Checkbox>) -> Vec<Self> {
+        let open = boxes.into_iter().filter(|each| each.is_left_open());
+        open.map(|each| Self { line: each.line, text: each.text.clone(), why: each.role }).collect()
+    }
 }
 
 #[derive(Debug, Serialize)]
@@ -160,7 +169,6 @@ impl PlanReport {
         let plan = &scheduled.plan;
         let is_done = scheduled.standing == Standing::Done && !plan.format.is_list();
         let task = |(task, assignment)| TaskReport::new(task, assignment, is_done);
-        let left_open = |each: &Checkbox| BoxReport { line: each.line, text: each.text.clone(), why: each.role };
         Self {
             id: plan.id.clone(),
             path: plan.path.clone(),
@@ -172,7 +180,7 @@ impl PlanReport {
             files_modified: plan.files_modified.clone(),
             prospect: None,
             tasks: plan.tasks.iter().zip(&scheduled.assignments).map(task).collect(),
-            left_open: plan.boxes().filter(|each| each.is_left_open()).map(left_open).collect(),
+            left_open: BoxReport::left_open(plan.boxes()),
         }
     }
 }

@@ -108,10 +108,10 @@ impl Batch {
 
     /// Says whether there are any.
     fn add_lists_under(&mut self, folder: &Path) -> bool {
-        let found = format::lists_under(&self.project.root, folder);
-        let lists: Vec<_> = found.iter().filter_map(|(path, _)| format::list_at(&self.project, path)).collect();
+        let lists = format::lists(&self.project, folder);
+        let any = !lists.is_empty();
         self.add_phases(lists);
-        !found.is_empty()
+        any
     }
 
     fn add_phases(&mut self, phases: impl IntoIterator<Item = Phase>) {

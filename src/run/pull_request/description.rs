@@ -4,7 +4,9 @@ use std::collections::HashSet;
 
 use crate::error::Error;
 use crate::event::RunState;
+use crate::format;
 use crate::github::Description;
+use crate::project::Phase;
 use crate::run::live::RunContext;
 use crate::run::{Report, RunView};
 use crate::text;
@@ -28,18 +30,27 @@ pub(super) fn describe(run: &RunContext, state: RunState, remarks: &[String]) ->
         }
     }
     let reports: Vec<_> = views.iter().map(|view| Report::new(view).markdown).collect();
-    let mut phases: Vec<_> = told.iter().map(|dir| run.project.phase_at(dir)).collect();
+    let mut phases: Vec<_> = told
+        .iter()
+        .map(|dir| format::list_at(&run.project, dir).unwrap_or_else(|| run.project.phase_at(dir)))
+        .collect();
     phases.sort_by(|one, other| one.number.cmp(&other.number));
-    let names: Vec<_> = phases.iter().map(|phase| (phase.number.to_string(), phase.slug.replace('-', " "))).collect();
+    let name = |phase: &Phase| match phase.is_one_file() {
+        true => (String::new(), phase.number.to_string()),
+        false => (phase.number.to_string(), phase.slug.replace('-', " ")),
+    };
+    let names: Vec<_> = phases.iter().map(name).collect();
     Ok(Description { title: title(&names), body: reports.join("\n\n---\n\n") })
 }
 
-/// Each phase is a number and a name.
+/// Each phase is a number and a name. A task list has only the name.
 fn title(phases: &[(String, String)]) -> String {
     let names = phases.iter().map(|(_, name)| name.as_str()).collect::<Vec<_>>().join(", ");
     let title = match phases {
         [(number, _)] if number.starts_with(|c: char| c.is_ascii_digit()) => format!("Phase {number}: {names}"),
-        [(first, _), .., (last, _)] => format!("Phases {first} to {last}: {names}"),
+        [(first, _), .., (last, _)] if !first.is_empty() && !last.is_empty() => {
+            format!("Phases {first} to {last}: {names}")
+        }
         _ => names,
     };
     text::one_line(&title, TITLE_WIDTH)

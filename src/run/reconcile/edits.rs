@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use sha2::{Digest, Sha256};
 
+use super::boxes;
 use super::revised::Revised;
 use crate::event::{CheckRun, PlanRecord, Revision, State, TaskRecord};
 use crate::plan::{Plan, Task, without_label};
@@ -25,6 +26,7 @@ pub(super) fn follow(plan: &mut Revised, scheduled: &ScheduledPlan) {
 
     for ((task, assignment), origin) in tasks.iter().zip(&scheduled.assignments).zip(&origins) {
         let (mut state, digest) = (origin.map(|index| old[index].clone()).unwrap_or_default(), digest(task));
+        boxes::follow(task, &mut state);
         if state.state == State::Done && state.digest != digest && !state.work.is_empty() {
             let number = task.number;
             plan.warn(format!("task {number} was edited after it was done; to have it run again, rename it"));
@@ -55,8 +57,14 @@ pub(super) fn follow(plan: &mut Revised, scheduled: &ScheduledPlan) {
         place.map_or(REMOVED, |place| tasks[place].number)
     };
     let begun = at_hand.filter(|&number| record.agents_of(number).next().is_some()).map(renumber);
-    let is_put_off =
-        begun.is_some() && begun != followed.iter().find(|task| task.state != State::Done).map(|task| task.number);
+    let next = followed.iter().find(|task| task.state != State::Done);
+    // An agent that is still at work knows nothing of a box that its task has gained.
+    let is_outgrown = record
+        .open_agent()
+        .and(record.current_task())
+        .zip(next)
+        .is_some_and(|(old, new)| new.boxes.iter().any(|key| !old.boxes.contains(key)));
+    let is_put_off = begun.is_some() && (is_outgrown || begun != next.map(|task| task.number));
     for task in followed.iter_mut().filter(|task| is_put_off && task.state != State::Done) {
         (task.state, task.feedback, task.reply, task.overruled) = (State::Pending, None, None, None);
     }
@@ -73,8 +81,9 @@ pub(super) fn follow(plan: &mut Revised, scheduled: &ScheduledPlan) {
 
 /// For each task, its place among the old ones. Each old task is matched once, by the surest sign first.
 fn origins(tasks: &[Task], old: &[TaskRecord]) -> Vec<Option<usize>> {
-    let signs: [Sign; 3] = [
+    let signs: [Sign; 4] = [
         &|task, old| digest(task) == old.digest,
+        &|task, old| boxes::shares_one(task, old),
         // Inserting a task renumbers the names of the others.
         &|task, old| without_label(&task.name) == without_label(&old.name),
         &|task, earlier| tasks.len() == old.len() && is_reworded(task, earlier),
@@ -99,10 +108,14 @@ fn is_reworded(task: &Task, earlier: &TaskRecord) -> bool {
 
 /// Whether `plan` is the one that `record` is about, whatever its file is called.
 pub(super) fn is_about(record: &PlanRecord, plan: &Plan) -> bool {
-    record.tasks.first().is_some_and(|first| plan.tasks.iter().any(|task| digest(task) == first.digest))
+    let shares_a_box = |task: &Task| record.tasks.iter().any(|old| boxes::shares_one(task, old));
+    record
+        .tasks
+        .first()
+        .is_some_and(|first| plan.tasks.iter().any(|task| digest(task) == first.digest || shares_a_box(task)))
 }
 
 /// The label is left out, since it changes when another task is inserted.
-fn digest(task: &Task) -> String {
+pub(super) fn digest(task: &Task) -> String {
     format!("{:.16x}", Sha256::digest(task.text.replacen(&task.name, without_label(&task.name), 1)))
 }

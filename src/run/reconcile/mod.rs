@@ -2,13 +2,16 @@
 //!
 //! No record is changed here: the result is the records as they were left, and events.
 
+mod boxes;
 mod edits;
 mod reconciler;
 mod renames;
 mod revised;
 mod rewind;
 mod rules;
+mod unmarked;
 
 pub(super) use reconciler::Reconciler;
-pub(super) use renames::former_folder;
+pub(super) use renames::{former_folder, latest_records};
 pub(super) use rules::{Occasion, fresh};
+pub(super) use unmarked::recall_unmarked;

@@ -2,16 +2,17 @@
 
 use jiff::SignedDuration;
 
-use super::renames;
 use super::revised::Revised;
 use super::rewind::History;
 use super::rules::{self, Occasion, PhaseFacts};
+use super::{renames, unmarked};
 use crate::agent;
 use crate::area::written_at;
 use crate::error::Error;
 use crate::event::{
     AgentEvent, AgentRun, Branch, Commit, Event, PhaseRecord, PlanEvent, PlanRecord, Revision, Verdict,
 };
+use crate::land::is_marked_in;
 use crate::plan::Plan;
 use crate::schedule::{Schedule, ScheduledPlan, Standing};
 use crate::store::Store;
@@ -46,6 +47,7 @@ impl Reconciler<'_> {
                 records.push(rules::fresh(scheduled, &phase));
                 continue;
             };
+            unmarked::recall_unmarked(scheduled, &earlier, self.repo, &self.start)?;
             let mut plan = Revised::new(earlier.clone());
             if !(is_retried && earlier.landed.is_some()) && self.still_applies(scheduled, &mut plan)? {
                 rules::follow(&mut plan, scheduled, &phase, self.occasion);
@@ -109,10 +111,12 @@ impl Reconciler<'_> {
         }
 
         let work = record.landed.clone().unwrap_or_else(|| head.clone());
-        let (checkout, summary) = (self.repo.head()?, scheduled.plan.summary_path());
-        let awaits_delivery = self.repo.has_file(&self.start, &summary)? && !self.repo.contains(&checkout, &work)?;
+        let checkout = self.repo.head()?;
+        let is_marked = |commit| is_marked_in(self.repo, commit, &scheduled.plan);
+        let awaits_delivery =
+            !unmarked::is_open(&scheduled.plan) && is_marked(&self.start)? && !self.repo.contains(&checkout, &work)?;
         // Waiting work gets new commits when the user rewrites their branch.
-        let was_moved = awaits_delivery && record.landed.is_some() && !self.repo.has_file(&checkout, &summary)?;
+        let was_moved = awaits_delivery && record.landed.is_some() && !is_marked(&checkout)?;
         if was_moved
             || (self.repo.contains(&self.start, &work)? && (scheduled.standing == Standing::Done || awaits_delivery))
         {

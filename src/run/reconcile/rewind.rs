@@ -53,7 +53,8 @@ impl History<'_> {
 
     /// A summary outside git outlives a reset of the branch. It stays the mark of a finished plan.
     pub(super) fn warn_if_work_is_missing(&self, plan: &mut Revised) -> Result<(), Error> {
-        let warning = format!("its work is not on `{}`; to have it run again, delete its summary", self.target);
+        let remedy = if plan.record().format.is_list() { "clear its boxes" } else { "delete its summary" };
+        let warning = format!("its work is not on `{}`; to have it run again, {remedy}", self.target);
         let (record, mut is_missing) = (plan.record(), false);
         let first = record.tasks.iter().flat_map(|task| &task.work).find(|work| work.base != work.head);
         if let Some((work, head)) = first.zip(record.head.as_ref())

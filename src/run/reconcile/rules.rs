@@ -1,7 +1,7 @@
 //! What a new runner makes of a record, given the plans as they are and why it was started. Nothing here does I/O.
 
-use super::edits;
 use super::revised::Revised;
+use super::{boxes, edits};
 use crate::event::{
     Failure, FailureCause, PhaseEvent, PhaseRecord, PhaseState, PlanRecord, PlanningEvent, PlanningStage, Revision,
     RunCommand, RunState, State,
@@ -44,6 +44,7 @@ pub(super) fn follow(plan: &mut Revised, scheduled: &ScheduledPlan, phase: &str,
         wave: scheduled.wave,
         depends_on: scheduled.depends_on.clone(),
     });
+    plan.revise(Revision::Listed { boxes: boxes::on_record(plan.record(), &scheduled.plan) });
     if plan.record().landed.is_some() {
         return;
     }
@@ -55,7 +56,7 @@ pub(super) fn follow(plan: &mut Revised, scheduled: &ScheduledPlan, phase: &str,
     let (record, mut failure) = (plan.record(), plan.record().failure.clone());
     let state = match scheduled.standing {
         Standing::Done => State::Done,
-        Standing::Superseded | Standing::FilteredOut => State::Skipped,
+        Standing::Superseded | Standing::LeftOpen | Standing::FilteredOut => State::Skipped,
         Standing::Halted => {
             failure = Some(Failure::new(FailureCause::Halted, "its summary says `status: halted`"));
             State::Failed

@@ -10,6 +10,7 @@ use crate::area::Machine;
 use crate::cluster::{self, Cluster};
 use crate::error::Error;
 use crate::event::{Branch, PhaseRecord, PlanRecord, RunCommand, RunId, RunRecord, RunState};
+use crate::format;
 use crate::land::Queue;
 use crate::process::ProcessId;
 use crate::project::{Isolation, Project};
@@ -18,6 +19,7 @@ use crate::run::live::{Halt, Landed, Limits, Recorder, RunContext};
 use crate::run::lock::{RECORDS_LOCK, RunLock};
 use crate::run::phase::branching::{self, branch_to_enter};
 use crate::run::reconcile::{Occasion, Reconciler, former_folder};
+use crate::run::ticks::TickGuard;
 use crate::run::{RunError, RunRequest, pull_request};
 use crate::schedule::{self, Schedule, ScheduledPhase, Standing};
 use crate::store::{Store, StoredRun};
@@ -89,11 +91,13 @@ impl Prepared {
             (false, _) => project,
             (true, true) => pull_request::entered(&project, &repo),
             (true, false) => {
-                let needed = request.first_phase(&project).ok().flatten().map(|phase| phase.plans);
+                let needed =
+                    request.first_phase(&project).ok().flatten().map(|phase| format::files_of(&project, &phase));
                 pull_request::enter(&project, &repo, &needed.unwrap_or_default())?
             }
         };
         let (repo, phase) = (repo.moved_to(&project.root)?, request.first_phase(&project)?);
+        let ticks = phase.as_ref().and_then(|phase| TickGuard::of(&repo, phase));
 
         let former = phase.as_ref().map(|phase| former_folder(&store, &project.root, phase)).transpose()?.flatten();
         let folder = former.or(phase.map(|phase| phase.dir));
@@ -122,7 +126,11 @@ impl Prepared {
         if let Some(held) = held.filter(|_| in_place) {
             return Err(RunError::Undelivered(held).into());
         }
-        let schedule = request.schedule(&project)?;
+        let mut schedule = request.schedule(&project)?;
+        // An agent that has outlived its runner may tick at any moment, so only a later look proves a reading clean.
+        while ticks.as_ref().map_or(Ok(false), TickGuard::take_back)? {
+            schedule = request.schedule(&project)?;
+        }
         request.begun = schedule.phases.iter().map(|scheduled| scheduled.phase.number.clone()).collect();
         Ok(Ok(Self {
             project,
@@ -173,8 +181,11 @@ impl Prepared {
             warnings: self.earlier.as_ref().map(|run| run.warnings.clone()).unwrap_or_default(),
         };
         let first_after = self.record_start(&run)?;
-        let summary =
-            self.schedule.plans.first().map_or_else(|| run.phase.join("SUMMARY.md"), |first| first.plan.summary_path());
+        let summary = self
+            .schedule
+            .plans
+            .first()
+            .map_or_else(|| run.phase.join("SUMMARY.md"), |first| first.plan.progress_path());
         let commit_docs = self.project.gsd.commit_docs && !self.repo.ignores(&summary)?;
         let Self { project, schedule, request, store, lock, .. } = self;
         let landed = Landed::on(run.target.clone());

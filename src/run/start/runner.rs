@@ -70,7 +70,8 @@ impl Runner {
         let (request, mut arguments) = (&self.run.request, self.run.request.arguments());
         // The phase as typed may be a path from another folder.
         let root = self.run.project.users_root();
-        let phase = Some(root.join(&self.run.recorder.run.phase));
+        let named = request.sole_plan(&self.run.project).unwrap_or_else(|| self.run.recorder.run.phase.clone());
+        let phase = Some(root.join(named));
         let phase = phase.filter(|phase| !request.phase.is_empty() && phase.exists());
         arguments.drain(..usize::from(phase.is_some()));
         let mut command = Command::new(process::own_executable());

@@ -8,11 +8,13 @@ use jiff::Timestamp;
 
 use super::selection::Plans;
 use crate::error::{At, Error};
+use crate::event::PlanRecord;
+use crate::format;
 use crate::plan::Plan;
 use crate::project::{Phase, Project};
 use crate::schedule::Schedule;
 use crate::text;
-use crate::tracking::{TrackingFile, Update, document_path};
+use crate::tracking::{TrackingFile, Update, document_path, rewrite};
 
 /// A phase's verdicts were about work that is no longer there.
 const VERDICTS: [&str; 2] = ["VERIFICATION", "UAT"];
@@ -22,22 +24,32 @@ pub(super) struct Marks<'a> {
     updates: Vec<Update<'a>>,
     /// Summaries and verdicts.
     pub removed: Vec<PathBuf>,
+    /// The plans whose marks are in their own file.
+    ticked: Vec<&'a PlanRecord>,
     spared: BTreeSet<PathBuf>,
 }
 
 impl<'a> Marks<'a> {
-    pub(super) fn of(project: &'a Project, schedule: &'a Schedule, plans: &Plans) -> Self {
+    pub(super) fn of(
+        project: &'a Project,
+        schedule: &'a Schedule,
+        records: &'a [Option<PlanRecord>],
+        plans: &Plans,
+    ) -> Self {
         let undone: Vec<&Plan> = plans.iter().map(|&plan| &schedule[plan].plan).collect();
         let phases: BTreeSet<_> = plans.iter().map(|&plan| schedule[plan].phase).collect();
         let phases: Vec<&Phase> = phases.into_iter().rev().map(|phase| &schedule[phase].phase).collect();
         let verdicts = phases.iter().flat_map(|phase| VERDICTS.map(|kind| document_path(&project.root, phase, kind)));
-        let removed: Vec<_> = verdicts.chain(undone.iter().map(|plan| plan.summary_path())).collect();
+        let summaries =
+            undone.iter().map(|plan| plan.progress_path()).filter(|path| undone.iter().all(|plan| plan.path != *path));
+        let removed: Vec<_> = verdicts.chain(summaries).collect();
+        let ticked = plans.iter().flat_map(|plan| &records[plan.0]).filter(|record| !record.boxes.is_empty()).collect();
 
         let tracking = phases.iter().flat_map(|phase| TrackingFile::ALL.map(|file| file.path(phase)));
         let written = schedule.plans.iter().flat_map(|each| [each.plan.path.clone(), each.plan.summary_path()]);
         let spared = tracking.chain(written).chain(removed.iter().cloned()).collect();
         let updates = phases.iter().map(|phase| Update::plans_undone(project, phase, &undone, Timestamp::now()));
-        Self { updates: updates.collect(), removed, spared }
+        Self { updates: updates.collect(), removed, ticked, spared }
     }
 
     /// Whether reverting the plans' commits must leave a file alone.
@@ -49,6 +61,9 @@ impl<'a> Marks<'a> {
     pub(super) fn write(&self, root: &Path, wanted: &dyn Fn(&Path) -> bool, keep: Option<&Path>) -> Result<(), Error> {
         for update in &self.updates {
             update.write(root, wanted)?;
+        }
+        for record in self.ticked.iter().filter(|record| wanted(&record.path)) {
+            rewrite(&root.join(&record.path), &|list| format::of(record.format).mark_open(&record.boxes, list))?;
         }
         for path in self.removed.iter().filter(|path| wanted(path) && root.join(path).is_file()) {
             let file = root.join(path);

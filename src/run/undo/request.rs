@@ -18,6 +18,7 @@ use crate::plan::PlanId;
 use crate::process::StopFlag;
 use crate::project::Project;
 use crate::run::lock::RunLock;
+use crate::run::reconcile::{latest_records, recall_unmarked};
 use crate::run::{RunError, optional_phase_spec};
 use crate::schedule::Schedule;
 use crate::store::Store;
@@ -71,18 +72,22 @@ impl UndoRequest {
         if let Some(held) = queue.deliver()? {
             return Err(RunError::Undelivered(held).into());
         }
-        let (schedule, plans) = self.select(project, &branch)?;
-
         let (tip, checkout) = (queue.start_point()?, Snapshot::take(&repo)?);
+        let (mut schedule, named) = selection::resolve(project, &store, self.target.trim())?;
+        let records = latest_records(&store, repo.root(), &schedule)?;
+        for (scheduled, record) in schedule.plans.iter_mut().zip(&records) {
+            record.iter().try_for_each(|record| recall_unmarked(scheduled, record, &repo, &tip))?;
+        }
+        let plans = self.select(&schedule, &records, named, &branch)?;
+
         let (history, mut pieces, mut outputs) = (History { repo: &repo, tip: &tip }, Vec::new(), Vec::new());
-        for plan in plans.iter().rev().map(|&plan| &schedule[plan].plan) {
-            let record = store.latest_part::<PlanRecord>(&plan.path)?;
+        for (plan, record) in plans.iter().rev().map(|&plan| (&schedule[plan].plan, &records[plan.0])) {
             pieces.extend(history.pieces_of(plan, record.as_ref())?);
             outputs.extend(record.iter().flat_map(PlanRecord::outputs));
         }
         history.sort(&mut pieces)?;
 
-        let (marks, ids) = (Marks::of(project, &schedule, &plans), ids_of(&schedule, &plans));
+        let (marks, ids) = (Marks::of(project, &schedule, &records, &plans), ids_of(&schedule, &plans));
         let mut undone =
             Undone { plans: ids, branch: branch.clone(), commit: None, files: Vec::new(), warnings: Vec::new() };
         let undo = Undo { project, queue, tip: &tip, checkout: &checkout, marks: &marks };
@@ -93,7 +98,7 @@ impl UndoRequest {
         let _ = queue.tidy();
         landed?;
         undo.mark_checkout(&mut undone)?;
-        note_undone(&store, plans.iter().map(|&plan| &schedule[plan].plan))?;
+        note_undone(&store, plans.iter().flat_map(|plan| &records[plan.0]))?;
         if !outputs.is_empty() {
             let files = text::short_list(outputs.iter().map(|path| path.display()), 10);
             undone.warnings.push(format!("git ignores {files}, which the work wrote, so nothing was undone there"));
@@ -101,17 +106,22 @@ impl UndoRequest {
         Ok(undone)
     }
 
-    fn select(&self, project: &Project, branch: &Branch) -> Result<(Schedule, Plans), Error> {
-        let (schedule, named) = selection::resolve(project, self.target.trim())?;
-        let named = selection::finished(&schedule, named);
+    fn select(
+        &self,
+        schedule: &Schedule,
+        records: &[Option<PlanRecord>],
+        named: Plans,
+        branch: &Branch,
+    ) -> Result<Plans, Error> {
+        let named = selection::finished(schedule, records, named);
         if named.is_empty() {
             return Err(UndoError::NotFinished { target: self.target.clone(), branch: branch.clone() }.into());
         }
-        let dependants = selection::finished(&schedule, selection::dependants(&schedule, &named));
+        let dependants = selection::finished(schedule, records, selection::dependants(schedule, &named));
         if !dependants.is_empty() && !self.with_dependants {
-            return Err(UndoError::HasDependants(ids_of(&schedule, &dependants)).into());
+            return Err(UndoError::HasDependants(ids_of(schedule, &dependants)).into());
         }
-        Ok((schedule, &named | &dependants))
+        Ok(&named | &dependants)
     }
 }
 

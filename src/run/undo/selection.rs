@@ -4,16 +4,25 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use crate::error::Error;
+use crate::event::PlanRecord;
+use crate::format;
 use crate::plan::PlanId;
 use crate::project::{Phase, PhaseEntry, Project};
 use crate::roster::Roster;
 use crate::run::control::is_spelling_of;
 use crate::schedule::{PlanIndex, Schedule, Selection, Standing};
+use crate::store::Store;
 
 pub(super) type Plans = BTreeSet<PlanIndex>;
 
 /// The target's phase and all after it, and the plans that the target names.
-pub(super) fn resolve(project: &Project, target: &str) -> Result<(Schedule, Plans), Error> {
+pub(super) fn resolve(project: &Project, store: &Store, target: &str) -> Result<(Schedule, Plans), Error> {
+    if let Some((list, is_whole)) = list_named(project, store, target)? {
+        let schedule = Schedule::survey(project, &Roster::load(project), vec![list.into()], &Selection::default())?;
+        let named = schedule.iter().filter(|(_, each)| is_whole || is_spelling_of(target, &each.plan.id));
+        let named = named.map(|(index, _)| index).collect();
+        return Ok((schedule, named));
+    }
     let (phase, plan) = match plan_named(project, target) {
         Some((phase, plan)) => (phase, Some(plan)),
         None => (project.phase(target)?, None),
@@ -31,6 +40,20 @@ pub(super) fn resolve(project: &Project, target: &str) -> Result<(Schedule, Plan
     Ok((schedule, named))
 }
 
+/// The task list that the target is, or has a plan of; and whether it is all of it.
+fn list_named(project: &Project, store: &Store, target: &str) -> Result<Option<(Phase, bool)>, Error> {
+    if let Some(list) = format::phase(project, target).ok().filter(Phase::is_one_file) {
+        return Ok(Some((list, true)));
+    }
+    for run in store.runs()? {
+        let plans = store.parts::<PlanRecord>(&run.id)?;
+        if let Some(plan) = plans.iter().find(|plan| plan.phase == target || is_spelling_of(target, &plan.id)) {
+            return Ok(format::list_at(project, &plan.path).map(|list| (list, plan.phase == target)));
+        }
+    }
+    Ok(None)
+}
+
 /// By its path, or by an id such as `7-2`. A bare number is a phase's.
 fn plan_named(project: &Project, target: &str) -> Option<(Phase, PathBuf)> {
     if let Some(path) = project.locate(target.as_ref()).filter(|path| project.root.join(path).is_file()) {
@@ -42,8 +65,10 @@ fn plan_named(project: &Project, target: &str) -> Option<(Phase, PathBuf)> {
     })
 }
 
-/// Those of `plans` that have left work behind.
-pub(super) fn finished(schedule: &Schedule, plans: Plans) -> Plans {
+/// Those of `plans` that have left work behind. Of a task list, only a record can tell that, and which ticks go with it.
+pub(super) fn finished(schedule: &Schedule, records: &[Option<PlanRecord>], mut plans: Plans) -> Plans {
+    let has_landed = |plan: PlanIndex| records[plan.0].as_ref().is_some_and(|record| record.landed.is_some());
+    plans.retain(|&plan| has_landed(plan) || !schedule[plan].plan.format.is_list());
     plans.into_iter().filter(|&plan| matches!(schedule[plan].standing, Standing::Done | Standing::Halted)).collect()
 }
 

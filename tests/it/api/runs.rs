@@ -115,3 +115,22 @@ fn the_report_is_the_same_over_every_interface() {
     assert_eq!(Mcp::start(&sandbox, &[]).call("get_report", json!({})).unwrap(), report);
     server.ask("GET /runs/nonsense/report").fails(404, "not_found");
 }
+
+#[test]
+fn a_task_list_is_offered_and_runs_over_http_and_mcp() {
+    let lists = [("specs/001-a/tasks.md", "- [ ] T001 Write it\n"), ("TODO.md", "- [ ] Write it\n- [ ] Manual test\n")];
+    let sandbox = lists.iter().fold(Sandbox::new(), |sandbox, (path, text)| sandbox.file(path, text)).commit();
+    let (server, mut mcp) = (Http::start(&sandbox), Mcp::start(&sandbox, &[]));
+    let offered = || server.ask("GET /project").is(200)["lists"][1].clone();
+    assert_eq!(offered(), json!({"name": "001-a", "path": lists[0].0, "format": "spec-kit", "tasks": 1, "done": 0}));
+
+    let run = text(&server.post("/runs", json!({"command": "run", "path": "specs/001-a"})).is(202)["run"]);
+    server.await_run(&run, "done");
+    assert_eq!(offered()["done"], 1);
+    wait_until("the runner has left", || mcp.call("execute_phase", json!({"phase": "TODO.md"})).is_ok());
+    let run = text(&sandbox.run(&["status", "--json"]).json()["run"]);
+    server.await_run(&run, "done");
+    let plan = &server.ask(&format!("GET /runs/{run}")).is(200)["plans"][0];
+    assert_eq!(plan["left_open"], json!([{"line": 2, "text": "Manual test", "why": "manual"}]));
+    assert_eq!(sandbox.read("TODO.md"), "- [x] Write it\n- [ ] Manual test\n");
+}
