@@ -52,13 +52,15 @@ impl Args {
         let can_ask = !self.list && !context.out.json && io::stdin().is_terminal() && io::stderr().is_terminal();
         let open = match self.phase.as_deref() {
             Some(phase) if !answers.is_empty() => {
-                OpenLooks { phases: vec![LookAnswers::open(&project)?.answer(phase, &answers)?] }
+                OpenLooks { phases: vec![LookAnswers::open(&project)?.answer(phase, &answers)?], elsewhere: None }
             }
             phase if can_ask => walk(&project, OpenLooks::of(&project, phase)?)?,
             phase => OpenLooks::of(&project, phase)?,
         };
-        open.phases.iter().filter_map(|phase| phase.warning.as_ref()).for_each(|warning| context.out.warn(warning));
+        let warnings = open.phases.iter().filter_map(|phase| phase.warning.as_ref());
+        warnings.chain(&open.elsewhere).for_each(|warning| context.out.warn(warning));
         context.out.result(&open, |open| match &open.phases[..] {
+            [] if open.elsewhere.is_some() => "Nothing waits for you on this branch.".into(),
             [] => "Nothing waits for you.".into(),
             phases => phases
                 .iter()

@@ -46,6 +46,10 @@ pub(crate) fn of_plan(plan: &Plan) -> String {
     plain(if is_cut { &sentence } else { &plan.title })
 }
 
+pub(crate) fn of_plan_within(plan: &Plan, width: usize) -> String {
+    shortened(&of_plan(plan), width)
+}
+
 /// The task's name; if that says nothing, how its action begins, or else what its plan builds.
 pub(crate) fn of_task(plan: &Plan, task: &Task) -> String {
     let name = (task.name != plan.title).then(|| without_label(&task.name).replace("**", ""));

@@ -76,7 +76,7 @@ impl Summary<'_> {
             "phase": self.phase.name(),
             "phase_number": self.phase.number,
             "plan": id.strip_prefix(&format!("{}-", self.phase.number)).unwrap_or(id),
-            "title": changelog::shortened(&changelog::of_plan(self.plan), TITLE_WIDTH),
+            "title": changelog::of_plan_within(self.plan, TITLE_WIDTH),
             "one_liner": self.one_liner(),
             "requirements": self.plan.requirements,
             "subsystem": self.phase.slug,

@@ -8,7 +8,7 @@ use utoipa::ToSchema;
 
 use super::runs::Runs;
 use crate::error::{At, Error, ErrorKind, Fault};
-use crate::event::{Event, Look, LookState, PhaseEvent, PhaseRecord, PhaseState, RunId};
+use crate::event::{Branch, Event, Look, LookState, PhaseEvent, PhaseRecord, PhaseState, RunId};
 use crate::plan;
 use crate::project::{Phase, Project, SummaryStatus};
 use crate::text;
@@ -21,6 +21,10 @@ enum LookError {
     Unknown { phase: String, number: u32 },
     #[error("a rejection needs a remark that says what is wrong")]
     NoRemark,
+    #[error(
+        "the looks of phase {phase} are on branch `{branch}`; run `git switch {branch}` to see the work and answer them"
+    )]
+    Elsewhere { phase: String, branch: Branch },
 }
 
 impl Fault for LookError {
@@ -28,12 +32,18 @@ impl Fault for LookError {
         match self {
             Self::Unknown { .. } => (ErrorKind::NotFound, "look_not_found"),
             Self::NoRemark => (ErrorKind::Usage, "validation_error"),
+            Self::Elsewhere { .. } => (ErrorKind::Conflict, "other_branch"),
         }
     }
 
     fn help(&self) -> Option<String> {
-        let Self::Unknown { phase, .. } = self else { return Some("the gap is planned from your words".into()) };
-        Some(format!("nothing was changed; `planwave uat {phase} --list` shows its looks"))
+        match self {
+            Self::Unknown { phase, .. } => {
+                Some(format!("nothing was changed; `planwave uat {phase} --list` shows its looks"))
+            }
+            Self::NoRemark => Some("the gap is planned from your words".into()),
+            Self::Elsewhere { .. } => None,
+        }
     }
 }
 
@@ -54,6 +64,9 @@ pub(crate) struct PhaseLooks {
 #[derive(Debug, Clone, Serialize, ToSchema)]
 pub(crate) struct OpenLooks {
     pub phases: Vec<PhaseLooks>,
+    /// Names the branch, if the latest run left looks on another than the checkout's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub elsewhere: Option<String>,
 }
 
 #[derive(Debug, Clone)]
@@ -67,14 +80,36 @@ impl OpenLooks {
     /// Those of `phase`; without one, of each current phase that has not passed and has a look that is not approved.
     pub(crate) fn of(project: &Project, phase: Option<&str>) -> Result<Self, Error> {
         if let Some(phase) = phase {
-            return Ok(Self { phases: vec![Sheet::read(project, project.phase(phase)?).view()] });
+            let phases = vec![Sheet::read(project, phase_here(project, phase)?).view()];
+            return Ok(Self { phases, elsewhere: None });
         }
         let all = project.phases().into_iter().map(|phase| Sheet::read(project, phase).view());
         let is_open = |phase: &PhaseLooks| {
             phase.status != Some(Status::Passed) && phase.looks.iter().any(|look| look.state != LookState::Approved)
         };
-        Ok(Self { phases: all.filter(is_open).collect() })
+        let elsewhere = on_another_branch(project, None).map(|error| error.to_string());
+        Ok(Self { phases: all.filter(is_open).collect(), elsewhere })
     }
+}
+
+fn phase_here(project: &Project, spec: &str) -> Result<Phase, Error> {
+    match on_another_branch(project, Some(spec)) {
+        Some(error) => Err(error.into()),
+        None => Ok(project.phase(spec)?),
+    }
+}
+
+/// After `--pr`, the checkout has neither the work nor its looks.
+fn on_another_branch(project: &Project, spec: Option<&str>) -> Option<LookError> {
+    let runs = Runs::open(project).ok()?;
+    let stored = runs.stored(None).ok()?;
+    let is_out_of_sight = |record: &&PhaseRecord| {
+        !record.unconfirmed.is_empty()
+            && record.report.as_ref().is_some_and(|report| !project.root.join(report).exists())
+            && spec.is_none_or(|spec| project.number_typed(spec) == project.number_typed(&record.number))
+    };
+    let (phase, branch) = (stored.phases.iter().find(is_out_of_sight)?.number.clone(), stored.run.target);
+    (runs.repo.current_branch().ok()? != branch).then_some(LookError::Elsewhere { phase, branch })
 }
 
 /// A phase's report and UAT file, as the checkout has them.
@@ -155,7 +190,7 @@ impl<'a> LookAnswers<'a> {
     /// Records the answers in the phase's UAT file, brings its report and the tracking files in line, and commits them.
     pub(crate) fn answer(&self, phase: &str, answers: &[LookAnswer]) -> Result<PhaseLooks, Error> {
         let project = self.project;
-        let (phase, checkout) = (project.phase(phase)?, Snapshot::take(&self.runs.repo)?);
+        let (phase, checkout) = (phase_here(project, phase)?, Snapshot::take(&self.runs.repo)?);
         let _one_writer = self.runs.repo.lock("tracking")?;
         let mut sheet = Sheet::read(project, phase.clone());
         for LookAnswer { number, approved, remark } in answers {

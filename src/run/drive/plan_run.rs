@@ -14,6 +14,7 @@ use crate::error::Error;
 use crate::event::{Branch, Failure, FailureCause, PlanEvent, PlanRecord, Purpose, ReviewEvent, Verdict};
 use crate::execute::{self, Host, Job, Outcome};
 use crate::land::{CompletionFiles, DoneMark, Landing, Offer, Queue};
+use crate::plan::changelog;
 use crate::project::Isolation;
 use crate::run::live::{RunContext, StandIn, reviewer};
 use crate::run::ticks::TickGuard;
@@ -218,13 +219,13 @@ impl PlanRun<'_> {
             contents: DoneMark { plan, summary: &|| summary::of(plan, phase, record, now).render() },
             update: Update::plan_finished(&self.run.project, phase, plan, &landed, now)
                 .with_looks(UatEdit::of_landing(plan, record)),
-            message: format!("docs({}): complete {} plan", plan.id, text::one_line(&plan.title, 45)),
+            message: format!("docs({}): complete {} plan", plan.id, changelog::of_plan_within(plan, 45)),
             plan: &plan.path,
             commit_docs: self.run.commit_docs,
             is_managed: &|path| area.is_provisioned(path),
             hook_limit: self.run.project.settings.check_timeout,
         };
-        let message = format!("Merge plan {}: {}", plan.id, text::one_line(&plan.title, 55));
+        let message = format!("Merge plan {}: {}", plan.id, changelog::of_plan_within(plan, 55));
         let offer = Offer { tree: &area.tree, base, head, message: &message };
         let (landing, objection) = Queue { repo, target: &target }.land_with(&offer, &papers)?;
         if let Some(said) = objection {

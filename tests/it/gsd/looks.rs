@@ -152,3 +152,14 @@ fn run_goes_past_a_look_and_plans_its_rejection_the_next_night() {
     sandbox.run(&["uat", "1", "--approve", "1"]).exits(0).says("The phase is complete");
     assert!(!boxes(&sandbox, ROADMAP).contains('-') && boxes(&sandbox, REQUIREMENTS) == "x");
 }
+
+#[test]
+fn looks_on_another_branch_are_not_taken_for_none() {
+    let sandbox = after_the_night();
+    let branch = sandbox.git(&["branch", "--show-current"]);
+    let start = sandbox.git(&["rev-list", "--max-parents=0", "HEAD"]);
+    sandbox.git(&["switch", "-qc", "mine", &start]);
+    let way_on = format!("git switch {branch}");
+    sandbox.run(&["uat"]).exits(0).says(&way_on);
+    sandbox.run(&["uat", "1", "--approve", "1"]).exits(2).says(&way_on);
+}
