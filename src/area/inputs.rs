@@ -8,7 +8,7 @@ use crate::error::Error;
 use crate::plan::Plan;
 use crate::project::PLANNING;
 use crate::text;
-use crate::workspace::{ByProduct, Snapshot, files_under};
+use crate::workspace::{ByProduct, Snapshot, clone_for_trial, files_under};
 
 /// Anything larger belongs in `.worktreeinclude`, which can link it.
 const MOST_BYTES: u64 = 64 << 20;
@@ -24,6 +24,10 @@ pub(crate) fn supply_inputs(area: &mut WorkArea, plan: &Plan, checkout: &Snapsho
         return Ok(());
     }
     let (root, dir) = (area.machine.repo.root(), area.tree.dir());
+    let nested =
+        area.declared.iter().filter_map(|file| area.machine.repo.nested_repository_of(Path::new(file.as_str())));
+    nested.collect::<BTreeSet<_>>().into_iter().try_for_each(|folder| clone_for_trial(&area.tree, folder))?;
+
     let is_inside = |path: &Path| path.components().all(|part| matches!(part, Component::Normal(_)));
     // An old build would pass a gate that looks for a new one.
     let is_input = |path: &Path| {

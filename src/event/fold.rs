@@ -2,7 +2,9 @@
 
 use jiff::Timestamp;
 
-use super::{AgentEvent, Commit, PlanEvent, PlanRecord, Purpose, QuestionKind, Reply, State, TaskRecord, Verdict};
+use super::{
+    AgentEvent, Commit, FailureCause, PlanEvent, PlanRecord, Purpose, QuestionKind, Reply, State, TaskRecord, Verdict,
+};
 
 impl PlanRecord {
     pub(crate) fn apply(&mut self, at: Timestamp, event: &PlanEvent) {
@@ -144,7 +146,8 @@ impl PlanRecord {
             PlanEvent::Cleaned => self.cleaned = true,
             PlanEvent::Suspended => self.enter(State::Pending),
             PlanEvent::Failed { failure } => {
-                if self.current_task().is_none() {
+                // After trouble that is not the agent's, its work is still to be judged.
+                if self.current_task().is_none() && failure.cause != FailureCause::Environment {
                     self.close_agent(Verdict::Rejected);
                 }
                 self.failure = Some(failure);

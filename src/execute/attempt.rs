@@ -15,6 +15,7 @@ use crate::event::{Purpose, Verdict};
 use crate::plan::Task;
 use crate::schedule::Assignment;
 use crate::spawn::Handle;
+use crate::workspace::space;
 
 pub(super) struct Attempt<'s, 'a> {
     pub task: &'a Task,
@@ -29,6 +30,7 @@ impl<'a> Attempt<'_, 'a> {
             Ok(grant) => grant,
             Err(withheld) => return Ok(Break(Outcome::Suspended(withheld))),
         };
+        space::require(&self.area.machine.repo, "")?;
         let forbidden = &self.log.state_of(self.task).forbidden;
         if let Some(last) = self.log.state().agents.last().filter(|_| !forbidden.is_empty()) {
             self.area.set_aside(&last.handle, &self.log.head(), forbidden)?;

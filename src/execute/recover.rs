@@ -48,7 +48,7 @@ impl Recovery<'_, '_> {
         let interrupted = job.record.agents.last().is_some_and(|run| run.verdict == Some(Verdict::Interrupted));
         let waited =
             !interrupted && job.record.state != State::Running && self.log.state().base.as_ref() != Some(&job.start);
-        if waited {
+        if waited && !self.awaits_only_its_verdict() {
             self.catch_up()?;
         }
         // The run was merged into this branch: just now, by the user, or by a runner that died before recording it.
@@ -62,6 +62,14 @@ impl Recovery<'_, '_> {
             return Ok(tree.unshelve(&self.log.head())?);
         }
         Ok(tree.fold_into_files(&self.log.head())?)
+    }
+
+    /// Catching up would close the agent's turn, and a new agent would be paid for work that is done.
+    fn awaits_only_its_verdict(&self) -> bool {
+        let record = &self.log.job.record;
+        let was_asked = record.question.is_some()
+            || record.current_task().is_some_and(|task| task.reply.is_some() || task.overruled.is_some());
+        record.open_agent().is_some() && !was_asked
     }
 
     /// A commit with `base` and the accepted work, but none of the unjudged work that `tip` has besides.

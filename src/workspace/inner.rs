@@ -4,9 +4,11 @@ use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use super::account::Loose;
 use super::git::joined;
+use super::slot::is_filled;
 use super::status::{FileState, Status};
-use super::{Git, Repo, WorkspaceError, hooks};
+use super::{Git, Repo, Tree, WorkspaceError, hooks};
 use crate::event::{Change, ChangeKind};
 
 /// Paths are from the project root, as everywhere.
@@ -63,4 +65,16 @@ impl<'a> InnerRepo<'a> {
         args.extend(inside.iter().map(|file| joined(":(literal)", file)));
         hooks::commit_elsewhere(self.outer, &self.git, &args)
     }
+}
+
+/// Gives a throw-away tree the checkout's repository in `folder`, as last committed. Without it a gate would fail there
+/// whatever the work, and a reviewer would find nothing to read.
+pub(crate) fn clone_for_trial(tree: &Tree, folder: &Path) -> Result<(), WorkspaceError> {
+    let (from, to) = (tree.repo.root().join(folder), tree.dir().join(folder));
+    if Loose::of(tree.branch()) == Loose::Kept || is_filled(&to) {
+        return Ok(());
+    }
+    tree.slot.iter().for_each(|slot| tree.repo.memory.note_bare(slot, false));
+    let clone: [PathBuf; 5] = ["clone".into(), "-q".into(), "--shared".into(), from, to];
+    Git::new(tree.dir()).without_hooks().bytes(&clone).map(drop)
 }

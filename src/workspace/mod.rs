@@ -37,7 +37,7 @@ pub(crate) use by_product::ByProduct;
 pub(crate) use commit::Committed;
 pub(crate) use error::WorkspaceError;
 pub(crate) use git::{Git, together};
-pub(crate) use inner::InnerRepo;
+pub(crate) use inner::{InnerRepo, clone_for_trial};
 pub(crate) use merge::Merge;
 pub(crate) use notices::Notices;
 pub(crate) use paths::git_dir_of;

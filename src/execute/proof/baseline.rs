@@ -9,6 +9,7 @@ use crate::execute::log::{Flow, PlanLog, STOPPED};
 use crate::plan::{Check, Task};
 use crate::text;
 use crate::verify::Site;
+use crate::workspace::space;
 
 /// The longest that one gate may hold up its task's start.
 const LIMIT: Duration = Duration::from_secs(120);
@@ -33,8 +34,10 @@ pub(in crate::execute) fn take_baseline(task: &Task, log: &mut PlanLog, area: &m
     let residue = may_write.then(|| log.emit(event(None)).and_then(|()| Residue::watch(area))).transpose()?;
     let site = Site { files: &task.files, ..area.site(log.job.settings.check_timeout.min(LIMIT)) };
     let runs = gates.into_iter().map(|(check, known)| known.unwrap_or_else(|| run_for_comparison(check, &site)));
-    let runs = runs.collect();
+    let runs: Vec<_> = runs.collect();
     residue.map_or(Ok(()), |residue| residue.clear(area, &format!("{label}-baseline"), &task.files))?;
+    // A gate that fails for lack of room would later seem to prove the task.
+    runs.iter().try_for_each(|run| space::require(&area.machine.repo, &run.detail))?;
     if area.stop.is_raised() { STOPPED } else { log.go_on(event(Some(runs))) }
 }
 

@@ -1,6 +1,6 @@
 //! A plan's diff in parts that a reviewer can take in. Whatever is left out is said to be.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
@@ -70,6 +70,14 @@ impl Parts {
             None => part.push(Piece { task, text: text.to_owned() }),
         }
     }
+}
+
+/// Stands for changed files that the project's repository does not hold.
+pub(super) fn outside_git(files: &[PathBuf]) -> String {
+    let entry = |file: &PathBuf| {
+        format!("{FILE_MARK}a/{0} b/{0}\n[changed outside this repository; read the file]\n", file.display())
+    };
+    files.iter().map(entry).collect()
 }
 
 fn files(diff: &str) -> impl Iterator<Item = &str> {

@@ -4,7 +4,7 @@ use std::ops::ControlFlow::Break;
 use std::path::PathBuf;
 
 use super::answer::Answer;
-use super::diff::Parts;
+use super::diff::{Parts, outside_git};
 use super::prompt::{self, ReviewValues, TaskValues};
 use super::proofs::run_proof;
 use super::settle::{Reading, Tried, settle};
@@ -92,7 +92,9 @@ impl Reviewer<'_, '_> {
         copy: &mut WorkArea,
     ) -> Result<Result<Answer, NoAnswer>, Error> {
         let (job, plan, head) = (self.log.job, self.log.plan(), self.log.head());
-        let diff = |(task, work): &(u32, &Work)| Ok((*task, copy.machine.repo.diff(&work.base, &work.head)? + "\n"));
+        let diff = |(task, work): &(u32, &Work)| {
+            Ok((*task, copy.machine.repo.diff(&work.base, &work.head)? + "\n" + &outside_git(&work.outputs)))
+        };
         let Parts { parts, abridged } = Parts::of(&unread.works.iter().map(diff).collect::<Result<Vec<_>, Error>>()?);
         if !abridged.is_empty() {
             self.log

@@ -11,7 +11,7 @@ use crate::run::live::RunContext;
 use crate::schedule::PhaseIndex;
 use crate::tracking::{Report, Status};
 use crate::verify::{self, ProjectCommand};
-use crate::workspace::Snapshot;
+use crate::workspace::{Snapshot, space};
 
 pub(crate) struct MergedWork<'a> {
     pub run: &'a RunContext,
@@ -67,6 +67,9 @@ impl MergedWork<'_> {
         for command in verify::project_commands(settings, area.tree.dir()) {
             self.run.recorder.record_phase(self.index, PhaseEvent::Checking { command: command.command.clone() })?;
             let mut after = command.run(&area.site(settings.check_timeout));
+            if after.result != CheckResult::Passed {
+                space::require(&self.run.machine.repo, &after.detail)?;
+            }
             let is_put_out = after.result == CheckResult::CouldNotRun && self.could_run_before(&command, tip)?;
             if is_put_out {
                 after.result = CheckResult::Failed;

@@ -9,14 +9,21 @@ use fastrand::Rng;
 use walkdir::WalkDir;
 
 use super::soak::number;
-use super::{RUN, assert_no_litter, simple, summary, task_commits};
+use super::{RUN, simple, summary, task_commits};
 use crate::support::{Ran, Sandbox};
 
 const TASKS: [&str; 3] = ["01-01/1", "01-01/2", "01-02/1"];
 
-/// Writes a line of its own to the task's file, to a file that no plan names and to one that git ignores.
+/// Writes a line of its own to the task's file, to a file that no plan names and to one that git ignores. As a
+/// reviewer, it asks for one fix.
 const AGENT: &str = r#"
+FINDING='{"task": 1, "problem": "It is not fixed", "blocking": true, "proof": "test -f fixed.txt"}'
+if [ "$PLANWAVE_PURPOSE" = review ]; then
+    [ "$PLANWAVE_PLAN" = 01-02 ] && [ ! -e fixed.txt ] || FINDING=
+    echo "{\"findings\": [$FINDING]}"; exit
+fi
 put() { echo "$1 $ID $$" >> "$1" && echo "$1 $ID $$" >> "$OUT/written"; }
+[ "$PLANWAVE_PURPOSE" != fix ] || { put fixed.txt; exit; }
 mkdir -p ignored; put "extra-$ID.txt"; put "ignored/$ID.txt"
 [ ! -e "$OUT/agent-$ID" ] || [ "$PLANWAVE_ATTEMPT" != 1 ] || . "$OUT/agent-$ID"
 put "$ID.txt""#;
@@ -33,10 +40,10 @@ const AGENT_FAULTS: [&str; 7] = [
 
 const HOOKS: [&str; 5] = ["pre-commit", "commit-msg", "post-commit", "pre-merge-commit", "post-merge"];
 const HOOK_FAULTS: [&str; 4] =
-    ["no-such-linter", "echo 'the daemon is down'; exit 1", "kill -9 $PPID", "git stash -qu; exit 1"];
+    ["no-such-linter", "echo 'the daemon is down'; exit 1", "kill -9 $PPID", "[ -f .git ] && git stash -qu; exit 1"];
 
-/// About how many git calls a run makes.
-const GIT_CALLS: u32 = 70;
+/// About how many git calls a run makes, and how many more with a reviewer.
+const GIT_CALLS: [u32; 2] = [70, 60];
 
 /// A file in the place of one of these folders makes each write there fail.
 const FOLDERS: [&str; 5] = [
@@ -70,13 +77,13 @@ enum Fault {
 }
 
 impl Fault {
-    fn draw(random: &mut Rng) -> Self {
+    fn draw(random: &mut Rng, git_calls: u32) -> Self {
         let pick = |random: &mut Rng, from: &[&'static str]| from[random.usize(..from.len())];
         match random.u8(..10) {
             0 | 1 => Self::Agent { task: pick(random, &TASKS), does: pick(random, &AGENT_FAULTS) },
             2 | 3 => Self::Hook { name: pick(random, &HOOKS), does: pick(random, &HOOK_FAULTS) },
             4..=7 => Self::Git {
-                first: random.u32(..GIT_CALLS),
+                first: random.u32(..git_calls),
                 count: [1, 1, 3, 1000][random.usize(..4)],
                 after: random.bool(),
             },
@@ -142,8 +149,14 @@ fn survive(seed: u64) -> bool {
     let ignored = if random.bool() { "ignored/\n" } else { "ignored/\n.planning/\n" };
     let sandbox = Sandbox::new().file(".gitignore", ignored).plan(simple("01-01").task()).plan(simple("01-02"));
     let sandbox = sandbox.file(".planning/STATE.md", "## Current Position\n\nPlan: 0 of 2\nStatus: Ready\n");
-    let sandbox = sandbox.settings("max_attempts = 2").commit().file("README.md", "The user's edit.\n").agent(AGENT);
-    let faults: Vec<_> = (0..random.usize(1..=2)).map(|_| Fault::draw(&mut random)).collect();
+    let (review, git_calls) =
+        if random.u8(..3) == 0 { ("review_harness = 'script'", GIT_CALLS.iter().sum()) } else { ("", GIT_CALLS[0]) };
+    let sandbox = sandbox
+        .settings(&format!("max_attempts = 2\n{review}"))
+        .commit()
+        .file("README.md", "The user's edit.\n")
+        .agent(AGENT);
+    let faults: Vec<_> = (0..random.usize(1..=2)).map(|_| Fault::draw(&mut random, git_calls)).collect();
     let sandbox = faults.iter().fold(sandbox, |sandbox, fault| fault.lay(sandbox));
 
     let first = run_under(&sandbox, &faults);
@@ -152,7 +165,8 @@ fn survive(seed: u64) -> bool {
     let story = format!("seed {seed}: {faults:?}\n{}\nwith the faults lifted:\n{}", first.stderr, second.stderr);
     assert_eq!(second.code, Some(0), "{story}");
 
-    let kept = WalkDir::new(sandbox.root.join(".git/planwave/kept")).into_iter().flatten();
+    let kept = ["kept", "set-aside"].map(|folder| WalkDir::new(sandbox.root.join(".git/planwave").join(folder)));
+    let kept = kept.into_iter().flatten().flatten();
     let kept: String = kept.filter_map(|file| fs::read_to_string(file.path()).ok()).collect();
     for line in sandbox.read(sandbox.out.join("written")).lines() {
         let file = Path::new(line.split(' ').next().unwrap());
@@ -161,12 +175,14 @@ fn survive(seed: u64) -> bool {
     }
     let mut landed = task_commits(&sandbox);
     landed.sort();
-    assert_eq!(landed, TASKS, "{story}");
+    let fix = (!review.is_empty()).then_some("01-02/1");
+    assert_eq!(landed, Vec::from_iter(TASKS.into_iter().chain(fix)), "{story}");
     assert!(sandbox.has(summary("01-01")) && sandbox.has(summary("01-02")), "{story}");
     // Papers that a hook refuses are left in the checkout, with a warning.
     assert_eq!(sandbox.git(&["status", "--porcelain", "--", ":!.planning"]), " M README.md", "{story}");
     assert_eq!(sandbox.read("README.md"), "The user's edit.\n", "{story}");
-    assert_no_litter(&sandbox);
+    assert_eq!(sandbox.git(&["worktree", "list"]).lines().count(), 1, "{story}");
+    assert_eq!(sandbox.git(&["branch", "--list", "planwave/*"]), "", "{story}");
     first.code != Some(0)
 }
 

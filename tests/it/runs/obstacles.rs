@@ -1,7 +1,7 @@
 //! Hooks, signing, filters and disks that get in the way: no attempt is spent, and the same command goes on.
 
 use super::{RUN, assert_no_litter, project, simple, states, status, summary};
-use crate::support::{PlanFile, Sandbox};
+use crate::support::{PlanFile, Ran, Sandbox};
 
 /// Makes plans work side by side, so that the second needs a merge.
 const TOGETHER: &str = r#"work; touch "$OUT/$ID"; await 01-01-1; await 01-02-1"#;
@@ -142,4 +142,46 @@ fn a_plan_whose_work_has_landed_is_not_failed_for_its_papers() {
         sandbox.run(RUN).exits(0);
         assert!(sandbox.has(summary("01-01")) && sandbox.calls().len() == 1);
     }
+}
+
+#[test]
+fn work_that_only_awaits_its_commit_is_not_done_again_after_other_plans_have_landed() {
+    let sandbox = project(["01-01", "01-02"].map(simple)).agent(TOGETHER);
+    let sandbox = sandbox.script(".git/hooks/pre-commit", "[ ! -e 01-02-1.txt ] || shoplint");
+    assert_eq!(states(&sandbox.run(RUN).exits(1).json()), "done failed");
+    let sandbox = sandbox.script("../bin/shoplint", "");
+    sandbox.run(RUN).exits(0);
+    assert_eq!((sandbox.calls().len(), sandbox.read("01-02-1.txt")), (2, "01-02-1\n".into()));
+}
+
+#[test]
+fn a_resolution_that_could_not_be_signed_is_committed_by_the_next_run() {
+    let agent = format!(
+        r#"if [ $PLANWAVE_PURPOSE = resolve ]; then sed -i '/^[<=>]\{{7\}}/d' both.txt; touch "$OUT/locked"; exit; fi
+        echo $ID >> both.txt; {TOGETHER}"#
+    );
+    let sandbox = project(["01-01", "01-02"].map(simple)).settings("conflict_harness = 'script'").file("both.txt", "");
+    let sandbox = signed(sandbox.commit(), "exit 2").agent(&agent);
+    sandbox.run(RUN).exits(1).says("git could not sign");
+    std::fs::remove_file(sandbox.out.join("locked")).unwrap();
+    sandbox.run(RUN).exits(0);
+    assert_eq!((sandbox.calls().len(), sandbox.read("both.txt").lines().count()), (3, 2));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_disk_that_fills_up_costs_no_attempt() {
+    let plan = PlanFile::new("01-01").task_on("01-01-1.txt", "test -s 01-01-1.txt && seq 99999 > bundle.js");
+    let sandbox = project([plan]).settings("max_attempts = 1\nworktree_dir = '../out/disk'");
+    let agent = r#"work; [ -e "$OUT/room" ] || cat /dev/zero > "$OUT/disk/backup"; true"#;
+    let sandbox = sandbox.file(".gitignore", "bundle.js\n").commit().agent(agent);
+    // The small disk lasts only as long as its namespace, so both runs are made there.
+    let both = r#"mkdir "$OUT/disk"; "$1" -t tmpfs -o size=16m disk "$OUT/disk" || exit; shift
+        "$@"; echo "first: $?"; touch "$OUT/room"; rm "$OUT/disk/backup"; "$@""#;
+    let [unshare, mount] = ["unshare", "mount"].map(|program| which::which(program).unwrap());
+    let mut command = sandbox.program(unshare);
+    command.args(["--map-root-user", "--mount", "sh", "-c", both, "sh"]).arg(mount);
+    let ran = Ran::from(command.arg(env!("CARGO_BIN_EXE_planwave")).args(RUN).output().unwrap());
+    ran.exits(0).says("has only 16 MiB free").says("is full; make room there").says("first: 1");
+    assert!(sandbox.has("01-01-1.txt"));
 }

@@ -31,12 +31,14 @@ fn only_kept(sandbox: &Sandbox) -> String {
 #[test]
 fn untracked_inputs_that_a_plan_names_are_lent() {
     let plan = PlanFile::new("01-01").task_on("all.txt", "cat 'my sample.csv' samples/ data/big.csv | diff - all.txt");
-    let plan = plan.with("note: never read .env or secrets.json");
+    // The second task makes the phase run the first one's gate again.
+    let plan = plan.with("note: never read .env or secrets.json").task();
     let sandbox = project([plan]).file(".gitignore", "data/\n").commit();
     let inputs = ["my sample.csv", "samples/a", "data/big.csv"];
     let others = [".env", "secrets.json", "unnamed.txt"];
     let sandbox = inputs.iter().chain(&others).fold(sandbox, |sandbox, file| sandbox.file(file, "row\n"));
-    let agent = r#"cat 'my sample.csv' data/big.csv > all.txt; find . -type f > "$OUT/seen"; echo more >> samples/a"#;
+    let agent =
+        r#"work; cat 'my sample.csv' data/big.csv > all.txt; find . -type f > "$OUT/seen"; echo more >> samples/a"#;
     let sandbox = sandbox.agent(agent);
     sandbox.run(RUN).exits(0).says("`samples/a`");
     let seen = sandbox.read(sandbox.out.join("seen"));
@@ -62,4 +64,20 @@ fn work_in_an_ignored_repository_is_committed_there() {
     assert_eq!(sandbox.git(&["-C", "server", "show", "--name-only", "--format="]), "new.txt\nroutes.txt");
     assert_eq!(sandbox.git(&["-C", "server", "status", "--porcelain"]), "?? mine.txt");
     assert_eq!(sandbox.calls().len(), 1);
+}
+
+#[test]
+fn a_reviewer_sees_the_work_in_an_ignored_repository() {
+    let plan = PlanFile::new("01-01").task_on("server/routes.txt", "grep -q health server/routes.txt");
+    let sandbox = project([plan]).file(".gitignore", "/server/\n").settings("review_harness = 'script'").commit();
+    let sandbox = sandbox.file("server/main.txt", "main\n").agent(
+        r#"[ $PLANWAVE_PURPOSE = review ] || { echo health > server/routes.txt; exit; }
+        cat server/*.txt "$OUT/prompt-$ID-$PLANWAVE_ATTEMPT" > "$OUT/seen"; echo '{"findings": []}'"#,
+    );
+    for args in [&["init", "-q"][..], &["add", "-A"], &["commit", "-qm", "Start"]] {
+        sandbox.git(&[&["-C", "server"][..], args].concat());
+    }
+    run_with(&sandbox, &["--isolation", "none"]).exits(0);
+    let seen = sandbox.read(sandbox.out.join("seen"));
+    assert!(seen.starts_with("main\nhealth\n") && seen.contains("b/server/routes.txt"), "{seen}");
 }
