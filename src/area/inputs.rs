@@ -23,7 +23,12 @@ pub(crate) fn supply_inputs(area: &mut WorkArea, plan: &Plan, checkout: &Snapsho
     if area.tree.is_checkout() {
         return Ok(());
     }
-    let (root, dir) = (area.machine.repo.root(), area.tree.dir());
+    // Under `--pr`, a worktree stands in for the checkout, and has none of these files.
+    let (repo, dir) = (&area.machine.repo, area.tree.dir());
+    let users =
+        (repo.users_root() != repo.root()).then(|| Snapshot::take(&repo.moved_to(repo.users_root())?)).transpose()?;
+    let source = if users.is_some() { repo.users_root() } else { area.supply.source() }.to_owned();
+    let (root, checkout) = (source.as_path(), users.as_ref().unwrap_or(checkout));
     let nested =
         area.declared.iter().filter_map(|file| area.machine.repo.nested_repository_of(Path::new(file.as_str())));
     nested.collect::<BTreeSet<_>>().into_iter().try_for_each(|folder| clone_for_trial(&area.tree, folder))?;
@@ -50,8 +55,8 @@ pub(crate) fn supply_inputs(area: &mut WorkArea, plan: &Plan, checkout: &Snapsho
         let may_be_work = plan.hints_at(path) && !checkout.is_ignored(path);
         checkout.is_untracked(path) && is_input(path) && !is_seen_to && !may_be_work
     });
-    area.supply.add(&to_edit, true)?;
-    Ok(area.supply.add(&to_read, false)?)
+    area.supply.add(root, &to_edit, true)?;
+    Ok(area.supply.add(root, &to_read, false)?)
 }
 
 /// What the gates name, but for what they want to be absent, and the ordinary files that the prose names.

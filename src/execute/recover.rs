@@ -7,7 +7,7 @@ use crate::error::Error;
 use crate::event::{Branch, Commit, PlanEvent, State, Verdict};
 use crate::format;
 use crate::text;
-use crate::workspace::Merge;
+use crate::workspace::{Merge, Pool};
 
 pub(super) struct Recovery<'s, 'a> {
     pub log: &'s mut PlanLog<'a>,
@@ -157,7 +157,8 @@ impl Recovery<'_, '_> {
             return Ok(());
         }
         self.area.supply.withdraw()?;
-        // Only a runner that died can have left a landing half done.
+        Pool::take_back_landing(&tree)?;
+        // A runner that died may have been checking or landing here.
         if self.log.job.record.state == State::Running {
             return Ok(tree.reset_to(&self.log.head())?);
         }

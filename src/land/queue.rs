@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::deliver::{Held, Obstacle, advance};
 use super::tips::{self, Drift, Tips};
 use crate::event::{Branch, Commit};
-use crate::workspace::{CHECKOUT_LOCK, Merge, Repo, Supply, Tree, WorkspaceError, together};
+use crate::workspace::{CHECKOUT_LOCK, Merge, Pool, Repo, Supply, Tree, WorkspaceError, together};
 
 const LOCK: &str = "landing";
 
@@ -59,9 +59,13 @@ impl Queue<'_> {
         if tree.is_checkout() {
             return Ok(Landing::Landed { commit: finish(tree, offer.head.clone())?, held: None });
         }
+        Pool::note_landing(tree, true)?;
         let landing = self.merge_and_publish(offer, finish);
         if !matches!(landing, Ok(Landing::Landed { .. })) {
             tree.reset_to(offer.head)?;
+        }
+        if landing.is_ok() {
+            Pool::note_landing(tree, false)?;
         }
         landing
     }

@@ -41,6 +41,7 @@ pub(crate) use inner::{InnerRepo, clone_for_trial};
 pub(crate) use merge::Merge;
 pub(crate) use notices::Notices;
 pub(crate) use paths::git_dir_of;
+pub(crate) use pool::Pool;
 pub(crate) use refusal::Refusal;
 pub(crate) use repo::{Repo, Tip};
 pub(crate) use slot::{is_slot, owner_of};

@@ -7,8 +7,10 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 
 use super::account::{self, Loose};
+use super::paths::remove;
 use super::slot::{
-    CLAIM, FREE, LAST_USED, LEASE, OWNER, SET_UP, STASH, SUPPLIED, holder, is_filled, link, mark, marked, rename,
+    CLAIM, FREE, LANDING, LAST_USED, LEASE, OWNER, SET_UP, STASH, SUPPLIED, holder, is_filled, link, mark, marked,
+    rename,
 };
 use super::{Notices, Repo, Stash, Supply, Tree, WorkspaceError, relink};
 use crate::error::At;
@@ -67,6 +69,22 @@ impl Pool<'_> {
         empty(tree)?;
         tree.visit(&Commit::new("HEAD"))?;
         self.release(tree)
+    }
+
+    /// Says that a landing begins to move the tree's files, or has left them in order.
+    pub(crate) fn note_landing(tree: &Tree, is_under_way: bool) -> Result<(), WorkspaceError> {
+        let Some(note) = tree.slot.as_ref().map(|slot| slot.with_extension(LANDING)) else { return Ok(()) };
+        let noted = if is_under_way { fs::write(&note, "") } else { remove(&note) };
+        Ok(noted.at("write", &note)?)
+    }
+
+    /// Puts a tree back on its branch, if a landing broke off there. What it left would pass for a person's edits.
+    pub(crate) fn take_back_landing(tree: &Tree) -> Result<(), WorkspaceError> {
+        if tree.slot.as_ref().is_some_and(|slot| slot.with_extension(LANDING).exists()) {
+            account::clear(tree, Loose::Kept)?;
+            tree.force_checkout(&[tree.branch().as_str()])?;
+        }
+        Self::note_landing(tree, false)
     }
 
     /// Removes the free worktrees, and says how many there were.
@@ -169,7 +187,7 @@ impl Pool<'_> {
     /// Only for a slot that was cleared, that holds work which is not kept, or that nobody has worked in.
     /// Never `git worktree prune`, which would also forget the user's own worktrees on unmounted disks.
     fn remove_folder(&self, slot: &Path) -> Result<(), WorkspaceError> {
-        for note in [SUPPLIED, SET_UP, STASH] {
+        for note in [SUPPLIED, SET_UP, STASH, LANDING] {
             let _ = fs::remove_file(slot.with_extension(note));
         }
         if slot.exists() {
@@ -185,6 +203,7 @@ impl Pool<'_> {
 }
 
 fn empty(tree: &Tree) -> Result<(), WorkspaceError> {
+    Pool::note_landing(tree, false)?;
     Stash::settle_unjudged(tree)?;
     Supply::of(tree).withdraw()?;
     account::clear(tree, Loose::of(tree.branch()))

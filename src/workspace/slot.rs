@@ -21,6 +21,9 @@ pub(super) const SUPPLIED: &str = "supplied";
 pub(super) const SET_UP: &str = "set-up";
 pub(super) const STASH: &str = "stash";
 
+/// Lies beside a slot while a landing moves its files.
+pub(super) const LANDING: &str = "landing";
+
 /// A link, beside the slots, to the project that they serve.
 pub(super) const OWNER: &str = "project";
 

@@ -89,14 +89,14 @@ impl Supply {
         Ok(copies.keys().try_for_each(|path| copy(&root.join(path), &dir.join(path)))?)
     }
 
-    /// Copies files of the checkout that git does not have. Edits to them are brought back only if `editable`.
-    pub(crate) fn add(&mut self, files: &[PathBuf], editable: bool) -> Result<(), WorkspaceError> {
-        let (root, dir) = (self.source().to_owned(), self.tree.dir().to_owned());
+    /// Copies files at `root` that git does not have. Edits to them are brought back only if `editable`.
+    pub(crate) fn add(&mut self, root: &Path, files: &[PathBuf], editable: bool) -> Result<(), WorkspaceError> {
+        let dir = self.tree.dir().to_owned();
         // A file that is there already, and differs, is the agent's.
         let has_room =
             |path: &Path| dir.join(path).symlink_metadata().is_err() || are_alike(&dir.join(path), &root.join(path));
         let is_wanted = |path: &&PathBuf| !self.covers(path) && !lies_behind_link(&dir, path) && has_room(path);
-        let copies: Vec<_> = files.iter().filter(is_wanted).filter_map(|path| stamped(&root, path.clone())).collect();
+        let copies: Vec<_> = files.iter().filter(is_wanted).filter_map(|path| stamped(root, path.clone())).collect();
         if copies.is_empty() || self.tree.is_checkout() {
             return Ok(());
         }

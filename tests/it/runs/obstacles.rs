@@ -185,3 +185,18 @@ fn a_disk_that_fills_up_costs_no_attempt() {
     ran.exits(0).says("has only 16 MiB free").says("is full; make room there").says("first: 1");
     assert!(sandbox.has("01-01-1.txt"));
 }
+
+#[test]
+fn a_landing_that_breaks_off_leaves_nothing_to_tidy_by_hand() {
+    let sandbox = project([simple("01-01")]);
+    let (git, shim) = (which::which("git").unwrap(), sandbox.bin.join("git"));
+    std::fs::remove_file(&shim).unwrap();
+    let fails =
+        format!("case \"$*\" in *update-index*SUMMARY*) [ -e \"$OUT/mended\" ] || exit 128; esac; exec {git:?} \"$@\"");
+    let sandbox = sandbox.script(shim, &fails);
+    sandbox.run(RUN).exits(1).says("`git update-index` failed");
+    sandbox.release("mended");
+    sandbox.run(RUN).exits(0);
+    assert!(sandbox.has("01-01-1.txt") && sandbox.has(summary("01-01")) && sandbox.calls().len() == 1);
+    assert_no_litter(&sandbox);
+}
