@@ -23,11 +23,11 @@ pub(crate) struct Roster {
 impl Roster {
     pub(crate) fn load(project: &Project) -> Self {
         let settings = project.settings.specialist.clone();
-        let executor = built_in::executor(&project.root).configured(settings.get(EXECUTOR));
+        let executor = built_in::executor(project.users_root()).configured(settings.get(EXECUTOR));
         let skills = project.gsd.skills.clone();
         let executor = Agent { skills: skills.get(EXECUTOR).cloned().unwrap_or_default(), ..executor };
         Self {
-            root: project.root.clone(),
+            root: project.users_root().to_owned(),
             settings,
             skills,
             executor,

@@ -57,7 +57,7 @@ pub(crate) fn enter(project: &Project, repo: &Repo, needed: &[PathBuf]) -> Resul
     let checkout = Snapshot::take(repo)?;
     let loose: Vec<_> = needed.iter().map(PathBuf::as_path).filter(|path| checkout.is_loose(path)).collect();
     area.supply.refresh(&checkout, private, &loose)?;
-    // Plans' worktrees get their packages and `.env` files from here.
+    // The hooks that run on a merge or a push may need the project's packages.
     area.provide()?;
     Ok(project.with_stand_in(area.tree.dir()))
 }

@@ -75,11 +75,21 @@ impl<'a> Delivery<'a> {
             shown = self.show(&pull, Checks::Pending, &[])?;
         }
         self.remarks.push(shown.describe());
+        self.remarks.extend(self.way_to_looks()?);
         // After a halt, `gh` would be stopped at once.
         if self.run.halt.state().is_none() {
             self.remote.gh.describe_pull(&pull, &describe(self.run, self.state, &self.remarks)?)?;
         }
         Ok((self.state, self.remarks))
+    }
+
+    /// What is left for a person to look at is on the branch, and so is the file that lists it.
+    fn way_to_looks(&self) -> Result<Option<String>, Error> {
+        let (project, branch) = (&self.run.project, &self.branch);
+        let has_looks = self.run.recorder.stored()?.phases.iter().any(|phase| !phase.unconfirmed.is_empty());
+        let way =
+            || format!("to try the work, run `git switch {branch}` before `planwave uat`, and `git push` after it");
+        Ok((has_looks && project.root != project.users_root()).then(way))
     }
 
     /// Pushes, and gives the branch's open pull request. `None` if there is nothing to put in one.

@@ -51,7 +51,7 @@ pub(super) struct Source {
 
 impl Provision {
     pub(crate) fn detect(project: &Project) -> Result<Self, ProvisionError> {
-        Self::detect_at(&project.root, &project.settings)
+        Self::detect_at(project.users_root(), &project.settings)
     }
 
     pub(crate) fn detect_at(root: &Path, settings: &Settings) -> Result<Self, ProvisionError> {

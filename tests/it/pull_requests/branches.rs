@@ -53,8 +53,10 @@ fn after_a_squash_merge_the_next_phase_gets_a_new_pull_request() {
 
 #[test]
 fn files_outside_git_reach_the_agents_and_come_back() {
-    let sandbox = Sandbox::new().file(".gitignore", ".planning/\n.env\n").file(".env", "KEY=1\n");
-    let sandbox = sandbox.plan(PlanFile::new("01-01").task()).commit().agent("test -f .env && work");
+    let sandbox = Sandbox::new().file(".gitignore", ".planning/\n.env\n.worktreeinclude\ndata.csv\n");
+    let sandbox = sandbox.file(".env", "KEY=1\n").file(".worktreeinclude", ".env\n").file("data.csv", "1\n");
+    let plan = PlanFile::new("01-01").task_on("01-01-1.txt", "test -f 01-01-1.txt && test -f data.csv");
+    let sandbox = sandbox.plan(plan).commit().agent("test -f .env && work");
     let Some(github) = Github::new(sandbox, Some(GREEN)) else { return };
     github.run(RUN).exits(0);
     assert!(github.has(".planning/phases/01-work/01-01-SUMMARY.md") && !github.has("01-01-1.txt"));
@@ -70,4 +72,21 @@ fn a_detached_run_delivers_too() {
     wait_until("it ends", || github.run(&["status", "--json"]).json()["state"] != "running");
     assert_eq!(github.run(&["status", "--json"]).json()["pull_request"]["checks"], "passed");
     assert_left_alone(&github);
+}
+
+#[test]
+fn deferred_looks_are_answered_on_the_branch_where_the_flag_updates_the_same_pull_request() {
+    let look = "<task type=\"checkpoint:human-verify\"><name>The cart page</name><how-to-verify>Open /cart</how-to-verify></task>";
+    let sandbox = Sandbox::new().plan(PlanFile::new("01-01").task().raw_task(look)).commit();
+    let Some(github) = Github::new(sandbox, Some(GREEN)) else { return };
+    let run = [RUN, &["--checkpoints", "defer"]].concat();
+    github.run(&run).exits(0).says("run `git switch planwave/pr/main-");
+    let pull = github.only_pull();
+    assert!(pull["isDraft"] == false && pull["body"].as_str().unwrap().contains("cart"), "{pull}");
+
+    github.git(&["switch", "-q", &branch_of(&github)]);
+    github.run(&["uat", "1", "--approve", "1"]).exits(0);
+    github.run(&run).exits(0);
+    assert_eq!(github.remote_git(&["rev-parse", &branch_of(&github)]), github.git(&["rev-parse", "HEAD"]));
+    assert_eq!((github.pulls().len(), github.calls().len()), (1, 1));
 }
