@@ -196,6 +196,12 @@ impl RunView {
         }
     }
 
+    /// Its plans that have landed, and the repairs of CI that changed something.
+    pub(crate) fn landed(&self) -> impl Iterator<Item = &PlanView> {
+        let repairs = self.repairs.iter().filter(|repair| repair.commits.is_some());
+        self.plans.iter().chain(repairs).filter(|plan| plan.has_landed())
+    }
+
     /// One sentence on where the run stands.
     pub(crate) fn headline(&self) -> String {
         let count = |state| self.plans.iter().filter(|plan| plan.state == state).count();

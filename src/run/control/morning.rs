@@ -11,9 +11,11 @@ use super::documents::summary_of;
 use super::runs::Runs;
 use crate::error::Error;
 use crate::event::{RunState, State};
+use crate::format;
+use crate::plan::Plan;
 use crate::project::{Project, SummaryStatus};
 use crate::run::RunView;
-use crate::run::attention::Section;
+use crate::run::attention::{Kind, Section};
 
 /// A run that ended this long before the latest began belongs to another night.
 const NIGHT: SignedDuration = SignedDuration::from_hours(12);
@@ -39,6 +41,7 @@ impl Morning {
             if !morning.runs.is_empty() {
                 keep_current(&mut run, project, &taken);
             }
+            drop_ticked_steps(&mut run, project);
             taken.extend(paths);
             let waits = run.attention.iter().any(|item| item.section == Section::Waiting);
             if is_recent {
@@ -57,7 +60,9 @@ fn paths_of(run: &RunView) -> impl Iterator<Item = PathBuf> {
 
 /// Drops what a later run has taken over, and what has since been archived or finished by hand.
 fn keep_current(run: &mut RunView, project: &Project, taken: &HashSet<PathBuf>) {
-    let is_current = |path: &PathBuf| !taken.contains(path) && project.root.join(path).exists();
+    // Plans that were written for a pull request are only on its branch.
+    let is_delivered = run.pull_request.is_some();
+    let is_current = |path: &PathBuf| !taken.contains(path) && (is_delivered || project.root.join(path).exists());
     let is_summed_up = |path: &PathBuf| {
         project.summary_status(&summary_of(project, path)).is_some_and(|status| status != SummaryStatus::Halted)
     };
@@ -68,4 +73,13 @@ fn keep_current(run: &mut RunView, project: &Project, taken: &HashSet<PathBuf>) 
         (None, Some(number)) => run.phases.iter().any(|phase| phase.phase == *number),
         (None, None) => !run.plans.is_empty(),
     });
+}
+
+/// A run does not learn that a person has done their step.
+fn drop_ticked_steps(run: &mut RunView, project: &Project) {
+    let Some(list) = run.plans.iter().find(|plan| !plan.left_open.is_empty()) else { return };
+    let (plans, _) = format::of(list.format).read(project, &list.path);
+    let open: HashSet<_> =
+        plans.iter().flat_map(Plan::boxes).filter(|each| !each.ticked).map(|each| &each.text).collect();
+    run.attention.retain(|item| item.kind != Kind::Manual || open.contains(&item.text));
 }

@@ -14,7 +14,7 @@ const TEXT_WIDTH: usize = 240;
 const FULL_WIDTH: usize = 1000;
 
 pub(super) fn render(run: &RunView, whole: bool) -> String {
-    let landed: Vec<_> = run.plans.iter().filter(|plan| plan.has_landed()).collect();
+    let landed: Vec<_> = run.landed().collect();
     let tasks = Some(proofs(landed.iter().copied())).filter(|tally| !tally.is_empty());
     let tasks = tasks.map(|tally| format!("Tasks that landed: {tally}.\n")).unwrap_or_default();
     let mut blocks = vec![

@@ -50,7 +50,7 @@ impl Report {
             state: run.state,
             summary: run.headline(),
             attention: run.attention.clone(),
-            landed: run.plans.iter().filter(|plan| plan.has_landed()).map(LandedPlan::new).collect(),
+            landed: run.landed().map(LandedPlan::new).collect(),
             pull_request: run.pull_request.clone(),
             cost_usd: run.cost_usd,
             purposes: run.purposes.clone(),

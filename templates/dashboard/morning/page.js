@@ -27,7 +27,9 @@ function page(project, { runs, earlier, sessions }) {
   const all = [...runs, ...earlier];
   const waiting = [...waitingCards(all), ...sessions.map(sessionCard)];
   if (!latest) return [waiting.length > 0 && h("div.page.narrow", {}, waiting), firstRun(project)];
-  const [unproved, warnings] = [concernsIn(runs, "unproved"), concernsIn(runs, "warning")];
+  const unproved = concernsIn(runs, "unproved");
+  // Each run repeats a warning about the set-up.
+  const warnings = [...new Map(concernsIn(runs, "warning").map((each) => [JSON.stringify(each.item), each])).values()];
   const needs = waiting.length;
   const delivering = runs.find((run) => run.pull_request);
   const shown = all.find(({ run }) => run === route().params.get("of"));

@@ -41,7 +41,7 @@ function rows(project) {
   const next = project.phases.find(({ plans, done }) => done < plans);
   const all = [
     ...project.phases.map((phase) => phaseRow(project, phase, phase === next)),
-    ...(project.lists ?? []).map((list) => listRow(project, list)),
+    ...project.lists.map((list) => listRow(project, list)),
   ];
   return all.length > 0 && h("ul.rows.card", {}, all);
 }

@@ -87,3 +87,14 @@ fn spending_is_added_up_by_purpose() {
     assert_eq!(json!(figures), json!(["task", 2, 2000, 1200, 0.5]));
     sandbox.run(&["report"]).says("| 60%").says("$0.50").says("Phase 01 is closed, but nothing was verified.");
 }
+
+#[test]
+fn a_lists_open_boxes_are_reported() {
+    let list = "# Tasks\n\n- [ ] 1. Create `a.txt`\n- [ ] 2. Manual smoke test: try it in a browser\n- [ ]* 3. Create `b.txt`\n";
+    let sandbox =
+        project([]).settings("review = false").file(".kiro/specs/shop/tasks.md", list).agent("echo a > a.txt").commit();
+    let run = sandbox.run(&["run", ".kiro/specs/shop", "--json"]).exits(0).json();
+    let kinds: Vec<_> = run["attention"].as_array().unwrap().iter().map(|item| &item["kind"]).collect();
+    assert_eq!(json!(kinds), json!(["manual", "unproved", "left-open"]));
+    sandbox.run(&["report"]).says("try it in a browser").says("tick its box in .kiro/specs/shop/tasks.md");
+}
