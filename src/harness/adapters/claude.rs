@@ -49,12 +49,15 @@ impl Adapter for Claude {
         if call.is_interactive() {
             let hook = json!([{"hooks": [{"type": "command", "command": call.hook.to_string()}]}]);
             let hooks = json!({"PreToolUse": hook, "Stop": hook, "StopFailure": hook});
-            run.option("--settings", json!({"hooks": hooks}));
+            // `--add-dir` would ask whether the folder is trusted. Two slashes begin a rule's absolute path.
+            let may_report = json!({"allow": [format!("Edit(/{}/**)", call.outbox.display())]});
+            run.option("--settings", json!({"hooks": hooks, "permissions": may_report}));
             run.optional("--session-id", call.resume.is_none().then_some(call.new_session));
             run.session = Some(call.resume.cloned().unwrap_or_else(|| SessionId(call.new_session.to_string())));
         } else {
             run.push(["-p", "--output-format", "stream-json", "--verbose"]);
             run.optional("--max-budget-usd", call.budget_usd);
+            run.option("--add-dir", call.outbox.display());
         }
         run.optional("--resume", call.resume);
         run.optional("--model", call.model);
@@ -69,7 +72,6 @@ impl Adapter for Claude {
             allowed.push(format!("mcp__{MCP_SERVER}"));
         }
         run.option("--add-dir", call.scratch.display());
-        run.option("--add-dir", call.outbox.display());
         if call.read_only && !call.is_interactive() {
             // The user's settings may allow any tool that is offered, and many besides the shell can write.
             run.option("--tools", READING_TOOLS);

@@ -38,6 +38,17 @@ fn claude_takes_a_prompt_too_long_for_an_argument() {
 }
 
 #[test]
+fn claude_writes_its_report_without_a_dialog() {
+    let args = json!({"file_path": "$1", "content": r#"{"status": "question", "notes": "Red or blue?"}"#});
+    let steps = [
+        json!({"shell": "echo \"report at $PLANWAVE_REPORT\""}),
+        json!({"tool": "Write", "args": args, "match": r"report at (/\S+\.json)"}),
+    ];
+    let Some(real) = Real::new(one_task("default_harness = \"claude\""), &["claude"], &steps) else { return };
+    real.start(RUN_IN_TMUX).finish().exits(3).says("Red or blue?");
+}
+
+#[test]
 fn codex_completes_a_task() {
     completes_on_its_own_screen("codex", "Ask Codex", AWKWARD);
 }
