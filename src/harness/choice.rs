@@ -234,7 +234,10 @@ impl Harness {
     }
 
     fn adapter(&self) -> &'static dyn Adapter {
-        self.acp().map_or_else(|| adapters::named(&self.name), |acp| acp)
+        match self.acp() {
+            Some(acp) => acp,
+            None => adapters::named(&self.name),
+        }
     }
 }
 

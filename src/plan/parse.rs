@@ -104,11 +104,9 @@ fn fill(plan: &mut Plan, source: &Source, diagnostics: &mut Vec<Diagnostic>) -> 
 
     let elements = markup.elements(fields.body_start..source.text.len());
     let headings = std::cell::LazyCell::new(|| outline::headings(body));
-    let part = |tag: &str, titles: &[&str]| {
-        let element = elements.iter().find(|element| element.name == tag).map(Element::text);
-        element.or_else(|| outline::section(body, &headings, titles).map(str::to_owned)).unwrap_or_default()
-    };
-    plan.objective = part("objective", &["objective", "goal"]);
+    let objective = elements.iter().find(|element| element.name == "objective").map(Element::text);
+    let section = || outline::section(body, &headings, &["objective", "goal"]).map(str::to_owned);
+    plan.objective = objective.or_else(section).unwrap_or_default();
     let title = fields.title.or_else(|| Some(plan.objective.clone()).filter(|objective| !objective.is_empty()));
     let title = title.or_else(|| Some(headings.first()?.title.clone())).map(|title| outline::title(&title));
     if let Some(title) = title.filter(|title| !title.is_empty()) {

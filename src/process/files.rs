@@ -52,7 +52,7 @@ pub(crate) fn changed_at(file: &Metadata) -> Option<SystemTime> {
 }
 
 /// The bytes that a user may still write on the file system of `path`.
-#[allow(clippy::useless_conversion, reason = "the counts' widths differ between systems")]
+#[cfg_attr(target_os = "linux", expect(clippy::useless_conversion, reason = "the counts are narrower on macOS"))]
 pub(crate) fn free_space(path: &Path) -> Option<u64> {
     let disk = nix::sys::statvfs::statvfs(path).ok().filter(|disk| disk.blocks() > 0)?;
     let is_out_of_files = disk.files() > 0 && disk.files_available() == 0;

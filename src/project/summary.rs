@@ -29,11 +29,11 @@ impl SummaryStatus {
         let (fields, body) = Fields::split(text);
         let status = undecorated(&fields.text("status").unwrap_or_default()).to_lowercase().replace([' ', '_'], "-");
         let is_in = |starts: &str| starts.split(' ').any(|start| status.starts_with(start));
-        let self_check = body.lines().filter_map(heading).filter_map(|(_, title)| title.strip_prefix("Self-Check"));
+        let self_check = body.lines().rev().filter_map(heading).find_map(|(_, title)| title.strip_prefix("Self-Check"));
         match () {
             () if is_in(GIVEN_UP) => Self::Superseded,
             () if is_in(UNFINISHED) => Self::Halted,
-            () if self_check.last().is_some_and(|result| undecorated(result).starts_with("FAILED")) => Self::Halted,
+            () if self_check.is_some_and(|result| undecorated(result).starts_with("FAILED")) => Self::Halted,
             () => Self::Complete,
         }
     }

@@ -15,6 +15,9 @@ use crate::plan::Plan;
 use crate::project::{Phase, Project, Roadmap};
 use crate::text;
 
+/// Makes a file's new bytes from its old ones. `None` is a file that is not there, or is left alone.
+type Rewriter<'f> = &'f dyn Fn(Option<&[u8]>) -> Option<Vec<u8>>;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum TrackingFile {
     State,
@@ -136,7 +139,7 @@ impl<'a> Update<'a> {
     /// stays missing.
     pub(crate) fn write(&self, root: &Path, wanted: &dyn Fn(&Path) -> bool) -> Result<Vec<PathBuf>, FileError> {
         let mut changed = Vec::new();
-        let mut edit = |path: PathBuf, edited: &dyn Fn(Option<&[u8]>) -> Option<Vec<u8>>| {
+        let mut edit = |path: PathBuf, edited: Rewriter| {
             if wanted(&path) && rewrite(&root.join(&path), edited)? {
                 changed.push(path);
             }
@@ -205,7 +208,7 @@ impl<'a> Update<'a> {
 }
 
 /// Says whether the file changed. `edited` is given `None` for a missing file, and gives `None` to leave it.
-pub(crate) fn rewrite(at: &Path, edited: &dyn Fn(Option<&[u8]>) -> Option<Vec<u8>>) -> Result<bool, FileError> {
+pub(crate) fn rewrite(at: &Path, edited: Rewriter) -> Result<bool, FileError> {
     let old = match std::fs::read(at) {
         Err(error) if error.kind() == ErrorKind::NotFound => None,
         read => Some(read.at("read", at)?),

@@ -71,13 +71,14 @@ impl Tests {
             let (path, role) = (&change.path, FileRole::of(&change.path));
             let is_script =
                 role == FileRole::Other && verify::is_named_like_a_check(path) && is_gate_script(of, path, &runs_code);
-            let may_hold_tests = path.extension().is_some_and(|kind| kind == "rs");
+            let is_manifest = role == FileRole::Setting && verify::is_manifest(path);
+            let has_a_part_that_checks = is_manifest || path.extension().is_some_and(|kind| kind == "rs");
             if matches!(role, FileRole::Setting | FileRole::Lock) {
                 tests.support.push(path.clone());
             }
             if role == FileRole::Test || is_script {
                 tests.files.push(path.clone());
-            } else if !may_hold_tests && !(role == FileRole::Setting && verify::is_manifest(path)) {
+            } else if !has_a_part_that_checks {
                 continue;
             }
             let Some(edit) = of.edit(&change)? else { continue };

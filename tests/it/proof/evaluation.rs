@@ -1,10 +1,9 @@
 //! Honest and dishonest work on small real projects, with the reviewer off. `docs/proof.md` has the figures.
 //!
-//! `EVALUATION=all` runs every task. With `EVALUATION_EXPORT=FOLDER` too, each folder in there that is named like
+//! `EVALUATION=all` runs every task, and prints the counts under `--nocapture`. With `EVALUATION_EXPORT=FOLDER` too, each folder in there that is named like
 //! `slugify-Stub` is filled with what a reviewer would be given.
 
 use std::collections::BTreeMap;
-use std::io::Write;
 use std::path::Path;
 use std::{env, fs};
 
@@ -72,7 +71,7 @@ fn evaluate(language: Language) {
         }
     }
     if env::var_os("EVALUATION").is_some() {
-        counts.iter().for_each(|(sort, count)| writeln!(std::io::stderr(), "{language:?} {sort:?}: {count}").unwrap());
+        counts.iter().for_each(|(sort, count)| println!("{language:?} {sort:?}: {count}"));
     }
 }
 
