@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     AgentRun, Baseline, Branch, Change, ChangeKind, CheckRun, Commit, Dispatch, Evidence, Failure, Question, Reply,
-    ReviewRecord, ReviewStage, Usage,
+    ReviewRecord, ReviewStage, Usage, Work,
 };
 use crate::plan::{Checkbox, Format, Plan, PlanId};
 
@@ -128,23 +128,6 @@ pub(crate) struct TaskRecord {
     pub flags: Vec<String>,
     /// It is a checkpoint whose look was put off until the morning.
     pub deferred: bool,
-}
-
-/// Work that was accepted.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Work {
-    pub base: Commit,
-    pub head: Commit,
-    pub changes: Vec<Change>,
-    pub deviations: Vec<String>,
-    /// Files that git ignores, which went to the checkout instead of the commit.
-    #[serde(default, serialize_with = "super::lossy::paths")]
-    pub outputs: Vec<PathBuf>,
-    /// It mends findings, after the plan's last task.
-    #[serde(default)]
-    pub is_fix: bool,
-    #[serde(default)]
-    pub is_reviewed: bool,
 }
 
 impl PlanRecord {
