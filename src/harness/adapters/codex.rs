@@ -56,9 +56,10 @@ impl Adapter for Codex {
         if call.tools.forbids(Ability::Edit) && call.tools.forbids(Ability::Shell) {
             run.option("-s", "read-only");
         } else {
+            // This opens the temporary folder, and the outbox with it. Were the outbox added by name, a resumed
+            // session would remember it, and fail every command once it is gone.
             run.option("-s", "workspace-write");
             run.option("--add-dir", call.scratch.display());
-            run.option("--add-dir", call.outbox.display());
         }
         if call.tools.asks_for(Ability::Web) || call.tools.forbids(Ability::Web) {
             configure(&mut run, "web_search", if call.tools.forbids(Ability::Web) { "disabled" } else { "live" });

@@ -176,3 +176,10 @@ fn an_agent_can_write_its_report_with_its_file_tool() {
         assert!(!left.into_iter().any(|entry| entry.file_name().to_string_lossy().starts_with("planwave-TMRT")));
     }
 }
+
+#[test]
+fn codex_can_write_its_report_from_its_sandbox() {
+    let steps = [json!({"shell": r#"echo '{"status": "question", "notes": "Red or blue?"}' > "$PLANWAVE_REPORT""#})];
+    let Some(real) = Real::new(one_task("default_harness = \"codex\""), &["codex"], &steps) else { return };
+    real.run(RUN).exits(3).says("Red or blue?");
+}
