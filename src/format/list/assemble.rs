@@ -144,8 +144,8 @@ impl<'a> Reader<'a> {
         let (mut tasks, mut last_open) = (Vec::new(), None);
         for (batch, number) in batches(self.document, &group.items, options.batch_size).into_iter().zip(1..) {
             let last_work = batch.clone().rfind(|&place| group.items[place].is_work());
-            let tests_come_first =
-                last_work.is_some_and(|last| leaves_tests_failing(self.document, &group.items, last));
+            let tests_come_first = wording::is_tests_first(group.title)
+                || last_work.is_some_and(|last| leaves_tests_failing(self.document, &group.items, last));
             let items = &group.items[batch];
             let steps = Steps::of(self.document, items, tests_come_first);
             let mut task = self.task(number, items, steps.checks(&self.shared));

@@ -205,6 +205,15 @@ fn a_command_is_a_gate_only_if_it_should_pass_when_the_task_ends() {
 }
 
 #[test]
+fn a_phase_of_tests_that_come_first_need_not_pass_them() {
+    let text = "## Phase 3.2: Tests First (TDD)\n- [ ] T001 Contract test\n## Phase 3.3: Core\n- [ ] T002 Model";
+    let place = Place { root: Path::new("/nowhere"), path: Path::new(SPEC_KIT) };
+    let options = Options { batch_size: 8, fallback: &["npm test"] };
+    let plans = parse(dialects::recognise(place, text).unwrap(), place, text, &options).0;
+    assert_eq!(tasks(&plans).map(|task| task.checks.len()).collect::<Vec<_>>(), [0, 1]);
+}
+
+#[test]
 fn a_kiro_parent_follows_its_children() {
     for (before, after) in [
         ("- [ ] 1. a\n- [-] 1.1 b\n- [ ]* 1.2 c", "- [x] 1. a\n- [x] 1.1 b\n- [ ]* 1.2 c"),

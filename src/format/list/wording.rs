@@ -196,6 +196,12 @@ pub(super) fn only_commits(text: &str) -> bool {
     Words::of(Title::of(text).rest).starts(&["commit", "git commit", "final commit", "push and", "open a pr"])
 }
 
+/// Whether a group's title says that it holds only tests for the code of later groups.
+pub(super) fn is_tests_first(title: &str) -> bool {
+    let words = Words::of(Title::of(title).rest);
+    words.starts(&["tests first"]) && !words.has(&["then"])
+}
+
 pub(super) fn leaves_tests_failing(text: &str) -> bool {
     let words = Words::of(text);
     let says_red = prose(text).split(|c: char| !c.is_alphanumeric()).any(|word| word == "RED");
