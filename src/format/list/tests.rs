@@ -205,6 +205,21 @@ fn a_command_is_a_gate_only_if_it_should_pass_when_the_task_ends() {
 }
 
 #[test]
+fn a_failure_of_the_product_takes_no_gate_away() {
+    for (step, is_gate) in [
+        ("Write tests: a wrong password should fail", true),
+        ("Retry the upload when it fails", true),
+        ("Remove the failing tests", true),
+        ("Write a test of the login (must fail)", false),
+        ("Write the tests, which should fail until task 2", false),
+        ("Write the test and confirm that it fails", false),
+    ] {
+        let plans = read("a.md", &format!("### Task 1: A\n- [ ] {step}\n## Validation Commands\n- `make test`"));
+        assert_eq!(plans[0].tasks[0].checks.iter().any(|check| check.gate.is_some()), is_gate, "{step}");
+    }
+}
+
+#[test]
 fn a_phase_of_tests_that_come_first_need_not_pass_them() {
     let text = "## Phase 3.2: Tests First (TDD)\n- [ ] T001 Contract test\n## Phase 3.3: Core\n- [ ] T002 Model";
     let place = Place { root: Path::new("/nowhere"), path: Path::new(SPEC_KIT) };

@@ -45,10 +45,14 @@ const FAILING: &[&str] = &[
     "failing test",
     "failing tests",
     "failing unit",
-    "must fail",
-    "should fail",
-    "it fails",
-    "they fail",
+    "test must fail",
+    "tests must fail",
+    "test should fail",
+    "tests should fail",
+    "fail before",
+    "fail first",
+    "fail initially",
+    "fail until",
     "test fails",
     "tests fail",
     "verify fail",
@@ -56,6 +60,18 @@ const FAILING: &[&str] = &[
     "expected fail",
     "red phase",
 ];
+/// These may as well describe the product, as in "a wrong password should fail".
+const MAYBE_FAILING: &[&str] = &[
+    "must fail",
+    "should fail",
+    "it fails",
+    "they fail",
+    "it must fail",
+    "it should fail",
+    "they must fail",
+    "they should fail",
+];
+const WATCHING: &[&str] = &["run", "verify", "confirm", "ensure", "make sure", "see", "watch"];
 
 /// The first line of a box or a task's heading, taken apart.
 pub(super) struct Title<'a> {
@@ -205,7 +221,12 @@ pub(super) fn is_tests_first(title: &str) -> bool {
 pub(super) fn leaves_tests_failing(text: &str) -> bool {
     let words = Words::of(text);
     let says_red = prose(text).split(|c: char| !c.is_alphanumeric()).any(|word| word == "RED");
-    (says_red || words.has(FAILING)) && !words.has(&["fix", "pass", "passes", "green", "implement", "if", "no failing"])
+    let opens_clause =
+        prose(text).split(['(', ',', ';', '.', '-', '–', '—']).any(|clause| Words::of(clause).starts(MAYBE_FAILING));
+    let is_watched = words.has(MAYBE_FAILING) && words.has(WATCHING);
+    let ends_failure = words.has(&["fix", "pass", "passes", "green", "implement", "if", "no failing"])
+        || Words::of(Title::of(text).rest).starts(&["remove", "delete", "repair", "resolve"]);
+    (says_red || words.has(FAILING) || opens_clause || is_watched) && !ends_failure
 }
 
 /// The labels after "depends on" or `_Depends:_`. `None` if the line says neither.
