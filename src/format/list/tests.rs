@@ -137,6 +137,7 @@ fn only_plain_words_take_a_box_from_the_agents() {
         ("- [ ] Create a PR template", BoxRole::Work),
         ("- [ ] Create project structure", BoxRole::Work),
         ("- [ ] Push and pop frames", BoxRole::Work),
+        ("- [ ] A human-readable error for 404", BoxRole::Work),
         ("- [ ] Manual override of the port", BoxRole::Work),
         ("- [ ] Document `mode (manual)` in the manual", BoxRole::Work),
         ("- [ ] Make `--server` optional", BoxRole::Work),

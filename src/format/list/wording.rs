@@ -171,10 +171,11 @@ pub(super) fn role_of_box(text: &str) -> Option<BoxRole> {
     let rest = Title::of(text).rest;
     let words = Words::of(rest);
     let is_struck = rest.strip_prefix("~~").and_then(|rest| rest.strip_suffix("~~")).is_some_and(|s| !s.contains("~~"));
+    let names_a_person = words.starts(&["a human"]) || words.has(&["requires human operator", "requires a human"]);
     if words.is_by_hand()
         || words.hands_over()
-        || words.starts(&["manually", "a human"])
-        || words.has(&["requires human operator", "requires a human"])
+        || words.starts(&["manually"])
+        || (names_a_person && !words.has(&["human readable", "human friendly"]))
         || is_tagged(text, PERSON_TAGS)
     {
         Some(BoxRole::Manual)
