@@ -24,6 +24,15 @@ impl FilePattern {
         Self { text: bare.unwrap_or(text).to_owned(), glob: OnceLock::new() }
     }
 
+    /// Turns an absolute path below `root` into one from there, which is how changes are named.
+    pub(super) fn make_relative(&mut self, root: &Path) {
+        let path = Path::new(&self.text);
+        let inside = path.strip_prefix(root).ok().and_then(Path::to_str);
+        if let Some(relative) = inside.filter(|inside| path.is_absolute() && !inside.is_empty()).map(Self::new) {
+            *self = relative;
+        }
+    }
+
     pub(crate) fn as_str(&self) -> &str {
         &self.text
     }

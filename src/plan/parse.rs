@@ -16,7 +16,13 @@ const MOST_DIAGNOSTICS: usize = 100;
 
 /// Reads the plan at `path`, from `root`. A plan with errors holds what could be read.
 pub(crate) fn read(root: &Path, path: &Path) -> (Plan, Vec<Diagnostic>) {
-    load(root, path).map_or_else(|refusal| (Plan::unread(path, ""), vec![*refusal]), |text| parse(path, &text))
+    let (mut plan, diagnostics) =
+        load(root, path).map_or_else(|refusal| (Plan::unread(path, ""), vec![*refusal]), |text| parse(path, &text));
+    let of_tasks = plan.tasks.iter_mut().flat_map(|task| &mut task.files);
+    for file in of_tasks.chain(&mut plan.files_modified).chain(&mut plan.files_deleted).chain(&mut plan.write_scope) {
+        file.make_relative(root);
+    }
+    (plan, diagnostics)
 }
 
 /// The text of a plan in any format.

@@ -103,7 +103,8 @@ fn a_prompt_never_points_from_a_worktree_to_the_checkout() {
     let root = sandbox.root.display().to_string();
     let plan = PlanFile::new("01-01").task_on(&format!("{root}/01-01-1.txt"), &format!("test -f {root}/01-01-1.txt"));
     let sandbox = sandbox.plan(plan).commit();
-    sandbox.run(&["execute-phase", "1"]).exits(0);
+    let ran = sandbox.run(&["execute-phase", "1"]).exits(0);
+    assert!(!ran.stdout.contains("does not declare"), "{}", ran.stdout);
     let prompt = sandbox.prompt("01-01-1-1");
     assert!(!prompt.contains(&root) && prompt.contains("absolute paths"), "{prompt}");
     assert_eq!(section(&prompt, "files_to_write"), "- 01-01-1.txt\n");
