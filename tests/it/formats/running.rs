@@ -1,9 +1,10 @@
 //! Each format's fixture, from its first box to its last.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use super::{TODO, checklist, fixture, items, marks};
 use crate::support::github::Github;
+use crate::support::soak::Kills;
 use crate::support::{Ran, Sandbox, available, in_checkout};
 
 struct Fixture {
@@ -153,10 +154,9 @@ fn a_list_is_delivered_as_a_pull_request() {
 /// `SOAK_KILLS` makes it longer.
 #[test]
 fn each_box_is_done_once_whenever_the_runner_is_killed() {
-    let wanted = std::env::var("SOAK_KILLS").map_or(12, |kills| kills.parse().unwrap());
     let (undisturbed, began) = (fixture("kiro", "cook").commit(), Instant::now());
     undisturbed.run(&KIRO.command()).exits(0);
-    let (length, mut random, mut kills) = (began.elapsed(), fastrand::Rng::with_seed(1), 0);
+    let mut kills = Kills::new(12, began.elapsed() / 2);
     for (turn, list) in [KIRO, SUPERPOWERS, SPEC_KIT, RALPHEX, OPENSPEC, CHECKLIST].iter().cycle().enumerate() {
         let (mut sandbox, is_committed) = (fixture(list.format, "cook").commit(), turn % 5 != 2);
         if !is_committed {
@@ -164,20 +164,9 @@ fn each_box_is_done_once_whenever_the_runner_is_killed() {
             sandbox.git(&["rm", "-q", "--cached", list.list]);
             sandbox = sandbox.commit();
         }
-        let last = loop {
-            let mut running = sandbox.start(&list.command());
-            let moment = Instant::now() + length.mul_f64(random.f64() / 2.0);
-            while !running.has_ended() && (kills >= wanted || Instant::now() < moment) {
-                std::thread::sleep(Duration::from_millis(1));
-            }
-            if running.has_ended() {
-                break running.finish();
-            }
-            kills += 1;
-        };
-        last.exits(0);
+        kills.run(&sandbox, &list.command()).exits(0);
         list.assert_finished(&sandbox, "");
-        if kills >= wanted {
+        if !kills.are_due() {
             break;
         }
     }

@@ -7,6 +7,7 @@ use nix::sys::signal::Signal;
 
 use super::{GREEN, RED_UNTIL_FIXED, RUN, assert_left_alone, branch_of, repairing, two_plans};
 use crate::support::github::Github;
+use crate::support::soak::number;
 use crate::support::wait_until;
 
 #[test]
@@ -57,9 +58,8 @@ fn the_wait_ends_on_cancel_and_on_ctrl_c_and_clean_frees_the_branch_after_a_kill
 /// `PLANWAVE_SOAK_PULLS` sets the number of deliveries, and `PLANWAVE_SOAK_SEED` repeats one.
 #[test]
 fn a_delivery_survives_kills_at_any_moment() {
-    let number = |name| std::env::var(name).ok().and_then(|value| value.parse::<u64>().ok());
-    let first = number("PLANWAVE_SOAK_SEED").unwrap_or_else(|| fastrand::u64(..1 << 32));
-    for seed in first..first + number("PLANWAVE_SOAK_PULLS").unwrap_or(1) {
+    let first = number("PLANWAVE_SOAK_SEED", fastrand::u64(..1 << 32));
+    for seed in first..first + number("PLANWAVE_SOAK_PULLS", 1) {
         println!("seed {seed}");
         let Some(github) = Github::new(repairing("touch fix.txt"), Some(RED_UNTIL_FIXED)) else { return };
         let mut random = fastrand::Rng::with_seed(seed);

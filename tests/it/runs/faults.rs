@@ -8,8 +8,8 @@ use std::path::Path;
 use fastrand::Rng;
 use walkdir::WalkDir;
 
-use super::soak::number;
 use super::{RUN, simple, summary, task_commits};
+use crate::support::soak::number;
 use crate::support::{Ran, Sandbox};
 
 const TASKS: [&str; 3] = ["01-01/1", "01-01/2", "01-02/1"];

@@ -1,9 +1,10 @@
 //! Killing the runner at random moments. `SOAK_KILLS` and `SOAK_SEED` make it longer or different.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use super::{assert_log_explains_records, assert_no_litter, simple, summary, task_commits};
 use crate::support::Sandbox;
+use crate::support::soak::Kills;
 
 const TASKS: [&str; 9] =
     ["01-01/1", "01-01/2", "01-02/1", "01-02/2", "01-03/1", "01-04/1", "01-04/2", "01-05/1", "02-01/1"];
@@ -14,10 +15,6 @@ const AGENT: &str = r#"
 mkdir "$OUT/live-$ID" || touch "$OUT/doubled"
 [ "$ID-$PLANWAVE_ATTEMPT" = 01-02-2-1 ] || work
 rmdir "$OUT/live-$ID""#;
-
-pub(super) fn number(name: &str, default: u64) -> u64 {
-    std::env::var(name).map_or(default, |value| value.parse().unwrap())
-}
 
 fn soak_project(ignore_planning: bool) -> Sandbox {
     let plans = [
@@ -58,30 +55,18 @@ fn every_task_lands_exactly_once_whenever_the_runner_is_killed() {
 
 /// Kills `command` again and again, in projects whose `.planning/` is ignored every other time.
 pub(super) fn soak(command: &[&str], project: fn(bool) -> Sandbox, assert_sound: fn(&Sandbox)) {
-    let (wanted, mut random) = (number("SOAK_KILLS", 30), fastrand::Rng::with_seed(number("SOAK_SEED", 1)));
     // Moments are drawn from the length of an undisturbed run, so they fit any machine.
     let (undisturbed, began) = (project(false), Instant::now());
     undisturbed.run(command).exits(0);
     let length = began.elapsed();
     assert_sound(&undisturbed);
 
-    let (mut kills, mut projects) = (0, 0);
-    while kills < wanted {
+    let (mut kills, mut projects) = (Kills::new(30, length / 4), 0);
+    while kills.are_due() {
         let sandbox = project(projects % 2 == 1);
         projects += 1;
-        let last = loop {
-            let mut running = sandbox.start(command);
-            let moment = Instant::now() + length.mul_f64(random.f64() / 4.0);
-            while !running.has_ended() && (kills >= wanted || Instant::now() < moment) {
-                std::thread::sleep(Duration::from_millis(1));
-            }
-            if running.has_ended() {
-                break running.finish();
-            }
-            kills += 1;
-        };
-        last.exits(0);
+        kills.run(&sandbox, command).exits(0);
         assert_sound(&sandbox);
     }
-    eprintln!("{kills} kills in {projects} projects");
+    eprintln!("{} kills in {projects} projects", kills.made);
 }

@@ -5,6 +5,7 @@ mod network;
 mod plan;
 pub(crate) mod real;
 mod sandbox;
+pub(crate) mod soak;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
