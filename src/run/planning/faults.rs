@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::draft::{DraftArea, element};
 use crate::diagnostic::Diagnostic;
 use crate::error::Error;
-use crate::event::{CheckResult, Planning};
+use crate::event::{CheckResult, CheckRun, Planning};
 use crate::plan::{Plan, Task};
 use crate::project::{Fields, Phase, PhaseEntry, Project};
 use crate::roster::Roster;
@@ -75,12 +75,15 @@ pub(super) fn find(
         schedule.plans.iter().map(|scheduled| &scheduled.plan).filter(|plan| is_new(&plan.path)).collect();
     faults.extend(plans.iter().flat_map(|plan| of_form(plan, phase)));
     faults.extend(uncovered(&plans, requirements));
-    let site = place.area.site(GATE_LIMIT.min(run.project.settings.check_timeout));
-    let mut gates = GateTrial { site, enabled: run.project.settings.baseline_checks, passed: HashMap::new() };
+    // What any task of the draft will write is only missing so far, and does not make a gate broken.
+    let files: Vec<_> = plans.iter().flat_map(|plan| &plan.tasks).flat_map(|task| task.files.iter().cloned()).collect();
+    let site = Site { files: &files, ..place.area.site(GATE_LIMIT.min(run.project.settings.check_timeout)) };
+    let mut gates = GateTrial { site, enabled: run.project.settings.baseline_checks, results: HashMap::new() };
     for plan in plans {
         for task in &plan.tasks {
-            let fault = gates.fault(task).map(|fault| format!("{} task {}: {fault}", name(&plan.path), task.number));
-            faults.extend(fault.map(|text| Weight::Error.fault(text)));
+            if let Some(Fault { weight, text }) = gates.fault(task) {
+                faults.push(weight.fault(format!("{} task {}: {text}", name(&plan.path), task.number)));
+            }
         }
     }
     Ok(faults)
@@ -129,11 +132,11 @@ fn uncovered(plans: &[&Plan], requirements: &[String]) -> Vec<Fault> {
 struct GateTrial<'a> {
     site: Site<'a>,
     enabled: bool,
-    passed: HashMap<String, bool>,
+    results: HashMap<String, CheckRun>,
 }
 
 impl GateTrial<'_> {
-    fn fault(&mut self, task: &Task) -> Option<String> {
+    fn fault(&mut self, task: &Task) -> Option<Fault> {
         const REMEDY: &str =
             "give it an `<automated>` command that fails until the task is done, or say in `<no_gate>` why none can";
         if task.checkpoint().is_some() || !task.human_checks.is_empty() || element(&task.text, "no_gate").is_some() {
@@ -141,20 +144,31 @@ impl GateTrial<'_> {
         }
         let mut commands = Vec::new();
         for (check, gate) in task.checks.iter().filter_map(|check| Some((check, check.gate.as_ref()?))) {
-            let passes =
-                || verify::run_check(check, &Site { files: &task.files, ..self.site }).result == CheckResult::Passed;
-            if !self.enabled || gate.side_effects || !*self.passed.entry(check.command.clone()).or_insert_with(passes) {
+            if !self.enabled || gate.side_effects {
                 return None;
             }
-            commands.push(text::one_line(&check.command, 200));
+            let (site, command) = (self.site, text::one_line(&check.command, 200));
+            let tried = self.results.entry(check.command.clone()).or_insert_with(|| verify::run_check(check, &site));
+            match tried.result {
+                CheckResult::Passed => commands.push(command),
+                CheckResult::Failed | CheckResult::NotChecked => return None,
+                // No error, since only the planner knows whether a task installs what is missing.
+                CheckResult::CouldNotRun => {
+                    let why = tried.detail.lines().next().unwrap_or_default();
+                    return Some(Weight::Warning.fault(format!(
+                        "`{command}` cannot start here ({why}); use a command that can, unless a task installs what it needs"
+                    )));
+                }
+            }
         }
         let refused = task.checks.iter().find_map(|check| Some((&check.command, check.why_not.as_ref()?)));
-        Some(match refused {
+        let text = match refused {
             _ if !commands.is_empty() => {
                 format!("{} passes already, so it proves nothing; {REMEDY}", text::list(commands))
             }
             Some((command, why)) => format!("`{}` is no gate ({why}); {REMEDY}", text::one_line(command, 200)),
             None => format!("it has no gate; {REMEDY}"),
-        })
+        };
+        Some(Weight::Error.fault(text))
     }
 }

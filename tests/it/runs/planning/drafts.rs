@@ -47,6 +47,7 @@ fn only_the_plans_land_and_nothing_is_executed() {
 fn each_kind_of_fault_goes_back_to_the_planner() {
     for (first_draft, told) in [
         ("plan 01 'test -f README.md'", "`test -f README.md` passes already"),
+        ("plan 01 'sh -c no-such-tool'", "`sh -c no-such-tool` cannot start here"),
         ("plan 01 'It looks right to a shopper.'", "task 1: "),
         ("plan 01 '' 'requirements: []'", "no plan has SHOP-01"),
         ("plan 01 '' 'depends_on: [01-07]'", "01-01-PLAN.md:4: "),
