@@ -13,7 +13,7 @@ use crate::plan;
 use crate::project::{Phase, Project, SummaryStatus};
 use crate::text;
 use crate::tracking::{Gap, Report, Status, Uat, UatEdit, Update, report_path, score, uat_path};
-use crate::workspace::{CHECKOUT_LOCK, Committed, Snapshot};
+use crate::workspace::{CHECKOUT_LOCK, Committed, Repo, Snapshot};
 
 #[derive(Debug, thiserror::Error)]
 enum LookError {
@@ -99,17 +99,28 @@ fn phase_here(project: &Project, spec: &str) -> Result<Phase, Error> {
     }
 }
 
-/// After `--pr`, the checkout has neither the work nor its looks.
+/// After `--pr`, the checkout has neither the work nor its looks, though it may have an older report.
 fn on_another_branch(project: &Project, spec: Option<&str>) -> Option<LookError> {
     let runs = Runs::open(project).ok()?;
     let stored = runs.stored(None).ok()?;
+    let is_behind = |report: &PathBuf| {
+        !project.root.join(report).exists() || is_newer_on(&runs.repo, &stored.run.target, report).unwrap_or(false)
+    };
     let is_out_of_sight = |record: &&PhaseRecord| {
         !record.unconfirmed.is_empty()
-            && record.report.as_ref().is_some_and(|report| !project.root.join(report).exists())
+            && record.report.as_ref().is_some_and(is_behind)
             && spec.is_none_or(|spec| project.number_typed(spec) == project.number_typed(&record.number))
     };
-    let (phase, branch) = (stored.phases.iter().find(is_out_of_sight)?.number.clone(), stored.run.target);
+    let (phase, branch) = (stored.phases.iter().find(is_out_of_sight)?.number.clone(), stored.run.target.clone());
     (runs.repo.current_branch().ok()? != branch).then_some(LookError::Elsewhere { phase, branch })
+}
+
+/// Whether `branch` alone has changed `file` since it parted from the checkout. After a squash merge, both have.
+fn is_newer_on(repo: &Repo, branch: &Branch, file: &Path) -> Result<bool, Error> {
+    let (head, Some(tip)) = (repo.head()?, repo.tip(branch)?) else { return Ok(false) };
+    let Some(fork) = repo.merge_base(&head, &tip.commit)? else { return Ok(false) };
+    let files = [file.to_owned()];
+    Ok(!repo.differing(&fork, &tip.commit, &files)?.is_empty() && repo.differing(&fork, &head, &files)?.is_empty())
 }
 
 /// A phase's report and UAT file, as the checkout has them.

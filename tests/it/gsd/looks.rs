@@ -163,3 +163,13 @@ fn looks_on_another_branch_are_not_taken_for_none() {
     sandbox.run(&["uat"]).exits(0).says(&way_on);
     sandbox.run(&["uat", "1", "--approve", "1"]).exits(2).says(&way_on);
 }
+
+#[test]
+fn an_older_report_does_not_answer_for_another_branchs_looks() {
+    let sandbox = after_the_night();
+    sandbox.git(&["branch", "mine"]);
+    sandbox.write(REPORT, format!("{}\nVerified again.\n", sandbox.read(REPORT)));
+    sandbox.git(&["commit", "-qam", "Verify again"]);
+    sandbox.git(&["switch", "-q", "mine"]);
+    sandbox.run(&["uat", "1", "--approve", "1,2"]).exits(2).says("git switch");
+}
