@@ -233,7 +233,12 @@ impl RunRequest {
     /// What `--dry-run` shows.
     pub(crate) fn dry_run(&self, project: Project) -> Result<DryRun, Error> {
         let project = self.applied_to(project)?;
-        preview::dry_run(&project, &self.schedule(&project)?, self.planning(&project).as_ref())
+        let schedule = self.schedule(&project)?;
+        let mut dry_run = preview::dry_run(&project, &schedule, self.planning(&project).as_ref())?;
+        if self.pr {
+            dry_run.report.diagnostics.extend(preview::unseen_work(&project, &schedule));
+        }
+        Ok(dry_run)
     }
 
     /// `None` for a command that never plans.

@@ -24,6 +24,7 @@ fn a_later_phase_joins_the_open_pull_request_with_everyones_commits() {
     github.write("mine.txt", "mine");
     github.git(&["add", "mine.txt"]);
     github.git(&["commit", "-q", "-m", "Mine"]);
+    github.run(&["execute-phase", "1", "--pr", "--dry-run"]).exits(0).says("this dry run does not see");
 
     github.run(SECOND).exits(0);
     let (pull, log) = (github.only_pull(), github.remote_git(&["log", "--format=%s", &branch]));
