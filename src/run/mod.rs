@@ -7,7 +7,6 @@
 //! - `planning` has agents write a phase's plans, or plans for its gaps.
 //! - `phase` opens a phase, checks its waves and closes it.
 //! - `undo` takes landed plans back.
-//! - `reconcile` matches the plans with what earlier runs recorded.
 //! - `control` watches and steers a run from another process.
 //! - `pull_request` gives a run with `--pr` its branch, and delivers that.
 //! - `reconcile` matches the plans with what earlier runs recorded.
