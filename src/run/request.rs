@@ -148,6 +148,9 @@ impl RunRequest {
             (RunCommand::Run, Some(_)) if !self.phase.is_empty() || self.through.is_some() => {
                 "a goal is a phase of its own, so it takes no path, phase or `--through`"
             }
+            (RunCommand::Run, Some(_)) if self.wave.is_some() || self.gaps_only => {
+                "`--wave` and `--gaps-only` pick among a phase's plans, so they take a phase and not a goal"
+            }
             (RunCommand::Run, Some(_)) => return Ok(()),
             (_, Some(_)) => "a goal is for `run`, as in `planwave run --goal TEXT`",
             (_, None) if self.phase.is_empty() => "missing field `phase`: name one, such as 7",

@@ -82,6 +82,7 @@ fn a_goal_becomes_a_phase_in_a_repository_without_planning() {
     let sandbox = with_agent(Sandbox::new().settings(SETTINGS), "").commit();
     sandbox.run(RUN).exits(2).says("--goal");
     sandbox.run(&["run", "--goal", " "]).exits(2);
+    sandbox.run(&["run", "--goal", "Sell gifts", "--gaps-only"]).exits(2).says("not a goal");
     let goal = ["run", "--json", "--goal", "Export `$(orders)` as CSV\n## Phase 9: x"];
     for _ in 0..2 {
         assert_eq!(
