@@ -82,7 +82,10 @@ fn trouble(outcome: &Outcome) -> Option<Trouble> {
         Ending::Exited(status) if status != 0 => (format!("the agent exited with status {status}"), transient),
         _ => outcome.failure.as_ref().map(|_| ("the agent failed".to_owned(), transient))?,
     };
-    let said =
-        outcome.failure.as_ref().map(|failure| text::one_line(&failure.message, 500)).filter(|said| !said.is_empty());
+    let said = outcome
+        .failure
+        .as_ref()
+        .map(|failure| text::one_line(&failure.message, 500))
+        .filter(|said| !what.ends_with(said));
     Some(Trouble { what: said.map_or_else(|| what.clone(), |said| format!("{what} ({said})")), cut_short, transient })
 }

@@ -128,9 +128,12 @@ impl Judge<'_, '_> {
 fn is_whole(task: &Task, changes: &ChangeSet, checks: &[Judged], trouble: &Trouble) -> bool {
     let mut passed = checks.iter().filter(|check| check.run.result == CheckResult::Passed);
     let changes = changes.kept();
-    let wrote_all =
-        !changes.is_empty() && task.files.iter().all(|file| changes.iter().any(|change| file.matches(&change.path)));
-    passed.clone().any(|check| !check.is_project_wide())
+    // A list's task may name no files, and one gate may be about only one of its boxes.
+    let boxes = task.listed.boxes.len();
+    let wrote_all = !changes.is_empty()
+        && (boxes == 0 || !task.files.is_empty())
+        && task.files.iter().all(|file| changes.iter().any(|change| file.matches(&change.path)));
+    (boxes <= 1 && passed.clone().any(|check| !check.is_project_wide()))
         || (wrote_all && (!trouble.cut_short || passed.next().is_some()))
 }
 

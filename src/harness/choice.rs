@@ -39,6 +39,10 @@ impl Harness {
         Ok(installed.unwrap_or_else(|| Self::with_settings(adapters::BUILT_IN[0].profile().name, settings)))
     }
 
+    pub(crate) fn named_or_default(name: Option<&str>, settings: &Settings) -> Result<Self, HarnessError> {
+        name.map_or_else(|| Self::default_for(settings), |name| Self::named(name, settings))
+    }
+
     /// The harness for a job that ends in a verdict: the one `named` for it, or else the run's if it is installed.
     /// A `command` harness is never assumed to be able to judge.
     pub(crate) fn for_judging(
@@ -49,7 +53,7 @@ impl Harness {
         if let Some(name) = named {
             return Self::named(name, settings).map(Some);
         }
-        let usual = of_run.map_or_else(|| Self::default_for(settings), |name| Self::named(name, settings));
+        let usual = Self::named_or_default(of_run, settings);
         Ok(usual.ok().filter(|harness| !harness.is_command() && harness.locate().is_ok()))
     }
 

@@ -25,6 +25,11 @@ pub(crate) enum SummaryStatus {
 }
 
 impl SummaryStatus {
+    /// Whether its plan needs no more work.
+    pub(crate) fn is_final(self) -> bool {
+        self != Self::Halted
+    }
+
     fn of(text: &str) -> Self {
         let (fields, body) = Fields::split(text);
         let status = undecorated(&fields.text("status").unwrap_or_default()).to_lowercase().replace([' ', '_'], "-");

@@ -77,7 +77,7 @@ impl PhaseOverview {
         Self {
             phase: phase.number.to_string(),
             plans: phase.plans.len(),
-            done: statuses.filter(|&status| status != SummaryStatus::Halted).count(),
+            done: statuses.filter(|&status| SummaryStatus::is_final(status)).count(),
             name: phase.slug,
             path: phase.dir,
         }

@@ -22,9 +22,7 @@ pub(crate) struct PlanningSetup<'a> {
 impl<'a> PlanningSetup<'a> {
     pub(crate) fn planner(&self) -> Result<Harness, Error> {
         let (settings, named) = (&self.project.settings, self.project.settings.planner_harness.as_deref());
-        let harness = named
-            .or(self.harness)
-            .map_or_else(|| Harness::default_for(settings), |name| Harness::named(name, settings))?;
+        let harness = Harness::named_or_default(named.or(self.harness), settings)?;
         // A `command` harness serves only where the setting names it.
         if named.is_none() && harness.is_command() { Err(RunError::NoPlanner.into()) } else { Ok(harness) }
     }

@@ -119,7 +119,7 @@ fn is_finished(project: &Project, roadmap: &Roadmap, phase: &Phase, is_behind: b
 /// For each plan that counts, whether it is done.
 fn summaries<'a>(project: &'a Project, phase: &'a Phase) -> impl Iterator<Item = bool> + 'a {
     let plans = phase.plans.iter().map(|path| plan::read(&project.root, path).0).filter(|plan| !plan.superseded);
-    plans.map(|plan| project.summary_status(&plan.summary_path()).is_some_and(|status| status != SummaryStatus::Halted))
+    plans.map(|plan| project.summary_status(&plan.summary_path()).is_some_and(SummaryStatus::is_final))
 }
 
 fn is_quick_task(phase: &Phase) -> bool {

@@ -194,7 +194,7 @@ impl<'a> Assigner<'a> {
     fn harness(&mut self, name: Option<&'a str>) -> Result<Harness, HarnessError> {
         if !self.harnesses.contains_key(&name) {
             let settings = &self.project.settings;
-            let harness = name.map_or_else(|| Harness::default_for(settings), |name| Harness::named(name, settings))?;
+            let harness = Harness::named_or_default(name, settings)?;
             self.harnesses.insert(name, harness);
         }
         Ok(self.harnesses[&name].clone())

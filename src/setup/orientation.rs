@@ -44,7 +44,7 @@ impl Orientation {
             None => None,
         };
         let phases = project.phases();
-        let is_done = |status: &Option<SummaryStatus>| status.is_some_and(|status| status != SummaryStatus::Halted);
+        let is_done = |status: &Option<SummaryStatus>| status.is_some_and(SummaryStatus::is_final);
         let undone = |phase: &Phase| project.plan_statuses(phase).iter().filter(|status| !is_done(status)).count();
         let plans: usize = phases.iter().map(|phase| phase.plans.len()).sum();
         let mut found = Self {

@@ -40,7 +40,7 @@ impl Drafter<'_> {
         let backend = options.backend.unwrap_or(settings.backend);
         let chosen = options.harness.as_deref().or(agent.and_then(|agent| agent.harness.as_deref()));
         let chosen = if backend == Backend::Desktop { Some(DESKTOP_HARNESS) } else { chosen };
-        let harness = chosen.map_or_else(|| Harness::default_for(settings), |name| Harness::named(name, settings))?;
+        let harness = Harness::named_or_default(chosen, settings)?;
         Launches::check(&harness, backend, settings.sandbox)?;
 
         let name = agent.map_or_else(|| kind.to_string(), |agent| agent.name.clone());

@@ -214,7 +214,7 @@ impl<'a> LookAnswers<'a> {
             }
         }
         let recorded = self.latest_with(&phase.dir)?;
-        let is_finished = |status: &Option<SummaryStatus>| status.is_some_and(|status| status != SummaryStatus::Halted);
+        let is_finished = |status: &Option<SummaryStatus>| status.is_some_and(SummaryStatus::is_final);
         let is_closed = project.plan_statuses(&phase).iter().all(is_finished)
             && recorded.as_ref().is_none_or(|(.., record)| record.state != PhaseState::Open);
         let mut changed = sheet.save(is_closed)?;

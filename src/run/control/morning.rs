@@ -63,9 +63,8 @@ fn keep_current(run: &mut RunView, project: &Project, taken: &HashSet<PathBuf>) 
     // Plans that were written for a pull request are only on its branch.
     let is_delivered = run.pull_request.is_some();
     let is_current = |path: &PathBuf| !taken.contains(path) && (is_delivered || project.root.join(path).exists());
-    let is_summed_up = |path: &PathBuf| {
-        project.summary_status(&summary_of(project, path)).is_some_and(|status| status != SummaryStatus::Halted)
-    };
+    let is_summed_up =
+        |path: &PathBuf| project.summary_status(&summary_of(project, path)).is_some_and(SummaryStatus::is_final);
     run.plans.retain(|plan| is_current(&plan.path) && (plan.state == State::Done || !is_summed_up(&plan.path)));
     run.phases.retain(|phase| is_current(&phase.path));
     run.attention.retain(|item| match (&item.plan, &item.phase) {

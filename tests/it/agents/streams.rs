@@ -7,7 +7,7 @@ const INIT: &str = r#"echo '{"type":"system","subtype":"init","session_id":"s1"}
 const WORK: &str = "cat > /dev/null; touch 01-01-1.txt";
 
 fn claude(script: &str) -> Sandbox {
-    let sandbox = one_task("default_harness = \"claude\"");
+    let sandbox = one_task("default_harness = \"claude\"\nreview = false");
     let program = sandbox.bin.join("claude");
     sandbox.script(program, &format!("echo \"$*\" >> \"$OUT/args\"\n{INIT}\n{script}"))
 }
@@ -52,8 +52,9 @@ fn an_inherited_key_brings_a_warning_about_billing() {
 fn a_built_in_harness_can_be_given_another_program() {
     let sandbox =
         one_task("").script("tools/wrapper", &format!("echo \"$1 $2\" > \"$OUT/args\"; {WORK}; {}", result("", 0.5)));
-    let sandbox =
-        sandbox.settings("default_harness = \"claude\"\n[harness.claude]\ncommand = [\"./tools/wrapper\", \"x\"]");
+    let sandbox = sandbox.settings(
+        "default_harness = \"claude\"\nreview = false\n[harness.claude]\ncommand = [\"./tools/wrapper\", \"x\"]",
+    );
     let sandbox = sandbox.commit();
     assert_eq!(first_task(&sandbox.run(&[RUN, &["-C", "tools"]].concat()).exits(0))["cost_usd"], 0.5);
     assert_eq!(sandbox.read(sandbox.out.join("args")), "x -p\n");

@@ -34,6 +34,12 @@ async def use_every_tool(client: Client) -> None:
     await call("answer_checkpoint", "not_waiting", text="yes")
     await call("accept_work", "nothing_to_accept", plan="01-01")
     assert (await call("continue_run"))["state"] == (await call("cancel_run"))["state"] == "done"
+    assert (await call("get_report"))["attention"] is not None
+    assert (await call("list_looks"))["phases"] == []
+    await call("answer_look", "look_not_found", phase="1", number=1, approved=True)
+    await call("run_roadmap", "nothing_to_run")
+    await call("plan_phase", "no_planner", phase="1", gaps_only=True)
+    assert (await call("undo", target="01-01"))["plans"] == ["01-01"]
 
     ticket = (await call("create_ticket", title="A page"))["id"]
     await call("update_ticket", id=ticket, assignee="tester")

@@ -71,6 +71,14 @@ fn no_gate_runs_twice_that_acts_or_whose_result_is_known() {
 }
 
 #[test]
+fn a_crashed_agents_half_of_a_list_is_not_taken_for_the_whole() {
+    let list = "- [ ] Add the cart\n- [ ] Add the till\n";
+    let sandbox = Sandbox::new().settings("max_attempts = 1").file("TODO.md", list).agent("work; exit 1").commit();
+    sandbox.run(&["run", "TODO.md"]).exits(1);
+    assert_eq!(sandbox.read("TODO.md"), list);
+}
+
+#[test]
 fn comments_are_no_work_unless_the_task_is_about_them() {
     for (action, state) in [("Add total().", "failed"), ("Add a comment explaining total().", "done")] {
         let task = format!(
