@@ -34,20 +34,17 @@ pub(in crate::execute) fn moved_bar(of: Examination, gates: &[&Check]) -> Result
         return Ok(Vec::new());
     }
 
-    let (area, files) = (of.trials.area, &of.task.files);
-    let work = area.snapshot(of.changes)?;
-    let bring_outputs = |copy: &WorkArea| area.copy_to(copy.tree.dir(), &of.changes.outside_git());
+    let work = of.trials.area.snapshot(of.changes)?;
     let put_back = |copy: &WorkArea| {
         copy.tree.restore(of.changes.base(), &bar.iter().map(|old| old.path.clone()).collect::<Vec<_>>())?;
         for OldBar { path, text } in &bar {
             text.as_ref().map_or(Ok(()), |text| fs::write(copy.tree.dir().join(path), text)).at("write", path)?;
         }
-        bring_outputs(copy)
+        of.bring_outputs(copy)
     };
-    let runs = gates.iter().zip(of.trials.run(&work, &gates, files, &put_back));
+    let runs = gates.iter().zip(of.trials.run(&work, &gates, &of.task.files, &put_back));
     let (failing, runs): (Vec<&Check>, Vec<_>) = runs.filter(|(_, run)| run.result == CheckResult::Failed).unzip();
-    // A gate that also fails in an untouched copy says nothing about the bar.
-    let controls = of.trials.run(&work, &failing, files, &bring_outputs);
+    let controls = of.controls(&failing)?;
     let named = text::short_list(bar.iter().map(|old| old.path.display()), FILES_NAMED);
     let moved = runs.into_iter().zip(controls).filter(|(_, control)| control.result != CheckResult::Failed);
     let finding = |(run, _)| Finding {

@@ -118,7 +118,16 @@ impl Tests {
                 |(path, text): &(PathBuf, String)| fs::write(copy.tree.dir().join(path), text).at("write", path);
             Ok(self.grafts.iter().try_for_each(write)?)
         };
-        Ok(of.trials.run(&commit, gates, &of.task.files, &graft))
+        let mut runs = of.trials.run(&commit, gates, &of.task.files, &graft);
+        // The checkout has ignored files that a copy lacks, and a gate may have failed for that alone.
+        if of.trials.area.tree.is_checkout() {
+            for (gate, run) in gates.iter().zip(&mut runs).filter(|(_, run)| run.result == CheckResult::Failed) {
+                if of.controls(&[*gate])?.iter().any(|control| control.result != CheckResult::Passed) {
+                    run.result = CheckResult::NotChecked;
+                }
+            }
+        }
+        Ok(runs)
     }
 
     /// What a gate's failure on the old code shows. `before` is its run without the task's tests.

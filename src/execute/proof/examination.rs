@@ -1,7 +1,7 @@
 //! One task's changes, with what it takes to try its gates on other states of the code.
 
 use super::trial::Trials;
-use crate::area::Edit;
+use crate::area::{Edit, WorkArea};
 use crate::error::Error;
 use crate::event::{Change, CheckRun};
 use crate::plan::{Check, Task};
@@ -24,6 +24,20 @@ impl Examination<'_, '_> {
         let baseline = self.trials.record.tasks[self.task.number as usize - 1].baseline.as_ref()?;
         let runs = baseline.checks.as_ref().filter(|_| baseline.at == *self.changes.base())?;
         runs.iter().find(|run| run.command == check.command).cloned()
+    }
+
+    /// How each check ends in a copy that holds all the work. One that fails there says nothing in other copies.
+    pub(super) fn controls(self, checks: &[&Check]) -> Result<Vec<CheckRun>, Error> {
+        if checks.is_empty() {
+            return Ok(Vec::new());
+        }
+        let work = self.trials.area.snapshot(self.changes)?;
+        Ok(self.trials.run(&work, checks, &self.task.files, &|copy| self.bring_outputs(copy)))
+    }
+
+    /// Gives `copy` the part of the work that no commit holds.
+    pub(super) fn bring_outputs(self, copy: &WorkArea) -> Result<(), Error> {
+        self.trials.area.copy_to(copy.tree.dir(), &self.changes.outside_git())
     }
 
     /// How each check ends without the work. What the baseline lacks is run now.

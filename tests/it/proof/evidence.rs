@@ -27,6 +27,16 @@ fn a_new_test_counts_only_if_it_fails_on_the_old_code() {
 }
 
 #[test]
+fn a_gate_that_fails_for_lack_of_an_ignored_file_is_no_evidence() {
+    let sandbox = with_suite(Sandbox::new()).file(".gitignore", "local.txt\n").file("local.txt", "1\n");
+    let sandbox = sandbox.file("tests/local.sh", "test -f local.txt\n");
+    let sandbox = sandbox.agent("echo 2 > price.txt; echo true > tests/hollow.sh");
+    let sandbox = one_task(sandbox, "price.txt, tests/hollow.sh", "pytest");
+    let ran = sandbox.run(&["execute-phase", "1", "--json", "--isolation", "none"]).exits(0);
+    assert_eq!(first_task(&ran)["evidence"], json!([]));
+}
+
+#[test]
 fn an_older_test_that_the_task_mends_is_no_test_of_its_own() {
     let sandbox = with_suite(Sandbox::new()).file("price.txt", "1\n").file("tests/older.sh", "grep -q 2 price.txt");
     let sandbox = sandbox.agent("echo 2 > price.txt; echo true > tests/hollow.sh");
