@@ -62,6 +62,7 @@ impl PlanRecord {
             if is_read && !is_doubted && task.attempts > 0 {
                 task.evidence.insert(Evidence::Review);
             }
+            withdraw_evidence(task, review);
             settle_checks(task, review, accepted.as_deref());
         }
         review.settle_verification(accepted.as_deref());
@@ -70,6 +71,16 @@ impl PlanRecord {
             |command: &str| review.findings.iter().any(|finding| finding.gate.as_deref() == Some(command));
         let excused: Vec<_> = checks.filter(|run| run.waived.is_some() && was_doubted(&run.command)).cloned().collect();
         self.excused.extend(excused);
+    }
+}
+
+/// A gate that the task passed proves nothing once the plan lands with a finding about it, as when a fix broke it.
+fn withdraw_evidence(task: &mut TaskRecord, review: &ReviewRecord) {
+    let is_given_up = |run: &CheckRun| {
+        matches!(review.status_of(&run.command), Some(FindingStatus::Accepted | FindingStatus::Waived))
+    };
+    if task.checks.iter().any(|run| run.result == CheckResult::Passed && is_given_up(run)) {
+        task.evidence.retain(|evidence| *evidence == Evidence::Review);
     }
 }
 

@@ -63,6 +63,16 @@ fn the_reviewer_settles_a_disputed_gate() {
 }
 
 #[test]
+fn a_gate_that_a_fix_broke_is_no_longer_evidence() {
+    let review = r#"[ $N = 1 ] && say '{"findings": [{"problem": "it is too low", "blocking": true}]}' || approve"#;
+    let sandbox = reviewed("echo 2 > price.txt", review, "echo 3 > price.txt").file("price.txt", "1\n");
+    let sandbox = one_task(sandbox, "price.txt", "grep -q 2 price.txt");
+    assert_eq!(first_plan(&execute(&sandbox))["state"], "waiting");
+    sandbox.run(&["accept", "01-01"]).exits(0);
+    assert_eq!(first_task(&execute(&sandbox).exits(0))["evidence"], json!([]));
+}
+
+#[test]
 fn a_gate_that_cannot_run_goes_to_no_fix_and_is_tried_again() {
     let sandbox = one_task(reviewed("work", "approve", ":"), FILE, "ruff check .");
     assert_eq!(first_plan(&execute(&sandbox))["question"]["kind"], "finding");
