@@ -52,7 +52,9 @@ pub(in crate::execute) fn weigh_failures(of: Examination, checks: &mut [Judged],
     let Examination { trials, task, changes } = of;
     let is_named = |run: &CheckRun| run.failures.iter().any(|failure| names(task.action(), &failure.name));
     for judged in checks.iter_mut().filter(|judged| judged.is_open() && !is_named(&judged.run)) {
-        if is_excused(&judged.run, trials.job.excused.iter().chain(&trials.record.excused)) {
+        // What was mended since it was accepted, and fails again, is this task's doing.
+        let has_passed = of.baseline(judged.check).is_some_and(|run| run.result == CheckResult::Passed);
+        if !has_passed && is_excused(&judged.run, trials.job.excused.iter().chain(&trials.record.excused)) {
             judged.run.waived = Some("the same failure was accepted before".into());
         }
     }

@@ -48,6 +48,21 @@ fn what_the_user_accepted_is_not_asked_again() {
 }
 
 #[test]
+fn an_accepted_failure_does_not_excuse_breaking_the_gate_again() {
+    let plans = [
+        PlanFile::new("01-01").task_on("price.txt", "grep -q 2 price.txt"),
+        PlanFile::new("02-01").task_on("price.txt", "grep -q 2 price.txt"),
+    ];
+    let sandbox = Sandbox::new().file("price.txt", "1\n").agent("echo 3 > price.txt");
+    let sandbox = plans.into_iter().fold(sandbox, Sandbox::plan).commit();
+    assert_eq!(first_task(&execute(&sandbox))["state"], "failed");
+    sandbox.run(&["accept", "01-01"]).exits(0);
+    execute(&sandbox).exits(0);
+    let sandbox = sandbox.file("price.txt", "2\n").commit();
+    assert_eq!(first_task(&sandbox.run(&["execute-phase", "2", "--json"]))["state"], "failed");
+}
+
+#[test]
 fn the_reviewer_settles_a_disputed_gate() {
     let task = "work; report gate-wrong 'it looks for the wrong file'";
     let agrees = reviewed(task, r#"say '{"findings": [], "wrong_gates": ["test -f other.txt"]}'"#, ":");
