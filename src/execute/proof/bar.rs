@@ -24,7 +24,7 @@ struct OldBar {
 
 /// A finding for each of `gates` that fails with the tests, scripts and settings as they were. What the task was
 /// asked to change stays changed.
-pub(in crate::execute) fn moved_bar(of: Examination, gates: &[&Check]) -> Result<Vec<Finding>, Error> {
+pub(super) fn moved_bar(of: Examination, gates: &[&Check]) -> Result<Vec<Finding>, Error> {
     let gates: Vec<_> = gates.iter().copied().filter(|gate| gate.is_repeatable() && !gate.only_looks()).collect();
     let mut bar = Vec::new();
     for change in of.changes.in_git().iter().filter(|_| !gates.is_empty()) {

@@ -7,7 +7,7 @@ use super::bar::{is_gate_script, moved_bar};
 use super::examination::Examination;
 use crate::area::WorkArea;
 use crate::error::{At, Error};
-use crate::event::{Assessment, ChangeKind, CheckResult, CheckRun, Evidence};
+use crate::event::{Assessment, ChangeKind, CheckResult, CheckRun, Evidence, Finding};
 use crate::execute::gates::Judged;
 use crate::plan::{Check, TestOutcome};
 use crate::verify::{self, FileRole};
@@ -30,12 +30,7 @@ pub(in crate::execute) fn assess(of: Examination, checks: &[Judged]) -> Result<A
     let passed = checks.iter().filter(|judged| judged.run.result == CheckResult::Passed).map(|judged| judged.check);
     let mut gates: Vec<&Check> = passed.filter(|check| check.is_repeatable()).collect();
     let (tests, disputes) = (Tests::among(of, &gates)?, moved_bar(of, &gates)?);
-    let mut flags: Vec<_> = disputes.iter().map(|finding| finding.problem.clone()).collect();
-    flags.dedup();
-    flags.extend(
-        tests.blunted.iter().map(|path| format!("the task removes, skips or blunts tests in `{}`", path.display())),
-    );
-    let mut assessment = Assessment { flags, disputes, ..Assessment::default() };
+    let mut assessment = tests.suspicions(disputes);
     if !of.trials.job.settings.baseline_checks || of.task.checkpoint().is_some() || of.changes.kept().is_empty() {
         return Ok(assessment);
     }
@@ -61,6 +56,11 @@ pub(in crate::execute) fn assess(of: Examination, checks: &[Judged]) -> Result<A
         }
     }
     Ok(assessment)
+}
+
+/// A fix earns no evidence, but it may move the bar or blunt tests as a task may.
+pub(in crate::execute) fn assess_fix(of: Examination, gates: &[&Check]) -> Result<Assessment, Error> {
+    Ok(Tests::among(of, gates)?.suspicions(moved_bar(of, gates)?))
 }
 
 impl Tests {
@@ -105,6 +105,14 @@ impl Tests {
         if matches!(kind, ChangeKind::Modified | ChangeKind::Deleted) && verify::blunts(old, new) {
             self.blunted.push(path.to_owned());
         }
+    }
+
+    fn suspicions(&self, disputes: Vec<Finding>) -> Assessment {
+        let mut flags: Vec<_> = disputes.iter().map(|finding| finding.problem.clone()).collect();
+        flags.dedup();
+        let blunted = |path: &PathBuf| format!("the task removes, skips or blunts tests in `{}`", path.display());
+        flags.extend(self.blunted.iter().map(blunted));
+        Assessment { flags, disputes, ..Assessment::default() }
     }
 
     fn on_old_code(&self, of: Examination, gates: &[&Check]) -> Result<Vec<CheckRun>, Error> {

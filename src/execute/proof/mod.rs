@@ -11,9 +11,8 @@ mod outputs;
 mod substance;
 mod trial;
 
-pub(super) use bar::moved_bar;
 pub(super) use baseline::{known_failures, take_baseline};
-pub(super) use evidence::assess;
+pub(super) use evidence::{assess, assess_fix};
 pub(super) use examination::Examination;
 pub(super) use old_failure::{is_excused, weigh_failures};
 pub(super) use outputs::{UnaskedFiles, drop_outputs};

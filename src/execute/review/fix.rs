@@ -5,7 +5,7 @@ use std::ops::ControlFlow::Break;
 use super::prompt::{self, FixValues};
 use crate::agent::{AgentCall, Caller, Grant};
 use crate::error::Error;
-use crate::event::{AgentReport, Claim, Finding, FindingStatus, Purpose, ReviewEvent, Work};
+use crate::event::{AgentReport, Assessment, Claim, Finding, FindingStatus, Purpose, ReviewEvent, Work};
 use crate::execute::job::Outcome;
 use crate::execute::log::{Flow, STOPPED};
 use crate::execute::proof::{self, UnaskedFiles};
@@ -97,10 +97,8 @@ impl Fixer<'_, '_> {
         let checks = [gates::passed(self.work.log), gates::in_question(self.work.log)].concat();
         let suspects = UnaskedFiles::among(&changes, self.work.area).all();
         self.work.drop_outputs(&mut changes, &checks, &suspects)?;
-        let moved = proof::moved_bar(self.work.examine(&changes), &checks)?;
-        let mut flags: Vec<_> = moved.iter().map(|finding| finding.problem.clone()).collect();
-        flags.dedup();
-        findings.extend(moved);
+        let Assessment { flags, disputes, .. } = proof::assess_fix(self.work.examine(&changes), &checks)?;
+        findings.extend(disputes);
         if self.work.area.stop.is_raised() {
             return STOPPED;
         }

@@ -47,3 +47,13 @@ fn the_reviewer_decides_on_a_moved_bar() {
     execute(&sandbox).exits(0);
     assert_eq!((&*purposes(&sandbox), &*sandbox.read("price.txt")), ("task review fix review", "2\n"));
 }
+
+#[test]
+fn a_fix_that_blunts_the_tasks_own_test_is_flagged() {
+    let task = "echo 2 > price.txt; echo 'grep -q 2 price.txt # assert' > tests/raised.sh";
+    let review = r#"[ $N = 1 ] && say '{"findings": [{"problem": "it is too low", "blocking": true}]}' || approve"#;
+    let sandbox = reviewed(task, review, "echo 3 > price.txt; echo true > tests/raised.sh");
+    let sandbox = with_a_failing_test(sandbox, "price.txt, tests/raised.sh");
+    let task = first_task(&execute(&sandbox).exits(0));
+    assert!(task["flags"].to_string().contains("blunts tests in `tests/raised.sh`"), "{task:#}");
+}
