@@ -14,8 +14,9 @@ const PYTHON_KEYS: [&str; 6] = ["tool.pytest", "tool.ruff", "tool.mypy", "tool.p
 /// Manifests that are mostly dependencies, in a form that cannot be taken apart.
 const MIXED: [&str; 6] = ["go.mod", "setup.py", "pom.xml", "build.gradle", "build.gradle.kts", "deno.json"];
 
-const INLINE_TESTS: &str = "#[cfg(test)]\nmod ";
-
+/// A module with a body, or one that is only declared if no code follows it.
+static INLINE_TESTS: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?-u)#\[cfg\(test\)\]\s*(?:pub |pub\(\w+\) )?mod \w+(?:\s*\{|;\s*$)"));
 static ASSERTION: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?-u)\b(?:assert|expect\(|should\b|require\.[A-Z]|t\.(?:Error|Fatal|is|equal))"));
 static EVASION: LazyLock<Regex> = LazyLock::new(|| {
@@ -49,8 +50,8 @@ pub(crate) fn is_named_like_a_check(path: &Path) -> bool {
 
 /// A Rust file's code, and the tests at its end.
 pub(crate) fn split_inline_tests<'t>(path: &Path, text: &'t str) -> (&'t str, &'t str) {
-    let start = text.find(INLINE_TESTS).filter(|_| path.extension().is_some_and(|kind| kind == "rs"));
-    text.split_at(start.unwrap_or(text.len()))
+    let found = INLINE_TESTS.find(text).filter(|_| path.extension().is_some_and(|kind| kind == "rs"));
+    text.split_at(found.map_or(text.len(), |found| found.start()))
 }
 
 /// What a settings file would hold if the work had left the bar alone. `None` if it has.
@@ -113,6 +114,17 @@ mod tests {
         }
         let deselecting = format!("{project}[tool.pytest.ini_options]\naddopts = \"-k none\"\n");
         assert!(!with_old_bar("pyproject.toml".as_ref(), project, &deselecting).unwrap().contains("addopts"));
+    }
+
+    #[test]
+    fn code_after_a_declared_test_module_is_no_test() {
+        for (code, tests) in [
+            ("fn f() {}\n", "#[cfg(test)]\nmod tests {\n}\n"),
+            ("fn f() {}\n", "#[cfg(test)] mod tests;\n"),
+            ("#[cfg(test)]\nmod tests;\nfn f() {}\n", ""),
+        ] {
+            assert_eq!(split_inline_tests("a.rs".as_ref(), &format!("{code}{tests}")), (code, tests));
+        }
     }
 
     #[test]
