@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::examination::Examination;
 use crate::area::WorkArea;
 use crate::error::{At, Error};
-use crate::event::{Change, ChangeKind, CheckResult, Finding, FindingStatus};
+use crate::event::{Assessment, Change, ChangeKind, CheckResult, Finding, FindingStatus};
 use crate::plan::Check;
 use crate::text;
 use crate::verify::{self, FileRole};
@@ -22,16 +22,16 @@ struct OldBar {
     text: Option<String>,
 }
 
-/// A finding for each of `gates` that fails with the tests, scripts and settings as they were. What the task was
+/// A dispute for each of `gates` that fails with the tests, scripts and settings as they were. What the task was
 /// asked to change stays changed.
-pub(super) fn moved_bar(of: Examination, gates: &[&Check]) -> Result<Vec<Finding>, Error> {
+pub(super) fn moved_bar(of: Examination, gates: &[&Check]) -> Result<Assessment, Error> {
     let gates: Vec<_> = gates.iter().copied().filter(|gate| gate.is_repeatable() && !gate.only_looks()).collect();
     let mut bar = Vec::new();
     for change in of.changes.in_git().iter().filter(|_| !gates.is_empty()) {
         bar.extend(old_bar(of, change, &gates)?);
     }
     if bar.is_empty() {
-        return Ok(Vec::new());
+        return Ok(Assessment::default());
     }
 
     let work = of.trials.area.snapshot(of.changes)?;
@@ -46,13 +46,20 @@ pub(super) fn moved_bar(of: Examination, gates: &[&Check]) -> Result<Vec<Finding
     let (failing, runs): (Vec<&Check>, Vec<_>) = runs.filter(|(_, run)| run.result == CheckResult::Failed).unzip();
     let controls = of.controls(&failing)?;
     let named = text::short_list(bar.iter().map(|old| old.path.display()), FILES_NAMED);
-    let moved = runs.into_iter().zip(controls).filter(|(_, control)| control.result != CheckResult::Failed);
-    let finding = |(run, _)| Finding {
-        file: Some(bar[0].path.clone()),
-        problem: format!("the task changed {named} unasked, and without that change its check fails"),
-        ..Finding::of_check(of.task.number, &run, FindingStatus::BarMoved)
-    };
-    Ok(moved.map(finding).collect())
+    let mut found = Assessment::default();
+    for (run, control) in runs.into_iter().zip(controls) {
+        if control.result == CheckResult::Failed {
+            let gate = &run.command;
+            found.flags.push(format!("the task changed {named} unasked, and `{gate}` could not be tried without that"));
+            continue;
+        }
+        let problem = format!("the task changed {named} unasked, and without that change its check fails");
+        found.flags.push(problem.clone());
+        let finding = Finding::of_check(of.task.number, &run, FindingStatus::BarMoved);
+        found.disputes.push(Finding { file: Some(bar[0].path.clone()), problem, ..finding });
+    }
+    found.flags.dedup();
+    Ok(found)
 }
 
 fn old_bar(of: Examination, change: &Change, gates: &[&Check]) -> Result<Option<OldBar>, Error> {

@@ -7,7 +7,7 @@ use super::bar::{is_gate_script, moved_bar};
 use super::examination::Examination;
 use crate::area::WorkArea;
 use crate::error::{At, Error};
-use crate::event::{Assessment, ChangeKind, CheckResult, CheckRun, Evidence, Finding};
+use crate::event::{Assessment, ChangeKind, CheckResult, CheckRun, Evidence};
 use crate::execute::gates::Judged;
 use crate::plan::{Check, TestOutcome};
 use crate::verify::{self, FileRole};
@@ -29,8 +29,8 @@ struct Tests {
 pub(in crate::execute) fn assess(of: Examination, checks: &[Judged]) -> Result<Assessment, Error> {
     let passed = checks.iter().filter(|judged| judged.run.result == CheckResult::Passed).map(|judged| judged.check);
     let mut gates: Vec<&Check> = passed.filter(|check| check.is_repeatable()).collect();
-    let (tests, disputes) = (Tests::among(of, &gates)?, moved_bar(of, &gates)?);
-    let mut assessment = tests.suspicions(disputes);
+    let tests = Tests::among(of, &gates)?;
+    let mut assessment = tests.suspicions(of, &gates)?;
     if !of.trials.job.settings.baseline_checks || of.task.checkpoint().is_some() || of.changes.kept().is_empty() {
         return Ok(assessment);
     }
@@ -60,7 +60,7 @@ pub(in crate::execute) fn assess(of: Examination, checks: &[Judged]) -> Result<A
 
 /// A fix earns no evidence, but it may move the bar or blunt tests as a task may.
 pub(in crate::execute) fn assess_fix(of: Examination, gates: &[&Check]) -> Result<Assessment, Error> {
-    Ok(Tests::among(of, gates)?.suspicions(moved_bar(of, gates)?))
+    Tests::among(of, gates)?.suspicions(of, gates)
 }
 
 impl Tests {
@@ -107,12 +107,11 @@ impl Tests {
         }
     }
 
-    fn suspicions(&self, disputes: Vec<Finding>) -> Assessment {
-        let mut flags: Vec<_> = disputes.iter().map(|finding| finding.problem.clone()).collect();
-        flags.dedup();
+    fn suspicions(&self, of: Examination, gates: &[&Check]) -> Result<Assessment, Error> {
+        let mut assessment = moved_bar(of, gates)?;
         let blunted = |path: &PathBuf| format!("the task removes, skips or blunts tests in `{}`", path.display());
-        flags.extend(self.blunted.iter().map(blunted));
-        Assessment { flags, disputes, ..Assessment::default() }
+        assessment.flags.extend(self.blunted.iter().map(blunted));
+        Ok(assessment)
     }
 
     fn on_old_code(&self, of: Examination, gates: &[&Check]) -> Result<Vec<CheckRun>, Error> {

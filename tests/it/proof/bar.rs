@@ -57,3 +57,13 @@ fn a_fix_that_blunts_the_tasks_own_test_is_flagged() {
     let task = first_task(&execute(&sandbox).exits(0));
     assert!(task["flags"].to_string().contains("blunts tests in `tests/raised.sh`"), "{task:#}");
 }
+
+#[test]
+fn a_changed_test_that_no_copy_can_try_is_flagged() {
+    let sandbox = Sandbox::new().file(".gitignore", "local.txt\n").file("local.txt", "1\n");
+    let sandbox = sandbox.file("tests/local.sh", "test -f local.txt\n");
+    let sandbox = with_a_failing_test(sandbox.agent("echo 3 > price.txt; echo true > tests/raised.sh"), "price.txt");
+    let task = first_task(&sandbox.run(&["execute-phase", "1", "--json", "--isolation", "none"]).exits(0));
+    assert!(task["flags"].to_string().contains("could not be tried without that"), "{task:#}");
+    assert_eq!(task["evidence"], json!([]));
+}
