@@ -40,7 +40,8 @@ pub(super) fn settle(mut findings: Vec<Finding>, reading: Reading) -> Vec<Findin
                 findings[index] = Finding { objection: findings[index].objection.take(), ..finding };
             }
             // Its own command says whether it stands, unless the reviewer has more to go on now.
-            Some(index) if findings[index].status == FindingStatus::Open || !finding.stands() => {}
+            Some(index) if findings[index].status == FindingStatus::Open && is_same(&findings[index], &finding) => {}
+            Some(_) if !finding.stands() => {}
             None if is_elsewhere && finding.stands() => {
                 (finding.status, finding.detail) =
                     (FindingStatus::Noted, "it was raised late, about other code".into());
@@ -85,14 +86,17 @@ fn weigh(mut finding: Finding, run: Option<CheckRun>, is_blind: bool) -> Finding
     finding
 }
 
+fn is_same(old: &Finding, new: &Finding) -> bool {
+    old.problem == new.problem || (old.proof.is_some() && old.proof == new.proof)
+}
+
 /// By the surest sign first. Reviewers reword, so in the end the same file will do.
 fn repeated(earlier: &[Finding], id: Option<u32>, finding: &Finding, unrepeated: &[usize]) -> Option<usize> {
     let by_id = id
         .and_then(|id| (id as usize).checked_sub(1))
         .filter(|&index| earlier.get(index).is_some_and(|old| old.blocking));
-    let is_same = |old: &Finding| old.problem == finding.problem || (old.proof.is_some() && old.proof == finding.proof);
     let by_file = || unrepeated.iter().copied().find(|&index| finding.blocking && earlier[index].file == finding.file);
-    by_id.or_else(|| earlier.iter().rposition(|old| old.blocking && is_same(old))).or_else(by_file)
+    by_id.or_else(|| earlier.iter().rposition(|old| old.blocking && is_same(old, finding))).or_else(by_file)
 }
 
 #[cfg(test)]
@@ -132,6 +136,7 @@ mod tests {
             (vec![gate(Disputed), gate(Broken)], vec![], true, false, vec![Waived, Waived]),
             (vec![gate(Disputed), gate(Broken)], vec![], false, false, vec![Open, Broken]),
             (vec![gate(Open)], vec![], true, false, vec![Open]),
+            (vec![gate(Open)], vec![Tried { id: Some(1), ..raised("a", None) }], false, false, vec![Open, Open]),
             (vec![gate(BarMoved)], vec![], false, false, vec![Waived]),
             (vec![gate(BarMoved)], vec![raised("a", None)], false, false, vec![BarMoved, Open]),
             (vec![gate(BarMoved)], vec![raised("a", Some(Passed))], false, false, vec![BarMoved, Open]),
