@@ -316,7 +316,7 @@ proptest! {
             prop_assert!(tasks.windows(2).all(|pair| pair[0].lines.end() < pair[1].lines.start()));
             prop_assert!(tasks.iter().all(|task| task.listed.boxes.iter().all(|each| task.lines.contains(&each.line))));
             assert_only_marks_change(&plans, text.as_bytes());
-            let again = read(path, &text::decode(&ticked(text.as_bytes(), path)));
+            let again = try_read(path, &text::decode(&ticked(text.as_bytes(), path)), 2).unwrap();
             prop_assert!(again.iter().flat_map(Plan::boxes).all(|each| !each.is_due()));
             prop_assert_eq!((shape(&again), &again[0].digest), (shape(&plans), &plans[0].digest));
         }
