@@ -1,4 +1,4 @@
-//! planwave executes GSD's Markdown plans with coding agents and checks the work before landing it.
+//! planwave runs Markdown plans with coding agents, and checks and reviews the work before landing it.
 //!
 //! The command line, the HTTP API and the MCP tools are the supported interfaces.
 //! `docs/architecture.md` explains the layers below; each uses only its own group or later ones.

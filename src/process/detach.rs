@@ -26,14 +26,16 @@ pub(crate) fn in_own_group(command: &mut Command) -> &mut Command {
     command.process_group(0)
 }
 
+/// Leaves the terminal, and the process group that its signals go to.
+pub(super) fn leave_session() -> io::Result<()> {
+    // A supervisor blocks signals, and its children would inherit that.
+    SigSet::empty().thread_set_mask()?;
+    setsid()?;
+    Ok(())
+}
+
 #[expect(unsafe_code, reason = "the standard library has no stable way to call `setsid`")]
-pub(super) fn in_own_session(command: &mut Command) -> &mut Command {
-    let leave = || {
-        // A supervisor blocks signals, and its children would inherit that.
-        SigSet::empty().thread_set_mask()?;
-        setsid()?;
-        Ok(())
-    };
-    // SAFETY: both calls are async-signal-safe, and the closure neither allocates nor locks.
-    unsafe { command.pre_exec(leave) }
+fn in_own_session(command: &mut Command) -> &mut Command {
+    // SAFETY: both calls are async-signal-safe, and the function neither allocates nor locks.
+    unsafe { command.pre_exec(leave_session) }
 }

@@ -12,6 +12,7 @@ use std::time::Duration;
 
 use nix::sys::signal::Signal;
 
+use super::detach::leave_session;
 use super::{Ending, Event, GRACE, ProcessId, ProcessTree};
 
 /// The first argument; then come the length of the command's input, and the command.
@@ -21,6 +22,8 @@ pub(crate) const GUARD_COMMAND: &str = "__guard";
 pub(super) type Verdict = Result<Ending, i32>;
 
 pub(crate) fn guard(args: &[OsString]) -> io::Result<()> {
+    // Done here, since a hook before `exec` would make the caller copy all its memory for each check.
+    leave_session()?;
     let caller = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
     let verdict: Verdict =
         keep(args, caller.try_clone()?).map_err(|error| error.raw_os_error().unwrap_or(nix::libc::EINVAL));

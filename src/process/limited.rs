@@ -10,7 +10,6 @@ use std::time::Duration;
 use nix::sys::signal::Signal;
 use serde::Deserialize;
 
-use super::detach::in_own_session;
 use super::guard::{GUARD_COMMAND, Verdict};
 use super::tree::readable;
 use super::{Ending, GRACE, ProcessId, StopFlag, Stopwatch, Tail, end_abandoned, own_executable};
@@ -104,7 +103,6 @@ fn guarded(command: &Command, input_length: usize) -> Command {
     if let Some(folder) = command.get_current_dir() {
         guard.current_dir(folder);
     }
-    in_own_session(&mut guard);
     guard
 }
 
