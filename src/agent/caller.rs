@@ -22,7 +22,7 @@ const MAX_BROKEN_OFF: usize = 8;
 const PAUSE_AFTER_REJECTION: Duration = Duration::from_millis(500);
 
 /// How often a question is put to an agent that crashes or answers nonsense.
-const MAX_TRIES: u32 = 2;
+const MAX_TRIES: usize = 2;
 
 /// Makes the calls of one plan or phase.
 #[derive(Debug, Default)]
@@ -94,12 +94,14 @@ impl Caller {
             let answer = report.answer.clone().filter(|_| report.trouble.is_none())?;
             serde_json::from_value::<T>(answer).ok().filter(&is_whole)
         };
-        let (mut calls, mut tries) = (host.calls()?, 0);
+        let mut calls = host.calls()?;
         let mut open = calls.pop_if(|run| run.verdict.is_none());
         if let Some(other) = open.take_if(|run| run.subject != call.subject) {
             dismiss(&other, &area.machine.launches, host)?;
         }
         let mut earlier = calls.iter().filter(|run| run.subject == call.subject);
+        // From the record, since a wait for the budget or a limit may come between two tries. Asking anew gets as many.
+        let mut tries = earlier.clone().filter(|run| run.verdict == Some(Verdict::Rejected)).count() % MAX_TRIES;
         if let Some(answer) = earlier.find_map(|run| read(run.report.as_ref()?)) {
             return Ok(Ok(answer));
         }

@@ -83,13 +83,26 @@ fn clean_takes_a_killed_runners_refs_off_the_remote() {
     assert_eq!(rig.project.git(&["show", &format!("{branch}:01-01-1.txt")]), "01-01-1");
 }
 
-#[test]
-fn a_budget_pauses_the_run_between_tasks() {
+/// Three tasks for a `claude` that costs $0.60 a call, and answers no reviewer's question.
+fn paid_tasks(settings: &str) -> Option<Rig> {
     let claude = r#"cat > /dev/null; ID="$PLANWAVE_PLAN-$PLANWAVE_TASK"; echo "$ID" >> "$OUT/calls"; echo "$ID" >> "$ID.txt"
         echo '{"type":"result","subtype":"success","is_error":false,"result":"Done.","total_cost_usd":0.6}'"#;
-    let project = Sandbox::new().plan(PlanFile::new("01-01").task().task().task()).commit();
+    let project = Sandbox::new().settings(settings).plan(PlanFile::new("01-01").task().task().task()).commit();
     let program = project.bin.join("claude");
-    let Some(rig) = Rig::around(project.script(program, claude)) else { return };
+    Rig::around(project.script(program, claude))
+}
+
+#[test]
+fn a_silent_reviewer_is_tried_only_twice_although_a_budget_parts_its_calls() {
+    let Some(rig) = paid_tasks("") else { return };
+    let _ada = rig.worker("ada");
+    let run = rig.run(&["--harness=claude", "--budget=9"]).exits(3).json();
+    assert_eq!((&run["plans"][0]["question"]["kind"], rig.project.calls().len()), (&"review".into(), 5));
+}
+
+#[test]
+fn a_budget_pauses_the_run_between_tasks() {
+    let Some(rig) = paid_tasks("review = false") else { return };
     let _ada = rig.worker("ada");
 
     let run = rig.run(&["--harness=claude", "--budget=1"]).exits(3).json();
