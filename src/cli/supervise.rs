@@ -11,7 +11,12 @@ pub(super) fn intercept() -> Option<ExitCode> {
     let (command, args) = args.split_first()?;
     let result = match command.to_str()? {
         process::GUARD_COMMAND => process::guard(args),
-        spawn::SUPERVISE_COMMAND => spawn::supervise(args),
+        spawn::SUPERVISE_COMMAND => match args.split_last() {
+            Some((last, args)) if last == process::DETACH_ARGUMENT => {
+                process::leave_session().and_then(|()| spawn::supervise(args))
+            }
+            _ => spawn::supervise(args),
+        },
         spawn::HOOK_COMMAND => spawn::hook(args),
         _ => return None,
     };

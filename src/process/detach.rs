@@ -16,6 +16,16 @@ pub(crate) fn spawn_detached(mut command: Command) -> io::Result<Child> {
     in_own_session(&mut command).spawn()
 }
 
+/// As a supervisor's last argument, makes it call [`leave_session`] before anything else.
+pub(crate) const DETACH_ARGUMENT: &str = "__detach";
+
+/// [`spawn_detached`] for a supervisor. It detaches itself, which spares the caller a
+/// copy of all its memory.
+pub(crate) fn spawn_self_detached(mut command: Command) -> io::Result<Child> {
+    mark_detached(&mut command);
+    command.arg(DETACH_ARGUMENT).spawn()
+}
+
 /// Exempts what the command starts from being ended with the agent that we may be running under.
 pub(crate) fn mark_detached(command: &mut Command) {
     command.env(MARK, DETACHED);
@@ -27,7 +37,7 @@ pub(crate) fn in_own_group(command: &mut Command) -> &mut Command {
 }
 
 /// Leaves the terminal, and the process group that its signals go to.
-pub(super) fn leave_session() -> io::Result<()> {
+pub(crate) fn leave_session() -> io::Result<()> {
     // A supervisor blocks signals, and its children would inherit that.
     SigSet::empty().thread_set_mask()?;
     setsid()?;

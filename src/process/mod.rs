@@ -28,7 +28,9 @@ use portable as platform;
 pub(crate) use awake::Awake;
 pub(crate) use command::{CommandSpec, printed_by};
 pub(crate) use current::{ExitRequest, ExitRequests, host_name, is_in_foreground, take_stdin};
-pub(crate) use detach::{in_own_group, mark_detached, spawn_detached};
+pub(crate) use detach::{
+    DETACH_ARGUMENT, in_own_group, leave_session, mark_detached, spawn_detached, spawn_self_detached,
+};
 pub(crate) use ending::Ending;
 pub(crate) use executable::{hold_executable, own_executable};
 pub(crate) use files::{

@@ -11,7 +11,7 @@ use super::spec::{LaunchSpec, Needs};
 use super::{About, Handle, Launch, LaunchRequest, Outcome, SUPERVISE_COMMAND, SpawnError, desktop, sandbox, tmux};
 use crate::error::At;
 use crate::harness::Harness;
-use crate::process::{CommandSpec, ProcessId, own_executable, spawn_detached};
+use crate::process::{CommandSpec, ProcessId, own_executable, spawn_self_detached};
 use crate::project::Backend;
 
 /// How long a supervisor may take to appear on a very busy machine.
@@ -134,7 +134,7 @@ fn start_in(folder: &Folder, request: &LaunchRequest, spec: &mut LaunchSpec, nee
 fn start_detached(folder: &Folder, supervisor: &CommandSpec) -> Result<u32, SpawnError> {
     let mut command = supervisor.to_command();
     command.stdin(folder.lock_as_supervisor().at("lock", &folder.0)?).stdout(Stdio::null()).stderr(Stdio::null());
-    let mut child = spawn_detached(command).at("start", &supervisor.program)?;
+    let mut child = spawn_self_detached(command).at("start", &supervisor.program)?;
     let pid = child.id();
     // A server that starts agents for days must not collect zombies.
     thread::spawn(move || child.wait());
