@@ -34,6 +34,7 @@ pub(crate) struct Observed {
     pub usage: Usage,
     pub action: Option<String>,
     pub final_message: String,
+    pub message_before: String,
     /// The latest failure that the agent has not recovered from.
     pub failure: Option<Failure>,
     /// Set once nothing more is expected: how long the program may now stay silent.
@@ -82,7 +83,7 @@ impl Observed {
         self.carry_on();
         if message != self.final_message {
             self.show(message);
-            message.clone_into(&mut self.final_message);
+            self.message_before = std::mem::replace(&mut self.final_message, message.into());
         }
     }
 

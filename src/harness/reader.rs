@@ -1,5 +1,8 @@
 //! Feeding a program's output to its adapter, in bounded memory.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
 use serde_json::Value;
 
 use super::acp::Client;
@@ -10,6 +13,10 @@ use super::{Failure, FailureKind, Observed, SessionId, Turn, adapters};
 use crate::event::Usage;
 use crate::process::Tail;
 use crate::text;
+
+/// JavaScript writes this where it has cut a text inside an emoji, and it is no valid JSON string.
+static HALF_CHARACTER: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?i-u)\\ud[89a-f][0-9a-f]{2}").expect("the pattern is valid"));
 
 const KEPT_ERRORS: usize = 4 * 1024;
 
@@ -89,12 +96,14 @@ impl Reader {
         while may_hold_events && let Some(start) = start_of_object(lines) {
             self.read_text(source, &lines[..start]);
             let end = lines[start..].find('\n').map_or(lines.len(), |length| start + length + 1);
-            match serde_json::from_str::<Value>(&lines[start..end]) {
+            let line = &lines[start..end];
+            let mended = |_| serde_json::from_str(&HALF_CHARACTER.replace_all(line, "\u{fffd}"));
+            match serde_json::from_str::<Value>(line).or_else(mended) {
                 Ok(event) => match &mut self.client {
                     Some(client) => client.receive(&event, &mut self.seen),
                     None => self.adapter.read_event(&event, &mut self.seen),
                 },
-                Err(_) => self.read_text(source, &lines[start..end]),
+                Err(_) => self.read_text(source, line),
             }
             lines = &lines[end..];
         }

@@ -74,6 +74,8 @@ impl Client {
     pub(in crate::harness) fn receive(&mut self, message: &Value, seen: &mut Observed) {
         let (id, params) = (&message["id"], &message["params"]);
         match message["method"].as_str() {
+            // A helper that the agent started may have a session of its own.
+            Some("session/update") if params["sessionId"].as_str().is_some_and(|other| other != self.session) => {}
             Some("session/update") => match self.stage {
                 Stage::Prompting | Stage::Cancelling => self.updates.read(&params["update"], seen),
                 Stage::Over => updates::read_cost(&params["update"], seen),
@@ -211,7 +213,9 @@ impl Client {
         let message = format!("{}{}", text_of(&error["message"]), details.unwrap_or_default());
         let status = error["code"].as_u64().filter(|code| (400..600).contains(code));
         let mut failure = Failure::from_error(&message, status);
-        if error["code"] == LOGIN_NEEDED && !failure.kind.passes() {
+        // Agents use this code for other errors too. If the login is missing, a new session will say so.
+        let is_new = !self.updates.has_worked && (self.stage != Stage::Opening || self.turn.resume.is_none());
+        if error["code"] == LOGIN_NEEDED && is_new && !failure.kind.passes() {
             failure = Failure::new(FailureKind::Login, &format!("{message}{}", self.ways_to_log_in()));
         }
         let needs_nobody = failure.kind != FailureKind::Login && !failure.kind.passes();

@@ -20,7 +20,13 @@ pub(super) fn allows(turn: &Turn, kind: &str, subject: &str) -> bool {
 }
 
 fn pushes(command: &str) -> bool {
-    command.split(['&', ';', '|', '\n']).any(|part| part.split_whitespace().take(2).eq(["git", "push"]))
+    let parts = command
+        .split(['&', ';', '|', '\n', '`'])
+        .flat_map(|part| part.split(" -c "))
+        .flat_map(|part| part.split(" -lc "));
+    parts
+        .map(|part| part.trim_matches([' ', '"', '\'']))
+        .any(|part| part.split_whitespace().take(2).eq(["git", "push"]))
 }
 
 /// The protocol has no field for the server, and agents title its tools in these ways.
@@ -54,6 +60,8 @@ mod tests {
             ("delete", "a.txt", false, true),
             ("execute", "echo git push", false, true),
             ("execute", "git commit && git  push origin", false, false),
+            ("execute", "bash -lc git push origin", false, false),
+            ("execute", "Run `git push`", false, false),
             ("switch_mode", "Leave plan mode", false, true),
             ("other", "mcp__planwave__list_tickets", true, true),
             ("other", "Write /src/planwave_notes.md", false, true),

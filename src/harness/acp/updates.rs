@@ -59,7 +59,9 @@ impl Updates {
         self.has_worked = true;
         let id = text_of(&update["toolCallId"]);
         let known = self.calls.remove(id).unwrap_or_default();
-        let subject = update["rawInput"]["command"].as_str().or(update["title"].as_str());
+        let command = &update["rawInput"]["command"];
+        let joined = command.as_array().map(|words| words.iter().map(text_of).collect::<Vec<_>>().join(" "));
+        let subject = command.as_str().or(joined.as_deref()).or(update["title"].as_str());
         let call = ToolCall {
             kind: update["kind"].as_str().unwrap_or(&known.kind).to_owned(),
             subject: subject.unwrap_or(&known.subject).to_owned(),
@@ -104,6 +106,6 @@ pub(super) fn end_message(seen: &mut Observed) {
     }
     if !message.trim().is_empty() {
         seen.action = Some(text::one_line(text::last_lines(&message, 1), 200));
-        seen.final_message = message;
+        seen.message_before = std::mem::replace(&mut seen.final_message, message);
     }
 }

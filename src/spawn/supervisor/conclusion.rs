@@ -8,6 +8,7 @@ use std::time::{Duration, SystemTime};
 use super::file_changes::written_since;
 use crate::event::Usage;
 use crate::harness::{Ended, Observed, Reader};
+use crate::spawn::report::ReportStatus;
 use crate::spawn::spec::LaunchSpec;
 use crate::spawn::{Ending, Outcome, report};
 use crate::text;
@@ -28,9 +29,12 @@ pub(super) fn outcome(ending: Ending, reader: Reader, spec: &LaunchSpec, started
     };
     let report_text = read_report(&spec.report_file()).unwrap_or_default();
     let seen = reader.conclude(ended, || !report_text.is_empty() || written_since(&spec.workdir, started));
+    // An agent may ask, update its to-do list and only then sign off.
+    let asked_before = report::read(&seen.message_before).filter(|(report, _)| report.status == ReportStatus::Question);
     let Observed { session, mut usage, final_message, mut failure, spent_budget, denied, mut warnings, .. } = seen;
 
-    let (report, reported) = report::read_file(&report_text).or_else(|| report::read(&final_message)).unzip();
+    let (report, reported) =
+        report::read_file(&report_text).or_else(|| report::read(&final_message)).or(asked_before).unzip();
     // What a harness measures outranks what a model claims.
     if usage == Usage::default() {
         usage = reported.unwrap_or_default();

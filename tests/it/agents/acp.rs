@@ -98,6 +98,15 @@ fn a_question_in_pieces_after_the_last_tool_reaches_the_user() {
 }
 
 #[test]
+fn a_question_outlasts_a_last_tool_call_half_an_emoji_and_another_sessions_words() {
+    let behaviour = r#"on_prompt() {
+        work; say '{\"status\": \"question\", \"notes\": \"Red or blue?\"}'; may think 'cut \ud83d'; say 'I will wait.'
+        say '{\"status\": \"done\"}' | sed s/s1/s2/; stop end_turn
+    }"#;
+    assert_eq!(one_task("", behaviour).run(RUN).says("Red or blue?").json()["plans"][0]["state"], "waiting");
+}
+
+#[test]
 fn a_push_is_refused_and_the_user_told() {
     let sandbox = one_task(
         "",
@@ -150,6 +159,7 @@ fn a_session_goes_on_where_the_agent_can_load_it_and_its_cost_counts_once() {
     for (behaviour, opened, second_cost) in [
         (format!("{costs}\n{CAN_LOAD}"), &["new", "load"][..], 0.5),
         (format!("{costs}\n{CAN_LOAD}\n{lost}"), &["new", "load", "new"], 0.25),
+        (format!("{costs}\n{CAN_LOAD}\n{}", lost.replace("32002", "32000")), &["new", "load", "new"], 0.25),
         (costs.to_owned(), &["new", "new"], 0.25),
     ] {
         let sandbox = project(PlanFile::new("01-01").task().task(), "context = \"continue\"", &behaviour);
