@@ -26,7 +26,14 @@ const DONE: &str = "done|created|finished|completed|added|configured|installed|d
 const DOUBTS: &str = "after almost although broken but cancel cannot could error except fail failed fails half however \
     if instead later maybe might missing mostly nearly need needs never no none nope not nothing once only partial \
     partially partly pending please should skip skipped soon still though tomorrow tonight unable unless until wait \
-    when will without would wrong yet";
+    when will without would wrong yet blocked cant couldnt crashes declined denied didnt doesnt dont errors expired hasnt \
+    havent invalid isnt neither nobody refused rejected stuck wasnt wont";
+
+/// Said of a finding, these may mean "it is a fault" or "keep trying" as well as "land it".
+const AGREEING: [&str; 7] = ["correct", "confirm", "verified", "right", "continue", "go on", "carry on"];
+
+const UNDECIDED: &str = "wait|hold on|later|not yet|not now|(?:i'm |i am )?not sure|(?:i )?don'?t know|no idea|\
+    (?:i need to|let me) think(?: about it)?";
 
 static ASSENT: LazyLock<Regex> = LazyLock::new(|| {
     let statement = format!(
@@ -37,6 +44,7 @@ static ASSENT: LazyLock<Regex> = LazyLock::new(|| {
     pattern(&format!("^(?:(?:{LONE}) (?:thanks )?|{courtesy}(?:(?:{statement}|{YES}) {courtesy})+)$"))
 });
 static ONLY_COURTESY: LazyLock<Regex> = LazyLock::new(|| pattern(&format!("^(?:(?:{COURTESY}) )+$")));
+static PUT_OFF: LazyLock<Regex> = LazyLock::new(|| pattern(&format!("^(?:(?:{UNDECIDED})[ ,.!]*)+$")));
 static REPORT: LazyLock<Regex> = LazyLock::new(|| {
     let doer = "(?:(?:i|we)(?:'ve| have)? (?:just )?|all |it's |(?:the )?[^ ]+ (?:[^ ]+ )?(?:is|are|was|were|has been) |[^ ]+ )?";
     pattern(&format!("^(?:(?:yes|ok|okay) )?{doer}(?:{DONE}) "))
@@ -68,8 +76,22 @@ pub(super) fn is_done(answer: &str, question: &str) -> bool {
     let opens_with_yes =
         text.split([',', ':', ';']).next().is_some_and(|first| signal(question) == Some(spaced(first)));
     let asks = ["get", "be", "to", "nicht", "pas"].iter().any(|word| words.first() == Some(word));
+    let is_partial = words.windows(3).any(|it| it[1] == "of" && it[0] != it[2] && it[2].parse::<u32>().is_ok());
     is_plain_yes(answer, question)
-        || ((REPORT.is_match(&sentence) || opens_with_yes) && !asks && !words.iter().any(is_doubt))
+        || ((REPORT.is_match(&sentence) || opens_with_yes) && !asks && !is_partial && !words.iter().any(is_doubt))
+}
+
+pub(super) fn may_only_agree(answer: &str) -> bool {
+    let answer = normal(answer);
+    AGREEING.iter().any(|word| answer.contains(word))
+}
+
+/// Whether words that pick none of so many `options` still decide something.
+pub(super) fn decides(answer: &str, options: usize) -> bool {
+    let text = normal(answer.trim());
+    let is_no = ["no", "nope"].contains(&text.trim_end_matches(['.', '!']));
+    let picks_none = is_no || is_plain_yes(answer, "") || text.len() == 1 && text.parse::<u8>().is_ok();
+    !text.ends_with('?') && !PUT_OFF.is_match(&text) && (options < 2 || !picks_none)
 }
 
 /// The first quoted words of a checkpoint's `<resume-signal>`, unless they offer a way out.

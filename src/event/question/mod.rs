@@ -49,21 +49,27 @@ impl Reply {
     /// Whether the plan may simply go on. A doubtful approval is none: asking again costs less than shipping a fault.
     pub(crate) fn lets_pass(&self) -> bool {
         match self.question.kind {
-            QuestionKind::Decision => true,
+            QuestionKind::Decision => {
+                self.picked().is_some() || assent::decides(&self.text, self.question.options.len())
+            }
             QuestionKind::Agent => false,
             QuestionKind::HumanAction => assent::is_done(&self.text, &self.question.text),
             QuestionKind::HumanVerify => assent::is_plain_yes(&self.text, &self.question.text),
-            QuestionKind::Gate | QuestionKind::Finding | QuestionKind::Review => assent::is_plain_yes(&self.text, ""),
+            QuestionKind::Finding => assent::is_plain_yes(&self.text, "") && !assent::may_only_agree(&self.text),
+            QuestionKind::Gate | QuestionKind::Review => assent::is_plain_yes(&self.text, ""),
         }
     }
 
     /// The answer, with an option's name spelt out if it was picked by id or by number.
     pub(crate) fn meaning(&self) -> String {
-        let text = self.text.trim();
-        let options = &self.question.options;
+        self.picked().map_or_else(|| self.text.trim().to_owned(), |option| format!("{} ({})", option.id, option.name))
+    }
+
+    fn picked(&self) -> Option<&Choice> {
+        let (text, options) = (self.text.trim(), &self.question.options);
         let by_id = options.iter().find(|option| option.id.eq_ignore_ascii_case(text));
         let by_number = || options.get(text.parse::<usize>().ok()?.checked_sub(1)?);
-        by_id.or_else(by_number).map_or_else(|| text.to_owned(), |option| format!("{} ({})", option.id, option.name))
+        by_id.or_else(by_number).or_else(|| options.iter().find(|option| option.name.eq_ignore_ascii_case(text)))
     }
 }
 
@@ -118,7 +124,15 @@ mod tests {
         }
         let put_off =
             ["I will do it tomorrow", "almost done", "done except for the key", "not done", "get it done", "done?"];
-        for text in put_off.into_iter().chain(["I can't log in", "cancel", "nein", "the bucket is called assets", ""]) {
+        let failed =
+            ["havent done it", "nobody configured it", "done with 1 of 3", "created it, the card was declined"];
+        for text in put_off.into_iter().chain(failed).chain([
+            "I can't log in",
+            "cancel",
+            "nein",
+            "the bucket is called assets",
+            "",
+        ]) {
             assert!(!reply(QuestionKind::HumanAction, text).lets_pass(), "{text}");
         }
     }
@@ -132,6 +146,24 @@ mod tests {
             reply.question.text = format!("Look.\n\nTo go on: Type \"{signal}\"");
             assert_eq!(reply.lets_pass(), passes, "{answer}");
         }
+    }
+
+    #[test]
+    fn agreeing_with_a_finding_does_not_land_it() {
+        for (text, lands) in [("correct", false), ("Yes, confirmed", false), ("continue", false), ("accept it", true)] {
+            assert_eq!(reply(QuestionKind::Finding, text).lets_pass(), lands, "{text}");
+        }
+    }
+
+    #[test]
+    fn a_decision_needs_an_answer_that_decides() {
+        let decides = |text| {
+            let mut reply = reply(QuestionKind::Decision, text);
+            reply.question.options.push(Choice { id: "lite".into(), name: "SQLite".into() });
+            reply.lets_pass()
+        };
+        assert_eq!(["2", "lite", "Neither: use MySQL", "wait for the lock, then pg", "8080"].map(decides), [true; 5]);
+        assert_eq!(["3", "yes", "no", "what is the difference?", "wait, I need to think"].map(decides), [false; 5]);
     }
 
     #[test]
