@@ -1,6 +1,7 @@
 //! The project on disk: its root, its settings, its phases and the order that its roadmap gives them.
 
 mod branch;
+mod criteria;
 mod depends_on;
 mod discover;
 mod error;

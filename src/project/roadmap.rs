@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::depends_on::{self, Span};
 use super::outline::{Table, cell, checkbox, heading, undecorated};
 use super::sections::{self, Milestone, Part};
-use super::{Numbering, PhaseNumber, requirements};
+use super::{Numbering, PhaseNumber, criteria, requirements};
 
 /// What a phase's title or status says when nobody means to do it now.
 const SET_ASIDE: [&str; 9] =
@@ -207,10 +207,7 @@ impl RoadmapPhase {
         self.note_status(&value(&["status"]).unwrap_or_default());
         let is_title = |line: &&str| undecorated(line).to_lowercase().starts_with("success criteria");
         if let Some(at) = details.iter().position(is_title) {
-            self.criteria = list_items(&details[at + 1..]);
-            let inline = details[at].split_once(':').map(|(_, text)| text.trim_matches(['*', '_', ' ']));
-            let inline = inline.filter(|text| self.criteria.is_empty() && text.contains(' '));
-            self.criteria.extend(inline.map(str::to_owned));
+            self.criteria = criteria::read(details[at], &details[at + 1..]);
             self.criteria.retain(|text| !is_placeholder(text));
         }
         if is_placeholder(&self.goal) {
@@ -268,27 +265,6 @@ fn wrapped(start: Option<&str>, below: &[&str]) -> String {
     let goes_on = |line: &&str| !line.is_empty() && !line.starts_with(['*', '-', '#', '|']) && !is_label(line);
     let lines = start.into_iter().chain(below.iter().map(|line| line.trim()).take_while(goes_on));
     lines.collect::<Vec<_>>().join(" ").trim().to_owned()
-}
-
-/// The items of the list that `lines` start with, each joined with what is indented under it.
-fn list_items(lines: &[&str]) -> Vec<String> {
-    let indent = |line: &str| line.len() - line.trim_start().len();
-    let mut lines = lines.iter().filter(|line| !line.trim().is_empty()).peekable();
-    let level = lines.peek().map_or(0, |line| indent(line));
-    let mut items: Vec<String> = Vec::new();
-    for line in lines {
-        let (marker, text) = line.trim().split_once(' ').unwrap_or_default();
-        let is_numbered = marker.strip_suffix(['.', ')']).is_some_and(|number| number.parse::<u32>().is_ok());
-        // Ten lines up with nine when numbers are aligned to the right.
-        let is_item =
-            is_numbered && indent(line) <= level + 1 || ["-", "*", "+"].contains(&marker) && indent(line) == level;
-        match items.last_mut() {
-            _ if is_item => items.push(checkbox(line).map_or(text, |(_, text)| text).trim().to_owned()),
-            Some(item) if indent(line) > level => *item += &format!(" {}", line.trim()),
-            _ => break,
-        }
-    }
-    items
 }
 
 #[cfg(test)]
