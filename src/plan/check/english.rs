@@ -103,7 +103,9 @@ pub(super) fn start_of_sentence(line: &str) -> Option<usize> {
                     "-" | "->" => next.starts_with(char::is_alphanumeric),
                     word => word == "--" && (next == "all" || SENTENCE_WORDS.contains(&next)),
                 };
-                return (SENTENCE_WORDS.contains(&word) || is_dash || word.starts_with('(')).then_some(index);
+                let is_result = says_clean(line[..index].rsplit(' ').next()?, word);
+                return (SENTENCE_WORDS.contains(&word) || is_result || is_dash || word.starts_with('('))
+                    .then_some(index);
             }
             _ => {}
         }
@@ -124,10 +126,18 @@ fn sentence_word(command: &Simple) -> Option<usize> {
     command.words.iter().enumerate().position(|(index, word)| {
         let is_value = index > 0 && (pattern == Some(index - 1) || has_operator);
         let is_dash = word.raw == "-" && (call.is_driver() || command.words.len() > index + 3);
+        let word_at = |index: Option<usize>| index.and_then(|index| command.words.get(index)).map_or("", |it| it.raw);
         is_dash
+            || (word.raw == "--" && word_at(Some(index + 1)) == "all" && !word_at(Some(index + 2)).is_empty())
+            || says_clean(word_at(index.checked_sub(1)), word.raw)
             || !is_value
                 && (SENTENCE_WORDS.contains(&word.raw.trim_end_matches([',', '.', ':'])) || word.raw.starts_with('`'))
     })
+}
+
+/// `cargo clippy clean` states a result, where `cargo clean` is a command.
+fn says_clean(before: &str, word: &str) -> bool {
+    word == "clean" && ["clippy", "--noEmit", "lint", "tsc", "typecheck", "vet", "warnings"].contains(&before)
 }
 
 fn starts_command(command: &Simple, setting: Setting) -> bool {

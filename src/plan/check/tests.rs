@@ -336,6 +336,18 @@ fn a_missing_tool_keeps_its_status() {
 }
 
 #[test]
+fn a_stated_result_is_no_argument() {
+    for (text, expected) in [
+        ("cargo test passes, cargo clippy clean", &["cargo test", "cargo clippy"][..]),
+        ("npm run build && npm test -- all green", &["npm run build && npm test"]),
+    ] {
+        let checks = verify(text);
+        let gates: Vec<_> = checks.iter().filter(|check| check.gate.is_some()).map(|check| &check.command).collect();
+        assert_eq!(gates, expected, "{text}");
+    }
+}
+
+#[test]
 fn each_command_of_a_bare_sentence_is_a_gate() {
     let checks = verify("TypeScript compiles: npm run build succeeds; npx nx test web passes, and the page loads");
     let gates: Vec<_> = checks.iter().filter(|check| check.gate.is_some()).map(|check| &check.command).collect();
