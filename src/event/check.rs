@@ -55,6 +55,11 @@ impl CheckRun {
         matches!(self.result, CheckResult::Failed | CheckResult::CouldNotRun) && self.waived.is_none()
     }
 
+    /// It succeeded, but found no test or skipped them all.
+    pub(crate) fn ran_no_tests(&self) -> bool {
+        self.result == CheckResult::NotChecked && self.tests == Some(TestOutcome::NoneRan)
+    }
+
     pub(crate) fn not_checked(command: &str) -> Self {
         Self::new(command, CheckResult::NotChecked, String::new())
     }

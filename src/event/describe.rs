@@ -200,6 +200,9 @@ impl Revision {
 impl ReviewEvent {
     fn describe(&self) -> (Tone, String) {
         match self {
+            Self::Outdated { task, command } => {
+                (Tone::Attention, format!("task {task} no longer passes `{}`", first_line(command)))
+            }
             Self::Checked { checks, .. } => (Tone::Detail, format!("ran {} of its own", Count(checks.len(), "check"))),
             Self::Read { commit: None, .. } => (Tone::Detail, "has nothing new for a reviewer".into()),
             Self::Read { findings, .. } => match &findings.iter().filter(|it| it.stands()).collect::<Vec<_>>()[..] {

@@ -194,6 +194,12 @@ impl PlanRecord {
         self.tasks.iter().flat_map(|task| &task.work)
     }
 
+    /// The notes of the tasks up to `last`, which hold the user's answers too.
+    pub(crate) fn notes_through(&self, last: u32) -> Vec<String> {
+        let so_far = self.tasks.iter().take(last as usize);
+        so_far.flat_map(|task| task.notes.iter().map(|note| format!("Task {}: {note}", task.number))).collect()
+    }
+
     /// Whether an agent has had any of its tasks.
     pub(crate) fn was_worked_on(&self) -> bool {
         self.tasks.iter().any(|task| task.attempts > 0) || self.changes().next().is_some()

@@ -162,6 +162,8 @@ impl ReviewRecord {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "step", rename_all = "kebab-case")]
 pub(crate) enum ReviewEvent {
+    /// A gate that `task` passed fails after the plan's later tasks.
+    Outdated { task: u32, command: String },
     /// The plan's own verification has run, and so have the commands of its findings.
     Checked { checks: Vec<CheckRun>, findings: Vec<Finding> },
     /// `commit` is `None` if no reviewer was called.

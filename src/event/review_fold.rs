@@ -9,6 +9,14 @@ impl PlanRecord {
     pub(super) fn apply_review(&mut self, event: ReviewEvent) {
         let review = &mut self.review;
         match event {
+            ReviewEvent::Outdated { task, command } => {
+                let Some(task) = self.task(task) else { return };
+                let flag = format!("`{command}` passed after this task, but fails after the plan's later tasks");
+                task.evidence.retain(|evidence| *evidence == Evidence::Review);
+                if !task.flags.contains(&flag) {
+                    task.flags.push(flag);
+                }
+            }
             ReviewEvent::Checked { checks, findings } => {
                 (review.stage, review.checks, review.findings) = (ReviewStage::Unread, checks, findings);
             }

@@ -58,7 +58,7 @@ impl<'a> Attempt<'_, 'a> {
             workdir: self.area.tree.dir(),
             project_root: &self.area.machine.plans_root,
             attempt: state.attempts + 1,
-            notes: &self.notes(),
+            notes: &self.log.state().notes_through(self.task.number),
             feedback: state.feedback.as_deref(),
             known_failures: &Vec::from_iter(job.known_failures.iter().cloned().chain(proof::known_failures(state))),
             interrupted: previous.is_some_and(|run| run.verdict == Some(Verdict::Interrupted)),
@@ -73,10 +73,5 @@ impl<'a> Attempt<'_, 'a> {
         (call.task, call.foreign) = (Some(task.number), author_of(task, record).foreign_files(self.area)?);
         call.plan_digest = Some(plan.digest.clone());
         Ok(call)
-    }
-
-    fn notes(&self) -> Vec<String> {
-        let so_far = self.log.state().tasks.iter().take(self.task.number as usize);
-        so_far.flat_map(|state| state.notes.iter().map(|note| format!("Task {}: {note}", state.number))).collect()
     }
 }

@@ -59,7 +59,7 @@ fn step_of(job: &Job, record: &PlanRecord) -> Step {
         review_rounds: settings.review_rounds,
         baseline_checks: settings.baseline_checks,
         has_reviewer: job.reviewer.is_some(),
-        has_verification: !gates::of_plan(plan).is_empty(),
+        has_verification: !gates::of_plan(plan).is_empty() || !gates::at_risk(plan, record).is_empty(),
         conflicts: job.conflicts && record.base.as_ref() != Some(&job.start),
     };
     next_step(record, plan, rules)

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::log::PlanLog;
 use crate::area::WorkArea;
 use crate::error::Error;
-use crate::event::{CheckResult, CheckRun, FindingStatus, PlanEvent, State};
+use crate::event::{CheckResult, CheckRun, FindingStatus, PlanEvent, PlanRecord, State};
 use crate::plan::{Check, FilePattern, Plan};
 use crate::verify::{self, Site};
 
@@ -60,11 +60,27 @@ pub(super) fn passed<'a>(log: &PlanLog<'a>) -> Vec<&'a Check> {
     let lists = finished
         .map(|(task, state)| (&task.checks, &state.checks))
         .chain([(&plan.verification, &record.review.checks)]);
-    once_each(lists.flat_map(|(checks, runs)| {
-        let has_passed =
-            |command: &str| runs.iter().any(|run| run.command == command && run.result == CheckResult::Passed);
-        checks.iter().filter(move |check| has_passed(&check.command))
-    }))
+    once_each(lists.flat_map(|(checks, runs)| checks.iter().filter(|check| has_passed(runs, check))))
+}
+
+/// The gates that a task passed and that the work of later tasks may have broken, each with its task.
+pub(super) fn at_risk<'a>(plan: &'a Plan, record: &PlanRecord) -> Vec<(u32, &'a Check)> {
+    let mut gates = Vec::new();
+    for (place, (task, state)) in plan.tasks.iter().zip(&record.tasks).enumerate() {
+        let later = record.tasks[place + 1..].iter().flat_map(|later| &later.work).flat_map(|work| &work.changes);
+        let changed: Vec<_> = later.map(|change| change.path.as_path()).collect();
+        let is_at_risk = |check: &&Check| {
+            has_passed(&state.checks, check) && check.is_repeatable() && check.may_read(changed.iter().copied())
+        };
+        if !changed.is_empty() {
+            gates.extend(task.checks.iter().filter(is_at_risk).map(|check| (task.number, check)));
+        }
+    }
+    gates
+}
+
+fn has_passed(runs: &[CheckRun], check: &Check) -> bool {
+    runs.iter().any(|run| run.command == check.command && run.result == CheckResult::Passed)
 }
 
 /// The gates that have failed, and that findings are about.
@@ -76,7 +92,7 @@ pub(super) fn in_question<'a>(log: &PlanLog<'a>) -> Vec<&'a Check> {
     once_each(failed.filter(|check| followed().any(|finding| finding.gate.as_ref() == Some(&check.command))))
 }
 
-fn once_each<'a>(checks: impl Iterator<Item = &'a Check>) -> Vec<&'a Check> {
+pub(super) fn once_each<'a>(checks: impl Iterator<Item = &'a Check>) -> Vec<&'a Check> {
     let mut seen = HashSet::new();
     checks.filter(|check| seen.insert(&check.command)).collect()
 }

@@ -37,7 +37,7 @@ pub(super) struct Rules {
     pub review_rounds: u32,
     pub baseline_checks: bool,
     pub has_reviewer: bool,
-    /// The plan has gates of its own.
+    /// The plan has gates of its own, or its later tasks may have broken those of earlier ones.
     pub has_verification: bool,
     /// The finished work conflicts with what has landed, and has not taken that in yet.
     pub conflicts: bool,

@@ -21,7 +21,7 @@ static ASSERTION: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?-u)\b(?:assert|expect\(|should\b|require\.[A-Z]|t\.(?:Error|Fatal|is|equal))"));
 static EVASION: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
-        r"(?-u)\.(?:skip|only|todo)\b|\bx(?:it|test|describe)\(|\bskip(?:If|Test|Tests|if)?\b *[(:>]|xfail|#\[ignore",
+        r"(?-u)\.(?:skip|only|todo)\b|\bx(?:it|test|describe)\(|\btodo: *true|\bskip(?:If|Test|Tests|if)?\b *[(:>]|xfail|#\[ignore",
         r"|@(?:Disabled|Ignore)|t\.Skip|expectedFailure|assert(?:True|\.ok|!)?[ (]+[Tt]rue\b|expect\(true\)",
     ))
 });

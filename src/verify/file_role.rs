@@ -32,13 +32,18 @@ static SETTING: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 static TEST_FILE: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"(?:^tests?[_.-]|[_.-](?:tests?|spec|cy|e2e)\.\w+$|[a-z0-9](?:Tests?|Spec|IT)\.\w+$|^conftest\.py$|\.snap$|\.bats$)",
-    )
+    pattern(concat!(
+        r"^tests?[_.-]|[_.-](?:tests?|spec|cy|e2e)\.\w+$|[a-z0-9](?:Tests?|Spec|IT)\.\w+$|^conftest\.py$|\.snap$|\.bats$",
+        r"|^expected\.|\.(?:expected|golden|approved)(?:\.\w+)?$",
+    ))
 });
 
-const TEST_FOLDERS: [&str; 9] =
-    ["test", "tests", "Tests", "__tests__", "__mocks__", "__snapshots__", "spec", "e2e", "testdata"];
+static TEST_FOLDER: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(concat!(
+        r"(?:^|/)(?:[Tt]ests|test|__(?:tests|mocks|snapshots|fixtures)__|spec|e2e|cypress|fixtures|golden",
+        r"|test[-_]?(?:data|utils?|helpers|support))/|(?:^|/)specs/.*\.(?:[cm]?[jt]sx?|py|rb)$",
+    ))
+});
 
 fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("the pattern is valid")
@@ -47,12 +52,12 @@ fn pattern(text: &str) -> Regex {
 impl FileRole {
     pub(crate) fn of(path: &Path) -> Self {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let in_test_folder = || path.ancestors().skip(1).any(|folder| TEST_FOLDERS.iter().any(|n| folder.ends_with(n)));
         if LOCK.is_match(&name) {
             Self::Lock
         } else if SETTING.is_match(&name) {
             Self::Setting
-        } else if in_test_folder() || (TEST_FILE.is_match(&name) && !name.ends_with(".md")) {
+        } else if TEST_FOLDER.is_match(&path.to_string_lossy()) || (TEST_FILE.is_match(&name) && !name.ends_with(".md"))
+        {
             Self::Test
         } else {
             Self::Other
@@ -69,6 +74,8 @@ mod tests {
     fn a_path_tells_its_role() {
         for (role, paths) in [
             (Test, "tests/a.rs src/a.test.ts test_a.py a_test.go src/CartTest.java test.js conftest.py src/a/tests.rs"),
+            (Test, "fixtures/a.json src/__fixtures__/a specs/a.js src/test-utils/a.js expected.txt out/a.golden"),
+            (Other, "specs/001-a/plan.md src/latest/a.js unexpected.js"),
             (Setting, "package.json web/vitest.config.ts Makefile tsconfig.build.json .eslintrc.cjs pyproject.toml"),
             (Lock, "Cargo.lock package-lock.json pnpm-lock.yaml go.sum"),
             (Other, "src/latest.ts contest.py docs/api-spec.md src/clock.js testing.md notes.txt"),

@@ -4,9 +4,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::examination::Examination;
+use super::trial::Arrange;
 use crate::area::WorkArea;
 use crate::error::{At, Error};
-use crate::event::{Assessment, Change, ChangeKind, CheckResult, Finding, FindingStatus};
+use crate::event::{Assessment, Change, ChangeKind, CheckResult, Commit, Finding, FindingStatus};
 use crate::plan::Check;
 use crate::text;
 use crate::verify::{self, FileRole};
@@ -27,7 +28,7 @@ struct OldBar {
 pub(super) fn moved_bar(of: Examination, gates: &[&Check]) -> Result<Assessment, Error> {
     let gates: Vec<_> = gates.iter().copied().filter(|gate| gate.is_repeatable() && !gate.only_looks()).collect();
     let mut bar = Vec::new();
-    for change in of.changes.in_git().iter().filter(|_| !gates.is_empty()) {
+    for change in &of.changes.in_git() {
         bar.extend(old_bar(of, change, &gates)?);
     }
     if bar.is_empty() {
@@ -58,8 +59,31 @@ pub(super) fn moved_bar(of: Examination, gates: &[&Check]) -> Result<Assessment,
         let finding = Finding::of_check(of.task.number, &run, FindingStatus::BarMoved);
         found.disputes.push(Finding { file: Some(bar[0].path.clone()), problem, ..finding });
     }
+    if found.flags.is_empty() {
+        let hidden = hidden_from_phase(of, &work, &gates, &put_back);
+        let flag = |command| format!("the task changed {named} unasked, and without that change `{command}` fails");
+        found.flags.extend(hidden.iter().map(flag));
+    }
     found.flags.dedup();
     Ok(found)
+}
+
+/// The project's build and tests that fail only with the bar put back. They gate the phase, which would not notice.
+fn hidden_from_phase(of: Examination, work: &Commit, gates: &[&Check], put_back: Arrange) -> Vec<String> {
+    let settings = &of.trials.job.settings;
+    let compare = |copy: &mut WorkArea| {
+        put_back(copy)?;
+        let site = copy.site(settings.check_timeout);
+        let commands = verify::project_commands(settings, copy.tree.dir()).into_iter();
+        let others = commands.filter(|own| gates.iter().all(|gate| gate.command != own.command));
+        let mut runs: Vec<_> = others.map(|command| (command.run(&site), command)).collect();
+        runs.retain(|(run, _)| run.result == CheckResult::Failed);
+        copy.return_to(work)?;
+        of.bring_outputs(copy)?;
+        runs.retain(|(run, command)| verify::is_new_failure(&command.run(&site), run));
+        Ok(runs.into_iter().map(|(run, _)| run.command).collect())
+    };
+    of.trials.in_copy(work, compare).unwrap_or_default()
 }
 
 fn old_bar(of: Examination, change: &Change, gates: &[&Check]) -> Result<Option<OldBar>, Error> {

@@ -30,7 +30,9 @@ pub(in crate::execute) fn assess(of: Examination, checks: &[Judged]) -> Result<A
     let passed = checks.iter().filter(|judged| judged.run.result == CheckResult::Passed).map(|judged| judged.check);
     let mut gates: Vec<&Check> = passed.filter(|check| check.is_repeatable()).collect();
     let tests = Tests::among(of, &gates)?;
-    let mut assessment = tests.suspicions(of, &gates)?;
+    // Skipping every test of a gate moves its bar too.
+    let emptied = checks.iter().filter(|judged| judged.run.ran_no_tests()).map(|judged| judged.check);
+    let mut assessment = tests.suspicions(of, &gates.iter().copied().chain(emptied).collect::<Vec<_>>())?;
     if !of.trials.job.settings.baseline_checks || of.task.checkpoint().is_some() || of.changes.kept().is_empty() {
         return Ok(assessment);
     }

@@ -1,15 +1,27 @@
 //! Whose failure it is when a gate failed before its task too.
 
 use std::path::Path;
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 use super::examination::Examination;
 use crate::event::{CheckResult, CheckRun, Claim};
 use crate::execute::gates::Judged;
+use crate::plan::Task;
 use crate::text;
-use crate::verify::{self, Comparison};
+use crate::verify::{self, Comparison, FileRole};
 
 /// Too common in paths to tie a failure to a file.
 const VAGUE_STEMS: [&str; 7] = ["index", "init", "lib", "main", "mod", "test", "tests"];
+
+static MENDING: LazyLock<Regex> = LazyLock::new(|| {
+    let words = concat!(
+        r"(?i-u)\b(?:(?:fix|mend|repair|resolve)\w* (?:\w+ ){0,3}(?:tests|suite|build|(?:lint|type|compil\w+) (?:errors|warnings))",
+        r"|(?:tests|suite|build) (?:is|are) (?:red|failing|broken)|(?:make|get) (?:\w+ ){0,2}(?:failing|red|broken) tests?)\b",
+    );
+    Regex::new(words).expect("the pattern is valid")
+});
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Blame {
@@ -29,7 +41,7 @@ struct Signs {
     project_wide: bool,
     /// The task's own words name what fails.
     named: bool,
-    /// The earlier run's output names a file of the task.
+    /// The earlier run's output names a file of the task, or the task speaks of mending what fails.
     related: bool,
     disputed: bool,
     /// The task does not ask for this gate itself.
@@ -78,7 +90,7 @@ pub(in crate::execute) fn weigh_failures(of: Examination, checks: &mut [Judged],
             worse: verify::is_new_failure(&before, &judged.run),
             project_wide: judged.is_project_wide(),
             named: is_named(&judged.run),
-            related: files.any(|file| speaks_of(&before, file)),
+            related: files.any(|file| speaks_of(&before, file)) || may_be_to_mend(task, &before),
             disputed,
             added: is_added(judged),
         };
@@ -111,6 +123,14 @@ fn names(action: &str, failure: &str) -> bool {
     let parts = failure.split(['(', ')', '>', ':', '/']).map(str::trim);
     let mut telling = parts.filter(|part| part.len() > 5 && part.contains([' ', '_', '.']));
     telling.any(|part| action.contains(part))
+}
+
+/// "All tests pass" ends most tasks, so it takes more than that: a failing test's file, or words about a red suite.
+fn may_be_to_mend(task: &Task, before: &CheckRun) -> bool {
+    let words = task.request().split(|c: char| c.is_whitespace() || "<>`\"',()".contains(c));
+    let files = words.map(|word| Path::new(word.trim_end_matches('.'))).filter(|path| path.extension().is_some());
+    files.filter(|path| FileRole::of(path) == FileRole::Test).any(|test| speaks_of(before, test))
+        || [&task.name, task.action()].into_iter().any(|text| MENDING.is_match(text))
 }
 
 /// Whether a failed run names `file`, or a test that is named after it.
@@ -158,6 +178,23 @@ mod tests {
                 expected,
                 "{signs}"
             );
+        }
+    }
+
+    #[test]
+    fn a_task_may_be_meant_to_mend_a_red_suite() {
+        let run = CheckRun::new("t", CheckResult::Failed, "not ok 2 - a\n at test/checkout.test.js:2".into());
+        for (body, expected) in [
+            ("<action>The suite is red. Find out why.</action>", true),
+            ("<action>Fix all the lint errors.</action>", true),
+            ("<action>Add tax.</action><done>test/checkout.test.js passes.</done>", true),
+            (
+                "<action>Add tax, and fix the rounding.</action><done>All tests pass, as test/tax.test.js does</done>",
+                false,
+            ),
+        ] {
+            let plan = crate::plan::parse("01-01-PLAN.md".as_ref(), &format!("<task><name>A</name>{body}</task>")).0;
+            assert_eq!(may_be_to_mend(&plan.tasks[0], &run), expected, "{body}");
         }
     }
 

@@ -13,8 +13,11 @@ static ABOUT_FORM: LazyLock<Regex> = LazyLock::new(|| {
     let words = concat!(
         r"(?i-u)\b(?:(?:doc|code|inline|header|explanatory|todo)[ -]comments?|docstrings?|[jt]sdoc|(?:java|rust|go)doc",
         r"|(?:add|write|update|remove|fix|correct|delete|improve|translate)\w* (?:\w+ ){0,2}comments?\b(?:\.|$| (?:to|in|on|from|that|explaining|above|at)\b)",
-        r"|document(?:ation)?\b|annotate|white ?space|indent|re-?format|formatting|formatter|prettier|(?:rust|go)fmt",
-        r"|line endings|blank lines?|trailing|(?:licen[cs]e|copyright|spdx) (?:header|notice)|typos?\b)|^(?:comment|format)\b",
+        r"|documentation\b|document (?:`|(?:the|all|each|every|how|why|what|that|public|its|it|them)\b)|indentation|re-?indent",
+        r"|(?:code|source|fix|clean up|consistent|apply|run) (?:the )?(?:formatt(?:ing|er)|white ?space)|prettier|(?:rust|go)fmt",
+        r"|cargo fmt|(?:re-?)?format (?:the |all )*(?:code|sources?|files?|codebase|project|repo|[\w/-]+\.\w+)|re-?format",
+        r"|line endings|blank lines?|trailing (?:white ?space|spaces|newlines?)|white ?space(?:[ -]only| clean)",
+        r"|(?:licen[cs]e|copyright|spdx) (?:header|notice)|typos?\b)|^(?:comment|annotate|indent)\b|^document [\w.()`]+$",
     );
     Regex::new(words).expect("the pattern is valid")
 });
@@ -58,6 +61,13 @@ mod tests {
             ("Write JSDoc for the public API", true),
             ("Remove trailing white space", true),
             ("Format the sources", true),
+            ("Document the retry rules", true),
+            ("Document total()", true),
+            ("Fix formatting in price.js", true),
+            ("Add currency formatting to total()", false),
+            ("Implement document upload", false),
+            ("Format prices in euros", false),
+            ("Strip trailing slashes and trim whitespace from names", false),
             ("Add the comments table", false),
             ("Parse dates in ISO format", false),
         ] {

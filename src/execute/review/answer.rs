@@ -36,8 +36,11 @@ pub(crate) struct Raised {
 
 /// A number may come in quotes, or as a range such as `"12-14"`.
 fn number<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<u32>, D::Error> {
-    let written = Value::deserialize(deserializer)?.to_string();
-    Ok(written.split(|c: char| !c.is_ascii_digit()).find(|digits| !digits.is_empty()).and_then(|n| n.parse().ok()))
+    Ok(first_number(&Value::deserialize(deserializer)?.to_string()))
+}
+
+fn first_number(text: &str) -> Option<u32> {
+    text.split(|c: char| !c.is_ascii_digit()).find(|digits| !digits.is_empty())?.parse().ok()
 }
 
 impl Answer {
@@ -62,10 +65,13 @@ impl Raised {
         let folder = folder.display();
         let relative = |text: &str| text.trim().replace(&format!("{folder}/"), "./").replace(&folder.to_string(), ".");
         let given = |text: Option<String>| text.map(|text| relative(&text)).filter(|text| !text.is_empty());
+        let place = given(self.file).unwrap_or_default();
+        let has_line = |(_, line): &(&str, &str)| line.starts_with(|c: char| c.is_ascii_digit());
+        let (file, line) = place.split_once(':').filter(has_line).unwrap_or((&place, ""));
         Finding {
             task: self.task,
-            file: given(self.file).map(|file| PathBuf::from(text::one_line(file.trim_start_matches("./"), 300))),
-            line: self.line,
+            file: (!file.is_empty()).then(|| PathBuf::from(text::one_line(file.trim_start_matches("./"), 300))),
+            line: self.line.or_else(|| first_number(line)),
             problem: text::one_line(&relative(&self.problem), PROBLEM_WIDTH),
             blocking: self.blocking,
             proof: given(self.proof),
@@ -93,6 +99,7 @@ mod tests {
             ..Finding::default()
         };
         assert_eq!(read(loose).unwrap(), expected);
+        assert_eq!(read(json!({"problem": "p", "blocking": true, "file": "a.py:12:3"})).unwrap(), expected);
         assert!(read(json!({"problem": "p"})).is_err());
     }
 }

@@ -50,6 +50,7 @@ impl Fixer<'_, '_> {
             task: task.request().to_owned(),
             findings: prompt::findings(record, |finding| self.is_due(finding)),
             gates: gates::passed(log).into_iter().map(|check| check.command.as_str()).collect(),
+            notes: record.notes_through(log.last_work_task()),
             answer: record.review.answer.as_deref(),
             rejection: record.review.rejection.as_deref(),
         };

@@ -52,6 +52,8 @@ pub(super) struct FixValues<'a> {
     pub task: String,
     pub findings: Vec<FindingValues<'a>>,
     pub gates: Vec<&'a str>,
+    /// The tasks' notes, and the user's answers.
+    pub notes: Vec<String>,
     pub answer: Option<&'a str>,
     pub rejection: Option<&'a str>,
 }

@@ -11,7 +11,8 @@ use crate::verify::{self, Site};
 /// `copy` is a throw-away folder at `commit`. Each proof finds it as it was.
 pub(super) fn run_proof(proof: &str, copy: &WorkArea, commit: &Commit, settings: &Settings) -> Result<CheckRun, Error> {
     let refused = |why: Option<String>| CheckRun::new(proof, CheckResult::NotChecked, why.unwrap_or_default());
-    let mut check = match Check::of_command(proof).into_iter().next() {
+    let mut parts = Check::of_command(proof).into_iter();
+    let mut check = match parts.next() {
         Some(check) if check.is_repeatable() => check,
         Some(Check { gate: None, why_not, .. }) => return Ok(refused(why_not)),
         _ => return Ok(refused(Some("it may change something outside its folder".into()))),
@@ -25,5 +26,8 @@ pub(super) fn run_proof(proof: &str, copy: &WorkArea, commit: &Commit, settings:
     }
     let run = verify::run_check(&check, &Site { project_root: dir, ..copy.site(settings.check_timeout) });
     copy.return_to(commit)?;
-    Ok(CheckRun { command: proof.to_owned(), ..run })
+    Ok(match parts.next().filter(|_| run.result == CheckResult::Passed) {
+        Some(rest) => refused(Some(format!("`{}` in it could not be judged", rest.command))),
+        None => CheckRun { command: proof.to_owned(), ..run },
+    })
 }

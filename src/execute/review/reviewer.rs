@@ -105,7 +105,8 @@ impl Reviewer<'_, '_> {
         let is_of_interest = |finding: &Finding| finding.stands() || finding.status == FindingStatus::Fixed;
         let is_shown = |number: u32| {
             let has_finding = record.review.findings.iter().any(|it| it.task == Some(number) && is_of_interest(it));
-            has_finding || unread.works.iter().any(|(task, _)| *task == number)
+            let is_checkpoint = plan.tasks[number as usize - 1].checkpoint().is_some();
+            has_finding || is_checkpoint || unread.works.iter().any(|(task, _)| *task == number)
         };
 
         let mut answer = Answer::default();

@@ -1,5 +1,6 @@
 //! What a reviewer's answer makes of a plan's findings.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use crate::event::{CheckResult, CheckRun, Finding, FindingStatus};
@@ -31,7 +32,9 @@ pub(super) fn settle(mut findings: Vec<Finding>, reading: Reading) -> Vec<Findin
     for Tried { id, finding, run } in raised {
         // A proof may pass only for the very change that is in question.
         let is_blind = findings.iter().any(|old| old.status == FindingStatus::BarMoved && old.task == finding.task);
-        let mut finding = weigh(finding, run, is_blind);
+        // The reviewer was told that this one seems mended, so its proof is met in letter only.
+        let is_gamed = numbered(&findings[..earlier], id).is_some_and(|at| findings[at].status == FindingStatus::Fixed);
+        let mut finding = weigh(finding, run, is_blind || is_gamed);
         let repeated = repeated(&findings[..earlier], id, &finding, &unrepeated);
         let is_elsewhere = fixed_files.zip(finding.file.as_ref()).is_some_and(|(files, file)| !files.contains(file));
         match repeated {
@@ -41,7 +44,7 @@ pub(super) fn settle(mut findings: Vec<Finding>, reading: Reading) -> Vec<Findin
             }
             // Its own command says whether it stands, unless the reviewer has more to go on now.
             Some(index) if findings[index].status == FindingStatus::Open && is_same(&findings[index], &finding) => {}
-            Some(_) if !finding.stands() => {}
+            Some(index) if !finding.stands() && findings[index].problem == finding.problem => {}
             None if is_elsewhere && finding.stands() => {
                 (finding.status, finding.detail) =
                     (FindingStatus::Noted, "it was raised late, about other code".into());
@@ -90,13 +93,26 @@ fn is_same(old: &Finding, new: &Finding) -> bool {
     old.problem == new.problem || (old.proof.is_some() && old.proof == new.proof)
 }
 
-/// By the surest sign first. Reviewers reword, so in the end the same file will do.
+fn numbered(earlier: &[Finding], id: Option<u32>) -> Option<usize> {
+    (id? as usize).checked_sub(1).filter(|&index| earlier.get(index).is_some_and(|old| old.blocking))
+}
+
+/// Whether two problems share at least two telling words, and half of those in the shorter.
+fn is_reworded(old: &str, new: &str) -> bool {
+    let [old, new] = [old, new].map(|text| {
+        let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| word.len() > 3);
+        words.map(str::to_lowercase).collect::<HashSet<_>>()
+    });
+    old.intersection(&new).count() >= old.len().min(new.len()).div_ceil(2).max(2)
+}
+
+/// By the surest sign first. Reviewers reword, so in the end the same file or much the same words will do.
 fn repeated(earlier: &[Finding], id: Option<u32>, finding: &Finding, unrepeated: &[usize]) -> Option<usize> {
-    let by_id = id
-        .and_then(|id| (id as usize).checked_sub(1))
-        .filter(|&index| earlier.get(index).is_some_and(|old| old.blocking));
-    let by_file = || unrepeated.iter().copied().find(|&index| finding.blocking && earlier[index].file == finding.file);
-    by_id.or_else(|| earlier.iter().rposition(|old| old.blocking && is_same(old, finding))).or_else(by_file)
+    let open = || unrepeated.iter().copied().filter(|_| finding.blocking);
+    numbered(earlier, id)
+        .or_else(|| earlier.iter().rposition(|old| old.blocking && is_same(old, finding)))
+        .or_else(|| open().find(|&index| earlier[index].file == finding.file))
+        .or_else(|| open().find(|&index| is_reworded(&earlier[index].problem, &finding.problem)))
 }
 
 #[cfg(test)]
@@ -151,6 +167,22 @@ mod tests {
             (vec![], vec![raised("other", None), raised("fixed", None)], false, true, vec![Noted, Open]),
             (vec![proved(Open)], vec![], false, true, vec![Open]),
             (vec![proved(Fixed)], vec![raised("a", Some(Passed))], false, true, vec![Fixed]),
+            (vec![proved(Fixed)], vec![raised("b", Some(Passed))], false, true, vec![Fixed, Disproved]),
+            (
+                vec![proved(Fixed)],
+                vec![Tried { id: Some(1), ..raised("a", Some(Passed)) }],
+                false,
+                true,
+                vec![Fixed, Open],
+            ),
+            (
+                vec![finding("nothing calls total", Open)],
+                vec![raised("app never calls total", None)],
+                false,
+                true,
+                vec![Open],
+            ),
+            (vec![finding("a", Open)], vec![raised("b", None)], false, true, vec![Fixed, Noted]),
             (vec![proved(Fixed)], vec![raised("a", None)], false, true, vec![Fixed, Open]),
         ];
         for (number, (earlier, raised, calls_wrong, is_later, expected)) in cases.into_iter().enumerate() {

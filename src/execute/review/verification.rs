@@ -3,7 +3,7 @@
 use super::proofs::run_proof;
 use crate::area::WorkArea;
 use crate::error::Error;
-use crate::event::{CheckResult, CheckRun, Commit, Finding, FindingStatus, ReviewEvent};
+use crate::event::{CheckResult, CheckRun, Commit, Finding, FindingStatus, PlanEvent, ReviewEvent};
 use crate::execute::gates;
 use crate::execute::log::{Flow, PlanLog, STOPPED};
 use crate::execute::proof::{Trials, is_excused};
@@ -11,6 +11,9 @@ use crate::plan::Check;
 
 pub(in crate::execute) fn verify_plan(log: &mut PlanLog, area: &WorkArea) -> Flow {
     let mut findings = log.state().review.findings.clone();
+    if log.state().review.before_fixes.is_none() {
+        flag_outdated_gates(log, area)?;
+    }
     let own = [gates::of_plan(log.plan()), replace_edited_gates(&mut findings, log)].concat();
     let was_fixed = log.state().works().any(|work| work.is_fix);
     let earlier: Vec<_> = if was_fixed { gates::passed(log) } else { Vec::new() };
@@ -20,6 +23,9 @@ pub(in crate::execute) fn verify_plan(log: &mut PlanLog, area: &WorkArea) -> Flo
     checks.extend(in_question.filter(|check| !own.contains(check) && !earlier.contains(check)));
 
     let mut runs = run_all(&checks, log, area)?;
+    for run in runs.iter_mut().filter(|run| run.ran_no_tests() && earlier.iter().any(|it| it.command == run.command)) {
+        (run.result, run.detail) = (CheckResult::Failed, "it passed before the fix, and now runs no tests".into());
+    }
     for run in runs.iter_mut().filter(|run| run.is_open()) {
         if is_excused(run, log.job.excused.iter().chain(&log.state().excused)) {
             run.waived = Some("the same failure was accepted before".into());
@@ -44,6 +50,21 @@ pub(in crate::execute) fn verify_plan(log: &mut PlanLog, area: &WorkArea) -> Flo
     }
     runs.truncate(own.len());
     log.review(ReviewEvent::Checked { checks: runs, findings })
+}
+
+/// A later task may replace an earlier one's work on purpose, so this blocks nothing: the reviewer is told.
+fn flag_outdated_gates(log: &mut PlanLog, area: &WorkArea) -> Result<(), Error> {
+    let own = gates::of_plan(log.plan());
+    let mut at_risk = gates::at_risk(log.plan(), log.state());
+    at_risk.retain(|(_, check)| !own.contains(check));
+    let runs = run_all(&gates::once_each(at_risk.iter().map(|(_, check)| *check)), log, area)?;
+    for (task, check) in at_risk.into_iter().filter(|_| !area.stop.is_raised()) {
+        if runs.iter().any(|run| run.command == check.command && (run.is_open() || run.ran_no_tests())) {
+            let review = ReviewEvent::Outdated { task, command: check.command.clone() };
+            log.emit(PlanEvent::Review { review })?;
+        }
+    }
+    Ok(())
 }
 
 /// Drops the findings about gates that the plan no longer has, and gives the gates that their tasks have instead.
@@ -95,5 +116,6 @@ fn broken_by_fixes<'c>(trials: Trials, failed: Vec<(&'c Check, &'c CheckRun)>) -
     let Some(commit) = &trials.record.review.before_fixes else { return Vec::new() };
     let checks: Vec<_> = failed.iter().map(|(check, _)| *check).collect();
     let before = trials.run(commit, &checks, &[], &|_| Ok(()));
-    failed.into_iter().zip(before).filter(|(_, before)| !before.is_open()).map(|(failed, _)| failed).collect()
+    let broken = failed.into_iter().zip(before).filter(|(_, before)| !before.is_open() && !before.ran_no_tests());
+    broken.map(|(failed, _)| failed).collect()
 }

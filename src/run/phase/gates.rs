@@ -1,7 +1,7 @@
 //! Running a phase's gates again on its merged result, which is what the user gets.
 
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::merged::MergedWork;
 use crate::area::WorkArea;
@@ -93,11 +93,9 @@ impl<'a> MergedGates<'a> {
 
     /// Whether the merged tree differs from the one that passed, in anything that the gate can read.
     fn may_have_changed(&self, gate: &Gate, tip: &Commit) -> Result<bool, Error> {
-        let command = &gate.check.command;
         let others =
             self.plans.iter().flat_map(|plan| plan.record.works()).filter(|work| Some(&work.head) != gate.passed_at);
-        let mut changed = others.flat_map(|work| &work.changes).map(|change| &change.path);
-        if reads_only_named_files(command) && !changed.any(|path| names(command, path)) {
+        if !gate.check.may_read(others.flat_map(|work| &work.changes).map(|change| change.path.as_path())) {
             return Ok(false);
         }
         match gate.passed_at {
@@ -222,39 +220,4 @@ pub(super) fn code_differs(run: &RunContext, one: &Commit, other: &Commit) -> Re
     let differing =
         if one == other { Vec::new() } else { run.machine.repo.differing(one, other, &[PathBuf::from(".")])? };
     Ok(differing.iter().any(|path| !path.starts_with(PLANNING)))
-}
-
-/// As `test -f a.txt` and `grep -q word a.txt` do.
-fn reads_only_named_files(command: &str) -> bool {
-    let is_plain = |step: &str| {
-        let mut words = step.split_whitespace();
-        let is_recursive = |word: &str| word.starts_with('-') && word.contains(['r', 'R']);
-        matches!(words.next(), Some("test" | "[" | "grep")) && !words.any(is_recursive)
-    };
-    !command.contains(['$', '`', '*', '?', '{', '|', ';', '\n', '<']) && command.split("&&").all(is_plain)
-}
-
-/// By its name, or as a folder that holds it and ends a path in the command.
-fn names(command: &str, path: &Path) -> bool {
-    let mut last_parts = command.split([' ', '"', '\'']).filter_map(|word| Path::new(word).file_name());
-    last_parts.any(|part| path.iter().any(|own| own == part))
-        || path.file_name().is_some_and(|name| command.contains(&*name.to_string_lossy()))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_plain_looks_at_files_are_known_not_to_read_others() {
-        assert!(["test -f a.txt", "grep -q x a.txt && [ -s b.txt ]"].into_iter().all(reads_only_named_files));
-        assert!(
-            !["grep -rq x src", "grep x *.js", "test -n \"$(ls)\"", "node a.js"]
-                .into_iter()
-                .any(reads_only_named_files)
-        );
-        assert!(
-            names("test ! -e src/old", Path::new("src/old/a.js")) && !names("test -f src/a.js", Path::new("src/b.js"))
-        );
-    }
 }

@@ -24,6 +24,38 @@ fn a_gate_that_passes_only_on_a_moved_bar_goes_to_the_user() {
     }
 }
 
+/// Prints TAP's counts for one test, which `tests/raised.sh` may skip.
+const COUNTING: &str = "echo '# tests 1'; if grep -q skip tests/raised.sh; then echo '# skipped 1'; else sh tests/raised.sh && echo '# pass 1'; fi";
+
+#[test]
+fn skipping_every_test_of_a_gate_moves_its_bar() {
+    let sandbox = Sandbox::new().agent("echo 3 > price.txt; echo skip > tests/raised.sh").script("check.sh", COUNTING);
+    let sandbox = one_task(sandbox.file("tests/raised.sh", "grep -q 2 price.txt"), "price.txt", "./check.sh");
+    assert_eq!(first_plan(&execute(&sandbox))["state"], "waiting");
+}
+
+#[test]
+fn a_fix_that_skips_the_test_which_proved_its_task_holds_up_the_plan() {
+    let review = r#"[ $N = 1 ] && say '{"findings": [{"problem": "slow", "blocking": true}]}' || approve"#;
+    let sandbox = reviewed("echo 2 > price.txt", review, "echo 3 > price.txt; echo skip > tests/raised.sh");
+    let sandbox = sandbox.script("check.sh", COUNTING).file("tests/raised.sh", "grep -q 2 price.txt");
+    let plan = first_plan(&execute(&one_task(sandbox, "price.txt, tests/raised.sh", "./check.sh")).exits(3));
+    assert!(plan["question"]["text"].as_str().unwrap().contains("now runs no tests"), "{plan:#}");
+}
+
+#[test]
+fn a_change_that_hides_a_failure_from_the_phases_tests_is_flagged() {
+    for (edit, is_flagged) in [("echo true > tests/low.sh", true), ("echo true >> tests/base.sh", false)] {
+        let price = if is_flagged { 3 } else { 1 };
+        let sandbox = with_suite(Sandbox::new()).agent(&format!("echo {price}0 > price.txt; {edit}"));
+        let sandbox = sandbox.settings("test_command = \"pytest\"").file("price.txt", "1\n");
+        let sandbox =
+            one_task(sandbox.file("tests/low.sh", "grep -q 1 price.txt\n"), "price.txt", "grep -q 0 price.txt");
+        let attention = execute(&sandbox).exits(0).json()["attention"].to_string();
+        assert_eq!(attention.contains("without that change `pytest` fails"), is_flagged, "{attention}");
+    }
+}
+
 #[test]
 fn a_test_may_be_added_to_or_changed_as_the_plan_asks() {
     let adding = Sandbox::new().agent("echo 2 > price.txt; echo 'test -s price.txt' >> tests/raised.sh");

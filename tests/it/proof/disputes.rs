@@ -15,6 +15,16 @@ fn with_verification(sandbox: Sandbox, command: &str) -> Sandbox {
 }
 
 #[test]
+fn a_plans_check_of_the_whole_project_gates_the_phase_unless_it_failed_before() {
+    for (legacy, agent, status) in [("true", "work; echo false > tests/new.sh", 1), ("false", "work", 0)] {
+        let sandbox = with_suite(Sandbox::new()).file("tests/legacy.sh", legacy).agent(agent);
+        let ran = execute(&with_verification(sandbox, "pytest")).exits(status);
+        assert_eq!(first_plan(&ran)["state"], "done");
+        assert!(ran.json()["attention"].to_string().contains("`pytest`"), "{:#}", ran.json());
+    }
+}
+
+#[test]
 fn an_older_failure_is_reported_and_a_new_one_rejected() {
     let project =
         |agent| one_task(with_suite(Sandbox::new()).file("tests/legacy.sh", "false").agent(agent), FILE, "pytest");

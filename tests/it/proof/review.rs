@@ -41,6 +41,20 @@ fn one_reviewer_reads_the_whole_plan_and_vouches_for_its_tasks() {
 }
 
 #[test]
+fn a_task_whose_work_a_later_one_overwrites_is_no_longer_proved_and_the_reviewer_is_told() {
+    for (settings, evidence) in [("review_harness = \"script\"", json!(["review"])), ("", json!([]))] {
+        let plan = PlanFile::new("01-01").task_on("a.txt", "grep -q 1 a.txt").task_on("a.txt", "grep -q 2 a.txt");
+        let sandbox = reviewed("echo $PLANWAVE_TASK > a.txt", "approve", ":").settings(settings).plan(plan).commit();
+        let ran = execute(&sandbox).exits(0);
+        assert_eq!(first_task(&ran)["evidence"], evidence);
+        assert_eq!(first_plan(&ran)["tasks"][1]["evidence"][0], "gates");
+        let flag = "`grep -q 1 a.txt` passed after this task, but fails";
+        assert!(ran.json()["attention"].to_string().contains(flag));
+        assert!(settings.is_empty() || sandbox.prompt("review-1").contains(flag));
+    }
+}
+
+#[test]
 fn without_a_reviewer_the_run_says_so_once() {
     let plans = || [PlanFile::new("01-01").task(), PlanFile::new("01-02").task()].into_iter();
     let ran = plans().fold(Sandbox::new(), Sandbox::plan).commit().run(&["execute-phase", "1"]).exits(0);
@@ -64,6 +78,24 @@ fn a_proved_finding_is_fixed_and_only_the_fix_is_read_again() {
         assert!(sandbox.git(&["log", "--format=%s"]).contains("fix(01-01): "));
         assert_eq!(first_task(&ran)["evidence"], json!(["gates", "review"]));
     }
+}
+
+#[test]
+fn a_proof_that_is_only_partly_run_drops_nothing() {
+    let sandbox = project(&finds_once("test -f 01-01-1.txt && grep -c mended 01-01-1.txt"), MEND);
+    execute(&sandbox).exits(0);
+    assert_eq!(purposes(&sandbox), "task review fix review");
+}
+
+#[test]
+fn a_fixer_and_a_later_review_know_what_the_user_decided() {
+    let decision = "<task type=\"checkpoint:decision\"><decision>Which store?</decision></task>";
+    let plan = PlanFile::new("01-01").task().raw_task(decision).task();
+    let sandbox = reviewed("work", &finds_once("grep -q mended 01-01-1.txt"), MEND).plan(plan).commit();
+    execute(&sandbox).exits(3);
+    sandbox.run(&["answer", "01-01", "SQLite"]).exits(0);
+    execute(&sandbox).exits(0);
+    assert!(["fix-1", "review-2"].iter().all(|call| sandbox.prompt(call).contains("answered: SQLite")));
 }
 
 #[test]
