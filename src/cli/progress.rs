@@ -78,7 +78,10 @@ impl Progress {
                     PhaseEvent::WaveChecked { .. } | PhaseEvent::Closed { .. } | PhaseEvent::Planning { .. } => {
                         self.remove(subject)
                     }
-                    PhaseEvent::Restated { .. } | PhaseEvent::Opened { .. } | PhaseEvent::BaselineTaken { .. } => {}
+                    PhaseEvent::Restated { .. }
+                    | PhaseEvent::Opened { .. }
+                    | PhaseEvent::BaselineTaken { .. }
+                    | PhaseEvent::Repaired => {}
                 }
             }
             Event::Run { event: RunEvent::Finished { .. } } => {

@@ -90,6 +90,7 @@ impl PhaseEvent {
             Self::Judged { judgement } => {
                 (Tone::Detail, format!("had {} judged", Count(judgement.rulings.len(), "statement")))
             }
+            Self::Repaired => (Tone::Detail, "was verified before this repair of CI".into()),
             Self::Closed { gaps, unconfirmed, .. } if gaps.is_empty() && !unconfirmed.is_empty() => {
                 (Tone::Attention, format!("waits for {}; see `planwave uat`", Count(unconfirmed.len(), "look")))
             }

@@ -37,6 +37,8 @@ pub(crate) struct PhaseRecord {
     pub closed: Option<Timestamp>,
     /// `None` if nothing was judged.
     pub verified: Option<Score>,
+    /// A repair of CI has changed the code since it was judged.
+    pub repaired_since: bool,
     /// It was closed by a run that puts looks off until the morning.
     pub deferred: bool,
     pub gaps: Vec<String>,
@@ -76,6 +78,8 @@ pub(crate) enum PhaseEvent {
     Judged {
         judgement: Judgement,
     },
+    /// A repair of CI has changed the code that was judged.
+    Repaired,
     Closed {
         gaps: Vec<String>,
         unconfirmed: Vec<String>,
@@ -109,7 +113,8 @@ impl PhaseRecord {
             PhaseEvent::BaselineTaken { check } => self.baseline.push(check),
             PhaseEvent::WaveChecked { broken, .. } => self.broken = broken,
             PhaseEvent::Agent { agent } => agent.apply(at, &mut self.agents),
-            PhaseEvent::Judged { judgement } => self.judgement = Some(judgement),
+            PhaseEvent::Judged { judgement } => (self.judgement, self.repaired_since) = (Some(judgement), false),
+            PhaseEvent::Repaired => self.repaired_since = true,
             PhaseEvent::Closed { gaps, unconfirmed, report, verified, deferred } => {
                 (self.closed, self.verified, self.deferred) = (Some(at), verified, self.deferred || deferred);
                 self.state = if gaps.is_empty() { PhaseState::Passed } else { PhaseState::GapsFound };

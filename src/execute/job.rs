@@ -40,6 +40,9 @@ pub(crate) struct Job {
     /// Set if the plan repairs a pull request's CI: what its agent is told of the failure.
     #[serde(default)]
     pub ci_failure: Option<String>,
+    /// The scripts with which CI checks such a repair.
+    #[serde(default)]
+    pub ci_scripts: Vec<PathBuf>,
     #[serde(default)]
     pub reviewer: Option<ReviewChoice>,
     /// Failures that were accepted in other plans.

@@ -76,7 +76,7 @@ impl<'s, 'a> TaskWork<'s, 'a> {
         let created = record.created_files();
         let scope =
             Scope::for_task(self.log.plan(), job.settings.scope, &job.assignment(self.task).write_scope, &created)
-                .closing_ci(job.ci_failure.is_some());
+                .closing_ci(job.ci_failure.is_some().then_some(&job.ci_scripts));
         let changes = self.area.changes(&self.log.head(), &author_of(self.task, record), &scope)?;
         self.log.take_warnings(self.area).map(|()| changes)
     }

@@ -1,11 +1,12 @@
 //! A pull request's checks, and the logs of those that failed.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
 use regex::Regex;
 use serde::Deserialize;
 
+use super::retry::is_transient;
 use super::{Gh, GithubError};
 use crate::event::Commit;
 use crate::text;
@@ -44,17 +45,29 @@ pub(crate) enum CheckSummary {
     Pending,
     Passed,
     Failed(Vec<Check>),
-    /// Nothing failed, but these never finished.
-    Cancelled(Vec<Check>),
+    /// No check failed, but these were cancelled or never began. They have no log to repair from.
+    Unfinished(Vec<Check>),
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
 struct WorkflowRun {
     #[serde(rename = "databaseId")]
     id: u64,
+    workflow_database_id: u64,
+    workflow_name: String,
+    event: String,
     status: String,
-    #[serde(default)]
     conclusion: Option<String>,
+}
+
+impl WorkflowRun {
+    /// `None` if it ended well.
+    fn as_failed_check(&self) -> Option<Check> {
+        let conclusion = self.conclusion.as_deref().filter(|end| !["success", "skipped", "neutral"].contains(end))?;
+        let name = if self.workflow_name.is_empty() { "a workflow" } else { &self.workflow_name };
+        Some(Check { name: format!("{name} ({conclusion})"), ..Check::default() })
+    }
 }
 
 impl CheckSummary {
@@ -64,9 +77,24 @@ impl CheckSummary {
         match [Bucket::Pending, Bucket::Fail, Bucket::Cancel, Bucket::Pass].map(those) {
             [pending, ..] if !pending.is_empty() => Self::Pending,
             [_, failed, ..] if !failed.is_empty() => Self::Failed(failed),
-            [_, _, cancelled, _] if !cancelled.is_empty() => Self::Cancelled(cancelled),
+            [_, _, cancelled, _] if !cancelled.is_empty() => Self::Unfinished(cancelled),
             [.., passed] if !passed.is_empty() => Self::Passed,
             _ => Self::NoneRan,
+        }
+    }
+
+    /// A workflow that is queued, is between two jobs or could not start has no check to show for it.
+    fn with_runs(self, mut runs: Vec<WorkflowRun>) -> Self {
+        if runs.iter().any(|run| run.status != "completed") {
+            return Self::Pending;
+        }
+        runs.sort_by_key(|run| run.id);
+        // A workflow may run again on the same commit, as when a draft is marked ready.
+        let latest: BTreeMap<_, _> = runs.iter().map(|run| ((run.workflow_database_id, &run.event), run)).collect();
+        let failed: Vec<_> = latest.into_values().filter_map(WorkflowRun::as_failed_check).collect();
+        match self {
+            Self::Passed | Self::NoneRan if !failed.is_empty() => Self::Unfinished(failed),
+            summary => summary,
         }
     }
 }
@@ -79,10 +107,10 @@ impl Gh {
             Err(GithubError::Failed { said, .. }) if said.contains("no checks reported") => Vec::new(),
             checks => checks?,
         };
-        let summary = CheckSummary::of(&checks);
-        // A workflow that is queued, or between two jobs, has no pending check to show for it.
-        let has_more_to_come = || self.workflow_runs(head).iter().any(|run| run.status != "completed");
-        Ok(if summary != CheckSummary::Pending && has_more_to_come() { CheckSummary::Pending } else { summary })
+        Ok(match CheckSummary::of(&checks) {
+            CheckSummary::Pending => CheckSummary::Pending,
+            summary => summary.with_runs(self.workflow_runs(head)?),
+        })
     }
 
     /// What the checks say of themselves, and the end of each failed job's log. It is anybody's text.
@@ -90,7 +118,8 @@ impl Gh {
         static RUN_IN_LINK: LazyLock<Regex> =
             LazyLock::new(|| Regex::new(r"/actions/runs/(\d+)").expect("the pattern is valid"));
         let linked = failed.iter().filter_map(|check| RUN_IN_LINK.captures(&check.link)?[1].parse().ok());
-        let runs = self.workflow_runs(head).into_iter().filter(|run| run.conclusion.as_deref() == Some("failure"));
+        let runs =
+            self.workflow_runs(head).into_iter().flatten().filter(|run| run.conclusion.as_deref() == Some("failure"));
         let ids: BTreeSet<u64> = linked.chain(runs.map(|run| run.id)).collect();
         let read = |id: &u64| self.call(&["run", "view", &id.to_string(), "--log-failed"], None).ok();
         let log: Vec<_> = ids.iter().filter_map(read).collect();
@@ -100,9 +129,12 @@ impl Gh {
     }
 
     /// Empty where Actions is off, or the login may not see it.
-    fn workflow_runs(&self, head: &Commit) -> Vec<WorkflowRun> {
-        let list = ["run", "list", "--commit", head.as_str(), "--json", "databaseId,status,conclusion"];
-        self.json(&list).unwrap_or_default()
+    fn workflow_runs(&self, head: &Commit) -> Result<Vec<WorkflowRun>, GithubError> {
+        let fields = "databaseId,workflowDatabaseId,workflowName,event,status,conclusion";
+        match self.json(&["run", "list", "--commit", head.as_str(), "--limit", "100", "--json", fields]) {
+            Err(error) if !is_transient(&error) => Ok(Vec::new()),
+            runs => runs,
+        }
     }
 }
 
@@ -142,10 +174,28 @@ mod tests {
             (&[Skipping], CheckSummary::NoneRan),
             (&[Pass, Skipping], CheckSummary::Passed),
             (&[Fail, Pending], CheckSummary::Pending),
-            (&[Pass, Cancel], CheckSummary::Cancelled(vec![check(Cancel)])),
+            (&[Pass, Cancel], CheckSummary::Unfinished(vec![check(Cancel)])),
             (&[Pass, Cancel, Fail], CheckSummary::Failed(vec![check(Fail)])),
         ] {
             assert_eq!(CheckSummary::of(&buckets.iter().copied().map(check).collect::<Vec<_>>()), expected);
+        }
+    }
+
+    #[test]
+    fn the_latest_run_of_each_workflow_must_end_well() {
+        for (runs, passes) in [
+            (&[(1, "success"), (2, "skipped")][..], true),
+            (&[(1, "cancelled"), (1, "success")], true),
+            (&[(1, "success"), (1, "failure")], false),
+            (&[(1, "startup_failure"), (2, "success")], false),
+            (&[(1, "action_required")], false),
+        ] {
+            let run = |(&(workflow_database_id, conclusion), id): (&(u64, &str), u64)| {
+                let (status, conclusion) = ("completed".into(), Some(conclusion.into()));
+                WorkflowRun { id, workflow_database_id, status, conclusion, ..WorkflowRun::default() }
+            };
+            let summary = CheckSummary::Passed.with_runs(runs.iter().zip(1..).map(run).collect());
+            assert_eq!(summary == CheckSummary::Passed, passes, "{runs:?}");
         }
     }
 

@@ -6,10 +6,10 @@ use std::time::Duration;
 
 use serde::de::DeserializeOwned;
 
-use super::GithubError;
 use super::repository::Repository;
+use super::{GithubError, Retry};
 use crate::error::At;
-use crate::process::{Ending, StopFlag, run_limited};
+use crate::process::{Ending, run_limited};
 use crate::text;
 
 const TIME_LIMIT: Duration = Duration::from_mins(3);
@@ -24,15 +24,15 @@ pub(crate) struct Gh {
     dir: PathBuf,
     /// Left to itself, `gh` prefers a remote called `upstream` to the one that we push to.
     repository: Option<Repository>,
-    stop: StopFlag,
+    pub(super) retry: Retry,
 }
 
 impl Gh {
     /// `addresses` are those of the remote, before and after git has rewritten them.
-    pub(crate) fn new(dir: &Path, addresses: &[String], stop: &StopFlag) -> Result<Self, GithubError> {
+    pub(crate) fn new(dir: &Path, addresses: &[String], retry: &Retry) -> Result<Self, GithubError> {
         let program = which::which("gh").map_err(|_| GithubError::Missing)?;
         let repository = addresses.iter().find_map(|address| Repository::of(address));
-        Ok(Self { program, dir: dir.to_owned(), repository, stop: stop.clone() })
+        Ok(Self { program, dir: dir.to_owned(), repository, retry: retry.clone() })
     }
 
     pub(crate) fn require_login(&self) -> Result<(), GithubError> {
@@ -50,6 +50,10 @@ impl Gh {
 
     /// What a command about the repository prints.
     pub(super) fn call(&self, args: &[&str], input: Option<&str>) -> Result<String, GithubError> {
+        self.retry.run(|| self.call_once(args, input))
+    }
+
+    pub(super) fn call_once(&self, args: &[&str], input: Option<&str>) -> Result<String, GithubError> {
         let repository = self.repository.as_ref().map(ToString::to_string);
         let aim = repository.iter().flat_map(|repository| ["--repo", repository]);
         self.run(&args.iter().copied().chain(aim).collect::<Vec<_>>(), input)
@@ -72,7 +76,7 @@ impl Gh {
             command.env_remove(name);
         }
         let finished =
-            run_limited(command, input.map(str::as_bytes), TIME_LIMIT, &self.stop).at("run", &self.program)?;
+            run_limited(command, input.map(str::as_bytes), TIME_LIMIT, &self.retry.stop).at("run", &self.program)?;
         let printed = text::read(stdout.path()).at("read", stdout.path())?;
         match finished.ending {
             Ending::Exited(0) => Ok(printed),

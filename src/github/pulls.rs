@@ -10,6 +10,7 @@ const FIELDS: &str = "number,url,state,isDraft,headRefOid,mergeCommit";
 /// GitHub refuses a body of more than 65,536 characters.
 const LONGEST_BODY: usize = 65_000;
 const CUT: &str = "\n\nThe report is cut short here; `planwave report` prints all of it.\n";
+const NOT_READY: &str = "**This is not ready to merge.** It would be a draft if it could be made one.\n\n";
 
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -41,6 +42,8 @@ pub(crate) struct Description {
     pub title: String,
     /// Markdown.
     pub body: String,
+    /// For review.
+    pub is_ready: bool,
 }
 
 impl Pull {
@@ -51,10 +54,15 @@ impl Pull {
 }
 
 impl Description {
-    fn body(&self) -> String {
-        match self.body.char_indices().nth(LONGEST_BODY) {
+    /// The title and the body.
+    fn shown(&self, is_draft: bool) -> (String, String) {
+        let body = match self.body.char_indices().nth(LONGEST_BODY) {
             Some((end, _)) => format!("{}{CUT}", &self.body[..end]),
             None => self.body.clone(),
+        };
+        match self.is_ready || is_draft {
+            true => (self.title.clone(), body),
+            false => (format!("Not ready: {}", self.title), format!("{NOT_READY}{body}")),
         }
     }
 }
@@ -78,18 +86,34 @@ impl Gh {
         self.json(&["pr", "view", &number.to_string(), "--json", FIELDS])
     }
 
-    /// `head` must have been pushed.
+    /// `head` must have been pushed. What is not ready becomes a draft, if the repository has those.
     pub(crate) fn create_pull(
+        &self,
+        head: &Branch,
+        base: &Branch,
+        description: &Description,
+    ) -> Result<Pull, GithubError> {
+        let create = |is_draft| self.retry.run(|| self.create_once(head, base, description, is_draft));
+        match create(!description.is_ready) {
+            Err(GithubError::Failed { said, .. }) if said.contains("Draft pull requests are not supported") => {
+                create(false)
+            }
+            created => created,
+        }
+    }
+
+    fn create_once(
         &self,
         head: &Branch,
         base: &Branch,
         description: &Description,
         is_draft: bool,
     ) -> Result<Pull, GithubError> {
+        let (title, body) = description.shown(is_draft);
         let mut create = vec!["pr", "create", "--head", head.as_str(), "--base", base.as_str()];
-        create.extend(["--title", &description.title, "--body-file", "-"]);
+        create.extend(["--title", &title, "--body-file", "-"]);
         create.extend(is_draft.then_some("--draft"));
-        let printed = match self.call(&create, Some(&description.body())) {
+        let printed = match self.call_once(&create, Some(&body)) {
             Ok(printed) => printed,
             // The answer may have been lost on its way, or a killed runner's request may have arrived late.
             Err(error) => return self.open_pull(head).ok().flatten().ok_or(error),
@@ -101,12 +125,12 @@ impl Gh {
     }
 
     pub(crate) fn describe_pull(&self, pull: &Pull, description: &Description) -> Result<(), GithubError> {
-        let (number, body) = (pull.number.to_string(), description.body());
-        let edit = ["pr", "edit", &number, "--title", &description.title, "--body-file", "-"];
+        let (number, (title, body)) = (pull.number.to_string(), description.shown(pull.is_draft));
+        let edit = ["pr", "edit", &number, "--title", &title, "--body-file", "-"];
         let Err(error) = self.call(&edit, Some(&body)) else { return Ok(()) };
         // `pr edit` of older versions asks for classic projects, which GitHub has removed.
         let [_, _, host, owner, name, ..] = pull.url.split('/').collect::<Vec<_>>()[..] else { return Err(error) };
-        let (route, title) = (format!("repos/{owner}/{name}/pulls/{number}"), format!("title={}", description.title));
+        let (route, title) = (format!("repos/{owner}/{name}/pulls/{number}"), format!("title={title}"));
         let patch = ["api", "--hostname", host, "-X", "PATCH", &route, "-f", &title, "-F", "body=@-"];
         self.run(&patch, Some(&body)).map(drop).map_err(|_| error)
     }

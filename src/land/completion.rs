@@ -33,7 +33,10 @@ impl Queue<'_> {
         // A plan in a worktree has just looked at the checkout, for stray edits.
         let checkout = if offer.tree.is_checkout() { Snapshot::take } else { Snapshot::take_or_reuse }(self.repo)?;
         let in_git = papers.commit_docs && !checkout.is_untracked(papers.plan);
-        let for_git = |path: &Path| in_git && !checkout.is_loose(path);
+        // A worktree that stands in for the checkout will be removed, so an edit to a file of git's must be committed.
+        let stands_in = papers.commit_docs && self.repo.root() != self.repo.users_root();
+        let must_commit = |path: &Path| stands_in && self.repo.has_file(offer.base, path).unwrap_or(false);
+        let for_git = |path: &Path| !checkout.is_loose(path) && (in_git || must_commit(path));
 
         let mut objection = None;
         let landing = self.land(offer, |tree, merged| {

@@ -62,6 +62,9 @@ pub(crate) struct PhaseView {
     pub unconfirmed: Vec<String>,
     /// How many of the statements that a verifier judged hold; null if none was judged.
     pub verified: Option<Score>,
+    /// A repair of CI has changed the code since. In JSON, `attention` says so.
+    #[serde(skip)]
+    pub repaired_since: bool,
     #[schema(value_type = Option<String>)]
     pub verification: Option<PathBuf>,
     /// What its planner or plan checker waits for. `answer` takes the phase's number.
@@ -238,7 +241,8 @@ impl PhaseView {
 
     fn new(record: PhaseRecord) -> Self {
         let state = record.shown_state();
-        let PhaseRecord { number, dir, gaps, unconfirmed, verified, report, agents, planning, .. } = record;
+        let PhaseRecord { number, dir, gaps, unconfirmed, verified, repaired_since, report, agents, planning, .. } =
+            record;
         let (question, guesses) = (planning.question().cloned(), planning.guesses);
         let sessions = agents.into_iter().map(SessionView::new).collect();
         Self {
@@ -248,6 +252,7 @@ impl PhaseView {
             gaps,
             unconfirmed,
             verified,
+            repaired_since,
             verification: report,
             question,
             guesses,

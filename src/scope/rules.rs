@@ -19,7 +19,8 @@ pub(crate) struct Scope<'a> {
     /// A path must fit each of these that is not empty.
     write_scopes: Vec<&'a [FilePattern]>,
     context_is_closed: bool,
-    ci_is_closed: bool,
+    /// If CI's files are closed: the scripts that count among them.
+    closed_ci: Option<&'a [PathBuf]>,
     task: Option<TaskScope<'a>>,
 }
 
@@ -92,18 +93,18 @@ impl<'a> Scope<'a> {
         Self {
             write_scopes: vec![write_scope, &plan.write_scope],
             context_is_closed: false,
-            ci_is_closed: false,
+            closed_ci: None,
             task: Some(task),
         }
     }
 
     pub(crate) fn for_launch(write_scope: &'a [FilePattern], can_write_context: bool) -> Self {
-        Self { write_scopes: vec![write_scope], context_is_closed: !can_write_context, ci_is_closed: false, task: None }
+        Self { write_scopes: vec![write_scope], context_is_closed: !can_write_context, closed_ci: None, task: None }
     }
 
     /// Whoever is to make CI pass must not change what it checks.
-    pub(crate) fn closing_ci(self, ci_is_closed: bool) -> Self {
-        Self { ci_is_closed, ..self }
+    pub(crate) fn closing_ci(self, scripts: Option<&'a [PathBuf]>) -> Self {
+        Self { closed_ci: scripts, ..self }
     }
 
     pub(crate) fn review(&self, changes: &[Change]) -> ScopeReport {
@@ -163,7 +164,7 @@ impl<'a> Scope<'a> {
         if self.context_is_closed && path.starts_with("context") {
             return Some(Rule::ClosedContext);
         }
-        if self.ci_is_closed && is_ci_file(path) {
+        if self.closed_ci.is_some_and(|scripts| is_ci_file(path) || scripts.contains(path)) {
             return Some(Rule::ClosedCi);
         }
         let excludes = |scope: &&&[FilePattern]| !scope.is_empty() && !scope.iter().any(|file| file.matches(path));

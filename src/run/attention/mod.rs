@@ -29,6 +29,7 @@ const SOURCES: &[fn(&StoredRun) -> Vec<Attention>] = &[
     lists::manual_steps,
     unproved::tasks,
     unproved::without_ci,
+    unproved::repaired_phases,
     unproved::waived_checks,
     unproved::unasked_checkpoints,
     warnings::flags,

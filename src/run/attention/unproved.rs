@@ -68,6 +68,12 @@ pub(super) fn without_ci(stored: &StoredRun) -> Vec<Attention> {
     unchecked.map(|pull| Kind::Unproved.about_run(format!("no CI check ran on pull request {}", pull.url))).collect()
 }
 
+pub(super) fn repaired_phases(stored: &StoredRun) -> Vec<Attention> {
+    let text = "a repair of CI changed the code after the verifier's verdict, and it was not verified again";
+    let repaired = stored.phases.iter().filter(|phase| phase.repaired_since && phase.verified.is_some());
+    repaired.map(|phase| Kind::Unproved.about_phase(phase, text)).collect()
+}
+
 pub(super) fn waived_checks(stored: &StoredRun) -> Vec<Attention> {
     let mut items = Vec::new();
     for plan in landed(stored) {

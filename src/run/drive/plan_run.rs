@@ -191,6 +191,7 @@ impl PlanRun<'_> {
             outputs: self.run.landed().outputs.clone(),
             commit_docs: self.run.commit_docs,
             ci_failure: None,
+            ci_scripts: Vec::new(),
             settings,
             templates: self.run.templates.clone(),
             reviewer: reviewer::choose(self.run, &plan)?,

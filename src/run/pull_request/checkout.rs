@@ -10,7 +10,7 @@ use super::remote::Remote;
 use super::repair_plan;
 use crate::area::Machine;
 use crate::error::Error;
-use crate::event::Branch;
+use crate::github::Retry;
 use crate::land::Queue;
 use crate::process::StopFlag;
 use crate::project::{PLANNING, Project};
@@ -22,7 +22,7 @@ use crate::workspace::{Repo, Snapshot, Supply, Tree, is_slot};
 /// The caller holds the runner lock.
 pub(crate) fn enter(project: &Project, repo: &Repo, needed: &[PathBuf]) -> Result<Project, Error> {
     let (stop, users) = (StopFlag::default(), repo.current_branch()?);
-    let remote = Remote::open(repo, &project.settings.remote, &stop)?;
+    let remote = Remote::open(repo, &project.settings.remote, &Retry::never())?;
     remote.base_for(&users.pull_request_from().unwrap_or(users.clone()))?;
     remote.gh.require_login()?;
     repo.require_identity()?;
@@ -87,17 +87,6 @@ pub(crate) fn abandon(project: &Project) -> Result<(), Error> {
         Queue { repo: &repo, target: &repo.current_branch()? }.tidy()?;
     }
     Ok(())
-}
-
-/// Anywhere but on `earlier`, an unfinished run would do and pay for everything on that branch again.
-pub(crate) fn refuse_undelivered(repo: &Repo, earlier: &Branch) -> Result<(), Error> {
-    let tip = repo.tip(earlier)?.map(|tip| tip.commit);
-    match tip.zip(earlier.pull_request_from()) {
-        Some((tip, base)) if !repo.contains(&repo.head()?, &tip)? => {
-            Err(PullError::Undelivered { branch: earlier.clone(), base }.into())
-        }
-        _ => Ok(()),
-    }
 }
 
 fn stand_ins(repo: &Repo) -> Vec<Tree> {

@@ -4,13 +4,14 @@
 
 use super::branch::take_in_remote;
 use super::description::describe;
+use super::earlier::phases_on;
 use super::remote::Remote;
 use super::repair::{Repair, Repaired};
 use super::rules::{NextRepair, RepairState, next_repair, state_after};
 use super::wait::{Wait, Waited};
 use crate::error::Error;
-use crate::event::{Branch, Checks, Commit, PullRequest, RunEvent, RunState, State};
-use crate::github::{Check, CheckSummary, Pull, PullState};
+use crate::event::{Branch, Checks, Commit, PhaseRecord, PullRequest, RunEvent, RunState, State};
+use crate::github::{Check, CheckSummary, Pull, PullState, Retry};
 use crate::process::StopFlag;
 use crate::run::live::RunContext;
 use crate::scope::is_ci_file;
@@ -42,7 +43,7 @@ impl<'a> Delivery<'a> {
         }
         // A run that has halted by itself, as for a login, still has work to show.
         let stop = if run.halt.stop.is_raised() { StopFlag::default() } else { run.halt.stop.clone() };
-        let delivered = Remote::open(&run.machine.repo, &run.project.settings.remote, &stop)
+        let delivered = Remote::open(&run.machine.repo, &run.project.settings.remote, &Retry::until(&stop))
             .and_then(|remote| Self { run, remote, branch, state, remarks: remarks.clone() }.publish());
         delivered.unwrap_or_else(|error| {
             let halted = run.halt.state().filter(|_| stop.is_raised());
@@ -60,8 +61,9 @@ impl<'a> Delivery<'a> {
             return Ok((self.state, self.remarks));
         };
         let mut shown = self.show(&pull, Checks::Pending, &[])?;
-        if self.state == RunState::Done {
-            match self.see_through(&mut pull)? {
+        let (is_done, has_looks) = (self.state == RunState::Done, self.has_open_looks()?);
+        if is_done {
+            match self.see_through(&mut pull, has_looks)? {
                 Some(last) => shown = last,
                 None => return Ok((self.state, self.remarks)),
             }
@@ -75,27 +77,42 @@ impl<'a> Delivery<'a> {
             shown = self.show(&pull, Checks::Pending, &[])?;
         }
         self.remarks.push(shown.describe());
-        self.remarks.extend(self.way_to_looks()?);
+        self.remarks.extend(has_looks.then(|| self.way_to_looks()));
         // After a halt, `gh` would be stopped at once.
         if self.run.halt.state().is_none() {
-            self.remote.gh.describe_pull(&pull, &describe(self.run, self.state, &self.remarks)?)?;
+            let is_ready = is_done && !has_looks && shown.checks != Checks::Failed;
+            self.remote.gh.describe_pull(&pull, &describe(self.run, self.state, &self.remarks, is_ready)?)?;
         }
         Ok((self.state, self.remarks))
     }
 
+    /// Whether a phase on the branch waits for a person's approval. A task list has no file that could take it.
+    fn has_open_looks(&self) -> Result<bool, Error> {
+        let store = &self.run.recorder.store;
+        let waits = |phase: PhaseRecord| phase.report.is_some() && !phase.unconfirmed.is_empty();
+        for phase in phases_on(store, &self.branch)? {
+            if store.latest_part(&phase.dir)?.is_some_and(waits) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
     /// What is left for a person to look at is on the branch, and so is the file that lists it.
-    fn way_to_looks(&self) -> Result<Option<String>, Error> {
-        let (project, branch) = (&self.run.project, &self.branch);
-        let has_looks = self.run.recorder.stored()?.phases.iter().any(|phase| !phase.unconfirmed.is_empty());
-        let way =
-            || format!("to try the work, run `git switch {branch}` before `planwave uat`, and `git push` after it");
-        Ok((has_looks && project.root != project.users_root()).then(way))
+    fn way_to_looks(&self) -> String {
+        let (project, command) = (&self.run.project, self.run.recorder.run.command());
+        let switch = (project.root != project.users_root()).then(|| format!("`git switch {}`, ", self.branch));
+        format!(
+            "it is not ready until its looks are approved: run {}`planwave uat` and then `{command}`",
+            switch.unwrap_or_default()
+        )
     }
 
     /// Pushes, and gives the branch's open pull request. `None` if there is nothing to put in one.
     fn open(&self) -> Result<Option<Pull>, Error> {
         let (repo, gh) = (&self.run.machine.repo, &self.remote.gh);
-        let description = describe(self.run, self.state, &self.remarks)?;
+        // Open looks make a draft only after the checks, since many projects run fewer on a draft.
+        let description = describe(self.run, self.state, &self.remarks, self.state == RunState::Done)?;
         if let Some(pull) = gh.open_pull(&self.branch)? {
             self.push()?;
             gh.describe_pull(&pull, &description)?;
@@ -108,11 +125,11 @@ impl<'a> Delivery<'a> {
             return Ok(None);
         }
         self.push()?;
-        Ok(Some(gh.create_pull(&self.branch, &base, &description, self.state != RunState::Done)?))
+        Ok(Some(gh.create_pull(&self.branch, &base, &description)?))
     }
 
     /// Waits and repairs until the checks have their last result. `None` if somebody merges the pull request meanwhile.
-    fn see_through(&mut self, pull: &mut Pull) -> Result<Option<PullRequest>, Error> {
+    fn see_through(&mut self, pull: &mut Pull, has_looks: bool) -> Result<Option<PullRequest>, Error> {
         let forgiven = if self.run.request.retry { self.run.recorder.stored()?.run.repairs.len() } else { 0 };
         let mut overtakings = 0;
         loop {
@@ -134,7 +151,7 @@ impl<'a> Delivery<'a> {
                     (Checks::Pending, Vec::new())
                 }
                 Waited::Checks(CheckSummary::Pending) => (Checks::TimedOut, Vec::new()),
-                Waited::Checks(CheckSummary::Cancelled(cancelled)) => (Checks::Failed, cancelled),
+                Waited::Checks(CheckSummary::Unfinished(unfinished)) => (Checks::Failed, unfinished),
                 Waited::Checks(CheckSummary::Passed) => (Checks::Passed, Vec::new()),
                 // Many projects run no CI on a draft.
                 Waited::Checks(CheckSummary::NoneRan)
@@ -154,8 +171,9 @@ impl<'a> Delivery<'a> {
                     (Checks::Failed, failed)
                 }
             };
-            if !matches!(checks, Checks::Pending | Checks::TimedOut) {
-                self.set_draft(pull, checks == Checks::Failed)?;
+            let has_ended = !matches!(checks, Checks::Pending | Checks::TimedOut);
+            if has_ended || has_looks && !self.run.halt.stop.is_raised() {
+                self.set_draft(pull, has_looks || checks == Checks::Failed)?;
             }
             return self.show(pull, checks, &failed).map(Some);
         }

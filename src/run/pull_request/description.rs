@@ -14,7 +14,12 @@ use crate::text;
 const TITLE_WIDTH: usize = 100;
 
 /// `state` and `remarks` are how this run would end if it ended now.
-pub(super) fn describe(run: &RunContext, state: RunState, remarks: &[String]) -> Result<Description, Error> {
+pub(super) fn describe(
+    run: &RunContext,
+    state: RunState,
+    remarks: &[String],
+    is_ready: bool,
+) -> Result<Description, Error> {
     let (store, branch) = (&run.recorder.store, run.target());
     let mut stored = run.recorder.stored()?;
     (stored.run.state, stored.run.remarks) = (state, remarks.to_vec());
@@ -40,7 +45,7 @@ pub(super) fn describe(run: &RunContext, state: RunState, remarks: &[String]) ->
         false => (phase.number.to_string(), phase.slug.replace('-', " ")),
     };
     let names: Vec<_> = phases.iter().map(name).collect();
-    Ok(Description { title: title(&names), body: reports.join("\n\n---\n\n") })
+    Ok(Description { title: title(&names), body: reports.join("\n\n---\n\n"), is_ready })
 }
 
 /// Each phase is a number and a name. A task list has only the name.

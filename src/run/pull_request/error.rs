@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use crate::error::{ErrorKind, Fault};
 use crate::event::Branch;
+use crate::plan::PlanId;
 use crate::text;
 
 #[derive(Debug, thiserror::Error)]
@@ -24,6 +25,8 @@ pub(super) enum PullError {
     InUse { branch: Branch, folder: PathBuf },
     #[error("the unfinished run has work on `{branch}`, for a pull request")]
     Undelivered { branch: Branch, base: Branch },
+    #[error("plan {plan} is marked as done, but its work is only on `{branch}`, for a pull request")]
+    Unmerged { plan: PlanId, branch: Branch, base: Branch },
 }
 
 impl Fault for PullError {
@@ -32,9 +35,11 @@ impl Fault for PullError {
             Self::NoRemote(_) | Self::NoBase { .. } => (ErrorKind::Usage, "no_remote"),
             Self::Unreachable { .. } => (ErrorKind::Unavailable, "remote_unavailable"),
             Self::Refused { .. } => (ErrorKind::Failed, "push_refused"),
-            Self::NotPulled { .. } | Self::Conflict { .. } | Self::InUse { .. } | Self::Undelivered { .. } => {
-                (ErrorKind::Conflict, "other_branch")
-            }
+            Self::NotPulled { .. }
+            | Self::Conflict { .. }
+            | Self::InUse { .. }
+            | Self::Undelivered { .. }
+            | Self::Unmerged { .. } => (ErrorKind::Conflict, "other_branch"),
         }
     }
 
@@ -56,6 +61,10 @@ impl Fault for PullError {
                     "pass `--pr` again on `{base}`, take the work with `git merge {branch}`, or drop it with `git branch -D {branch}`"
                 )
             }
+            Self::Unmerged { branch, base, .. } => format!(
+                "merge the pull request and pull, or go on with `--pr` on `{base}`; to drop the work, delete its \
+                 summaries or ticks and run `git branch -D {branch}`"
+            ),
         })
     }
 }

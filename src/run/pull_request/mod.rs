@@ -5,8 +5,10 @@
 
 mod branch;
 mod checkout;
+mod ci_scripts;
 mod delivery;
 mod description;
+mod earlier;
 mod error;
 mod remote;
 mod repair;
@@ -14,5 +16,6 @@ mod repair_plan;
 mod rules;
 mod wait;
 
-pub(super) use checkout::{abandon, enter, entered, leave, refuse_undelivered};
+pub(super) use checkout::{abandon, enter, entered, leave};
 pub(super) use delivery::{Delivery, Ending};
+pub(super) use earlier::{phases_to_deliver, refuse_undelivered, refuse_unmerged};

@@ -5,8 +5,8 @@ use std::time::Duration;
 use super::error::PullError;
 use crate::error::Error;
 use crate::event::{Branch, Commit};
-use crate::github::Gh;
-use crate::process::{Ending, StopFlag, run_limited};
+use crate::github::{Gh, Retry};
+use crate::process::{Ending, run_limited};
 use crate::text;
 use crate::workspace::{Git, Repo};
 
@@ -18,12 +18,12 @@ pub(super) struct Remote {
     pub name: String,
     pub gh: Gh,
     git: Git,
-    stop: StopFlag,
+    retry: Retry,
 }
 
 impl Remote {
     /// Nothing is sent yet.
-    pub(super) fn open(repo: &Repo, name: &str, stop: &StopFlag) -> Result<Self, Error> {
+    pub(super) fn open(repo: &Repo, name: &str, retry: &Retry) -> Result<Self, Error> {
         let git = repo.git().clone();
         let rewritten = git.run(&["ls-remote", "--get-url", "--", name])?;
         // git takes a name that it does not know for an address.
@@ -31,8 +31,8 @@ impl Remote {
             return Err(PullError::NoRemote(name.into()).into());
         }
         let written = git.run(&["config", "--default", name, "--get", &format!("remote.{name}.url")]);
-        let gh = Gh::new(repo.root(), &[rewritten, written.unwrap_or_default()], stop)?;
-        Ok(Self { name: name.into(), gh, git, stop: stop.clone() })
+        let gh = Gh::new(repo.root(), &[rewritten, written.unwrap_or_default()], retry)?;
+        Ok(Self { name: name.into(), gh, git, retry: retry.clone() })
     }
 
     /// The branch to open a pull request against: the user's own if the remote has it, or else its default.
@@ -75,9 +75,13 @@ impl Remote {
 
     /// What git printed, or what it said of its failure.
     fn call(&self, options: &[&str], references: &[&str], limit: Duration) -> Result<String, String> {
+        self.retry.run(|| self.call_once(options, references, limit))
+    }
+
+    fn call_once(&self, options: &[&str], references: &[&str], limit: Duration) -> Result<String, String> {
         let mut command = self.git.command();
         command.args(options).args(["--", &self.name]).args(references);
-        let finished = run_limited(command, None, limit, &self.stop).map_err(|error| error.to_string())?;
+        let finished = run_limited(command, None, limit, &self.retry.stop).map_err(|error| error.to_string())?;
         match finished.ending {
             Ending::Exited(0) => Ok(finished.output),
             Ending::TimedOut => Err("it does not answer".into()),

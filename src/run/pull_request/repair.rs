@@ -1,13 +1,15 @@
 //! One repair of a pull request's CI, carried out and landed as any plan is.
 
+use super::ci_scripts;
 use super::repair_plan::RepairPlan;
 use crate::agent::{Permit, Suspension};
 use crate::error::Error;
-use crate::event::{Branch, Commit, Event, Failure, FailureCause, PlanEvent, PlanRecord, RunEvent};
+use crate::event::{Branch, Commit, Event, Failure, FailureCause, PhaseEvent, PlanEvent, PlanRecord, RunEvent};
 use crate::execute::{self, Host, Job, Outcome};
 use crate::land::{Landing, Offer, Queue};
 use crate::run::live::{RunContext, StandIn, reviewer};
 use crate::run::reconcile;
+use crate::schedule::PhaseIndex;
 use crate::text;
 
 pub(super) struct Repair<'a> {
@@ -67,7 +69,7 @@ impl Repair<'_> {
         let (record, repo) = (self.state()?, &self.run.machine.repo);
         if record.landed.is_none() {
             match record.head.clone().filter(|head| record.base.as_ref() != Some(head)) {
-                Some(commit) if repo.contains(tip, &commit)? => self.record(PlanEvent::Landed { commit })?,
+                Some(commit) if repo.contains(tip, &commit)? => self.record_landing(&record, commit)?,
                 _ => return Ok(()),
             }
         }
@@ -108,6 +110,7 @@ impl Repair<'_> {
             outputs: run.landed().outputs.clone(),
             commit_docs: run.commit_docs,
             ci_failure: Some(plan.failure.clone()),
+            ci_scripts: ci_scripts::at(&run.machine.repo, head)?,
             settings: run.project.settings.clone(),
             templates: run.templates.clone(),
         })
@@ -124,7 +127,7 @@ impl Repair<'_> {
         let Landing::Landed { commit, held } = queue.land(&offer, |_, merged| Ok::<_, Error>(merged))? else {
             return Ok(Repaired::No(format!("the repair on `{}` conflicts with newer commits", place.branch)));
         };
-        self.record(PlanEvent::Landed { commit })?;
+        self.record_landing(&record, commit)?;
         self.release(&record)?;
         let notes = record.tasks.iter().flat_map(|task| &task.notes).map(|note| format!(": {note}"));
         Ok(match held {
@@ -134,6 +137,16 @@ impl Repair<'_> {
             }
             None => Repaired::Landed,
         })
+    }
+
+    fn record_landing(&self, record: &PlanRecord, commit: Commit) -> Result<(), Error> {
+        let recorder = &self.run.recorder;
+        for (index, phase) in recorder.stored()?.phases.iter().enumerate() {
+            if phase.verified.is_some() && !phase.repaired_since && record.base != record.head {
+                recorder.record_phase(PhaseIndex(index), PhaseEvent::Repaired)?;
+            }
+        }
+        self.record(PlanEvent::Landed { commit })
     }
 
     fn give_up(&self) -> Result<Repaired, Error> {

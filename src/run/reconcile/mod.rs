@@ -13,5 +13,6 @@ mod unmarked;
 
 pub(super) use reconciler::Reconciler;
 pub(super) use renames::{former_folder, latest_records};
+pub(super) use rewind::History;
 pub(super) use rules::{Occasion, fresh};
 pub(super) use unmarked::recall_unmarked;

@@ -2,11 +2,11 @@
 
 use super::revised::Revised;
 use crate::error::Error;
-use crate::event::{Branch, Commit, Revision, State, Work};
+use crate::event::{Branch, Commit, PlanRecord, Revision, State, Work};
 use crate::workspace::Repo;
 
 /// What git holds of a plan's work.
-pub(super) struct History<'a> {
+pub(crate) struct History<'a> {
     pub repo: &'a Repo,
     pub target: &'a Branch,
     /// Holds everything that has landed.
@@ -55,20 +55,18 @@ impl History<'_> {
     pub(super) fn warn_if_work_is_missing(&self, plan: &mut Revised) -> Result<(), Error> {
         let remedy = if plan.record().format.is_list() { "clear its boxes" } else { "delete its summary" };
         let warning = format!("its work is not on `{}`; to have it run again, {remedy}", self.target);
-        let (record, mut is_missing) = (plan.record(), false);
-        let first = record.tasks.iter().flat_map(|task| &task.work).find(|work| work.base != work.head);
-        if let Some((work, head)) = first.zip(record.head.as_ref())
-            && !self.repo.contains(self.start, &work.head)?
-            && self.is_undone(work, head, self.start)?
-        {
-            is_missing = true;
-        }
-        match (is_missing, record.warnings.contains(&warning)) {
+        match (self.lacks_work(plan.record())?, plan.record().warnings.contains(&warning)) {
             (true, false) => plan.warn(warning),
             (false, true) => plan.revise(Revision::WarningWithdrawn { text: warning }),
             _ => {}
         }
         Ok(())
+    }
+
+    pub(crate) fn lacks_work(&self, record: &PlanRecord) -> Result<bool, Error> {
+        let first = record.tasks.iter().flat_map(|task| &task.work).find(|work| work.base != work.head);
+        let Some((work, head)) = first.zip(record.head.as_ref()) else { return Ok(false) };
+        Ok(!self.repo.contains(self.start, &work.head)? && self.is_undone(work, head, self.start)?)
     }
 
     /// Whether `tip` has none of what `work` left in the plan's `head`. Amended, squashed or rebased work is still there.

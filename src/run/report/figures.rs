@@ -43,6 +43,9 @@ pub(crate) fn verdict(phase: &PhaseView) -> String {
         (PhaseState::GapsFound, _) => format!("has {}", Count(phase.gaps.len(), "gap")),
         _ if !phase.unconfirmed.is_empty() => "waits for you to look at it".into(),
         (PhaseState::Open, _) => "is not verified yet".into(),
+        (PhaseState::Passed, Some(Score { passed, total })) if phase.repaired_since => {
+            format!("was verified, {passed} of {total}, before a repair of CI changed the code")
+        }
         (PhaseState::Passed, Some(Score { passed, total })) => format!("is verified, {passed} of {total}"),
         (PhaseState::Passed, None) => "is closed, but nothing was verified".into(),
     }

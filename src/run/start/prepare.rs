@@ -20,7 +20,7 @@ use crate::run::lock::{RECORDS_LOCK, RunLock};
 use crate::run::phase::branching::{self, branch_to_enter};
 use crate::run::reconcile::{Occasion, Reconciler, former_folder};
 use crate::run::ticks::TickGuard;
-use crate::run::{RunError, RunRequest, pull_request};
+use crate::run::{NOTHING_LEFT, RunError, RunRequest, pull_request};
 use crate::schedule::{self, Schedule, ScheduledPhase, Standing};
 use crate::store::{Store, StoredRun};
 use crate::tracking::{Status, verification_status};
@@ -100,7 +100,7 @@ impl Prepared {
         let ticks = phase.as_ref().and_then(|phase| TickGuard::of(&repo, phase));
 
         let former = phase.as_ref().map(|phase| former_folder(&store, &project.root, phase)).transpose()?.flatten();
-        let folder = former.or(phase.map(|phase| phase.dir));
+        let folder = former.or(phase.as_ref().map(|phase| phase.dir.clone()));
         let earlier = store.runs()?.into_iter().find(|run| request.continues(run, folder.as_deref()));
         let earlier = earlier.filter(|run| run.state != RunState::Done);
         if let Some(run) = &earlier {
@@ -126,7 +126,14 @@ impl Prepared {
         if let Some(held) = held.filter(|_| in_place) {
             return Err(RunError::Undelivered(held).into());
         }
-        let mut schedule = request.schedule(&project)?;
+        pull_request::refuse_unmerged(&project, &store, queue, phase.as_ref())?;
+        let mut schedule = match request.schedule(&project) {
+            Err(Error { code: NOTHING_LEFT, .. }) if request.pr => {
+                request.begun = pull_request::phases_to_deliver(&repo, &store, &target)?;
+                request.schedule(&project)?
+            }
+            schedule => schedule?,
+        };
         // An agent that has outlived its runner may tick at any moment, so only a later look proves a reading clean.
         while ticks.as_ref().map_or(Ok(false), TickGuard::take_back)? {
             schedule = request.schedule(&project)?;

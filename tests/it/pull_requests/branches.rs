@@ -76,18 +76,33 @@ fn a_detached_run_delivers_too() {
 }
 
 #[test]
-fn deferred_looks_are_answered_on_the_branch_where_the_flag_updates_the_same_pull_request() {
+fn deferred_looks_make_a_draft_until_they_are_approved_on_the_branch() {
     let look = "<task type=\"checkpoint:human-verify\"><name>The cart page</name><how-to-verify>Open /cart</how-to-verify></task>";
     let sandbox = Sandbox::new().plan(PlanFile::new("01-01").task().raw_task(look)).commit();
     let Some(github) = Github::new(sandbox, Some(GREEN)) else { return };
     let run = [RUN, &["--checkpoints", "defer"]].concat();
     github.run(&run).exits(0).says("run `git switch planwave/pr/main-");
     let pull = github.only_pull();
-    assert!(pull["isDraft"] == false && pull["body"].as_str().unwrap().contains("cart"), "{pull}");
+    assert_eq!(github.run(&["status", "--json"]).json()["pull_request"]["checks"], "passed");
+    assert!(pull["isDraft"] == true && pull["body"].as_str().unwrap().contains("cart"), "{pull}");
 
     github.git(&["switch", "-q", &branch_of(&github)]);
     github.run(&["uat", "1", "--approve", "1"]).exits(0);
     github.run(&run).exits(0);
     assert_eq!(github.remote_git(&["rev-parse", &branch_of(&github)]), github.git(&["rev-parse", "HEAD"]));
-    assert_eq!((github.pulls().len(), github.calls().len()), (1, 1));
+    assert_eq!((&github.only_pull()["isDraft"], github.calls().len()), (&json!(false), 1));
+}
+
+#[test]
+fn summaries_outside_git_stop_a_run_until_their_work_is_merged() {
+    let sandbox = Sandbox::new().file(".gitignore", ".planning/\n").plan(PlanFile::new("01-01").task());
+    let Some(github) = Github::new(sandbox.plan(PlanFile::new("02-01").task()).commit(), Some(GREEN)) else { return };
+    github.run(RUN).exits(0);
+    let branch = branch_of(&github);
+    github.run(&["execute-phase", "2"]).exits(2).says(&format!("its work is only on `{branch}`"));
+
+    github.git(&["merge", "-q", "--squash", &branch]);
+    github.git(&["commit", "-q", "-m", "Phase 1"]);
+    github.run(&["execute-phase", "2"]).exits(0);
+    assert_eq!(github.calls(), ["01-01-1", "02-01-1"]);
 }

@@ -122,3 +122,27 @@ fn an_open_question_makes_a_draft_until_it_is_answered() {
     github.run(RUN).exits(0);
     assert!(github.only_pull()["isDraft"] == false && github.pushed_files().contains("01-02-1.txt"));
 }
+
+#[test]
+fn a_workflow_that_cannot_start_is_red_and_gets_no_repair() {
+    let Some(github) = Github::new(two_plans(), Some(GREEN)) else { return };
+    github.release("ci-invalid");
+    let run = github.run(RUN).exits(1).json();
+    assert_eq!(run["pull_request"]["failed_checks"], json!(["CI (startup_failure)"]));
+    assert_eq!((github.calls().len(), &github.only_pull()["isDraft"]), (2, &json!(true)));
+}
+
+#[test]
+fn a_repair_may_change_the_program_that_ci_runs_but_not_its_check_scripts() {
+    let agent =
+        "git checkout -q scripts; [ $PLANWAVE_ATTEMPT = 1 ] && echo true > scripts/lint.sh; echo true > shop.sh";
+    let sandbox = repairing(agent)
+        .file(".github/workflows/ci.yml", "steps:\n  - run: sh scripts/ci.sh\n  - run: sh shop.sh\n")
+        .file("scripts/ci.sh", "sh scripts/lint.sh\n")
+        .file("scripts/lint.sh", "sh shop.sh\n")
+        .file("shop.sh", "false\n");
+    let Some(github) = Github::new(sandbox.commit(), Some("sh scripts/ci.sh")) else { return };
+    github.run(RUN).exits(0);
+    assert!(github.prompt("ci-1-1-2").contains("`scripts/lint.sh` belongs to CI"));
+    assert_eq!(github.remote_git(&["diff", "--name-only", "main", &branch_of(&github), "--", "*.sh"]), "shop.sh");
+}

@@ -48,3 +48,27 @@ fn a_refused_push_keeps_the_work_for_the_next_try() {
     github.run(RUN).exits(0);
     assert_eq!((github.calls().len(), github.pulls().len()), (2, 1));
 }
+
+#[test]
+fn server_errors_leave_exactly_one_pull_request() {
+    let Some(github) = Github::new(two_plans(), Some(GREEN)) else { return };
+    github.release("502-before");
+    github.release("502-after");
+    github.run(RUN).exits(0);
+    assert!(github.only_pull()["isDraft"] == false && !github.out.join("502-after").exists());
+}
+
+#[test]
+fn without_drafts_the_title_says_that_it_is_not_ready() {
+    let sandbox = two_plans().settings("max_attempts = 1").commit().agent("[ $ID = 01-01-1 ] && work");
+    let Some(github) = Github::new(sandbox, Some(GREEN)) else { return };
+    github.release("no-drafts");
+    github.run(RUN).exits(1);
+    let pull = github.only_pull();
+    assert_eq!(pull["title"], "Not ready: Phase 01: work");
+    assert!(pull["body"].as_str().unwrap().starts_with("**This is not ready to merge.**"), "{pull}");
+
+    fs::write(github.out.join("agent.sh"), "touch 01-02-1.txt").unwrap();
+    github.run(&[RUN, &["--retry"]].concat()).exits(0);
+    assert_eq!(github.only_pull()["title"], "Phase 01: work");
+}
