@@ -28,7 +28,7 @@ pub(crate) use gap::{Gap, faulty_files, texts};
 pub(crate) use looks::human_checks;
 pub(crate) use planned::{NewPhase, Planned};
 pub(crate) use report::{Report, report_path};
-pub(crate) use status::{Status, document_path, verification_status};
+pub(crate) use status::{Status, verification_status};
 pub(crate) use summary::{Summary, TaskSummary};
 pub(crate) use uat::{Uat, UatEdit, uat_path};
 pub(crate) use update::{TrackingFile, Update, rewrite};

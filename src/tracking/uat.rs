@@ -107,6 +107,19 @@ impl Uat {
         true
     }
 
+    /// Takes out the looks of `plans`. An approval that names no plan may have been of their work, so it is asked again.
+    pub(crate) fn withdraw(&mut self, plans: &[PlanId]) {
+        for (look, lines) in self.tests().into_iter().rev() {
+            if look.plan.is_some_and(|plan| plans.contains(&plan)) {
+                self.resolve_gaps_of(look.number);
+                self.document.lines.drain(lines.start - 1..lines.end);
+            }
+        }
+        for look in self.looks().iter().filter(|look| look.plan.is_none() && look.is_approved()) {
+            self.answer(look.number, LookState::Pending, None);
+        }
+    }
+
     /// The file with its overview brought up to date; `None` if nothing has changed.
     pub(crate) fn finish(mut self, now: Timestamp) -> Option<Vec<u8>> {
         if self.document.to_bytes() == self.read.take().unwrap_or_default() {

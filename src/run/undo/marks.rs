@@ -6,18 +6,15 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 
-use super::selection::Plans;
+use super::selection::{Plans, partly_undone};
 use crate::error::{At, Error};
 use crate::event::PlanRecord;
 use crate::format;
-use crate::plan::Plan;
+use crate::plan::{Plan, PlanId};
 use crate::project::{Phase, Project};
 use crate::schedule::Schedule;
 use crate::text;
-use crate::tracking::{TrackingFile, Update, document_path, rewrite};
-
-/// A phase's verdicts were about work that is no longer there.
-const VERDICTS: [&str; 2] = ["VERIFICATION", "UAT"];
+use crate::tracking::{Report, TrackingFile, Uat, Update, report_path, rewrite, uat_path};
 
 pub(super) struct Marks<'a> {
     /// The last phase first, so that STATE.md ends up at the first.
@@ -26,6 +23,9 @@ pub(super) struct Marks<'a> {
     pub removed: Vec<PathBuf>,
     /// The plans whose marks are in their own file.
     ticked: Vec<&'a PlanRecord>,
+    /// The phases in which other plans' work stays, with the looks and gaps that are about it.
+    pub partly_undone: Vec<&'a Phase>,
+    ids: Vec<PlanId>,
     spared: BTreeSet<PathBuf>,
 }
 
@@ -39,17 +39,24 @@ impl<'a> Marks<'a> {
         let undone: Vec<&Plan> = plans.iter().map(|&plan| &schedule[plan].plan).collect();
         let phases: BTreeSet<_> = plans.iter().map(|&plan| schedule[plan].phase).collect();
         let phases: Vec<&Phase> = phases.into_iter().rev().map(|phase| &schedule[phase].phase).collect();
-        let verdicts = phases.iter().flat_map(|phase| VERDICTS.map(|kind| document_path(&project.root, phase, kind)));
+        let (root, partly_undone) = (&project.root, partly_undone(schedule, records, plans));
+        let papers = |phase: &&Phase| [report_path(root, phase), uat_path(root, phase)];
+        let verdicts = phases.iter().flat_map(|phase| {
+            let ([report, uat], is_whole) = (papers(phase), !partly_undone.contains(phase));
+            [(is_whole || !holds_own_gaps(root, phase)).then_some(report), is_whole.then_some(uat)]
+        });
         let summaries =
             undone.iter().map(|plan| plan.progress_path()).filter(|path| undone.iter().all(|plan| plan.path != *path));
-        let removed: Vec<_> = verdicts.chain(summaries).collect();
+        let removed: Vec<_> = verdicts.flatten().chain(summaries).collect();
         let ticked = plans.iter().flat_map(|plan| &records[plan.0]).filter(|record| !record.boxes.is_empty()).collect();
 
         let tracking = phases.iter().flat_map(|phase| TrackingFile::ALL.map(|file| file.path(phase)));
         let written = schedule.plans.iter().flat_map(|each| [each.plan.path.clone(), each.plan.summary_path()]);
-        let spared = tracking.chain(written).chain(removed.iter().cloned()).collect();
+        let spared =
+            tracking.chain(written).chain(phases.iter().flat_map(papers)).chain(removed.iter().cloned()).collect();
         let updates = phases.iter().map(|phase| Update::plans_undone(project, phase, &undone, Timestamp::now()));
-        Self { updates: updates.collect(), removed, ticked, spared }
+        let ids = undone.iter().map(|plan| plan.id.clone()).collect();
+        Self { updates: updates.collect(), removed, ticked, partly_undone, ids, spared }
     }
 
     /// Whether reverting the plans' commits must leave a file alone.
@@ -61,6 +68,13 @@ impl<'a> Marks<'a> {
     pub(super) fn write(&self, root: &Path, wanted: &dyn Fn(&Path) -> bool, keep: Option<&Path>) -> Result<(), Error> {
         for update in &self.updates {
             update.write(root, wanted)?;
+        }
+        for phase in self.partly_undone.iter().filter(|phase| wanted(&uat_path(root, phase))) {
+            rewrite(&root.join(uat_path(root, phase)), &|old| {
+                let mut uat = Uat::parse(old, phase);
+                uat.withdraw(&self.ids);
+                uat.finish(Timestamp::now())
+            })?;
         }
         for record in self.ticked.iter().filter(|record| wanted(&record.path)) {
             rewrite(&root.join(&record.path), &|list| format::of(record.format).mark_open(&record.boxes, list))?;
@@ -74,4 +88,9 @@ impl<'a> Marks<'a> {
         }
         Ok(())
     }
+}
+
+/// Whether the report has gaps that the UAT file lacks. They may lie in the work that stays, so they are judged again.
+fn holds_own_gaps(root: &Path, phase: &Phase) -> bool {
+    Report::read(root, phase).is_some_and(|report| report.gaps().iter().any(|gap| gap.test.is_none()))
 }

@@ -1,5 +1,6 @@
 //! One undo, from the request to its commit. The CLI, HTTP and MCP all fill in the same type.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Deserializer, Serialize};
@@ -7,7 +8,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use super::commits::{History, Piece, UNDO_TRAILER};
 use super::error::UndoError;
 use super::marks::Marks;
-use super::records::note_undone;
+use super::records::{note_undone, repairs_after};
 use super::revert::revert;
 use super::selection::{self, Plans};
 use crate::area::{Machine, WorkArea};
@@ -98,7 +99,13 @@ impl UndoRequest {
         let _ = queue.tidy();
         landed?;
         undo.mark_checkout(&mut undone)?;
-        note_undone(&store, plans.iter().flat_map(|plan| &records[plan.0]))?;
+        let recorded: Vec<_> = plans.iter().flat_map(|plan| &records[plan.0]).collect();
+        for repair in repairs_after(&store, &recorded)? {
+            let files: BTreeSet<_> = repair.changes().map(|change| &change.path).collect();
+            let (id, files) = (&repair.id, text::short_list(files.iter().map(|path| path.display()), 10));
+            undone.warnings.push(format!("the repair of CI `{id}` changed {files} after this work, and is not undone"));
+        }
+        note_undone(&store, &recorded, &marks.partly_undone)?;
         if !outputs.is_empty() {
             let files = text::short_list(outputs.iter().map(|path| path.display()), 10);
             undone.warnings.push(format!("git ignores {files}, which the work wrote, so nothing was undone there"));

@@ -10,7 +10,7 @@ use crate::plan::PlanId;
 use crate::project::{Phase, PhaseEntry, Project};
 use crate::roster::Roster;
 use crate::run::control::is_spelling_of;
-use crate::schedule::{PlanIndex, Schedule, Selection, Standing};
+use crate::schedule::{PhaseIndex, PlanIndex, Schedule, Selection, Standing};
 use crate::store::Store;
 
 pub(super) type Plans = BTreeSet<PlanIndex>;
@@ -70,6 +70,18 @@ pub(super) fn finished(schedule: &Schedule, records: &[Option<PlanRecord>], mut 
     let has_landed = |plan: PlanIndex| records[plan.0].as_ref().is_some_and(|record| record.landed.is_some());
     plans.retain(|&plan| has_landed(plan) || !schedule[plan].plan.format.is_list());
     plans.into_iter().filter(|&plan| matches!(schedule[plan].standing, Standing::Done | Standing::Halted)).collect()
+}
+
+/// The phases of `plans` in which the work of other plans stays.
+pub(super) fn partly_undone<'a>(
+    schedule: &'a Schedule,
+    records: &[Option<PlanRecord>],
+    plans: &Plans,
+) -> Vec<&'a Phase> {
+    let phases: BTreeSet<_> = plans.iter().map(|&plan| schedule[plan].phase).collect();
+    let keeps_work =
+        |phase: &PhaseIndex| !finished(schedule, records, schedule.plans_of(*phase).collect()).is_subset(plans);
+    phases.into_iter().filter(keeps_work).map(|phase| &schedule[phase].phase).collect()
 }
 
 /// Every other plan that a run would start only after one of `plans`, directly or not.

@@ -51,6 +51,9 @@ fn a_red_check_is_repaired_without_touching_cis_files() {
     assert_eq!((&run["pull_request"]["checks"], &run["repairs"][0]["state"]), (&json!("passed"), &json!("done")));
     assert_eq!(github.only_pull()["isDraft"], false);
     assert_left_alone(&github);
+
+    github.git(&["switch", "-q", &branch_of(&github)]);
+    github.run(&["undo", "1"]).exits(0).says("`ci-1` changed `fix.txt`");
 }
 
 #[test]

@@ -122,3 +122,39 @@ fn squashed_work_and_planning_files_outside_git_are_undone_too() {
     sandbox.run(RUN).exits(0);
     assert!(sandbox.has("01-01-2.txt"));
 }
+
+#[test]
+fn the_looks_of_other_plans_outlast_an_undo() {
+    const UAT: &str = ".planning/phases/01-work/01-UAT.md";
+    let with_look = |id: &str| {
+        let look = format!("true</automated><human-check>Page {id} is tidy</human-check><automated>true");
+        PlanFile::new(id).task_on(&format!("{id}-1.txt"), &look)
+    };
+    let sandbox = project([with_look("01-01"), with_look("01-02")]).file(".planning/ROADMAP.md", ROADMAP).commit();
+    sandbox.run(&["execute-phase", "1", "-j1", "--checkpoints", "defer"]).exits(0);
+    sandbox.run(&["uat", "1", "--reject", "1", "--remark", "the logo is off"]).exits(0);
+    sandbox.run(&["undo", "01-02"]).exits(0);
+    let uat = sandbox.read(UAT);
+    assert!(uat.contains("the logo is off") && uat.contains("total: 1") && !uat.contains("Page 01-02"), "{uat}");
+    assert_eq!(sandbox.git(&["status", "--porcelain"]), "");
+
+    sandbox.run(RUN).exits(1).says("the logo is off");
+    sandbox.run(&["undo", "1"]).exits(0);
+    assert!(!sandbox.has(UAT));
+}
+
+#[test]
+fn what_a_plan_that_stays_has_broken_is_still_a_gap() {
+    let breaking = || project([simple("01-01"), simple("01-02")]).settings("test_command = 'test ! -f 01-01-1.txt'");
+    // Before the phase is closed only the record knows, and in a fresh clone only the report.
+    let unclosed = breaking().plan(PlanFile::new("01-03").task_on("01-03-1.txt", "false")).commit();
+    unclosed.run(RUN).exits(1);
+    let unclosed = unclosed.plan(simple("01-03")).commit();
+    let cloned = breaking().commit();
+    cloned.run(RUN).exits(1);
+    std::fs::remove_dir_all(cloned.root.join(".git/planwave")).unwrap();
+    for sandbox in [unclosed, cloned] {
+        sandbox.run(&["undo", "01-02"]).exits(0);
+        assert_eq!(sandbox.run(RUN).exits(1).json()["phases"][0]["state"], "gaps-found");
+    }
+}
