@@ -4,6 +4,8 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use jiff::Timestamp;
+
 use super::{AreaError, Author, FILES_NAMED, WorkArea};
 use crate::error::Error;
 use crate::event::{ChangeKind, Commit, Work};
@@ -41,9 +43,24 @@ impl WorkArea<'_> {
         changes.remarks.splice(..0, remarks);
         if author.by_hand && !self.tree.is_checkout() {
             self.keep_edits_aside(author.label, &changes.left_out())?;
+        } else if !self.tree.is_checkout() {
+            self.keep_dropped(&mut changes, scope, author.label)?;
         }
         self.screen(&mut changes, scope, author.label)?;
         self.undo_left_out(&mut changes).map(|()| changes)
+    }
+
+    /// Agents edit the tracking files by habit, so this is for the task's record and no warning.
+    fn keep_dropped(&self, changes: &mut ChangeSet, scope: &Scope, label: &str) -> Result<(), Error> {
+        let mut files = changes.left_out();
+        files.retain(|path| !scope.is_own_progress(path) && self.tree.dir().join(path).is_file());
+        if !files.is_empty() {
+            let folder = self.copy_aside(&format!("{label}-{}", Timestamp::now().as_millisecond()), &files)?;
+            // The remark is committed with the summary, so it names no folder of this machine.
+            let folder = folder.strip_prefix(self.machine.repo.common_dir()).unwrap_or(&folder);
+            changes.remarks.push(format!("what was dropped is kept in `{}`", Path::new(".git").join(folder).display()));
+        }
+        Ok(())
     }
 
     /// Takes what is no part of the work out of the folder, and out of the agent's own commits.

@@ -106,8 +106,13 @@ impl PlanningPrompt<'_> {
 
     /// Gap plans continue the numbering.
     pub(crate) fn next_plan_number(&self) -> u32 {
-        let number = |path: &PathBuf| PlanId::of(path).as_str().rsplit('-').next()?.parse::<u32>().ok();
-        self.phase.plans.iter().filter_map(number).max().map_or(1, |last| last.saturating_add(1))
+        // The summary of a deleted plan would mark a new plan of its number as done.
+        let summaries = self.project.files_in(&self.phase.dir, plan::is_summary_file);
+        let number = |path: &PathBuf| {
+            let name = path.file_name()?.to_string_lossy().replacen("SUMMARY", "PLAN", 1);
+            PlanId::of(&path.with_file_name(name)).numbers()?.split_once('-')?.1.rsplit('-').next()?.parse::<u32>().ok()
+        };
+        self.phase.plans.iter().chain(&summaries).filter_map(number).max().map_or(1, |last| last.saturating_add(1))
     }
 
     fn described(&self, planning: &Planning, source: Option<&str>) -> Result<String, PromptError> {

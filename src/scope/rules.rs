@@ -109,10 +109,9 @@ impl<'a> Scope<'a> {
 
     pub(crate) fn review(&self, changes: &[Change]) -> ScopeReport {
         let mut review = ScopeReport::default();
-        let own_progress = self.task.as_ref().map(|task| task.plan.progress_path());
         for change in changes {
             let path = &change.path;
-            if own_progress.as_ref() == Some(path) {
+            if self.is_own_progress(path) {
                 review.drop.push(change.clone());
             } else if is_reserved(path) && !self.asks_for(path) {
                 review.notes.push(format!("dropped an undeclared edit to `{}`", path.display()));
@@ -129,6 +128,11 @@ impl<'a> Scope<'a> {
             }
         }
         review
+    }
+
+    /// Whether it is the plan's summary or task list.
+    pub(crate) fn is_own_progress(&self, path: &Path) -> bool {
+        self.task.as_ref().is_some_and(|task| task.plan.progress_path() == path)
     }
 
     /// Whether a file or folder is asked for by its own name. A broad pattern such as `src/**` does not do it.

@@ -11,7 +11,7 @@ use walkdir::WalkDir;
 use super::paths::remove;
 use super::provision::Marks;
 use super::status::{Entry, FileState};
-use super::{ByProduct, Tree, WorkspaceError, kept};
+use super::{ByProduct, Tree, WorkspaceError, hidden, kept};
 use crate::error::At;
 use crate::event::Branch;
 
@@ -32,7 +32,10 @@ impl Loose {
 /// Leaves only the commit, by-products and set-up in a worktree, so that nothing passes for its next user's work.
 /// Tracked files that differed are missing afterwards, until something is checked out.
 pub(super) fn clear(tree: &Tree, loose: Loose) -> Result<(), WorkspaceError> {
-    let Some(slot) = tree.slot.as_ref().filter(|slot| !tree.repo.memory.was_just_bare(slot)) else { return Ok(()) };
+    let Some(slot) = &tree.slot else { return Ok(()) };
+    if !hidden::reveal(tree, slot)? && tree.repo.memory.was_just_bare(slot) {
+        return Ok(());
+    }
     let status = tree.status_with_ignored().or_else(|_| tree.mend_index().and_then(|()| tree.status_with_ignored()))?;
     let (dir, mut marks) = (tree.dir(), Marks::load(slot));
     let mut files = Vec::new();

@@ -10,6 +10,7 @@ mod commit;
 mod config;
 mod error;
 mod git;
+mod hidden;
 pub(crate) mod hooks;
 mod inner;
 mod kept;

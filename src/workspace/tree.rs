@@ -11,7 +11,7 @@ use super::git::{complaint, paths};
 use super::paths::{git_dir_of, lies_behind_link, remove};
 use super::repo::SUBMODULE_MODE;
 use super::status::{Entry, FileState, Status};
-use super::{ByProduct, Git, Repo, WorkspaceError, relink};
+use super::{ByProduct, Git, Repo, WorkspaceError, kept, relink};
 use crate::error::At;
 use crate::event::{Branch, Commit};
 use crate::project::PLANNING;
@@ -167,6 +167,12 @@ impl Tree {
         let which = glob.map_or_else(|| "--directory".to_owned(), |glob| format!(":(glob){glob}"));
         let listing = self.git.bytes(&["ls-files", "-z", "--others", "--ignored", "--exclude-standard", &which])?;
         Ok(paths(&listing).map(Path::to_owned).collect())
+    }
+
+    /// For `files` that are about to be discarded.
+    pub(crate) fn keep_copies(&self, files: &[PathBuf]) -> Result<(), WorkspaceError> {
+        let there = files.iter().filter(|path| self.dir.join(path).symlink_metadata().is_ok());
+        kept::keep_work(&self.repo, &self.branch, &self.dir, there.cloned())
     }
 
     /// Makes `files` what they are at `commit`, which for new files means removing them.

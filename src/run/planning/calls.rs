@@ -65,7 +65,7 @@ impl<'a> Calls<'a> {
     }
 
     fn drafted(&self, planning: &Planning, report: AgentReport, place: &DraftArea) -> Result<PlanningEvent, Error> {
-        let strays = place.strays()?;
+        let strays = place.keep_strays()?;
         if !strays.is_empty() {
             let files = text::short_list(strays.iter().map(|path| path.display()), 10);
             self.run

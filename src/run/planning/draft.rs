@@ -11,7 +11,7 @@ use crate::plan;
 use crate::project::{Fields, Phase};
 use crate::run::live::RunContext;
 use crate::text;
-use crate::workspace::Snapshot;
+use crate::workspace::{Snapshot, files_under};
 
 pub(super) struct DraftArea<'a> {
     run: &'a RunContext,
@@ -75,13 +75,28 @@ impl<'a> DraftArea<'a> {
         self.new_plans().into_iter().map(read).collect()
     }
 
-    /// What else the planner has changed.
-    pub(super) fn strays(&self) -> Result<Vec<PathBuf>, Error> {
+    /// What else the planner has changed, of which a copy is kept.
+    pub(super) fn keep_strays(&self) -> Result<Vec<PathBuf>, Error> {
         let (area, plans) = (&self.area, self.new_plans());
         let mut changed = area.tree.uncommitted(&|path| area.is_managed(path))?;
         changed.extend(area.supply.changes().into_iter().map(|change| change.path));
+        let head = area.tree.head()?;
+        if head != self.tip {
+            changed.extend(area.tree.files_between(&self.tip, &head)?);
+        }
         changed.retain(|path| !plans.contains(path));
+        changed.sort();
+        changed.dedup();
+        area.tree.keep_copies(&changed)?;
         Ok(changed)
+    }
+
+    /// Keeps a copy of all that a planner wrote whose call gave no draft.
+    pub(super) fn keep_unfinished(&self, recorded: &Draft) -> Result<(), Error> {
+        let mut plans = self.read(false);
+        plans.retain(|path, text| recorded.get(path) != Some(text));
+        self.area.tree.keep_copies(&Vec::from_iter(plans.into_keys()))?;
+        self.keep_strays().map(drop)
     }
 
     pub(super) fn release(mut self) -> Result<(), Error> {
@@ -89,12 +104,21 @@ impl<'a> DraftArea<'a> {
         Ok(self.run.machine.repo.pool().release(&self.area.tree)?)
     }
 
-    /// A link could lead anywhere, so it is no plan.
+    /// Also those with a wrong name or place, which are faults to mend. A link could lead anywhere, so it is no plan.
     fn new_plans(&self) -> Vec<PathBuf> {
-        let entries = fs::read_dir(self.dir().join(&self.phase.dir)).into_iter().flatten().flatten();
-        let files = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_file()));
-        let names = files.map(|entry| entry.file_name()).filter(|name| plan::is_plan_file(&name.to_string_lossy()));
-        names.map(|name| self.phase.dir.join(name)).filter(|path| !self.phase.plans.contains(path)).collect()
+        let is_new_plan = |path: &PathBuf| {
+            let file = self.dir().join(path);
+            if path.parent() == Some(&self.phase.dir)
+                && plan::is_plan_file(&path.file_name().unwrap_or_default().to_string_lossy())
+            {
+                return !self.phase.plans.contains(path);
+            }
+            path.extension().is_some_and(|kind| kind == "md")
+                && !self.run.project.root.join(path).exists()
+                && text::read(&file).is_ok_and(|text| text.contains("</task>"))
+        };
+        let files = files_under(self.dir(), &self.phase.dir);
+        files.filter(|path| !self.dir().join(path).is_symlink()).filter(is_new_plan).collect()
     }
 }
 

@@ -9,7 +9,7 @@ use crate::diagnostic::Diagnostic;
 use crate::error::Error;
 use crate::event::{CheckResult, CheckRun, Planning};
 use crate::plan::{Plan, Task};
-use crate::project::{Fields, Phase, PhaseEntry, Project};
+use crate::project::{Fields, MISNAMED, Phase, PhaseEntry, Project};
 use crate::roster::Roster;
 use crate::run::live::RunContext;
 use crate::schedule::{CYCLE, Schedule, Selection};
@@ -69,11 +69,24 @@ pub(super) fn find(
     let schedule = Schedule::resolve(&in_tree, &Roster::load(&run.project), entries, &selection)?;
     let is_new = |path: &Path| planning.draft.contains_key(path);
     let found = schedule.diagnostics.iter().filter(|found| is_new(&found.path) || found.code == CYCLE);
-    faults.extend(found.map(of_diagnostic));
+    faults.extend(found.filter(|found| found.code != MISNAMED).map(of_diagnostic));
+    for path in planning.draft.keys().filter(|path| !schedule.phases[0].phase.plans.contains(path)) {
+        faults.push(Weight::Error.fault(format!(
+            "`{}` has tasks, but would never run; make it a plan like `{}`, with the next free number, or delete it",
+            path.display(),
+            phase.document("01-PLAN").display()
+        )));
+    }
 
     let plans: Vec<_> =
         schedule.plans.iter().map(|scheduled| &scheduled.plan).filter(|plan| is_new(&plan.path)).collect();
     faults.extend(plans.iter().flat_map(|plan| of_form(plan, phase)));
+    faults.extend(plans.iter().filter(|plan| in_tree.summary_status(&plan.summary_path()).is_some()).map(|plan| {
+        let (plan, summary) = (name(&plan.path), name(&plan.summary_path()));
+        Weight::Error.fault(format!(
+            "{plan}: an earlier plan's `{summary}` would pass for its own; take a number that no summary has"
+        ))
+    }));
     faults.extend(uncovered(&plans, requirements));
     // What any task of the draft will write is only missing so far, and does not make a gate broken.
     let files: Vec<_> = plans.iter().flat_map(|plan| &plan.tasks).flat_map(|task| task.files.iter().cloned()).collect();

@@ -40,7 +40,13 @@ impl Planner<'_> {
             let planning = self.planning()?;
             let event = match planning.stage {
                 _ if !planning.has_next_step() => None,
-                PlanningStage::Writing => calls.write(&planning, place)?,
+                PlanningStage::Writing => {
+                    let event = calls.write(&planning, place)?;
+                    if !matches!(event, Some(PlanningEvent::Drafted { .. })) {
+                        place.keep_unfinished(&planning.draft)?;
+                    }
+                    event
+                }
                 PlanningStage::Validating => {
                     place.lay_out(&planning.draft)?;
                     let required = if planning.gaps.is_empty() { calls.prompt.requirements() } else { Vec::new() };

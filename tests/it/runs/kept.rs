@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use walkdir::WalkDir;
 
+use super::planning::shop;
 use super::{RUN, assert_no_litter, project, run_with, simple, states};
 use crate::support::{PlanFile, Sandbox};
 
@@ -36,6 +37,49 @@ fn ignored_files_that_no_plan_names_are_kept_and_do_not_reach_the_next_plan() {
     assert_eq!(sandbox.read(kept(&sandbox, "lib/link")), "mine\n");
     assert_eq!(sandbox.git(&["-C", kept(&sandbox, "clone").to_str().unwrap(), "log", "--format=%s"]), "Only here");
     assert_no_litter(&sandbox);
+}
+
+#[test]
+fn an_edit_that_git_was_told_to_overlook_is_kept_and_does_not_reach_the_next_plan() {
+    for flag in ["--skip-worktree", "--assume-unchanged"] {
+        let second = PlanFile::new("01-02").after("01-01").task_on("01-02-1.txt", "! grep -q hidden notes.txt");
+        let agent = format!(
+            "work; [ $PLANWAVE_PLAN = 01-02 ] && exit; git update-index {flag} notes.txt; echo hidden >> notes.txt"
+        );
+        let sandbox = project([simple("01-01"), second]).file("notes.txt", "").commit().agent(&agent);
+        sandbox.run(RUN).exits(0).says("`notes.txt`");
+        assert_eq!(sandbox.read(kept(&sandbox, "notes.txt")), "hidden\n");
+    }
+}
+
+#[test]
+fn a_dropped_note_is_kept_where_the_summary_says() {
+    let sandbox = project([simple("01-01")]).file(".planning/STATE.md", "").commit();
+    let sandbox = sandbox.agent("work; echo note >> .planning/STATE.md");
+    sandbox.run(RUN).exits(0);
+    let summary = sandbox.read(super::summary("01-01"));
+    let folder = summary.split("is kept in `").nth(1).unwrap().split('`').next().unwrap();
+    assert_eq!(sandbox.read(format!("{folder}/.planning/STATE.md")), "note\n");
+}
+
+#[test]
+fn what_a_planner_writes_beside_its_plans_is_kept() {
+    for then in ["true", "git add -A && git commit -qm Research"] {
+        let sandbox =
+            shop(&format!("[ $CALL = plan-01-1 ] && echo found > $PLANWAVE_PLAN_DIR/01-RESEARCH.md && {then}"));
+        sandbox.run(&["plan-phase", "1"]).exits(0).says(".git/planwave/kept/");
+        assert_eq!(sandbox.read(kept(&sandbox, "01-RESEARCH.md")), "found\n");
+    }
+}
+
+#[test]
+fn the_plans_of_a_cancelled_planner_are_kept() {
+    let sandbox = shop("plan 01; touch \"$OUT/written\"; await never");
+    let running = sandbox.start(&["plan-phase", "1"]);
+    sandbox.await_mark("written");
+    sandbox.run(&["cancel"]).exits(0);
+    running.finish().says(".git/planwave/kept/");
+    kept(&sandbox, "01-01-PLAN.md");
 }
 
 #[test]

@@ -62,6 +62,30 @@ fn each_kind_of_fault_goes_back_to_the_planner() {
 }
 
 #[test]
+fn a_plan_with_a_wrong_name_or_place_goes_back_to_be_moved() {
+    for wrong in ["01-02-PLAN-ui.md", "ui.md", "wave-2/01-02-PLAN.md"] {
+        let sandbox = shop(&format!(
+            "D=$PLANWAVE_PLAN_DIR; case $CALL in
+            plan-01-1) plan 01; plan 02; mkdir $D/wave-2; mv $D/01-02-PLAN.md $D/{wrong}; exit ;;
+            plan-01-2) mv $D/{wrong} $D/01-02-PLAN.md; exit ;;
+            esac"
+        ));
+        assert_eq!(states(&sandbox.run(PLAN).exits(0).json()), "pending pending", "{wrong}");
+        assert_holds(&sandbox.prompt("plan-01-2"), &[&format!("{wrong}` has tasks, but would never run")]);
+    }
+}
+
+#[test]
+fn a_new_plan_does_not_take_the_summary_of_a_deleted_one() {
+    let sandbox = shop(&format!("[ $CALL = plan-01-2 ] && rm {FIRST} && plan 02 && exit"));
+    let sandbox = sandbox.file(&FIRST.replace("PLAN", "SUMMARY"), "Done.").commit();
+    sandbox.run(&["run", "1"]).exits(0);
+    assert_holds(&sandbox.prompt("plan-01-1"), &["Name the files `01-02-PLAN.md`"]);
+    assert_holds(&sandbox.prompt("plan-01-2"), &["`01-01-SUMMARY.md` would pass for its own"]);
+    assert!(sandbox.has("01-02-1.txt"));
+}
+
+#[test]
 fn a_stated_reason_stands_in_for_a_failing_gate() {
     let reason =
         r#"sed 's|<done>|<no_gate>It only renames.</no_gate>&|' "$FILE" > "$OUT/plan"; cp "$OUT/plan" "$FILE""#;
