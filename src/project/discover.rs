@@ -2,9 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use serde_json::Value;
+
 use super::gsd::Branching;
 use super::{GsdConfig, PLANNING, ProjectError, SETTINGS_FILE, Settings};
 use crate::diagnostic::Diagnostic;
+use crate::text;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Project {
@@ -52,7 +55,12 @@ impl Project {
     pub(crate) fn find_root(start: &Path) -> Result<PathBuf, ProjectError> {
         let start = canonical_folder(start)?;
         let marked = start.ancestors().find(|dir| dir.join(PLANNING).is_dir() || dir.join(SETTINGS_FILE).is_file());
-        let root = marked.or_else(|| start.ancestors().find(|dir| dir.join(".git").exists()));
+        let top_from = |from: &Path| start.ancestors().find(|dir| from.starts_with(dir) && dir.join(".git").exists());
+        // Marks that lie outside git, as in a home folder, are not about a repository below them.
+        let is_foreign = |marked: &Path| {
+            top_from(marked).is_none() && top_from(&start).is_some_and(|top| !has_sub_repo(marked, top))
+        };
+        let root = marked.filter(|marked| !is_foreign(marked)).or_else(|| top_from(&start));
         Ok(root.unwrap_or(&start).to_owned())
     }
 
@@ -92,6 +100,14 @@ impl Project {
         in_planning
             .or_else(|| real.strip_prefix(&self.root).or(real.strip_prefix(self.users_root())).ok().map(Path::to_owned))
     }
+}
+
+/// Whether GSD's config in `root` lists the repository at `top`.
+fn has_sub_repo(root: &Path, top: &Path) -> bool {
+    let text = text::read(&root.join(PLANNING).join("config.json")).unwrap_or_default();
+    let config: Value = serde_json::from_str(&text).unwrap_or_default();
+    let lists = [&config["sub_repos"], &config["planning"]["sub_repos"]].into_iter().filter_map(Value::as_array);
+    lists.flatten().filter_map(Value::as_str).any(|folder| top.starts_with(root.join(folder)))
 }
 
 fn canonical_folder(path: &Path) -> Result<PathBuf, ProjectError> {

@@ -133,3 +133,17 @@ fn gsd_names_branches_from_its_templates() {
     let roadmap = "ROADMAP.md=### ✅ v1.0 MVP\n### 🚧 v1.1 Security (In Progress)\n";
     assert_eq!(branch(milestone, roadmap).unwrap(), "gsd/v1.1-security");
 }
+
+#[test]
+fn marks_above_a_repository_count_only_if_it_is_part_of_their_project() {
+    for (outer, config, is_part) in
+        [("src", "{}", false), (".git", "{}", true), ("src", r#"{"sub_repos": ["app"]}"#, true)]
+    {
+        let (_folder, Project { root, .. }) = project(&[&format!("config.json={config}")]);
+        for folder in [outer, "app/.git", "app/src"] {
+            std::fs::create_dir_all(root.join(folder)).unwrap();
+        }
+        let found = Project::find_root(&root.join("app/src")).unwrap();
+        assert_eq!(found, if is_part { root } else { root.join("app") }, "{outer} {config}");
+    }
+}
