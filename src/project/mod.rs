@@ -23,6 +23,7 @@ mod summary;
 #[cfg(test)]
 mod tests;
 mod through;
+mod used_numbers;
 
 pub(crate) use discover::Project;
 pub(crate) use error::ProjectError;
@@ -42,3 +43,4 @@ pub(crate) use settings::{
 };
 pub(crate) use summary::SummaryStatus;
 pub(crate) use through::PhaseEntry;
+pub(crate) use used_numbers::used_numbers;

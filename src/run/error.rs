@@ -22,8 +22,9 @@ pub(crate) enum RunError {
     NoPlans(PathBuf),
     #[error("there is no roadmap with phases in this project")]
     NoRoadmap,
-    #[error("every phase of the roadmap is finished")]
-    NothingLeft,
+    /// With what is open all the same.
+    #[error("every phase of the roadmap is {}", if .0.is_empty() { "finished".into() } else { format!("ticked off, but {}", .0.join(". Also, ")) })]
+    NothingLeft(Vec<String>),
     #[error("no harness can write plans")]
     NoPlanner,
     #[error("the phase has no wave `{wave}`")]
@@ -83,7 +84,7 @@ impl Fault for RunError {
             Self::Invalid(_) => (ErrorKind::Usage, "validation_error"),
             Self::NoPlans(_) => (ErrorKind::Usage, "no_plans"),
             Self::NoRoadmap => (ErrorKind::NotFound, "no_roadmap"),
-            Self::NothingLeft => (ErrorKind::Conflict, NOTHING_LEFT),
+            Self::NothingLeft(_) => (ErrorKind::Conflict, NOTHING_LEFT),
             Self::NoPlanner => (ErrorKind::Usage, "no_planner"),
             Self::NoSuchWave { .. } => (ErrorKind::Usage, "no_such_wave"),
             Self::InvalidPlans(_) => (ErrorKind::InvalidPlans, "invalid_plans"),

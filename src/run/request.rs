@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::planning_setup::PlanningSetup;
 use super::preview::{self, DryRun};
-use super::{RunError, stretch};
+use super::{RunError, goal, stretch};
 use crate::cluster;
 use crate::error::Error;
 use crate::event::{RunCommand, RunRecord};
@@ -167,7 +167,7 @@ impl RunRequest {
     /// The phase that was asked for; `None` if the roadmap decides.
     pub(crate) fn first_phase(&self, project: &Project) -> Result<Option<Phase>, Error> {
         Ok(match &self.goal {
-            Some(goal) => Some(stretch::for_goal(project, goal, self.begun.first())),
+            Some(goal) => Some(goal::phase(project, goal, self.begun.first())?),
             None if self.is_for_roadmap() => None,
             None if self.plans() => Some(stretch::named(project, &self.phase)?),
             None => match format::phase(project, &self.phase) {
@@ -182,7 +182,7 @@ impl RunRequest {
         format::sole_plan(project, &self.phase).filter(|_| self.command == RunCommand::Run && self.through.is_none())
     }
 
-    fn is_for_roadmap(&self) -> bool {
+    pub(super) fn is_for_roadmap(&self) -> bool {
         self.command == RunCommand::Run && self.phase.is_empty() && self.goal.is_none()
     }
 
@@ -192,6 +192,12 @@ impl RunRequest {
             || run.started_by == RunCommand::Run && Self::of(run).is_ok_and(|earlier| earlier.is_for_roadmap());
         run.started_by == self.command
             && folder.map_or_else(was_for_roadmap, |folder| run.phase == folder && !was_for_roadmap())
+    }
+
+    /// Whether `run` was for another goal. Goals that begin alike get the same folder.
+    pub(super) fn rewords(&self, run: &RunRecord) -> bool {
+        let earlier = || Self::of(run).ok()?.goal;
+        self.goal.as_ref().is_some_and(|own| earlier().is_some_and(|earlier| !goal::is_same(own, &earlier)))
     }
 
     fn phases(&self, project: &Project) -> Result<Vec<PhaseEntry>, Error> {

@@ -1,14 +1,13 @@
 //! The phases that `run` and `plan-phase` cover. Unlike those of `execute-phase`, they need have no plans or folder yet.
 
-use super::RunError;
+use super::{RunError, ticked};
 use crate::error::Error;
 use crate::format::{self, FormatError};
-use crate::plan;
 use crate::project::{PLANNING, Phase, PhaseNumber, Project, ProjectError, Roadmap, SummaryStatus, slug_of};
-use crate::tracking::{NewPhase, Status, verification_status};
+use crate::tracking::{Status, verification_status};
 
 /// GSD numbers its backlog from here.
-const BACKLOG: u64 = 999;
+pub(super) const BACKLOG: u64 = 999;
 
 /// The phase that the user named, planned or not.
 pub(super) fn named(project: &Project, spec: &str) -> Result<Phase, Error> {
@@ -27,25 +26,6 @@ pub(super) fn named(project: &Project, spec: &str) -> Result<Phase, Error> {
         }
         phase => Ok(phase),
     }
-}
-
-/// The phase that has this goal, or else the one that will be added for it.
-pub(super) fn for_goal(project: &Project, goal: &str, begun: Option<&PhaseNumber>) -> Phase {
-    let (roadmap, folders) = (project.roadmap(), project.phases());
-    let words = |text: &str| text.chars().filter(|c| !c.is_whitespace() && !"*_".contains(*c)).collect::<String>();
-    let listed = folders.iter().filter_map(|phase| roadmap.get(&phase.number)).chain(roadmap.current());
-    if let Some(listed) = listed.filter(|listed| words(&listed.goal) == words(goal)).last() {
-        return project.phase_for(listed);
-    }
-    if let Some(phase) = folders.into_iter().find(|phase| Some(&phase.number) == begun) {
-        return phase;
-    }
-    let used = project.all_phases().into_iter().chain(project.phases()).filter(|phase| !is_quick_task(phase));
-    let used = used.map(|phase| phase.number).chain(roadmap.current().map(|listed| listed.number.clone()));
-    let next = used.filter_map(|number| whole_part(&number)).filter(|&number| number < BACKLOG).max().unwrap_or(0) + 1;
-    let free =
-        (next..).map(|number| PhaseNumber::from(number.to_string())).find(|number| roadmap.get(number).is_none());
-    project.phase_numbered(&free.expect("numbers do not end"), &NewPhase::name_for(goal))
 }
 
 /// The current milestone's unfinished phases within `from..=through`, and those that the run has `begun` with.
@@ -78,8 +58,8 @@ pub(super) fn of_roadmap(
     }
     phases.sort_by(|a, b| a.number.cmp(&b.number));
 
-    let latest_begun =
-        phases.iter().rfind(|phase| summaries(project, phase).any(|done| done)).map(|phase| phase.number.clone());
+    let has_begun = |phase: &&Phase| project.plan_statuses(phase).contains(&Some(SummaryStatus::Complete));
+    let latest_begun = phases.iter().rfind(has_begun).map(|phase| phase.number.clone());
     phases.retain(|phase| {
         let is_behind = latest_begun.as_ref().is_some_and(|latest| phase.number < *latest);
         from.is_none_or(|first| first.number < phase.number)
@@ -87,7 +67,7 @@ pub(super) fn of_roadmap(
             && (begun.contains(&phase.number) || !is_finished(project, &roadmap, phase, is_behind))
     });
     phases.splice(..0, from.cloned());
-    if phases.is_empty() { Err(RunError::NothingLeft.into()) } else { Ok(phases) }
+    if phases.is_empty() { Err(RunError::NothingLeft(ticked::left_open(project, &[])).into()) } else { Ok(phases) }
 }
 
 /// The unfinished phases that `phase` depends on.
@@ -106,26 +86,22 @@ fn belongs_unlisted(roadmap: &Roadmap, number: &PhaseNumber) -> bool {
 /// `is_behind` says that a later phase has begun, so that nobody is waiting for this one to be verified.
 fn is_finished(project: &Project, roadmap: &Roadmap, phase: &Phase, is_behind: bool) -> bool {
     let is_ticked = roadmap.get(&phase.number).is_some_and(|listed| listed.ticked);
-    let is_executed = || !phase.plans.is_empty() && summaries(project, phase).all(|done| done);
     match verification_status(&project.root, phase) {
         Some(Status::GapsFound) => false,
-        _ if is_ticked => true,
+        _ if is_ticked => !ticked::awaits_gap_plans(project, phase),
         // Its tracking files may still have to follow.
-        Some(Status::Passed | Status::HumanNeeded) => roadmap.get(&phase.number).is_none() && is_executed(),
-        None => is_behind && is_executed(),
+        Some(Status::Passed | Status::HumanNeeded) => {
+            roadmap.get(&phase.number).is_none() && is_executed(project, phase)
+        }
+        None => is_behind && is_executed(project, phase),
     }
 }
 
-/// For each plan that counts, whether it is done.
-fn summaries<'a>(project: &'a Project, phase: &'a Phase) -> impl Iterator<Item = bool> + 'a {
-    let plans = phase.plans.iter().map(|path| plan::read(&project.root, path).0).filter(|plan| !plan.superseded);
-    plans.map(|plan| project.summary_status(&plan.summary_path()).is_some_and(SummaryStatus::is_final))
+pub(super) fn is_executed(project: &Project, phase: &Phase) -> bool {
+    let is_done = |status: Option<SummaryStatus>| status.is_some_and(SummaryStatus::is_final);
+    !phase.plans.is_empty() && project.plan_statuses(phase).into_iter().all(is_done)
 }
 
-fn is_quick_task(phase: &Phase) -> bool {
-    phase.dir.starts_with(phase.home().join("quick"))
-}
-
-fn whole_part(number: &PhaseNumber) -> Option<u64> {
+pub(super) fn whole_part(number: &PhaseNumber) -> Option<u64> {
     number.as_str().split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
 }

@@ -10,7 +10,8 @@ use crate::agent;
 use crate::area::written_at;
 use crate::error::Error;
 use crate::event::{
-    AgentEvent, AgentRun, Branch, Commit, Event, PhaseRecord, PlanEvent, PlanRecord, Revision, Verdict,
+    AgentEvent, AgentRun, Branch, Commit, Event, PhaseEvent, PhaseRecord, PhaseState, PlanEvent, PlanRecord, Revision,
+    Verdict,
 };
 use crate::land::is_marked_in;
 use crate::plan::Plan;
@@ -81,7 +82,12 @@ impl Reconciler<'_> {
                 all_finished: plans.iter().all(|plan| plan.standing.is_finished()),
                 verification: verification_status(self.repo.root(), phase),
             };
-            let of_phase = rules::of_phase(&record, facts, self.occasion).into_iter();
+            let of_phase = if self.occasion.other_goal && !facts.has_plans {
+                self.forget_goal(&record)
+            } else {
+                rules::of_phase(&record, facts, self.occasion)
+            };
+            let of_phase = of_phase.into_iter();
             events.extend(of_phase.map(|event| Event::Phase { index, phase: record.number.clone(), event }));
             records.push(record);
         }
@@ -137,12 +143,25 @@ impl Reconciler<'_> {
 
     /// Its task is no longer the one at hand.
     fn dismiss_agent(&self, plan: &mut Revised) {
-        let Some(run) = plan.record().open_agent() else { return };
-        if let Some(launch) = agent::reopen(&crate::area::launches(self.repo), run) {
-            let agent = AgentEvent::Ended { usage: launch.stop(false).usage, session: None, report: None };
+        for agent in self.dismissal(plan.record().open_agent()) {
             plan.emit(PlanEvent::Agent { agent });
         }
-        plan.emit(PlanEvent::Agent { agent: AgentEvent::Closed { verdict: Verdict::Interrupted, reason: None } });
+    }
+
+    /// The draft, the answers and any agent still at work are for a goal that is no longer wanted.
+    fn forget_goal(&self, phase: &PhaseRecord) -> Vec<PhaseEvent> {
+        let dismissal = self.dismissal(phase.agents.last().filter(|run| run.verdict.is_none()));
+        let afresh = PhaseEvent::Restated { state: PhaseState::Open, afresh: true };
+        dismissal.into_iter().map(|agent| PhaseEvent::Agent { agent }).chain([afresh]).collect()
+    }
+
+    /// Stops the agent, and gives the events that close its call.
+    fn dismissal(&self, open: Option<&AgentRun>) -> Vec<AgentEvent> {
+        let Some(run) = open else { return Vec::new() };
+        let launch = agent::reopen(&crate::area::launches(self.repo), run);
+        let ended =
+            launch.map(|launch| AgentEvent::Ended { usage: launch.stop(false).usage, session: None, report: None });
+        ended.into_iter().chain([AgentEvent::Closed { verdict: Verdict::Interrupted, reason: None }]).collect()
     }
 
     fn release(&self, record: &PlanRecord) -> Result<(), Error> {

@@ -16,6 +16,8 @@ pub(crate) struct Occasion {
     pub retry: bool,
     /// The same command has already begun once, so its `--retry` is spent.
     pub starts_over: bool,
+    /// The run that this one continues had another `--goal`.
+    pub other_goal: bool,
     /// How the run that this one continues was left.
     pub earlier: Option<RunState>,
 }

@@ -8,7 +8,7 @@ use crate::event::{Branch, RunCommand};
 use crate::harness::Harness;
 use crate::plan;
 use crate::project::{Backend, Project};
-use crate::run::{RunError, RunRequest, stretch};
+use crate::run::{RunError, RunRequest, stretch, ticked};
 use crate::schedule::{Schedule, Standing};
 use crate::spawn::Launches;
 use crate::workspace::Repo;
@@ -82,6 +82,9 @@ impl Preflight<'_> {
                     .iter()
                     .map(|number| format!("phase {number} is not finished, so the planner cannot see its work")),
             );
+        }
+        if self.request.is_for_roadmap() {
+            warnings.extend(ticked::left_open(self.project, &self.request.begun));
         }
         Ok(warnings)
     }

@@ -103,7 +103,7 @@ impl Prepared {
         let folder = former.or(phase.as_ref().map(|phase| phase.dir.clone()));
         let earlier = store.runs()?.into_iter().find(|run| request.continues(run, folder.as_deref()));
         let earlier = earlier.filter(|run| run.state != RunState::Done);
-        if let Some(run) = &earlier {
+        if let Some(run) = earlier.as_ref().filter(|run| !request.rewords(run)) {
             request.begun = store.parts::<PhaseRecord>(&run.id)?.into_iter().map(|phase| phase.number.into()).collect();
         }
         let in_place = project.settings.isolation == Isolation::None;
@@ -227,6 +227,7 @@ impl Prepared {
             command: self.request.command,
             retry: self.request.retry,
             starts_over: self.starts_over,
+            other_goal: self.earlier.as_ref().is_some_and(|run| self.request.rewords(run)),
             earlier: self.earlier.as_ref().map(|run| run.state),
         };
         let reconciler = Reconciler { store: &self.store, repo, target, start, occasion };

@@ -1,6 +1,7 @@
 //! `plan-phase` and `run`, with a scripted planner, plan checker and verifier.
 
 mod drafts;
+mod goals;
 mod real_clis;
 mod roadmap;
 mod soak;

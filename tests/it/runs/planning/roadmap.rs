@@ -164,3 +164,21 @@ fn a_deferred_look_holds_up_no_later_phase_and_a_rejected_one_is_planned_for() {
     sandbox.run(RUN).exits(0).says("every phase of the roadmap is finished");
     assert_eq!((count(&sandbox, "task-01"), count(&sandbox, "task-02")), (2, 1));
 }
+
+#[test]
+fn of_a_ticked_phase_only_gap_plans_run_and_what_else_is_open_is_named() {
+    let ticked = |phases| shop("").file(".planning/ROADMAP.md", ROADMAP.replacen("[ ]", "[x]", phases));
+    for phases in [1, 2] {
+        let old = ticked(phases).plan(simple("01-01")).plan(simple("01-02").with("gap_closure: true")).commit();
+        old.run(RUN).exits(0).says("no summary says that `01-01`");
+        assert_eq!(count(&old, "task-01"), 0);
+    }
+
+    let sandbox = ticked(2).plan(simple("01-01")).file(&super::super::summary("01-01"), "Done.");
+    let sandbox =
+        sandbox.file(".planning/phases/01-work/01-UAT.md", "## Tests\n\n### 1. Login\nresult: issue\n").commit();
+    sandbox.run(RUN).exits(0).says("`planwave plan-phase 01 --gaps`");
+    sandbox.run(&["plan-phase", "01", "--gaps"]).exits(0);
+    sandbox.run(RUN).exits(0);
+    assert!(sandbox.has("01-02-1.txt"));
+}
