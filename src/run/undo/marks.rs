@@ -69,7 +69,7 @@ impl<'a> Marks<'a> {
         for update in &self.updates {
             update.write(root, wanted)?;
         }
-        for phase in self.partly_undone.iter().filter(|phase| wanted(&uat_path(root, phase))) {
+        for phase in self.partly_undone.iter().filter(|phase| !phase.is_one_file() && wanted(&uat_path(root, phase))) {
             rewrite(&root.join(uat_path(root, phase)), &|old| {
                 let mut uat = Uat::parse(old, phase);
                 uat.withdraw(&self.ids);
