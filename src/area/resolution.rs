@@ -33,6 +33,7 @@ impl Resolution<'_, '_> {
         self.area.prepare()?;
         let mut changes = self.changes(conflict, scope)?;
         if !changes.left_out().is_empty() {
+            tree.keep_copies(&changes.left_out())?;
             self.area.undo(&conflict.as_left, &changes.left_out())?;
             changes = self.changes(conflict, scope)?;
         }

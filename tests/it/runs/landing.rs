@@ -45,6 +45,14 @@ fn an_agent_resolves_a_conflict_in_the_worktree() {
 }
 
 #[test]
+fn what_a_resolver_may_not_land_is_kept() {
+    let resolver = "echo both > deps.lock; echo noted > .planning/STATE.md";
+    let sandbox = colliding(resolver).settings("conflict_harness = \"script\"");
+    sandbox.run(RUN).exits(0).says("no commit holds `.planning/STATE.md`");
+    assert!(!sandbox.has(".planning/STATE.md"));
+}
+
+#[test]
 fn a_bad_resolution_is_refused_and_not_tried_again() {
     for (resolver, why) in [
         ("git add -A", "left conflict markers"),
