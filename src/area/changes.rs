@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
-use super::{AreaError, Author, FILES_NAMED, WorkArea};
+use super::{AreaError, Author, FILES_NAMED, WorkArea, lists};
 use crate::error::Error;
 use crate::event::{ChangeKind, Commit, Work};
 use crate::project::PLANNING;
@@ -18,8 +18,18 @@ use crate::workspace::{Committed, Supply, Survey};
 impl WorkArea<'_> {
     /// Reads what `author` has changed since `base`, and undoes what only the runner may write.
     pub(crate) fn changes(&mut self, base: &Commit, author: &Author, scope: &Scope) -> Result<ChangeSet, Error> {
-        let survey = self.tree.survey(base, &|path| self.is_managed(path) || author.disowns(self, path))?;
-        let remarks = self.oddities(&survey)?;
+        let mut survey = self.tree.survey(base, &|path| self.is_managed(path) || author.disowns(self, path))?;
+        let mut remarks = self.oddities(&survey)?;
+        let reopened =
+            scope.list().map(|list| lists::reopen_other_lists(self, base, &survey.changes, list)).transpose()?;
+        if let Some(reopened) = reopened.filter(|reopened| !reopened.is_empty()) {
+            remarks.extend(reopened);
+            // Written just now, they would pass for the user's.
+            let is_own = |path: &Path| survey.changes.iter().any(|change| change.path == path);
+            survey = self
+                .tree
+                .survey(base, &|path| self.is_managed(path) || (author.disowns(self, path) && !is_own(path)))?;
+        }
 
         // Deleting one of our copies, as `git clean -x` does, harms no original.
         let mut outside_git = self.supply.changes();
@@ -40,6 +50,7 @@ impl WorkArea<'_> {
             nested,
         };
         let mut changes = ChangeSet::judge(found, scope);
+        scope.list().map_or(Ok(()), |list| lists::keep_list_edit(self, &mut changes, list))?;
         changes.remarks.splice(..0, remarks);
         if author.by_hand && !self.tree.is_checkout() {
             self.keep_edits_aside(author.label, &changes.left_out())?;

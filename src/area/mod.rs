@@ -8,6 +8,7 @@ mod edit;
 mod error;
 mod file_time;
 mod inputs;
+mod lists;
 mod outputs;
 mod place;
 mod reader;

@@ -28,6 +28,13 @@ impl Judge<'_, '_> {
         if report.claim == Claim::Question {
             return self.work.ask(QuestionKind::Agent, report.notes, Vec::new(), changes.paths());
         }
+        let list = &self.work.log.plan().path;
+        if let Some(copy) = changes.edited_list.as_ref().filter(|_| task.names_file(list)) {
+            let (list, copy) = (list.display(), copy.display());
+            let text =
+                format!("no agent can change the list `{list}`; take its edit over from `{copy}`, and run again");
+            return self.work.ask(QuestionKind::Agent, text, Vec::new(), changes.paths());
+        }
         if let Some(reason) = out_of_scope(changes.violations()) {
             return self.work.reject(&changes, reason, Vec::new());
         }

@@ -1,6 +1,7 @@
 //! One step of a plan: work for an agent, or a stop for a person.
 
 use std::ops::RangeInclusive;
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -79,6 +80,13 @@ impl Task {
     pub(crate) fn action(&self) -> &str {
         let inside = self.text.split_once("<action>").and_then(|(_, rest)| rest.split_once("</action>"));
         inside.map_or(self.request(), |(action, _)| action).trim()
+    }
+
+    /// Whether its request has the file's name, or one such as `README` without the extension.
+    pub(crate) fn names_file(&self, path: &Path) -> bool {
+        let [name, stem] = [path.file_name(), path.file_stem()].map(|part| part.unwrap_or_default().to_string_lossy());
+        self.request().to_lowercase().contains(&name.to_lowercase())
+            || (!stem.contains(char::is_lowercase) && self.request().contains(&*stem))
     }
 
     /// The boxes that its agent is to do.

@@ -30,6 +30,8 @@ pub(crate) struct ChangeSet {
     report: ScopeReport,
     /// Oddities for the record.
     pub remarks: Vec<String>,
+    /// A copy of the plan's task list, if the edit to it that is left out was more than ticks.
+    pub edited_list: Option<PathBuf>,
 }
 
 /// Edits that may be committed.
@@ -39,7 +41,7 @@ pub(crate) struct Approved(ChangeSet);
 impl ChangeSet {
     pub(crate) fn judge(found: Found, scope: &Scope) -> Self {
         let mut report = scope.review(&found.changes);
-        Self { remarks: std::mem::take(&mut report.notes), found, report }
+        Self { remarks: std::mem::take(&mut report.notes), edited_list: None, found, report }
     }
 
     pub(crate) fn base(&self) -> &Commit {

@@ -146,6 +146,11 @@ impl<'a> Scope<'a> {
         })
     }
 
+    /// The plan, if it is part of a task list.
+    pub(crate) fn list(&self) -> Option<&'a Plan> {
+        self.task.as_ref().map(|task| task.plan).filter(|plan| plan.format.is_list())
+    }
+
     /// Whether the plan itself holds `text`.
     pub(crate) fn quotes(&self, text: &str) -> bool {
         self.task.as_ref().is_some_and(|task| task.plan.text.contains(text))

@@ -6,14 +6,14 @@ use std::path::Path;
 
 use sha2::{Digest, Sha256};
 
-use super::batch::{batches, leaves_tests_failing};
+use super::batch::{batches, is_tests_first, leaves_tests_failing};
 use super::dialect::{Dialect, Place};
 use super::document::{Document, Kind, Line};
 use super::entries::{Entry, entries};
-use super::gates::Steps;
+use super::gates::{Ending, Steps};
 use super::outline::{Group, Item};
-use super::wording::{self, Title, Words};
-use super::{order, paths};
+use super::wording::{Title, Words};
+use super::{order, paths, unread};
 use crate::diagnostic::{Diagnostic, Located, Location, Source};
 use crate::plan::{self, BoxRole, Check, Checkbox, Plan, PlanId, PlanListing, Task, TaskListing};
 use crate::text;
@@ -21,7 +21,8 @@ use crate::text;
 /// Far above real use. Each plan holds the file's text, and ordering them is cubic at worst.
 const MOST_GROUPS: usize = 300;
 const MOST_ITEMS: usize = 5_000;
-const TEXT_WIDTH: usize = 2_000;
+const MOST_WARNINGS: usize = 10;
+pub(super) const TEXT_WIDTH: usize = 2_000;
 
 /// What reading a list needs from the settings.
 pub(crate) struct Options<'a> {
@@ -43,8 +44,9 @@ pub(crate) fn parse(
             Ok(groups) => groups,
             Err(refusal) => return (vec![refused(dialect, place)], vec![*refusal]),
         };
-    let reader =
-        Reader { keys: document.keys(), shared: dialect.shared_checks(&document), source, document: &document };
+    let last_work = groups.iter().flat_map(|group| &group.items).rfind(|item| item.is_work());
+    let (last_work, shared) = (last_work.map(|item| item.lines.start), dialect.shared_checks(&document));
+    let reader = Reader { keys: document.keys(), shared, last_work, source, document: &document };
     let (name, before) = (place.name(), order::prerequisites(&document, &groups));
     let ids: Vec<_> = (1..=groups.len()).map(|number| PlanId::new(format!("{name}-{number:02}"))).collect();
     let digest = format!("{:x}", Sha256::digest(document.unticked(document.all()).trim()));
@@ -79,7 +81,7 @@ pub(crate) fn parse(
     let last = plans.len() - 1;
     plans[last].listed.outside = reader.outside(&groups);
     mark_last_task(&mut plans, &before);
-    (plans, reader.unclosed().into_iter().chain(reader.unread_box()).chain(dialect.warnings(place)).collect())
+    (plans, reader.unclosed().into_iter().chain(reader.unread_boxes()).chain(dialect.warnings(place)).collect())
 }
 
 /// The first item's words, which suit a commit subject, and then which items these are.
@@ -137,17 +139,25 @@ struct Reader<'a> {
     document: &'a Document<'a>,
     keys: HashMap<usize, String>,
     shared: Vec<Check>,
+    /// The first line of the list's last item of work.
+    last_work: Option<usize>,
 }
 
 impl<'a> Reader<'a> {
     fn tasks(&self, group: &Group<'a>, options: &Options, finished: &[String]) -> Vec<Task> {
         let (mut tasks, mut last_open) = (Vec::new(), None);
+        let tests_first = is_tests_first(self.document, group);
         for (batch, number) in batches(self.document, &group.items, options.batch_size).into_iter().zip(1..) {
             let last_work = batch.clone().rfind(|&place| group.items[place].is_work());
-            let tests_come_first = wording::is_tests_first(group.title)
-                || last_work.is_some_and(|last| leaves_tests_failing(self.document, &group.items, last));
+            let ending = match last_work {
+                Some(last) if Some(group.items[last].lines.start) == self.last_work => Ending::OfTheList,
+                Some(last) if tests_first || leaves_tests_failing(self.document, &group.items, last) => {
+                    Ending::FailingTests
+                }
+                _ => Ending::AsItsStepsSay,
+            };
             let items = &group.items[batch];
-            let steps = Steps::of(self.document, items, tests_come_first);
+            let steps = Steps::of(self.document, items, ending);
             let mut task = self.task(number, items, steps.checks(&self.shared));
             task.listed.done |=
                 items[0].is_section && items[0].labels().any(|label| finished.iter().any(|done| done == label));
@@ -168,19 +178,21 @@ impl<'a> Reader<'a> {
 
     fn task(&self, number: u32, items: &[Item], checks: Vec<Check>) -> Task {
         let lines = items[0].lines.start..items[items.len() - 1].lines.end;
-        let boxes: Vec<_> = items.iter().flat_map(|item| &item.entries).map(|entry| self.checkbox(entry)).collect();
+        let entries = items.iter().flat_map(|item| &item.entries).filter(|entry| !entry.is_held);
+        let boxes: Vec<_> = entries.map(|entry| self.checkbox(entry)).collect();
         let is_due = |each: &Checkbox| !each.ticked && !matches!(each.role, BoxRole::Optional | BoxRole::Parent);
-        let is_open = |item: &&Item| item.entries.iter().any(|entry| entry.role == BoxRole::Work && !entry.ticked);
+        let is_open = |item: &&Item| {
+            item.entries.iter().any(|entry| entry.role == BoxRole::Work && !entry.ticked && !entry.is_held)
+        };
         let open: Vec<_> = items.iter().filter(is_open).collect();
         let named = if open.is_empty() { items.iter().collect() } else { open };
         let name =
             if items[0].is_section { text::one_line(items[0].title.trim_matches('*'), 400) } else { name_of(&named) };
-        let is_look = |item: &&Item| wording::only_checks(item.title) || wording::only_commits(item.title);
         let files = if items[0].is_section { paths::declared(self.document, lines.clone()) } else { Vec::new() };
         let of_work = items.iter().filter(|item| item.is_work()).filter(|_| files.is_empty());
         let listed = TaskListing {
             hints: of_work.flat_map(|item| paths::mentioned(self.document, item.lines.clone())).collect(),
-            must_edit: !named.iter().all(is_look),
+            must_edit: !named.iter().all(|item| item.needs_no_edit()),
             done: boxes.iter().any(|each| each.ticked) && !boxes.iter().any(is_due),
             to_do: self.to_do(items, lines.clone()),
             boxes,
@@ -261,15 +273,10 @@ impl<'a> Reader<'a> {
         Some(Diagnostic::warning("unclosed-block", &self.locate(line), message).with_help("close it"))
     }
 
-    /// The first line that has an open box where none can stand. One in a quote or a code span is an example.
-    fn unread_box(&self) -> Option<Diagnostic> {
-        let is_odd = |line: &Line| {
-            let words = wording::prose(&text::printable(line.text));
-            !words.trim_start().starts_with('>') && ["- [ ] ", "| [ ] "].iter().any(|start| words.contains(start))
-        };
-        let line = self.document.lines.iter().position(|line| line.kind == Kind::Prose && is_odd(line))?;
-        let warning = Diagnostic::warning("box-not-read", &self.locate(line), "this box is not read as a task");
-        Some(warning.with_help("if it is one, start its line with `- [ ]`"))
+    fn unread_boxes(&self) -> impl Iterator<Item = Diagnostic> {
+        unread::boxes(self.document).take(MOST_WARNINGS).map(|(line, remedy)| {
+            Diagnostic::warning("box-not-read", &self.locate(line), "this box is not read as a task").with_help(remedy)
+        })
     }
 
     fn locate(&self, line: usize) -> Location {

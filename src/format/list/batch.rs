@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::document::Document;
-use super::outline::Item;
+use super::outline::{Group, Item};
 use super::wording::{self, Title, Words};
 
 /// Runs of `items` with at most `size` boxes of work each, unless one item has more.
@@ -54,4 +54,13 @@ pub(super) fn leaves_tests_failing(document: &Document, items: &[Item], place: u
     !item.is_section
         && (wording::leaves_tests_failing(item.title)
             || (is_test(item) && items[place..].iter().any(|later| !is_test(later))))
+}
+
+/// Whether a whole group only writes tests, which later groups make pass.
+pub(super) fn is_tests_first(document: &Document, group: &Group) -> bool {
+    let mut opening = document.words(group.introduction.clone()).chain([group.title]);
+    let mut work = group.items.iter().filter(|item| item.is_work());
+    wording::is_tests_first(group.title)
+        || (opening.any(wording::puts_tests_first)
+            && work.all(|item| item.heading() == group.items[0].heading() && wording::only_writes_tests(item.title)))
 }

@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use sha2::{Digest, Sha256};
 
+use super::bullet::after_bullet;
 use super::fences::Fence;
 
 pub(crate) struct Document<'a> {
@@ -53,7 +54,7 @@ pub(super) struct BoxLine<'a> {
 }
 
 impl<'a> BoxLine<'a> {
-    fn of(line: &'a str) -> Option<Self> {
+    pub(super) fn of(line: &'a str) -> Option<Self> {
         let item = std::iter::successors(after_bullet(line), |rest| after_bullet(rest)).last()?.trim_start();
         // Rich-text editors escape the brackets.
         let (mark, rest) = item.trim_start_matches('\\').strip_prefix('[')?.split_once(']')?;
@@ -71,15 +72,6 @@ impl<'a> BoxLine<'a> {
     pub(super) fn is_ticked(self) -> bool {
         matches!(self.mark.trim().trim_end_matches('\u{fe0f}'), "x" | "X" | "х" | "Х" | "✓" | "✔" | "☑" | "√" | "✅")
     }
-}
-
-/// What follows a list item's bullet or number.
-pub(super) fn after_bullet(line: &str) -> Option<&str> {
-    let line = line.trim_start();
-    let after_number = line.trim_start_matches(|c: char| c.is_ascii_digit());
-    let numbered = after_number.strip_prefix(['.', ')']).filter(|_| after_number.len() < line.len());
-    let rest = line.strip_prefix(['-', '*', '+']).or(numbered)?;
-    rest.starts_with(|c: char| c.is_whitespace() || c == '[').then_some(rest)
 }
 
 impl Line<'_> {

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::document::{Document, Kind, after_bullet};
+use super::bullet::after_bullet;
+use super::document::{Document, Kind};
 use super::wording::{self, Title};
 use crate::plan::BoxRole;
 
@@ -19,6 +20,8 @@ pub(super) struct Entry<'a> {
     pub by_section: bool,
     /// The line of the nearest heading.
     pub heading: Option<usize>,
+    /// It gets no tick, since a box under it is open and waits for a person. Other boxes under it are the work.
+    pub is_held: bool,
 }
 
 impl Entry<'_> {
@@ -56,6 +59,7 @@ pub(super) fn entries<'a>(document: &Document<'a>) -> Vec<Entry<'a>> {
             role: sections.role().or(own).or_else(|| wording::role_of_box(found.text)).unwrap_or(BoxRole::Work),
             by_section: sections.role().is_some(),
             heading: sections.heading,
+            is_held: false,
         };
         while parents.pop_if(|parent| !entries[*parent].holds(&entry, document)).is_some() {}
         if let Some(&parent) = parents.last().filter(|_| entry.role == BoxRole::Work) {
@@ -65,7 +69,25 @@ pub(super) fn entries<'a>(document: &Document<'a>) -> Vec<Entry<'a>> {
         parents.push(entries.len());
         entries.push(entry);
     }
+    (0..entries.len()).rev().for_each(|place| follow_children(&mut entries[place..]));
     entries
+}
+
+/// Settles what the boxes under the first of `entries` make of it.
+fn follow_children(entries: &mut [Entry]) {
+    let Some((parent, later)) = entries.split_first_mut().filter(|(first, _)| first.role == BoxRole::Work) else {
+        return;
+    };
+    let under = &later[..later.iter().take_while(|next| next.depth > parent.depth).count()];
+    if under.iter().any(|child| child.role == BoxRole::Work) {
+        parent.is_held =
+            under.iter().any(|child| !child.ticked && matches!(child.role, BoxRole::Manual | BoxRole::Deferred));
+    } else if let Some(child) = under.first()
+        && parent.lines.len() == 1
+        && wording::only_names_testing(parent.text)
+    {
+        parent.role = child.role;
+    }
 }
 
 /// The headings over a line, as far as they say whom its boxes are for.

@@ -1,5 +1,7 @@
 //! Where a fenced code block ends.
 
+use super::bullet::after_bullet;
+
 /// A line that opens or closes a code block.
 #[derive(Clone, Copy)]
 pub(super) struct Fence<'a> {
@@ -13,12 +15,19 @@ impl<'a> Fence<'a> {
     pub(super) fn of(line: &'a str) -> Option<Self> {
         let content = line.trim_start();
         // A block may open on the line of a bullet.
-        let content = content.strip_prefix("- ").unwrap_or(content);
+        let content = after_bullet(content).map_or(content, str::trim_start);
         let sign = content.chars().next().filter(|sign| matches!(sign, '`' | '~'))?;
         let info = content.trim_start_matches(sign);
         let (length, indent) = (content.len() - info.len(), line.len() - content.len());
         let language = info.split_whitespace().next().unwrap_or_default();
         (length >= 3 && !info.contains(sign)).then_some(Self { sign, length, indent, language })
+    }
+
+    /// Whether `other` opens a block just like this one, which only quoted Markdown can hold.
+    pub(super) fn is_repeated_by(self, other: Self) -> bool {
+        (self.sign, self.length, self.indent) == (other.sign, other.length, other.indent)
+            && !other.language.is_empty()
+            && !matches!(self.language, "" | "md" | "markdown" | "text")
     }
 
     /// The place in `rest`, the lines after this fence, of the one that closes it.

@@ -2,13 +2,19 @@
 
 use std::collections::HashSet;
 
-use super::document::{Document, Kind, after_bullet};
-use super::outline::Item;
+use super::bullet::after_bullet;
+use super::document::{Document, Kind};
+use super::outline::{Item, is_task_heading};
 use super::wording::{self, Title, Words};
 use crate::plan::{BoxRole, Check};
 
 const SHELLS: &[&str] = &["", "bash", "sh", "shell", "zsh", "console"];
 const ASKING: &[&str] = &["run", "verify", "confirm", "ensure", "pass", "passes", "succeeds", "exits", "green"];
+/// With one of these beside it, a command is left to the rules for prose.
+const LIMITING: &[&str] = &[
+    "if", "when", "only", "optional", "manual", "manually", "not", "never", "may", "needs", "requires", "fail",
+    "fails", "empty", "nothing", "matches", "output", "from", "in",
+];
 const TESTS_FAIL: &str = "the tests are meant to fail";
 
 /// A box or a numbered step, with what stands under it.
@@ -25,17 +31,29 @@ struct Passage {
     expected: String,
 }
 
+/// What a task's surroundings say of its end.
+#[derive(Clone, Copy)]
+pub(super) enum Ending {
+    /// Nothing is left to make failing tests pass, so no wording excuses it.
+    OfTheList,
+    FailingTests,
+    AsItsStepsSay,
+}
+
 pub(super) struct Steps<'a> {
     steps: Vec<Step<'a>>,
     ends_on_failing_tests: bool,
 }
 
 impl<'a> Steps<'a> {
-    /// `tests_come_first` if the items' surroundings say that they end with tests which cannot pass yet.
-    pub(super) fn of(document: &Document<'a>, items: &[Item<'a>], tests_come_first: bool) -> Self {
+    pub(super) fn of(document: &Document<'a>, items: &[Item<'a>], ending: Ending) -> Self {
         let mut steps: Vec<_> = items.iter().flat_map(|item| steps_of(document, item)).collect();
         steps.retain(|step| !wording::only_commits(step.title));
-        let ends_on_failing_tests = tests_come_first || steps.last().is_some_and(Step::expects_failure);
+        let ends_on_failing_tests = match ending {
+            Ending::OfTheList => false,
+            Ending::FailingTests => true,
+            Ending::AsItsStepsSay => steps.last().is_some_and(Step::expects_failure),
+        };
         Self { steps, ends_on_failing_tests }
     }
 
@@ -171,18 +189,29 @@ fn plain(text: &str) -> String {
     text.trim().split('`').enumerate().map(piece).collect::<Vec<_>>().join("`")
 }
 
-/// The checks under a heading with this title, which are all meant as commands.
+/// The checks under each heading that starts with this title, and under its sub-headings. All are meant as commands.
 pub(super) fn under_heading(document: &Document, title: &str) -> Vec<Check> {
-    let Some((start, _)) = document.headings().find(|(_, heading)| Words::of(heading.title).is(&[title])) else {
-        return Vec::new();
-    };
-    let section = (start + 1..document.lines.len()).take_while(|&line| document.heading_at(line).is_none());
-    let checks = section.flat_map(|place| match document.lines[place].kind {
-        Kind::Fence(language) if SHELLS.contains(&language) => of_script(&document.code(place)),
-        Kind::Prose => after_bullet(document.lines[place].text).map(of_bullet).unwrap_or_default(),
-        _ => Vec::new(),
-    });
-    checks.map(within_the_project).collect()
+    let (mut checks, mut within) = (Vec::new(), None);
+    for (place, line) in document.lines.iter().enumerate() {
+        match line.kind {
+            Kind::Heading(heading) if is_task_heading(heading.title) => within = None,
+            Kind::Heading(heading) if within.is_none_or(|level| heading.level <= level) => {
+                within = Words::of(Title::of(heading.title).rest).starts(&[title]).then_some(heading.level);
+            }
+            _ if within.is_none() => {}
+            Kind::Fence(language) if SHELLS.contains(&language) => checks.extend(of_script(&document.code(place))),
+            Kind::Box(found) => checks.extend(of_item(found.text)),
+            Kind::Prose => match after_bullet(line.text) {
+                Some(item) => checks.extend(of_item(item)),
+                // A sentence may as well warn of the command that it names.
+                None if lone_command(&plain(line.text)).is_some() => checks.extend(of_item(line.text)),
+                None if line.text.contains('`') => {}
+                None => checks.extend(Check::all_in(line.text).into_iter().filter(|check| check.gate.is_some())),
+            },
+            _ => {}
+        }
+    }
+    checks.into_iter().map(within_the_project).collect()
 }
 
 fn of_script(script: &str) -> Vec<Check> {
@@ -199,10 +228,15 @@ fn of_script(script: &str) -> Vec<Check> {
     }
 }
 
-fn of_bullet(text: &str) -> Vec<Check> {
+fn of_item(text: &str) -> Vec<Check> {
     let text = plain(text);
-    match text.strip_prefix('`').and_then(|rest| rest.strip_suffix('`')).filter(|command| !command.contains('`')) {
-        Some(command) => Check::of_command(command),
-        None => Check::all_in(&text),
-    }
+    lone_command(&text).map_or_else(|| Check::all_in(&text), Check::of_command)
+}
+
+/// The code span of a line that has at most a label before it and a remark after it, neither of which limits it.
+fn lone_command(text: &str) -> Option<&str> {
+    let [label, command, remark] = text.splitn(3, '`').map(str::trim).collect::<Vec<_>>()[..] else { return None };
+    let is_set_off = (label.is_empty() || label.ends_with(':'))
+        && (remark.is_empty() || remark.starts_with(['-', '–', '—', '(', ':', '#']));
+    (is_set_off && !Words::of(text).has(LIMITING)).then_some(command)
 }

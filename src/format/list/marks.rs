@@ -1,9 +1,10 @@
 //! Ticking and clearing boxes in a file's own bytes, so that nothing but the marks can change.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 
+use super::assemble::TEXT_WIDTH;
 use super::document::Document;
 use crate::plan::Checkbox;
 use crate::text;
@@ -18,7 +19,32 @@ pub(crate) fn tick<'a>(file: &[u8], boxes: impl IntoIterator<Item = &'a Checkbox
 }
 
 pub(crate) fn clear<'a>(file: &[u8], boxes: impl IntoIterator<Item = &'a Checkbox>) -> Vec<u8> {
-    with_marks(file, &lines_of(&Document::scan(&text::decode(file)), boxes, true), b' ')
+    let text = text::decode(file);
+    let document = Document::scan(&text);
+    let ticked: HashSet<_> = ticked_lines(&document).collect();
+    let found = find_again(&document, boxes).filter_map(|(_, line)| line);
+    with_marks(file, &found.filter(|line| ticked.contains(line)).collect(), b' ')
+}
+
+/// Those of `boxes` that [`clear`] cannot find.
+pub(crate) fn lost<'a>(file: &[u8], boxes: impl IntoIterator<Item = &'a Checkbox>) -> Vec<&'a Checkbox> {
+    let text = text::decode(file);
+    find_again(&Document::scan(&text), boxes).filter(|(_, line)| line.is_none()).map(|(each, _)| each).collect()
+}
+
+/// Each box with its line: by its key or, since that changes with its heading, as the only box with its text.
+fn find_again<'a>(
+    document: &Document,
+    boxes: impl IntoIterator<Item = &'a Checkbox>,
+) -> impl Iterator<Item = (&'a Checkbox, Option<usize>)> {
+    let lines: HashMap<_, _> = document.keys().into_iter().map(|(line, key)| (key, line)).collect();
+    boxes.into_iter().map(move |each| {
+        let mut alike = document
+            .boxes()
+            .filter(|(_, found)| text::one_line(found.text, TEXT_WIDTH) == each.text)
+            .map(|(line, _)| line);
+        (each, lines.get(&each.key).copied().or_else(|| alike.next().filter(|_| alike.next().is_none())))
+    })
 }
 
 /// Whether the file has all of `boxes`, each with a tick.
@@ -34,6 +60,16 @@ pub(crate) fn without_new_ticks(file: &[u8], earlier: &[u8]) -> Vec<u8> {
     let (keys, earlier_keys) = (document.keys(), earlier.keys());
     let old_ticks: HashSet<_> = ticked_lines(&earlier).map(|line| &earlier_keys[&line]).collect();
     with_marks(file, &ticked_lines(&document).filter(|line| !old_ticks.contains(&keys[line])).collect(), b' ')
+}
+
+/// The same for only the boxes that were there, and open.
+pub(crate) fn reopened(file: &[u8], earlier: &[u8]) -> Vec<u8> {
+    let (text, earlier) = (text::decode(file), text::decode(earlier));
+    let (document, earlier) = (Document::scan(&text), Document::scan(&earlier));
+    let (keys, mut open) = (document.keys(), earlier.keys());
+    ticked_lines(&earlier).for_each(|line| _ = open.remove(&line));
+    let open: HashSet<_> = open.into_values().collect();
+    with_marks(file, &ticked_lines(&document).filter(|line| open.contains(&keys[line])).collect(), b' ')
 }
 
 /// A file's text with every box open.

@@ -5,6 +5,7 @@
 
 mod assemble;
 mod batch;
+mod bullet;
 mod dialect;
 pub(crate) mod dialects;
 mod document;
@@ -17,6 +18,7 @@ mod outline;
 mod paths;
 #[cfg(test)]
 mod tests;
+mod unread;
 mod wording;
 
 pub(crate) use assemble::{Options, parse, refused};

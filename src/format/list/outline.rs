@@ -1,10 +1,11 @@
 //! What every dialect makes of a file: groups of items. A group becomes a plan, and a run of items a task.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use super::document::{Document, Heading};
 use super::entries::{Entry, entries};
-use super::wording::{Title, leading_label, role_of_section};
+use super::wording::{self, Title, leading_label, role_of_section};
 use crate::plan::BoxRole;
 
 #[derive(Default)]
@@ -52,6 +53,14 @@ impl<'a> Item<'a> {
         self.is_section || self.weight() > 0
     }
 
+    /// Whether it asks for no more than a look.
+    pub(super) fn needs_no_edit(&self) -> bool {
+        let mut steps = self.entries.iter().filter(|entry| entry.role == BoxRole::Work).map(|entry| entry.text);
+        let has_only_checks = self.is_section && !self.entries.is_empty() && wording::only_checks(self.title);
+        wording::needs_no_edit(self.title)
+            || (has_only_checks && steps.all(|step| wording::only_checks(step) || wording::only_commits(step)))
+    }
+
     pub(super) fn labels(&self) -> impl Iterator<Item = &'a str> {
         let own = self.is_section.then(|| Title::of(self.title).label).flatten();
         own.into_iter().chain(self.entries.iter().filter(|_| !self.is_section).filter_map(|entry| entry.label))
@@ -63,25 +72,31 @@ impl<'a> Item<'a> {
 }
 
 /// A group for each `##` section, with an item for each top-level box that `is_task` accepts.
-/// A file without boxes has its task headings for items.
+/// If some task heading has no box, the task headings are items too, and the boxes under them their steps.
 pub(super) fn by_headings<'a>(document: &Document<'a>, is_task: impl Fn(&Entry) -> bool) -> Vec<Group<'a>> {
-    let entries = entries(document);
-    let items: Vec<_> = if entries.is_empty() {
-        task_sections(document).into_iter().map(Some).collect()
-    } else {
-        let trees = entries.chunk_by(|_, next| next.depth > 0);
-        trees.map(|tree| (tree[0].role != BoxRole::Outside && is_task(&tree[0])).then(|| Item::of(tree))).collect()
-    };
+    let (mut entries, mut sections) = (entries(document), task_sections(document));
+    // A heading with the label of a box only gives its details.
+    let labels: HashSet<_> = entries.iter().filter_map(|entry| entry.label).collect();
+    sections.retain(|section| !section.entries.is_empty() || !section.labels().any(|label| labels.contains(label)));
+    if sections.iter().all(|section| !section.entries.is_empty()) {
+        sections.clear();
+    }
+    entries.retain(|entry| !sections.iter().any(|section| section.lines.contains(&entry.lines.start)));
+    let trees = entries.chunk_by(|_, next| next.depth > 0).map(|tree| {
+        (tree[0].lines.start, (tree[0].role != BoxRole::Outside && is_task(&tree[0])).then(|| Item::of(tree)))
+    });
+    let mut items: Vec<_> = trees.chain(sections.into_iter().map(|item| (item.lines.start, Some(item)))).collect();
+    items.sort_by_key(|(line, _)| *line);
     let headings: Vec<_> = document.headings().filter(|(_, heading)| heading.level <= 2).collect();
     let (mut groups, mut current) = (Vec::<Group>::new(), None);
-    for item in items {
+    for (_, item) in items {
         // A task's lines must not take in a box that is none.
         let Some(item) = item else {
             current = None;
             continue;
         };
         let above = headings[..headings.partition_point(|(line, _)| *line < item.lines.start)].last();
-        if current.replace(above) != Some(above) {
+        if current.replace((above, item.is_section)) != Some((above, item.is_section)) {
             let (start, title) = above.map_or((0, ""), |(line, heading)| (line + 1, heading.title));
             let is_first =
                 groups.last().and_then(|group| group.items.last()).is_none_or(|last| last.lines.end <= start);
@@ -92,6 +107,13 @@ pub(super) fn by_headings<'a>(document: &Document<'a>, is_task: impl Fn(&Entry) 
         groups[last].items.push(item);
     }
     groups
+}
+
+/// Whether a box stands under a heading such as "Definition of done", be it the nearest or that of its `##` section.
+pub(super) fn is_criterion(document: &Document, entry: &Entry) -> bool {
+    let mut above = (0..entry.lines.start).rev().filter_map(|line| document.heading_at(line));
+    let headings = [above.clone().next(), above.find(|heading| heading.level <= 2)];
+    headings.into_iter().flatten().any(|heading| heading.level > 1 && wording::names_criteria(heading.title))
 }
 
 /// One group, whose items are the sections under task headings. Boxes there are the task's steps.

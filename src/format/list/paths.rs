@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use super::document::{Document, Kind, after_bullet};
+use super::bullet::after_bullet;
+use super::document::{Document, Kind};
 use super::wording::Words;
 use crate::plan::FilePattern;
 

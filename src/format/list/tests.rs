@@ -24,6 +24,10 @@ fn tasks(plans: &[Plan]) -> impl Iterator<Item = &Task> {
     plans.iter().flat_map(|plan| &plan.tasks)
 }
 
+fn gates(task: &Task) -> Vec<&str> {
+    task.checks.iter().filter(|check| check.gate.is_some()).map(|check| check.command.as_str()).collect()
+}
+
 /// Each task's lines, with `|` between plans.
 fn shape(plans: &[Plan]) -> String {
     let lines = |task: &Task| format!("{}-{}", task.lines.start(), task.lines.end());
@@ -88,6 +92,13 @@ fn groups_and_items_follow_each_format() {
         ("a.md", "## Example\n- [ ] a\n## B\n- [ ] b\n### Manual steps\n- [ ] c\n### D\n- [ ] d", "4-4 | 8-8"),
         (SPEC_KIT, "## Phase 1\n- [ ] T001 a\n## Phase 2\n- [ ] b\n## Done when\n- [ ] c", "2-2 | 4-4"),
         (SPEC_KIT, "## Phase 1\n### T001 a\ntext\n### T002 b\n## Notes\ntext", "2-3 4-4"),
+        (SPEC_KIT, "## Phase 1\n### T001 a\n### T002 b\n- [ ] c\n## Checklist\n- [x] d", "2-2 3-4"),
+        (SPEC_KIT, "## Phase 1\n- [ ] T001 a\n## Details\n### T001 a\ntext", "2-2"),
+        ("openspec/changes/a/tasks.md", "## A\n### Task 1.1: a\n## Done when\n- [ ] b", "2-2 | 4-4"),
+        (SPEC_KIT, "## Phase 1\n- [x] T001 a\n## Bug fixes\n- [ ] b", "2-2 | 4-4"),
+        (KIRO, "- [x] 1. a\n## Bug fixes\n- [ ] b", "1-1 | 3-3"),
+        ("a.md", "## Format\n- [ ] <what>\n## Template\n- [ ] Add the header", "4-4"),
+        ("a.md", "- [ ] a\n  1. ```sh\n     ```\n## B\n- [ ] b\n  1. ```sh\n     ```", "1-3 | 5-7"),
         (
             KIRO,
             "- [ ] 1. a\n- [ ] 2. b\n- [ ] 3. c\n- [ ] 3.1 d\n- [ ]* 4. e\n- [ ] 5. f\n## Done\n- [ ] g",
@@ -137,6 +148,15 @@ fn only_plain_words_take_a_box_from_the_agents() {
         ("- [ ] Create a PR template", BoxRole::Work),
         ("- [ ] Create project structure", BoxRole::Work),
         ("- [ ] Push and pop frames", BoxRole::Work),
+        ("- [ ] Push and email notifications", BoxRole::Work),
+        ("- [ ] Add triggers (manual, scheduled)", BoxRole::Work),
+        ("- [ ] Look at it (manual, on staging)", BoxRole::Manual),
+        ("- [ ] Link the [manual](docs/manual.md)", BoxRole::Work),
+        ("- [ ] Manually added entries survive a sync", BoxRole::Work),
+        ("- [ ] A large refund requires a human approval", BoxRole::Work),
+        ("- [ ] Sign it (requires a human)", BoxRole::Manual),
+        ("## Human review queue\n- [ ] Add the table", BoxRole::Work),
+        ("## Human review (required)\n- [ ] Read it", BoxRole::Manual),
         ("- [ ] A human-readable error for 404", BoxRole::Work),
         ("- [ ] Manual override of the port", BoxRole::Work),
         ("- [ ] Document `mode (manual)` in the manual", BoxRole::Work),
@@ -199,9 +219,8 @@ fn a_command_is_a_gate_only_if_it_should_pass_when_the_task_ends() {
         ),
         ("- [ ] a\n## Validation Commands\n- `cd ~/app && npm test`".into(), &[]),
     ] {
-        let plans = read("a.md", &format!("### Task 1: A\n{steps}"));
-        let gates = plans[0].tasks[0].checks.iter().filter(|check| check.gate.is_some());
-        assert_eq!(gates.map(|check| &check.command).collect::<Vec<_>>(), expected, "{steps}");
+        let plans = read("a.md", &format!("### Task 1: A\n{steps}\n### Task 2: B"));
+        assert_eq!(gates(&plans[0].tasks[0]), expected, "{steps}");
     }
 }
 
@@ -211,34 +230,104 @@ fn a_failure_of_the_product_takes_no_gate_away() {
         ("Write tests: a wrong password should fail", true),
         ("Retry the upload when it fails", true),
         ("Remove the failing tests", true),
+        ("Verify failure responses carry a code", true),
+        ("Show overdue items in RED", true),
+        ("Run it to verify failure", false),
+        ("RED: a wrong password is refused", false),
         ("Write a test of the login (must fail)", false),
         ("Write the tests, which should fail until task 2", false),
         ("Write the test and confirm that it fails", false),
     ] {
-        let plans = read("a.md", &format!("### Task 1: A\n- [ ] {step}\n## Validation Commands\n- `make test`"));
-        assert_eq!(plans[0].tasks[0].checks.iter().any(|check| check.gate.is_some()), is_gate, "{step}");
+        let text = format!("## Validation Commands\n- `make test`\n### Task 1\n- [ ] {step}\n### Task 2\n- [ ] {step}");
+        let plans = read("a.md", &text);
+        assert_eq!(tasks(&plans).map(|task| !gates(task).is_empty()).collect::<Vec<_>>(), [is_gate, true], "{step}");
+    }
+}
+
+#[test]
+fn validation_commands_are_read_however_they_are_set_out() {
+    for (rest, expected) in [
+        ("\n- `sh a.sh` - run the tests\n- Lint: `sh b.sh`", &["sh a.sh", "sh b.sh"][..]),
+        ("\n### Backend\n- `sh a.sh`\n### Web\n- `sh b.sh`\n## Notes\n- `sh c.sh`", &["sh a.sh", "sh b.sh"]),
+        (" (after each task)\n`sh a.sh`\n- [ ] `sh b.sh`", &["sh a.sh", "sh b.sh"]),
+        ("\nmake test\n\nDo not run `make e2e` here.\n- `sh a.sh` - only on a Mac", &["make test"]),
+    ] {
+        let plans = read("a.md", &format!("## Validation Commands{rest}\n### Task 1: A\n- `sh d.sh`\n- [ ] a"));
+        assert_eq!(gates(&plans[0].tasks[0]), expected, "{rest}");
     }
 }
 
 #[test]
 fn a_phase_of_tests_that_come_first_need_not_pass_them() {
-    let text = "## Phase 3.2: Tests First (TDD)\n- [ ] T001 Contract test\n## Phase 3.3: Core\n- [ ] T002 Model";
-    let place = Place { root: Path::new("/nowhere"), path: Path::new(SPEC_KIT) };
-    let options = Options { batch_size: 8, fallback: &["npm test"] };
-    let plans = parse(dialects::recognise(place, text).unwrap(), place, text, &options).0;
-    assert_eq!(tasks(&plans).map(|task| task.checks.len()).collect::<Vec<_>>(), [0, 1]);
+    for (phase, is_gated) in [
+        ("Tests First (TDD)\n- [ ] T001 Contract test", false),
+        ("Contract Tests (TDD)\n- [ ] T001 Contract test", false),
+        ("Contracts\nThese tests MUST FAIL first\n- [ ] T001 Cover POST in `tests/users.py`", false),
+        ("ユニットテスト（RED）\n- [ ] T001 a", false),
+        ("Red — コア\n- [ ] T001 a", false),
+        ("Red theme\n- [ ] T001 a", true),
+        ("Contract Tests\n- [ ] T001 Contract test", true),
+        ("Login\nThe tests MUST FAIL first\n- [ ] T001 Contract test\n- [ ] T002 Model", true),
+    ] {
+        let text = format!("## Phase 1: {phase}\n## Phase 2: Tests First\n- [ ] T003 Last test");
+        let place = Place { root: Path::new("/nowhere"), path: Path::new(SPEC_KIT) };
+        let options = Options { batch_size: 8, fallback: &["npm test"] };
+        let plans = parse(dialects::recognise(place, &text).unwrap(), place, &text, &options).0;
+        assert_eq!(tasks(&plans).map(|task| !gates(task).is_empty()).collect::<Vec<_>>(), [is_gated, true], "{phase}");
+    }
 }
 
 #[test]
-fn a_kiro_parent_follows_its_children() {
+fn only_a_look_at_the_work_may_change_nothing() {
+    for (text, must_edit) in [
+        ("- [ ] Validate the address in src/signup.py and return 400", true),
+        ("- [ ] Ensure passwords are hashed, and add tests", true),
+        ("- [ ] Confirm dialog before deleting", true),
+        ("- [ ] Run migrations at startup", true),
+        ("- [ ] Load checkpoint", true),
+        ("- [ ] Push and email notifications", true),
+        ("- [ ] Verify that all tests pass", false),
+        ("- [ ] Run `make`", false),
+        ("- [ ] 2. Final checkpoint - ask if in doubt", false),
+        ("- [ ] 2. 最終チェックポイント - 確認", false),
+        ("### Task 1: Verify the result\n- [ ] check the log\n- [ ] commit", false),
+        ("### Task 1: Verify the signature\n- [ ] add the middleware", true),
+    ] {
+        assert_eq!(read("a.md", text)[0].tasks[0].listed.must_edit, must_edit, "{text}");
+    }
+}
+
+#[test]
+fn a_box_in_an_odd_form_is_warned_of() {
+    for (text, expected) in [
+        ("- [WIP] b\n\n[ ] c\n- **[ ] d**\n- T002 [ ] e\n### [ ] f\n- [ ]\n  g", &[2, 4, 5, 6, 7, 8][..]),
+        ("```js\nb()\n- [ ] c\n```js\nd()\n```", &[4]),
+        ("  ```\n  b\n- [ ] c\n  ```", &[4]),
+        ("\n- [P] = parallel\n> - [ ] b\n\n`- [ ] c` and d[ ]\n```md\n- [ ] e\n```", &[]),
+    ] {
+        let (text, place) =
+            (format!("- [ ] a\n{text}"), Place { root: Path::new("/nowhere"), path: Path::new("a.md") });
+        let options = Options { batch_size: 8, fallback: &[] };
+        let warnings = parse(dialects::recognise(place, &text).unwrap(), place, &text, &options).1;
+        let lines: Vec<_> = warnings.iter().map(|each| serde_json::to_value(each).unwrap()["line"].clone()).collect();
+        assert_eq!(lines, expected, "{text}");
+    }
+}
+
+#[test]
+fn a_parent_follows_its_children() {
     for (before, after) in [
         ("- [ ] 1. a\n- [-] 1.1 b\n- [ ]* 1.2 c", "- [x] 1. a\n- [x] 1.1 b\n- [ ]* 1.2 c"),
         ("- [ ] 1. a\n- [ ] 1.1 b\n- [ ] 1.2 Manual test", "- [ ] 1. a\n- [x] 1.1 b\n- [ ] 1.2 Manual test"),
         ("- [X] 1. a\n- [ ] 1.1 b", "- [X] 1. a\n- [X] 1.1 b"),
+        ("- [ ] 1. User acceptance\n- [ ] 1.1 Manual test", "- [ ] 1. User acceptance\n- [ ] 1.1 Manual test"),
+        ("- [ ] 1. Integration tests\n- [ ]* 1.1 b", "- [ ] 1. Integration tests\n- [ ]* 1.1 b"),
+        ("- [ ] 1. Add the parser\n- [ ]* 1.1 b", "- [x] 1. Add the parser\n- [ ]* 1.1 b"),
     ] {
         assert_eq!(text::decode(&ticked(before.as_bytes(), KIRO)), after);
     }
     assert!(read(KIRO, "- [ ] 1. a\n- [x] 1.1 b")[0].tasks[0].listed.done);
+    assert_eq!(ticked(b"- [ ] a\n  - [ ] b\n  - [ ] Manual QA", "a.md"), b"- [ ] a\n  - [x] b\n  - [ ] Manual QA");
 }
 
 #[test]

@@ -24,10 +24,17 @@ const BY_HAND: &[&str] = &[
 const PERSON_TAGS: &[&str] = &["manual", "manually", "manual step", "human", "human only", "by hand", "operator"];
 const AFTERWARDS: &[&str] = &["post completion", "post merge", "after merge", "operator steps"];
 const FOR_A_PERSON: &[&str] = &["human review", "human steps", "human tasks", "for a person", "for a human"];
+/// What may follow those in a title that names no feature, as "Human review queue" does.
+const REQUIRED: &[&str] = &["required", "needed", "checklist", "steps", "only", "to", "before", "after", "of", "and"];
+const CRITERIA: &[&str] =
+    &["definition of done", "done when", "criteria", "checklist", "notes", "完了基準", "完了条件", "критерии"];
 const PUT_OFF: &[&str] = &["out of scope", "non goals", "future work", "future enhancements", "won t do"];
 /// Steps that leave the machine or move the list, which no agent of a run may take.
 const HANDING_OVER: &[&str] = &[
-    "push and",
+    "push and open",
+    "push and create",
+    "push and merge",
+    "push and tag",
     "push the branch",
     "push branch",
     "push to origin",
@@ -41,6 +48,42 @@ const HANDING_OVER: &[&str] = &[
 const PULL_REQUEST: &[&str] = &["pr", "a pr", "the pr", "pull request", "a pull request", "the pull request"];
 const CHECKING: &[&str] =
     &["run", "rerun", "re run", "verify", "confirm", "check", "checkpoint", "final", "ensure", "validate", "expected"];
+/// What such a step is about if it asks for no work, as "Validate the address" does.
+const CHECKED: &[&str] = &[
+    "test",
+    "tests",
+    "suite",
+    "pass",
+    "passes",
+    "passing",
+    "green",
+    "works",
+    "build",
+    "builds",
+    "lint",
+    "linter",
+    "linters",
+    "typecheck",
+    "coverage",
+    "acceptance",
+    "requirements",
+    "quickstart",
+    "verification",
+    "final validation",
+];
+/// Kiro names these in the language of the list.
+const CHECKPOINT: &[&str] = &[
+    "checkpoint",
+    "チェックポイント",
+    "检查点",
+    "檢查點",
+    "체크포인트",
+    "контрольная точка",
+    "punto de control",
+    "point de contrôle",
+    "ponto de verificação",
+];
+const LAST: &[&str] = &["final ", "最終", "最终", "финальная "];
 const FAILING: &[&str] = &[
     "failing test",
     "failing tests",
@@ -55,8 +98,6 @@ const FAILING: &[&str] = &[
     "fail until",
     "test fails",
     "tests fail",
-    "verify fail",
-    "verify failure",
     "expected fail",
     "red phase",
 ];
@@ -71,6 +112,7 @@ const MAYBE_FAILING: &[&str] = &[
     "they must fail",
     "they should fail",
 ];
+const SEEING_RED: &[&str] = &["verify red", "confirm red", "expect red", "be red"];
 const WATCHING: &[&str] = &["run", "verify", "confirm", "ensure", "make sure", "see", "watch"];
 
 /// The first line of a box or a task's heading, taken apart.
@@ -137,6 +179,15 @@ impl Words {
         phrases.contains(&self.0.trim())
     }
 
+    fn ends(&self, phrases: &[&str]) -> bool {
+        phrases.iter().any(|phrase| self.0.ends_with(&format!(" {phrase} ")))
+    }
+
+    /// Also within a word, since Japanese has no spaces.
+    fn speaks_of_tests(&self) -> bool {
+        self.has(&["test", "tests", "tdd"]) || self.0.contains("テスト")
+    }
+
     /// "Create a PR" does, and "Create a PR template" does not.
     fn hands_over(&self) -> bool {
         let object = [" open ", " create ", " submit "].iter().find_map(|verb| self.0.strip_prefix(verb));
@@ -144,12 +195,23 @@ impl Words {
             object.iter().flat_map(|object| PULL_REQUEST.iter().filter_map(|noun| object.strip_prefix(noun)));
         let is_whole =
             |rest: &str| rest == " " || [" to ", " against ", " into "].iter().any(|word| rest.starts_with(word));
-        (self.starts(HANDING_OVER) && !self.starts(&["push and pop", "push and pull"])) || rests.any(is_whole)
+        self.starts(HANDING_OVER) || rests.any(is_whole)
     }
 
     fn is_by_hand(&self) -> bool {
         let mut words = self.0.split_whitespace().skip_while(|word| matches!(*word, "perform" | "final"));
         words.next() == Some("manual") && words.take(2).any(|word| BY_HAND.contains(&word))
+    }
+
+    /// "Manually add…" does, and "Manually added entries…" does not.
+    fn orders_by_hand(&self) -> bool {
+        let next = self.0.strip_prefix(" manually ").and_then(|rest| rest.split(' ').next());
+        next.is_some_and(|word| !word.ends_with("ed") || word.ends_with("eed") || word == "embed")
+    }
+
+    fn is_for_a_person(&self) -> bool {
+        let mut rests = FOR_A_PERSON.iter().filter_map(|phrase| self.0.strip_prefix(&format!(" {phrase} ")));
+        rests.any(|rest| rest.split_whitespace().next().is_none_or(|next| REQUIRED.contains(&next)))
     }
 }
 
@@ -157,12 +219,21 @@ pub(super) fn prose(text: &str) -> String {
     text.split('`').step_by(2).collect::<Vec<_>>().join(" code ")
 }
 
+fn clauses(text: &str) -> Vec<Words> {
+    prose(text).split(|c| "()[]（）,;:：.-–—".contains(c)).map(Words::of).collect()
+}
+
 /// Whether one of `tags` stands alone in brackets, or before a colon at the start.
 fn is_tagged(text: &str, tags: &[&str]) -> bool {
     let opening = Title::of(text).rest.split_once(':').map(|(opening, _)| opening);
     let prose = prose(text);
-    let bracketed = prose.split(['(', '[']).skip(1).filter_map(|inside| Some(inside.split_once([')', ']'])?.0));
-    let firsts = bracketed.filter_map(|inside| inside.split([':', ',', '—']).next()?.split(" - ").next());
+    let bracketed = prose.match_indices(['(', '[']).filter_map(|(at, _)| prose[at + 1..].split_once([')', ']']));
+    let is_link = |after: &str| after.starts_with('(');
+    // "(manual, scheduled)" lists values, and "(manual, on staging)" remarks on the tag.
+    let lists = |inside: &str| inside.split(',').nth(1).is_some_and(|next| !next.trim().contains(' '));
+    let insides = bracketed.filter(|(_, after)| !is_link(after)).map(|(inside, _)| inside);
+    let heads = insides.filter_map(|inside| inside.split([':', '—']).next()?.split(" - ").next());
+    let firsts = heads.filter(|head| !lists(head)).filter_map(|head| head.split(',').next());
     firsts.chain(opening).any(|tag| Words::of(tag).is(tags))
 }
 
@@ -171,10 +242,11 @@ pub(super) fn role_of_box(text: &str) -> Option<BoxRole> {
     let rest = Title::of(text).rest;
     let words = Words::of(rest);
     let is_struck = rest.strip_prefix("~~").and_then(|rest| rest.strip_suffix("~~")).is_some_and(|s| !s.contains("~~"));
-    let names_a_person = words.starts(&["a human"]) || words.has(&["requires human operator", "requires a human"]);
+    let names_a_person = words.starts(&["a human"])
+        || clauses(rest).iter().any(|clause| clause.starts(&["requires human operator", "requires a human"]));
     if words.is_by_hand()
         || words.hands_over()
-        || words.starts(&["manually"])
+        || words.orders_by_hand()
         || (names_a_person && !words.has(&["human readable", "human friendly"]))
         || is_tagged(text, PERSON_TAGS)
     {
@@ -192,7 +264,7 @@ pub(super) fn role_of_section(title: &str) -> Option<BoxRole> {
     let (words, opening) = (Words::of(rest), Words::of(rest.split(['(', ':', '—']).next().unwrap_or(rest)));
     if words.starts(AFTERWARDS) {
         Some(BoxRole::Outside)
-    } else if words.is_by_hand() || words.starts(FOR_A_PERSON) || words.is(PERSON_TAGS) || is_tagged(title, PERSON_TAGS)
+    } else if words.is_by_hand() || opening.is_for_a_person() || words.is(PERSON_TAGS) || is_tagged(title, PERSON_TAGS)
     {
         Some(BoxRole::Manual)
     } else if words.starts(PUT_OFF) || opening.is(&["deferred"]) || is_tagged(title, &["deferred"]) {
@@ -208,26 +280,73 @@ pub(super) fn only_checks(text: &str) -> bool {
     Words::of(rest).starts(CHECKING) || (rest.starts_with('`') && Words::of(rest).has(&["pass", "passes"]))
 }
 
+/// Whether an agent can do a whole item without changing anything. In doubt it cannot, and must say so if it did.
+pub(super) fn needs_no_edit(text: &str) -> bool {
+    let rest = Title::of(text).rest;
+    let words = Words::of(rest);
+    let is_checkpoint = clauses(rest).first().is_some_and(|opening| {
+        let opening = opening.0.trim_matches(|c: char| c == ' ' || c.is_ascii_digit());
+        CHECKPOINT.contains(&LAST.iter().find_map(|word| opening.strip_prefix(word)).unwrap_or(opening))
+    });
+    let is_look = only_checks(text) && words.has(CHECKED) && !words.has(&["add", "write", "implement", "return"]);
+    let runs_a_command = words.starts(&["run", "rerun", "re run"]) && rest.contains('`');
+    is_checkpoint || runs_a_command || only_commits(text) || is_look
+}
+
+/// Whether a box only names the testing that the boxes under it spell out.
+pub(super) fn only_names_testing(text: &str) -> bool {
+    let words = Words::of(Title::of(text).rest);
+    (words.ends(&["tests", "testing", "acceptance", "qa"]) || words.0.ends_with("テスト "))
+        && !words.has(&["and", "with", "for"])
+}
+
+/// Whether a heading is over what the work must meet, and not over more work.
+pub(super) fn names_criteria(title: &str) -> bool {
+    let words = Words::of(title);
+    words.has(CRITERIA) || words.is(&["done"])
+}
+
 /// Whether a step is one that the runner takes itself.
 pub(super) fn only_commits(text: &str) -> bool {
-    Words::of(Title::of(text).rest).starts(&["commit", "git commit", "final commit", "push and", "open a pr"])
+    let words = Words::of(Title::of(text).rest);
+    words.starts(&["commit", "git commit", "final commit"]) || words.hands_over()
 }
 
 /// Whether a group's title says that it holds only tests for the code of later groups.
 pub(super) fn is_tests_first(title: &str) -> bool {
-    let words = Words::of(Title::of(title).rest);
-    words.starts(&["tests first"]) && !words.has(&["then"])
+    let rest = Title::of(title).rest;
+    let words = Words::of(rest);
+    (words.starts(&["tests first"]) || is_marked_red(rest)) && !words.has(&["then", "green"])
+}
+
+/// Whether a title or an introduction says that tests are written before their code.
+pub(super) fn puts_tests_first(text: &str) -> bool {
+    let words = Words::of(text);
+    words.speaks_of_tests() && (words.has(&["tdd"]) || words.has(FAILING) || words.has(MAYBE_FAILING))
+}
+
+/// Whether a box asks for a test and for nothing that would make it pass.
+pub(super) fn only_writes_tests(text: &str) -> bool {
+    let words = Words::of(&text.replace('`', ""));
+    words.speaks_of_tests() && !words.has(&["implement", "pass", "passes", "green"])
+}
+
+fn is_marked_red(text: &str) -> bool {
+    clauses(&text.replace(',', "")).iter().any(|clause| clause.is(&["red", "red phase", "tdd red"]))
 }
 
 pub(super) fn leaves_tests_failing(text: &str) -> bool {
-    let words = Words::of(text);
-    let says_red = prose(text).split(|c: char| !c.is_alphanumeric()).any(|word| word == "RED");
+    let (words, rest) = (Words::of(text), Title::of(text));
+    let says_red = prose(text).split(|c: char| !c.is_alphanumeric()).any(|word| word == "RED")
+        && (words.speaks_of_tests() || is_marked_red(text) || is_marked_red(rest.rest) || words.ends(SEEING_RED));
+    // With an object, as in "verify failure responses", the failure is the product's.
+    let sees_failure = clauses(text).iter().any(|clause| clause.ends(&["verify fail", "verify failure"]));
     let opens_clause =
         prose(text).split(['(', ',', ';', '.', '-', '–', '—']).any(|clause| Words::of(clause).starts(MAYBE_FAILING));
     let is_watched = words.has(MAYBE_FAILING) && words.has(WATCHING);
     let ends_failure = words.has(&["fix", "pass", "passes", "green", "implement", "if", "no failing"])
         || Words::of(Title::of(text).rest).starts(&["remove", "delete", "repair", "resolve"]);
-    (says_red || words.has(FAILING) || opens_clause || is_watched) && !ends_failure
+    (says_red || sees_failure || words.has(FAILING) || opens_clause || is_watched) && !ends_failure
 }
 
 /// The labels after "depends on" or `_Depends:_`. `None` if the line says neither.

@@ -4,6 +4,7 @@
 
 mod boxes;
 mod edits;
+mod landings;
 mod reconciler;
 mod renames;
 mod revised;
@@ -11,6 +12,7 @@ mod rewind;
 mod rules;
 mod unmarked;
 
+pub(super) use landings::earlier_landings;
 pub(super) use reconciler::Reconciler;
 pub(super) use renames::{former_folder, latest_records};
 pub(super) use rewind::History;

@@ -57,6 +57,9 @@ impl Reconciler<'_> {
                 }
             } else {
                 plan.revise(Revision::Forgotten { fresh: Box::new(rules::fresh(scheduled, &phase)) });
+                if scheduled.standing == Standing::Done {
+                    self.history().warn_if_work_is_left(&earlier, &mut plan)?;
+                }
             }
             events.extend(plan.into_events().into_iter().map(|event| Event::Plan {
                 index,

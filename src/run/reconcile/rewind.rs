@@ -69,6 +69,19 @@ impl History<'_> {
         Ok(!self.repo.contains(self.start, &work.head)? && self.is_undone(work, head, self.start)?)
     }
 
+    /// A plan that the user marks as done lands nothing, not even the tasks that it had finished.
+    pub(super) fn warn_if_work_is_left(&self, earlier: &PlanRecord, plan: &mut Revised) -> Result<(), Error> {
+        let has_work = earlier.landed.is_none() && earlier.changes().next().is_some();
+        if let Some(place) = earlier.place.as_ref().filter(|place| has_work && !place.in_place)
+            && let Some(tip) = self.repo.tip(&place.branch)?
+            && !self.repo.contains(self.start, &tip.commit)?
+        {
+            let branch = &place.branch;
+            plan.warn(format!("it was marked as done before its finished tasks landed; their work is on `{branch}`"));
+        }
+        Ok(())
+    }
+
     /// Whether `tip` has none of what `work` left in the plan's `head`. Amended, squashed or rebased work is still there.
     fn is_undone(&self, work: &Work, head: &Commit, tip: &Commit) -> Result<bool, Error> {
         if !self.repo.has_commit(&work.base)? || !self.repo.has_commit(head)? {

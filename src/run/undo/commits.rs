@@ -101,7 +101,7 @@ impl History<'_> {
     }
 }
 
-fn recorded(record: &PlanRecord) -> Vec<Piece> {
+pub(super) fn recorded(record: &PlanRecord) -> Vec<Piece> {
     let piece = |before: &Commit, after: &Commit| Piece {
         plan: record.id.clone(),
         before: before.clone(),

@@ -59,6 +59,22 @@ impl<'a> Marks<'a> {
         Self { updates: updates.collect(), removed, ticked, partly_undone, ids, spared }
     }
 
+    pub(super) fn and_ticks_of(mut self, records: &'a [PlanRecord]) -> Self {
+        self.ticked.extend(records);
+        self
+    }
+
+    /// A warning for each tick that may have stayed.
+    pub(super) fn lost_boxes(&self, root: &Path) -> Vec<String> {
+        let of_record = |record: &&PlanRecord| {
+            let (path, list) = (record.path.display(), fs::read(root.join(&record.path)).unwrap_or_default());
+            let lost = format::lost_boxes(&list, record.boxes.iter().filter(|each| each.awaits_tick())).into_iter();
+            let texts = lost.map(|each| text::one_line(&each.text, 60));
+            Vec::from_iter(texts.map(|text| format!("the box \"{text}\" was not found in `{path}`; clear it yourself")))
+        };
+        self.ticked.iter().flat_map(of_record).collect()
+    }
+
     /// Whether reverting the plans' commits must leave a file alone.
     pub(super) fn spares(&self, path: &Path) -> bool {
         self.spared.contains(path)

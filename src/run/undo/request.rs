@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Deserializer, Serialize};
 
-use super::commits::{History, Piece, UNDO_TRAILER};
+use super::commits::{History, Piece, UNDO_TRAILER, recorded};
 use super::error::UndoError;
 use super::marks::Marks;
 use super::records::{note_undone, repairs_after};
@@ -19,7 +19,7 @@ use crate::plan::PlanId;
 use crate::process::StopFlag;
 use crate::project::Project;
 use crate::run::lock::RunLock;
-use crate::run::reconcile::{latest_records, recall_unmarked};
+use crate::run::reconcile::{earlier_landings, latest_records, recall_unmarked};
 use crate::run::{RunError, optional_phase_spec};
 use crate::schedule::Schedule;
 use crate::store::Store;
@@ -86,9 +86,14 @@ impl UndoRequest {
             pieces.extend(history.pieces_of(plan, record.as_ref())?);
             outputs.extend(record.iter().flat_map(PlanRecord::outputs));
         }
+        let chosen: Vec<_> = plans.iter().map(|&plan| &schedule[plan].plan).collect();
+        let earlier = earlier_landings(&store, &repo, &tip, &chosen, &records)?;
+        pieces.extend(earlier.iter().flat_map(recorded));
+        outputs.extend(earlier.iter().flat_map(PlanRecord::outputs));
         history.sort(&mut pieces)?;
 
-        let (marks, ids) = (Marks::of(project, &schedule, &records, &plans), ids_of(&schedule, &plans));
+        let (marks, ids) =
+            (Marks::of(project, &schedule, &records, &plans).and_ticks_of(&earlier), ids_of(&schedule, &plans));
         let mut undone =
             Undone { plans: ids, branch: branch.clone(), commit: None, files: Vec::new(), warnings: Vec::new() };
         let undo = Undo { project, queue, tip: &tip, checkout: &checkout, marks: &marks };
@@ -99,13 +104,13 @@ impl UndoRequest {
         let _ = queue.tidy();
         landed?;
         undo.mark_checkout(&mut undone)?;
-        let recorded: Vec<_> = plans.iter().flat_map(|plan| &records[plan.0]).collect();
-        for repair in repairs_after(&store, &recorded)? {
+        let landings: Vec<_> = plans.iter().flat_map(|plan| &records[plan.0]).chain(&earlier).collect();
+        for repair in repairs_after(&store, &landings)? {
             let files: BTreeSet<_> = repair.changes().map(|change| &change.path).collect();
             let (id, files) = (&repair.id, text::short_list(files.iter().map(|path| path.display()), 10));
             undone.warnings.push(format!("the repair of CI `{id}` changed {files} after this work, and is not undone"));
         }
-        note_undone(&store, &recorded, &marks.partly_undone)?;
+        note_undone(&store, &landings, &marks.partly_undone)?;
         if !outputs.is_empty() {
             let files = text::short_list(outputs.iter().map(|path| path.display()), 10);
             undone.warnings.push(format!("git ignores {files}, which the work wrote, so nothing was undone there"));
@@ -167,6 +172,7 @@ impl Undo<'_> {
         self.marks.write(repo.root(), &|path| self.is_edited_in_checkout(path), Some(&keep))?;
         let note = || format!("the removed files that git did not hold are kept in `{}`", keep.display());
         undone.warnings.extend(keep.exists().then(note));
+        undone.warnings.extend(self.marks.lost_boxes(repo.root()));
         Ok(())
     }
 

@@ -170,3 +170,66 @@ fn boxes_are_read_and_ticked_as_editors_write_them() {
     assert!(sandbox.read("TODO.md").starts_with(&list.replace("[ ", "[x").replace('🚧', "x")));
     assert_eq!(sandbox.git(&["ls-files", "box"]), "box/one.txt\nbox/three.txt\nbox/two.txt");
 }
+
+#[test]
+fn an_undo_finds_a_box_under_a_new_heading_and_names_one_that_it_cannot_find() {
+    let sandbox = checklist(TWO, "cook");
+    sandbox.run(TODO).exits(0);
+    let edited = sandbox.read("TODO.md").replace("One", "One (done)").replace("Write box/two", "Wrote box/two");
+    let sandbox = sandbox.file("TODO.md", edited).commit();
+    sandbox.run(&["undo", "TODO.md"]).exits(0).says("\"Write box/two.txt\" was not found");
+    assert_eq!(marks(&sandbox.read("TODO.md")), " x");
+}
+
+#[test]
+fn an_undo_takes_back_every_run_of_a_list_once() {
+    let sandbox = checklist("- [ ] Write box/one.txt\n", "cook");
+    sandbox.run(TODO).exits(0);
+    let sandbox = sandbox.file("TODO.md", "- [x] Write box/one.txt\n- [ ] Write box/two.txt\n").commit();
+    for _ in 0..2 {
+        sandbox.run(TODO).exits(0);
+        sandbox.run(&["undo", "TODO.md"]).exits(0);
+        assert!(marks(&sandbox.read("TODO.md")) == "  " && !sandbox.has("box"));
+    }
+}
+
+#[test]
+fn work_that_ticks_by_hand_leave_behind_is_named() {
+    let list = "- [ ] Write box/one.txt\n- [ ] Write box/two.txt\n";
+    let sandbox = checklist(list, "[ $ID = todo-01-2 ] || cook").settings("batch_size = 1\nmax_attempts = 1").commit();
+    sandbox.run(TODO).exits(1);
+    let branch = sandbox.git(&["branch", "--list", "--format=%(refname:short)", "planwave/plan/*"]);
+    let sandbox = sandbox.file("TODO.md", list.replace("[ ]", "[x]")).commit();
+    sandbox.run(&["run", "TODO.md"]).exits(0).says(&format!("their work is on `{branch}`"));
+    assert_eq!(sandbox.git(&["show", &format!("{branch}:box/one.txt")]), "todo-01-1");
+}
+
+#[test]
+fn an_agents_edit_to_the_list_is_kept_and_a_task_that_asks_for_one_waits() {
+    for (list, status, mark) in
+        [("- [ ] Write box/one.txt\n", 0, "x"), ("- [ ] Write box/one.txt, and its usage in TODO.md\n", 3, " ")]
+    {
+        let sandbox = checklist(list, "cook; grep -q Usage TODO.md || echo Usage >> TODO.md");
+        let run = sandbox.run(TODO).exits(status).json();
+        let copy = run["plans"][0]["warnings"][0].as_str().unwrap().rsplit('`').nth(1).unwrap();
+        assert_eq!((sandbox.read(copy), marks(&sandbox.read("TODO.md"))), (format!("{list}Usage\n"), mark.into()));
+        if status != 0 {
+            sandbox.write("TODO.md", sandbox.read(copy));
+            sandbox.run(TODO).exits(0);
+            assert_eq!(sandbox.read("TODO.md"), format!("{}Usage\n", list.replace("[ ]", "[x]")));
+        }
+    }
+}
+
+#[test]
+fn an_agents_ticks_in_another_list_land_only_if_a_task_names_it() {
+    let agent = r"cook; for list in a.md b.md c.md; do echo '- [x] Old' > $list; done; echo '- [x] New' >> b.md";
+    for (isolation, commits) in [("worktree", ""), ("worktree", "git commit -qam Ticks"), ("none", "")] {
+        let sandbox = checklist("- [ ] Write box/one.txt and update c.md\n", &format!("{agent}; {commits}"));
+        let sandbox = ["a.md", "b.md", "c.md"].iter().fold(sandbox, |sandbox, list| sandbox.file(list, "- [ ] Old\n"));
+        let sandbox = sandbox.settings(&format!("isolation = '{isolation}'")).commit();
+        sandbox.run(TODO).exits(0);
+        assert_eq!(["a.md", "b.md", "c.md"].map(|list| marks(&sandbox.read(list))), [" ", " x", "x"]);
+        assert_eq!(sandbox.git(&["status", "--porcelain"]), "");
+    }
+}

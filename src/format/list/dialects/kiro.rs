@@ -9,7 +9,7 @@ use crate::diagnostic::{Diagnostic, Location};
 use crate::format::list::dialect::{Dialect, Place};
 use crate::format::list::document::{Document, Kind};
 use crate::format::list::entries::Entry;
-use crate::format::list::outline::{Group, Item, by_headings};
+use crate::format::list::outline::{Group, Item, by_headings, is_criterion};
 use crate::format::list::wording::{self, Title};
 use crate::plan::{BoxRole, Format};
 use crate::text;
@@ -35,8 +35,9 @@ impl Dialect for Kiro {
         let section_of = |line: usize| headings.partition_point(|&start| start < line);
         let numbered = document.boxes().filter(|(_, found)| is_numbered(found.text));
         let numbered: HashSet<_> = numbered.map(|(line, _)| section_of(line)).collect();
-        // Beside numbered tasks, a section of plain boxes holds criteria.
-        let is_task = |entry: &Entry| numbered.is_empty() || numbered.contains(&section_of(entry.lines.start));
+        let is_task = |entry: &Entry| {
+            numbered.is_empty() || numbered.contains(&section_of(entry.lines.start)) || !is_criterion(document, entry)
+        };
         let sections = by_headings(document, is_task).into_iter();
         let mut groups: Vec<_> = sections.flat_map(|section| by_parents(document, section)).collect();
         follow_waves(document, &mut groups);
@@ -89,20 +90,14 @@ fn by_parents<'a>(document: &Document<'a>, section: Group<'a>) -> Vec<Group<'a>>
 
 /// An item for each child of the first entry, whose own line goes with the first of them.
 fn children<'a>(tree: &[Entry<'a>]) -> Vec<Item<'a>> {
-    let (mut entries, mut held) = (tree.to_vec(), HashSet::new());
+    let mut entries = tree.to_vec();
     for (place, entry) in entries.iter_mut().enumerate() {
         let mut under = tree[place + 1..].iter().take_while(|next| next.depth > entry.depth);
-        if entry.role == BoxRole::Work && under.clone().any(|next| next.role == BoxRole::Work) {
+        if entry.role == BoxRole::Work && under.any(|next| next.role == BoxRole::Work) {
             entry.role = BoxRole::Parent;
-            if under.any(|next| !next.ticked && matches!(next.role, BoxRole::Manual | BoxRole::Deferred)) {
-                held.insert(entry.lines.start);
-            }
         }
     }
-    let mut items: Vec<_> = entries.chunk_by(|one, next| one.depth == 0 || next.depth > 1).map(Item::of).collect();
-    // A parent stays open with a child that no agent will do.
-    items.iter_mut().for_each(|item| item.entries.retain(|entry| !held.contains(&entry.lines.start)));
-    items
+    entries.chunk_by(|one, next| one.depth == 0 || next.depth > 1).map(Item::of).collect()
 }
 
 /// Newer files list waves of tasks that may run side by side. A group that they cover waits only for earlier waves.

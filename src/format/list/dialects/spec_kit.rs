@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use crate::diagnostic::{Diagnostic, Location};
 use crate::format::list::dialect::{Dialect, Place};
 use crate::format::list::document::{Document, Kind};
-use crate::format::list::outline::{Group, by_headings};
+use crate::format::list::outline::{Group, by_headings, is_criterion, is_task_heading};
 use crate::format::list::wording::{Title, Words};
 use crate::plan::Format;
 use crate::text::{self, Count};
@@ -31,11 +31,11 @@ impl Dialect for SpecKit {
         let section_of = |line: usize| sections.partition_point(|(start, _)| *start < line);
         let with_ids = document.boxes().filter(|(_, found)| has_id(found.text));
         let with_ids: HashSet<_> = with_ids.map(|(line, _)| section_of(line)).collect();
-        // Boxes without ids in a section of their own are criteria, such as a definition of done.
+        let has_ids = !with_ids.is_empty() || document.headings().any(|(_, heading)| is_task_heading(heading.title));
         let mut groups = by_headings(document, |entry| {
             let section = section_of(entry.lines.start);
             let is_phase = sections[..section].last().is_some_and(|(_, heading)| heading.title.starts_with("Phase"));
-            with_ids.is_empty() || with_ids.contains(&section) || is_phase
+            !has_ids || with_ids.contains(&section) || is_phase || !is_criterion(document, entry)
         });
         groups.iter_mut().for_each(|group| group.may_overlap = is_free_story(document, group));
         groups
