@@ -1,6 +1,6 @@
 //! Whether a merged file keeps the work of both sides.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 /// A file in each of a merge's four states. `None` where it is absent.
 pub(super) struct Versions<'a> {
@@ -43,6 +43,9 @@ impl Versions<'_> {
         else {
             return is_unmerged || self.merged.is_none();
         };
+        if has_undone_lines(base, own, other, merged) {
+            return true;
+        }
         let (base_lines, merged_lines) = (lines(base), lines(merged));
         let added = &lines(own) - &base_lines;
         let missing: Vec<_> = added.into_iter().filter(|line| !merged_lines.contains(line)).collect();
@@ -57,6 +60,27 @@ impl Versions<'_> {
             2 * brought.intersection(&merged_words).count() < brought.len()
         })
     }
+}
+
+/// Whether `own` alone changed how often a line stands, and `merged` has taken that back.
+fn has_undone_lines(base: &str, own: &str, other: &str, merged: &str) -> bool {
+    let counts = [base, own, other, merged].map(|text| {
+        let mut counts = HashMap::<&str, usize>::new();
+        text.lines().for_each(|line| *counts.entry(line.trim()).or_default() += 1);
+        counts
+    });
+    let telling = |line| words(line).into_iter().filter(|word| word.len() > 2);
+    let mut restored = Vec::new();
+    for (&line, &before) in counts[0].iter().filter(|(line, _)| telling(line).next().is_some()) {
+        match [1, 2, 3].map(|version| counts[version].get(line).copied().unwrap_or(0)) {
+            [own, other, merged] if other == before && own > before && merged <= before => return true,
+            [own, other, merged] if other == before && own < before && merged >= before => restored.push(line),
+            _ => {}
+        }
+    }
+    // The other side may have begun to use what this one removed, such as an import.
+    let used: HashSet<_> = (&lines(other) - &lines(base)).into_iter().flat_map(telling).collect();
+    !restored.is_empty() && !restored.into_iter().flat_map(telling).any(|word| used.contains(word))
 }
 
 /// `None` for a binary file; an absent one is empty.
@@ -88,6 +112,9 @@ mod tests {
             ("use {a};", "use {a, b};", "use {a, c};", "use {a, b, c};", None),
             ("fn old()", "fn old()\nold(x)", "fn new()", "fn new()\nnew(x)", None),
             ("a\nb\n", "a\n", "a\nb\nc\n", "a\nb\nc\n", Some(Ours)),
+            ("@auth\na\nb()", "@auth\na\n@auth\nb()", "@auth\na\nb(n)", "@auth\na\nb(n)", Some(Ours)),
+            ("old\nlog(key)\n1", "new\n1", "old\nlog(key)\n2", "new\nlog(key)\n2", Some(Ours)),
+            ("use log\nold", "new", "use log\nold\nlog(1)", "use log\nnew\nlog(1)", None),
             ("v = 1", "v = 2", "v = 3", "v = 4", None),
             ("a\n", "a\nb\n", "a\nc\n", "a\nd\n", Some(Ours)),
             ("\0a", "\0b", "\0c", "\0b", Some(Theirs)),
