@@ -106,7 +106,9 @@ impl Fault for RunError {
 
     fn help(&self) -> Option<String> {
         Some(match self {
-            Self::NoPlans(_) => "plan it with `planwave plan-phase` or in GSD, or use `planwave run`".into(),
+            Self::NoPlans(_) => {
+                "plan it with `planwave plan-phase` or in GSD, or use `planwave run` without `--wave`".into()
+            }
             Self::NoRoadmap => "say what you want with `planwave run --goal TEXT`, or name a plan file".into(),
             Self::NoPlanner => "a `command` harness plans only if `planner_harness` names it".into(),
             Self::NoSuchWave { waves, .. } => format!("its waves are {}", text::list(waves)),

@@ -9,6 +9,7 @@ use crate::harness::{self, Harness};
 use crate::project::{Backend, Project};
 use crate::prompt::Templates;
 use crate::roster::{ROSTER_FILE, Roster};
+use crate::run::preview;
 use crate::spawn::{Launches, SessionState, SpawnError};
 use crate::store::Store;
 use crate::team::{SessionFilter, SessionKind, Team};
@@ -86,6 +87,9 @@ fn phases(project: &Project) -> Finding {
             (0, lists) => Finding::ok("project", format!("{root}: {}", Count(lists, "task list"))),
             (open, _) => Finding::ok("project", format!("{root}: {} to plan", Count(open, "phase"))),
         },
+        _ if preview::validate(project, &[], false).is_ok_and(|report| report.has_errors()) => {
+            Finding::warning("project", format!("{root}: a plan has errors"), "`planwave validate` shows them")
+        }
         plans => {
             Finding::ok("project", format!("{root}: {} in {}", Count(plans, "plan"), Count(phases.len(), "phase")))
         }

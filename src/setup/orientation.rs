@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use crate::error::Error;
-use crate::event::{RunRecord, RunState};
+use crate::event::{LookState, RunRecord, RunState};
 use crate::format::{self, Progress};
 use crate::harness::Harness;
 use crate::process::CommandSpec;
 use crate::project::{Phase, Project, SummaryStatus};
+use crate::run::{OpenLooks, PhaseLooks};
 use crate::store::Store;
 use crate::workspace::Repo;
 
@@ -60,12 +61,12 @@ impl Orientation {
         };
         let next_phase = phases.iter().find(|phase| undone(phase) > 0).map(|phase| phase.number.to_string());
         if repo.is_some() || plans > 0 {
-            found.next = found.in_a_project(last_run.as_ref(), next_phase.as_deref());
+            found.next = found.in_a_project(project, last_run.as_ref(), next_phase.as_deref());
         }
         Ok(found)
     }
 
-    fn in_a_project(&self, last_run: Option<&RunRecord>, next_phase: Option<&str>) -> Next {
+    fn in_a_project(&self, project: &Project, last_run: Option<&RunRecord>, next_phase: Option<&str>) -> Next {
         const PREVIEW: &str = "shows what would happen; without `--dry-run` it does it";
         match (self.last_run, last_run) {
             (Some(RunState::Running), _) => return Next::new(&["status"], "shows how far the run has come"),
@@ -73,6 +74,7 @@ impl Orientation {
             (Some(RunState::Interrupted), Some(run)) => {
                 return Next { command: run.command(), why: "continues the run" };
             }
+            (Some(_), _) if has_looks(project) => return Next::new(&["uat"], "asks about what waits for your eyes"),
             _ => {}
         }
         match (next_phase, self.lists.first()) {
@@ -91,6 +93,11 @@ impl Next {
     fn new(args: &[&str], why: &'static str) -> Self {
         Self { command: CommandSpec::new("planwave").args(args.iter().copied()).to_string(), why }
     }
+}
+
+fn has_looks(project: &Project) -> bool {
+    let is_pending = |phase: &PhaseLooks| phase.looks.iter().any(|look| look.state == LookState::Pending);
+    OpenLooks::of(project, None).is_ok_and(|open| open.elsewhere.is_some() || open.phases.iter().any(is_pending))
 }
 
 fn installed_default(project: &Project) -> Option<String> {

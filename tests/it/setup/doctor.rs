@@ -56,6 +56,12 @@ fn tmux_matters_only_where_it_is_the_backend() {
 }
 
 #[test]
+fn a_plan_that_cannot_run_is_a_warning() {
+    let sandbox = planned().plan(PlanFile::new("01-02").task().after("01-02")).commit();
+    assert!(problems(&sandbox, 0).contains(&"project warning".into()));
+}
+
+#[test]
 fn oddities_and_leftovers_only_warn() {
     if !has("tmux") {
         return;

@@ -29,3 +29,11 @@ fn the_next_command_follows_what_is_in_the_folder() {
     sandbox.run(&["execute-phase", "1"]).exits(1);
     assert_eq!(next(&sandbox), "planwave report");
 }
+
+#[test]
+fn a_look_that_waits_comes_first() {
+    let look = "<task type=\"checkpoint:human-verify\"><how-to-verify>Open the page</how-to-verify></task>";
+    let sandbox = Sandbox::new().plan(PlanFile::new("01-01").task().raw_task(look)).commit();
+    sandbox.run(&["run"]).exits(0);
+    assert_eq!(next(&sandbox), "planwave uat");
+}
