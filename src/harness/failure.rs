@@ -76,7 +76,10 @@ const PLAIN_SIGNS: &[(FailureKind, &[&str])] = &[
             "limit will reset",
         ],
     ),
-    (FailureKind::Transient, &["unable to connect to api", "api error: 529", "overloaded_error"]),
+    (
+        FailureKind::Transient,
+        &["unable to connect to api", "api error: 529", "overloaded_error", "apiconnectionerror", "apitimeouterror"],
+    ),
 ];
 
 /// Words that tell the cause once a text is known to be a program's error.
@@ -232,6 +235,7 @@ mod tests {
     fn work_on_rate_limits_and_logins_is_neither() {
         let output = "FAILED test_rate_limit: expected status 429, got 401 Unauthorized (not logged in; usage limit)";
         assert_eq!(Failure::from_output(output).kind, FailureKind::Other);
+        assert_eq!(Failure::from_output("APIConnectionError: Connection error.").kind, FailureKind::Transient);
         assert_eq!(Failure::from_output("Invalid API key · Please run /login").kind, FailureKind::Login);
     }
 }
