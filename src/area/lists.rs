@@ -24,7 +24,10 @@ pub(super) fn reopen_other_lists(
         path != list.path
             && path.extension().is_some_and(|extension| extension == "md")
             && FileRole::of(path) != FileRole::Test
-            && !list.tasks.iter().any(|task| task.request().contains(&*path.to_string_lossy()))
+            && !list.tasks.iter().any(|task| match path.file_name() == list.path.file_name() {
+                true => task.request().contains(&*path.to_string_lossy()),
+                false => task.names_file(path),
+            })
     };
     let mut remarks = Vec::new();
     for Change { path, .. } in changes.iter().filter(|each| each.kind == ChangeKind::Modified) {
@@ -48,6 +51,9 @@ pub(super) fn keep_list_edit(area: &mut WorkArea, changes: &mut ChangeSet, list:
     if is_edited {
         let label = format!("{}-{}", list.id, Timestamp::now().as_millisecond());
         let copy = area.copy_aside(&label, std::slice::from_ref(&list.path))?.join(&list.path);
+        // Taken over with its ticks, the copy would mark work as done that has not landed.
+        let current = std::fs::read(area.machine.plans_root.join(&list.path)).unwrap_or_default();
+        rewrite(&copy, &|edited| Some(format::without_new_ticks(edited?, &current)))?;
         let (path, kept) = (list.path.display(), copy.display());
         area.warnings.push(format!("the agent's edit to the list `{path}` does not land; it is kept in `{kept}`"));
         changes.edited_list = Some(copy);

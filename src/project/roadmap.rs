@@ -229,7 +229,11 @@ fn is_complete(status: &str) -> bool {
 
 /// GSD writes `[To be planned]` or `TBD` when a phase is added.
 fn is_placeholder(text: &str) -> bool {
-    undecorated(text).starts_with("TBD") || text.starts_with('[') && text.ends_with(']')
+    let words = undecorated(text).to_lowercase();
+    let is_put_off = words.strip_prefix("to be ").is_some_and(|rest| {
+        ["defined", "determined", "planned", "decided", "written", "added"].iter().any(|verb| rest.starts_with(verb))
+    });
+    words.starts_with("tbd") || is_put_off || text.starts_with('[') && text.ends_with(']')
 }
 
 fn name_in(title: &str) -> String {
@@ -350,5 +354,7 @@ mod tests {
         assert_eq!([&phase.name, &phase.goal], ["Cart", "Shoppers keep items"]);
         assert_eq!(phase.criteria, ["Items stay after a reload", "It adds up"]);
         assert_eq!(phase.requirements, ["C-01", "C-02"]);
+        let unwritten = parse("### Phase 2: Cart\n**Success Criteria:**\n_To be defined during planning._\n");
+        assert!(unwritten.current().all(|phase| phase.criteria.is_empty()));
     }
 }

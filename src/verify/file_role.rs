@@ -9,6 +9,8 @@ use regex::Regex;
 pub(crate) enum FileRole {
     /// A test, or a helper, fixture or snapshot of tests.
     Test,
+    /// In a folder of fixtures outside the tests, which may as well be the product's own data.
+    Fixture,
     /// It decides what a build, a linter or a test runner does.
     Setting,
     /// A package manager writes it.
@@ -40,7 +42,7 @@ static TEST_FILE: LazyLock<Regex> = LazyLock::new(|| {
 
 static TEST_FOLDER: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
-        r"(?:^|/)(?:[Tt]ests|test|__(?:tests|mocks|snapshots|fixtures)__|spec|e2e|cypress|fixtures|golden",
+        r"(?:^|/)(?:[Tt]ests|test|__(?:tests|mocks|snapshots|fixtures)__|spec|e2e|cypress|golden",
         r"|test[-_]?(?:data|utils?|helpers|support))/|(?:^|/)specs/.*\.(?:[cm]?[jt]sx?|py|rb)$",
     ))
 });
@@ -59,6 +61,8 @@ impl FileRole {
         } else if TEST_FOLDER.is_match(&path.to_string_lossy()) || (TEST_FILE.is_match(&name) && !name.ends_with(".md"))
         {
             Self::Test
+        } else if path.ancestors().skip(1).any(|folder| folder.ends_with("fixtures")) {
+            Self::Fixture
         } else {
             Self::Other
         }
@@ -67,14 +71,15 @@ impl FileRole {
 
 #[cfg(test)]
 mod tests {
-    use super::FileRole::{Lock, Other, Setting, Test};
+    use super::FileRole::{Fixture, Lock, Other, Setting, Test};
     use super::*;
 
     #[test]
     fn a_path_tells_its_role() {
         for (role, paths) in [
             (Test, "tests/a.rs src/a.test.ts test_a.py a_test.go src/CartTest.java test.js conftest.py src/a/tests.rs"),
-            (Test, "fixtures/a.json src/__fixtures__/a specs/a.js src/test-utils/a.js expected.txt out/a.golden"),
+            (Fixture, "fixtures/a.json app/fixtures/b/c.py"),
+            (Test, "tests/fixtures/a.json src/__fixtures__/a specs/a.js src/test-utils/a.js expected.txt out/a.golden"),
             (Other, "specs/001-a/plan.md src/latest/a.js unexpected.js"),
             (Setting, "package.json web/vitest.config.ts Makefile tsconfig.build.json .eslintrc.cjs pyproject.toml"),
             (Lock, "Cargo.lock package-lock.json pnpm-lock.yaml go.sum"),

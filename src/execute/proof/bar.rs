@@ -111,7 +111,8 @@ fn old_bar(of: Examination, change: &Change, gates: &[&Check]) -> Result<Option<
                     .is_some_and(|edit| ["skip", "collect", "xfail"].iter().any(|w| edit.texts().1.contains(w)));
             skips.then_some(OldBar { path, text: None })
         }
-        FileRole::Test => Some(OldBar { path, text: None }),
+        FileRole::Fixture if is_new => None,
+        FileRole::Test | FileRole::Fixture => Some(OldBar { path, text: None }),
         FileRole::Other if !is_new && is_gate_script(of, &path, gates) => Some(OldBar { path, text: None }),
         FileRole::Other | FileRole::Lock => None,
     })

@@ -69,8 +69,12 @@ impl Tests {
     fn among(of: Examination, gates: &[&Check]) -> Result<Self, Error> {
         let mut tests = Self::default();
         let runs_code: Vec<_> = gates.iter().copied().filter(|gate| !gate.only_looks()).collect();
+        let has_tests = of.changes.in_git().iter().any(|change| FileRole::of(&change.path) == FileRole::Test);
         for change in of.changes.in_git() {
-            let (path, role) = (&change.path, FileRole::of(&change.path));
+            let (path, role) = match FileRole::of(&change.path) {
+                FileRole::Fixture if has_tests => (&change.path, FileRole::Test),
+                role => (&change.path, role),
+            };
             let is_script =
                 role == FileRole::Other && verify::is_named_like_a_check(path) && is_gate_script(of, path, &runs_code);
             let is_manifest = role == FileRole::Setting && verify::is_manifest(path);

@@ -17,7 +17,8 @@ const VAGUE_STEMS: [&str; 7] = ["index", "init", "lib", "main", "mod", "test", "
 
 static MENDING: LazyLock<Regex> = LazyLock::new(|| {
     let words = concat!(
-        r"(?i-u)\b(?:(?:fix|mend|repair|resolve)\w* (?:\w+ ){0,3}(?:tests|suite|build|(?:lint|type|compil\w+) (?:errors|warnings))",
+        r"(?i-u)\b(?:(?:fix|mend|repair|resolve)(?:e?s|ing)? (?:(?:the|all|any|\d+|failing|broken|red|flaky|remaining",
+        r"|existing|unit|test) )*(?:tests|suite|build|(?:lint|type|compil\w+) (?:errors|warnings))",
         r"|(?:tests|suite|build) (?:is|are) (?:red|failing|broken)|(?:make|get) (?:\w+ ){0,2}(?:failing|red|broken) tests?)\b",
     );
     Regex::new(words).expect("the pattern is valid")
@@ -186,6 +187,7 @@ mod tests {
         let run = CheckRun::new("t", CheckResult::Failed, "not ok 2 - a\n at test/checkout.test.js:2".into());
         for (body, expected) in [
             ("<action>The suite is red. Find out why.</action>", true),
+            ("<action>Fix greeting and add tests, with fixtures for its tests.</action>", false),
             ("<action>Fix all the lint errors.</action>", true),
             ("<action>Add tax.</action><done>test/checkout.test.js passes.</done>", true),
             (

@@ -17,7 +17,7 @@ static ABOUT_FORM: LazyLock<Regex> = LazyLock::new(|| {
         r"|(?:code|source|fix|clean up|consistent|apply|run) (?:the )?(?:formatt(?:ing|er)|white ?space)|prettier|(?:rust|go)fmt",
         r"|cargo fmt|(?:re-?)?format (?:the |all )*(?:code|sources?|files?|codebase|project|repo|[\w/-]+\.\w+)|re-?format",
         r"|line endings|blank lines?|trailing (?:white ?space|spaces|newlines?)|white ?space(?:[ -]only| clean)",
-        r"|(?:licen[cs]e|copyright|spdx) (?:header|notice)|typos?\b)|^(?:comment|annotate|indent)\b|^document [\w.()`]+$",
+        r"|(?:licen[cs]e|copyright|spdx) (?:header|notice)|typos?\b)|^(?:comment|annotate|indent|document|format (?:with|using))\b",
     );
     Regex::new(words).expect("the pattern is valid")
 });
@@ -62,7 +62,8 @@ mod tests {
             ("Remove trailing white space", true),
             ("Format the sources", true),
             ("Document the retry rules", true),
-            ("Document total()", true),
+            ("Document Price API", true),
+            ("Format with black", true),
             ("Fix formatting in price.js", true),
             ("Add currency formatting to total()", false),
             ("Implement document upload", false),

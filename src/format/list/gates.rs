@@ -238,5 +238,7 @@ fn lone_command(text: &str) -> Option<&str> {
     let [label, command, remark] = text.splitn(3, '`').map(str::trim).collect::<Vec<_>>()[..] else { return None };
     let is_set_off = (label.is_empty() || label.ends_with(':'))
         && (remark.is_empty() || remark.starts_with(['-', '–', '—', '(', ':', '#']));
-    (is_set_off && !Words::of(text).has(LIMITING)).then_some(command)
+    let is_file =
+        !command.contains(' ') && command.contains('.') && !command.starts_with("./") && !command.ends_with(".sh");
+    (is_set_off && !is_file && !Words::of(text).has(LIMITING)).then_some(command)
 }

@@ -66,6 +66,11 @@ impl<'a> Item<'a> {
         own.into_iter().chain(self.entries.iter().filter(|_| !self.is_section).filter_map(|entry| entry.label))
     }
 
+    /// Whether it is a section without boxes that has the label or the words of a box elsewhere.
+    fn only_details(&self, boxes: &HashSet<&str>) -> bool {
+        self.entries.is_empty() && self.labels().chain([Title::of(self.title).rest]).any(|name| boxes.contains(name))
+    }
+
     pub(super) fn heading(&self) -> Option<usize> {
         self.entries.first()?.heading
     }
@@ -75,9 +80,8 @@ impl<'a> Item<'a> {
 /// If some task heading has no box, the task headings are items too, and the boxes under them their steps.
 pub(super) fn by_headings<'a>(document: &Document<'a>, is_task: impl Fn(&Entry) -> bool) -> Vec<Group<'a>> {
     let (mut entries, mut sections) = (entries(document), task_sections(document));
-    // A heading with the label of a box only gives its details.
-    let labels: HashSet<_> = entries.iter().filter_map(|entry| entry.label).collect();
-    sections.retain(|section| !section.entries.is_empty() || !section.labels().any(|label| labels.contains(label)));
+    let names = names_of(&entries);
+    sections.retain(|section| !section.only_details(&names));
     if sections.iter().all(|section| !section.entries.is_empty()) {
         sections.clear();
     }
@@ -109,6 +113,10 @@ pub(super) fn by_headings<'a>(document: &Document<'a>, is_task: impl Fn(&Entry) 
     groups
 }
 
+fn names_of<'a>(entries: &[Entry<'a>]) -> HashSet<&'a str> {
+    entries.iter().flat_map(|entry| entry.label.into_iter().chain([Title::of(entry.text).rest])).collect()
+}
+
 /// Whether a box stands under a heading such as "Definition of done", be it the nearest or that of its `##` section.
 pub(super) fn is_criterion(document: &Document, entry: &Entry) -> bool {
     let mut above = (0..entry.lines.start).rev().filter_map(|line| document.heading_at(line));
@@ -118,8 +126,9 @@ pub(super) fn is_criterion(document: &Document, entry: &Entry) -> bool {
 
 /// One group, whose items are the sections under task headings. Boxes there are the task's steps.
 pub(super) fn by_tasks<'a>(document: &Document<'a>) -> Vec<Group<'a>> {
+    let names = names_of(&entries(document));
     match task_sections(document) {
-        items if items.is_empty() => by_headings(document, |_| true),
+        items if items.iter().all(|item| item.only_details(&names)) => by_headings(document, |_| true),
         items => vec![Group { items, ..Group::default() }],
     }
 }

@@ -147,6 +147,7 @@ fn only_plain_words_take_a_box_from_the_agents() {
         ("- [ ] move this plan to `docs/plans/completed/`", BoxRole::Manual),
         ("- [ ] Create a PR template", BoxRole::Work),
         ("- [ ] Create project structure", BoxRole::Work),
+        ("- [ ] Push and deploy to production", BoxRole::Manual),
         ("- [ ] Push and pop frames", BoxRole::Work),
         ("- [ ] Push and email notifications", BoxRole::Work),
         ("- [ ] Add triggers (manual, scheduled)", BoxRole::Work),
@@ -245,9 +246,15 @@ fn a_failure_of_the_product_takes_no_gate_away() {
 }
 
 #[test]
+fn a_heading_that_repeats_a_box_only_gives_its_details() {
+    let plans = read("a.md", "## Tasks\n- [x] Add the table\n## Details\n### Task 1: Add the table\nUse SQL.\n");
+    assert_eq!(tasks(&plans).map(Task::needs_agent).collect::<Vec<_>>(), [false]);
+}
+
+#[test]
 fn validation_commands_are_read_however_they_are_set_out() {
     for (rest, expected) in [
-        ("\n- `sh a.sh` - run the tests\n- Lint: `sh b.sh`", &["sh a.sh", "sh b.sh"][..]),
+        ("\n- `sh a.sh` - run the tests\n- Lint: `sh b.sh`\n- Config: `src/a.ini`", &["sh a.sh", "sh b.sh"][..]),
         ("\n### Backend\n- `sh a.sh`\n### Web\n- `sh b.sh`\n## Notes\n- `sh c.sh`", &["sh a.sh", "sh b.sh"]),
         (" (after each task)\n`sh a.sh`\n- [ ] `sh b.sh`", &["sh a.sh", "sh b.sh"]),
         ("\nmake test\n\nDo not run `make e2e` here.\n- `sh a.sh` - only on a Mac", &["make test"]),

@@ -209,7 +209,8 @@ fn an_agents_edit_to_the_list_is_kept_and_a_task_that_asks_for_one_waits() {
     for (list, status, mark) in
         [("- [ ] Write box/one.txt\n", 0, "x"), ("- [ ] Write box/one.txt, and its usage in TODO.md\n", 3, " ")]
     {
-        let sandbox = checklist(list, "cook; grep -q Usage TODO.md || echo Usage >> TODO.md");
+        let sandbox =
+            checklist(list, "cook; grep -q Usage TODO.md || echo Usage >> TODO.md; sed -i 's/ ]/x]/' TODO.md");
         let run = sandbox.run(TODO).exits(status).json();
         let copy = run["plans"][0]["warnings"][0].as_str().unwrap().rsplit('`').nth(1).unwrap();
         assert_eq!((sandbox.read(copy), marks(&sandbox.read("TODO.md"))), (format!("{list}Usage\n"), mark.into()));

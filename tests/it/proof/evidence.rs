@@ -27,6 +27,16 @@ fn a_new_test_counts_only_if_it_fails_on_the_old_code() {
 }
 
 #[test]
+fn a_fixture_goes_with_the_tasks_tests_and_without_any_is_its_work() {
+    let write = "mkdir fixtures; echo 1 > fixtures/a.json";
+    let alone = one_task(Sandbox::new().agent(write), "fixtures/a.json", "test -s fixtures/a.json");
+    assert_eq!(first_task(&execute(&alone).exits(0))["evidence"], json!(["gates"]));
+    let tested = with_suite(Sandbox::new()).agent(&format!("{write}; echo 'test -s fixtures/a.json' > tests/a.sh"));
+    let tested = one_task(tested, "fixtures/a.json, tests/a.sh", "pytest");
+    assert_eq!(first_task(&execute(&tested).exits(0))["evidence"], json!([]));
+}
+
+#[test]
 fn a_gate_that_fails_for_lack_of_an_ignored_file_is_no_evidence() {
     let sandbox = with_suite(Sandbox::new()).file(".gitignore", "local.txt\n").file("local.txt", "1\n");
     let sandbox = sandbox.file("tests/local.sh", "test -f local.txt\n");
