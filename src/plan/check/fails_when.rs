@@ -20,7 +20,11 @@ const AROUND: &[&str] = &[
 const ABSENCE: &[&str] = &["no", "not", "lacks", "missing", "absent", "without", "never"];
 const NO_TESTS: &[&str] =
     &["0 passed", "0 passing", "0 tests", "zero tests", "no tests", "no test files", "0 items", "pass 0", "tests 0"];
-const STATUS: &[&str] = &["non zero", "nonzero", "exit", "exits", "status"];
+const FAILING_STATUS: &[&str] = &["non zero", "nonzero"];
+const EXIT: &[&str] = &["exit", "exits"];
+/// A clause with one of these is about what is printed, which the exit status need not reflect.
+const PRINTED: &[&str] =
+    &["output", "stdout", "stderr", "log", "line", "prints", "printed", "contains", "includes", "appears"];
 const SUCCEEDING: &[&str] = &["exits 0", "exits zero", "exit 0", "exit code 0", "exit status 0", "exit code is 0"];
 const ANYTHING: &[&str] =
     &["any output", "any match", "any matches", "any line is", "any lines", "any hit", "any result", "prints anything"];
@@ -56,9 +60,9 @@ pub(super) fn apply(text: &str, script: &Script, judged: Result<Judged, Doubt>) 
     let mut judged = judged?;
     for clause in clauses {
         let words = Wording::of(clause);
-        let is_status = words.has(STATUS)
-            || (searches && words.has(NOTHING))
-            || (words.expects_failure() && words.as_str().split(' ').count() < 8);
+        let is_plain_failure = words.has(EXIT) || (words.expects_failure() && words.as_str().split(' ').count() < 8);
+        let is_status =
+            words.has(FAILING_STATUS) || (searches && words.has(NOTHING)) || (is_plain_failure && !words.has(PRINTED));
         judged.gate.signs.extend(words.has(NO_TESTS).then_some(Sign::NoTests));
         match quoted_sign(clause) {
             Some(sign) => judged.gate.signs.push(sign),

@@ -449,4 +449,10 @@ fn fails_when_settles_what_a_command_leaves_open() {
     let signs = [Sign::NoTests, Sign::Lacks("OK".into()), Sign::Prints("a, b".into())];
     assert_eq!(checks[0].gate.as_ref().unwrap().signs, signs);
     assert_eq!(checks[1..], [Check::doubtful("fails when the chart is empty", Doubt::Prose)]);
+    for sign in ["stdout contains ERROR", "it exits 0 but prints a traceback", "the HTTP status is 500"] {
+        assert_eq!(read("sh try.sh", sign)[1..], [Check::doubtful(&format!("fails when {sign}"), Doubt::Prose)]);
+    }
+    for sign in ["any test fails", "tsc reports errors", "exit status 1", "non-zero exit with an error on stderr"] {
+        assert_eq!(read("sh try.sh", sign).len(), 1, "{sign}");
+    }
 }
