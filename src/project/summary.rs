@@ -9,11 +9,14 @@ use crate::plan::{self, Plan, PlanId};
 use crate::text;
 
 /// How the status of a plan that stopped short begins.
-const UNFINISHED: &str = "abort block checkpoint-issue defer draft fail halt in-progress incomplete interrupt not- \
-    partial paus pending stop unfinished wip";
+const UNFINISHED: &str = "abort await block defer draft fail halt in-progress incomplete interrupt not- partial paus \
+    pending revert rolled-back stop undone unfinished waiting wip";
+
+/// How a word begins which says that a checkpoint is behind the plan.
+const PASSED: &str = "approved clear complete confirmed done passed resolved verified";
 
 /// How the status of a plan that nobody means to finish begins.
-const GIVEN_UP: &str = "abandon cancel obsolete supersed";
+const GIVEN_UP: &str = "abandon cancel obsolete skip supersed";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum SummaryStatus {
@@ -32,16 +35,26 @@ impl SummaryStatus {
 
     fn of(text: &str) -> Self {
         let (fields, body) = Fields::split(text);
-        let status = undecorated(&fields.text("status").unwrap_or_default()).to_lowercase().replace([' ', '_'], "-");
+        let status = fields.text("status").or_else(|| status_in_head(body).map(Into::into)).unwrap_or_default();
+        let status = undecorated(&status).to_lowercase().replace([' ', '_'], "-");
+        let has_passed =
+            || status.split('-').any(|word| PASSED.split(' ').any(|start| undecorated(word).starts_with(start)));
         let is_in = |starts: &str| starts.split(' ').any(|start| status.starts_with(start));
         let self_check = body.lines().rev().filter_map(heading).find_map(|(_, title)| title.strip_prefix("Self-Check"));
         match () {
             () if is_in(GIVEN_UP) => Self::Superseded,
-            () if is_in(UNFINISHED) => Self::Halted,
+            () if is_in(UNFINISHED) || is_in("checkpoint") && !has_passed() => Self::Halted,
             () if self_check.is_some_and(|result| undecorated(result).starts_with("FAILED")) => Self::Halted,
             () => Self::Complete,
         }
     }
+}
+
+/// The value of `**Status:**` above the first section. Further down it may be a task's, or a known issue's.
+fn status_in_head(body: &str) -> Option<&str> {
+    let is_section = |line: &str| heading(line).is_some_and(|(level, _)| level > 1);
+    let mut head = body.lines().take_while(|line| !is_section(line)).map(|line| line.trim_start_matches(['-', ' ']));
+    head.find_map(|line| line.strip_prefix("**Status:").or_else(|| line.strip_prefix("**Status**:")))
 }
 
 /// The summaries of one phase that are not named as their plans would name them, by plan.
@@ -99,5 +112,29 @@ impl Project {
             self.summary_status(&summaries.of(path))
         };
         phase.plans.iter().map(status).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::SummaryStatus::{self, Complete, Halted, Superseded};
+
+    #[test]
+    fn a_status_is_read_from_the_frontmatter_or_else_the_head() {
+        for (text, expected) in [
+            ("---\nstatus: checkpoint\n---\n", Halted),
+            ("---\nstatus: awaiting-human-verification\n---\n", Halted),
+            ("---\nstatus: reverted\n---\n", Halted),
+            ("---\nstatus: skipped\n---\n", Superseded),
+            ("---\nstatus: Checkpoint (approved)\n---\n", Complete),
+            ("# Summary\n\n**Status:** BLOCKED\n", Halted),
+            ("---\nplan: 1\n---\n# Summary\n- **Status**: ⚠️ Partial\n", Halted),
+            ("# Summary\n**Status:** Complete, no longer blocked\n", Complete),
+            ("# Summary\n## Known issues\n**Status:** Deferred\n", Complete),
+            ("---\nstatus: complete\n---\n**Status:** Blocked\n", Complete),
+            ("", Complete),
+        ] {
+            assert_eq!(SummaryStatus::of(text), expected, "{text}");
+        }
     }
 }
