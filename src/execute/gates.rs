@@ -43,7 +43,8 @@ pub(super) fn run_all<'a>(
         if check.gate.is_some() {
             log.emit(PlanEvent::Checking { task, command: check.command.clone() })?;
         }
-        Ok(Judged { check, run: verify::run_check(check, &site), in_doubt: false })
+        let run = verify::blame_unset_variable(verify::run_check(check, &site), &log.plan().user_setup, &site);
+        Ok(Judged { check, run, in_doubt: false })
     };
     checks.into_iter().map(run).collect()
 }

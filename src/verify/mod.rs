@@ -11,6 +11,7 @@ pub(crate) mod must_haves;
 mod obstacle;
 mod project_command;
 mod substance;
+mod user_variable;
 
 pub(crate) use bar::{blunts, is_manifest, is_named_like_a_check, split_inline_tests, with_old_bar};
 pub(crate) use check::{Site, run_check};
@@ -20,3 +21,4 @@ pub(crate) use localise::localise;
 pub(crate) use must_haves::{Finding, Weight};
 pub(crate) use project_command::{CommandKind, ProjectCommand, project_commands};
 pub(crate) use substance::is_substantial;
+pub(crate) use user_variable::blame_unset_variable;
