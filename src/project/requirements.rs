@@ -10,9 +10,13 @@ use super::outline::{self, Place, Places, Table, cell, undecorated, without_rema
 
 /// One id, or a range such as `API-01 through API-07` or `API-01..07`.
 static IDS: LazyLock<Regex> = LazyLock::new(|| {
-    let id = r"([A-Z][A-Z0-9]*(?:-[A-Z][A-Z0-9]*)*-)([0-9]+)((?:\.[0-9]+)*[a-z]?)";
+    let id = r"([A-Z][A-Z0-9]*(?:-[A-Z][A-Z0-9]*)*-)([0-9]+)((?:\.[0-9]+)*[a-z]?(?:-[A-Za-z](?-u:\b))?)";
     Regex::new(&format!(r"{id}(?: *(?:\.\.+|–|through|to) *(?:[A-Z][A-Z0-9-]*-)?([0-9]+))?")).expect("it is valid")
 });
+
+/// How a status begins with which a person has held a requirement back.
+const HELD_BACK: [&str; 9] =
+    ["block", "cancel", "defer", "descope", "drop", "on hold", "out of scope", "postpone", "won't"];
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(crate) struct Requirement {
@@ -21,6 +25,8 @@ pub(crate) struct Requirement {
     pub ticked: bool,
     /// The phases that the traceability table gives it to.
     pub phases: Vec<PhaseNumber>,
+    /// Its status in that table, if that is one such as `Deferred` or `Blocked`.
+    pub held_back: Option<String>,
 }
 
 /// By id.
@@ -32,10 +38,16 @@ pub(super) fn parse(text: &str) -> Requirements {
         if table.feed(line) {
             let phases = table.column("phase").or(table.column("phases")).map_or("", |column| cell(line, column));
             let phases = without_remarks(phases);
+            let status = table.column("status").map_or("", |column| cell(line, column));
+            let is_held_back = HELD_BACK.iter().any(|start| undecorated(status).to_lowercase().starts_with(start));
             for id in ids(cell(line, 0).split(':').next().unwrap_or_default()) {
                 let numbers =
                     phases.split([' ', ',', '+', '&', '/', ':', '*', '-', '–']).filter_map(PhaseNumber::parse);
-                found.entry(id).or_default().phases.extend(numbers);
+                let requirement = found.entry(id).or_default();
+                requirement.phases.extend(numbers);
+                if is_held_back {
+                    requirement.held_back = Some(status.into());
+                }
             }
             continue;
         }
@@ -76,6 +88,7 @@ mod tests {
         for (list, expected) in [
             ("[UUID7-01, A-B-2a]", "UUID7-01 A-B-2a"),
             ("API-01 through API-03, DOC-09..10", "API-01 API-02 API-03 DOC-09 DOC-10"),
+            ("A-01-B, A-02-export", "A-01-B A-02"),
             ("(no formal REQ-IDs; see D-01..D-11)", ""),
         ] {
             assert_eq!(ids(list).join(" "), expected);

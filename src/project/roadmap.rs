@@ -29,6 +29,8 @@ pub(crate) struct RoadmapPhase {
     pub criteria: Vec<String>,
     /// Their ids.
     pub requirements: Vec<String>,
+    /// The first word of each open box under it, such as `07-02-PLAN.md`, but for placeholders and what is set aside.
+    pub open_items: Vec<String>,
     /// By its box, or else by its status.
     pub ticked: bool,
     /// It is in a backlog or a later milestone, deferred or cancelled.
@@ -170,6 +172,7 @@ impl RoadmapPhase {
             goal: String::new(),
             criteria: Vec::new(),
             requirements: Vec::new(),
+            open_items: Vec::new(),
             ticked: false,
             lines: Lines::default(),
             depends_on: None,
@@ -196,6 +199,7 @@ impl RoadmapPhase {
         }
         self.lines.own_box = own_box.map(|mention| mention.line);
         let details: Vec<_> = self.lines.details.iter().map(|&index| lines[index]).collect();
+        self.open_items = details.iter().filter_map(|line| open_item(line)).collect();
         // Later lines of these kinds belong to the phase's plans.
         let first = |labels: &[&str]| details.iter().position(|line| value_of(line, labels).is_some());
         let value =
@@ -234,6 +238,14 @@ fn is_placeholder(text: &str) -> bool {
         ["defined", "determined", "planned", "decided", "written", "added"].iter().any(|verb| rest.starts_with(verb))
     });
     words.starts_with("tbd") || is_put_off || text.starts_with('[') && text.ends_with(']')
+}
+
+fn open_item(line: &str) -> Option<String> {
+    let (_, item) = checkbox(line).filter(|(ticked, item)| !ticked && !item.contains("~~") && !item.contains("TBD"))?;
+    let item = undecorated(item).trim_start_matches("Plan ").trim_start_matches("plans/");
+    let (name, title) = item.split_at(item.find([' ', ':', '*', '`', ']']).unwrap_or(item.len()));
+    let is_meant = !is_placeholder(title.trim_matches([':', ' ', '-', '—'])) && !is_marked_aside(title);
+    is_meant.then(|| name.into())
 }
 
 fn name_in(title: &str) -> String {

@@ -32,4 +32,5 @@ pub(crate) use status::{Status, verification_status};
 pub(crate) use summary::{Summary, TaskSummary};
 pub(crate) use uat::{Uat, UatEdit, uat_path};
 pub(crate) use update::{TrackingFile, Update, rewrite};
+pub(crate) use user_setup::{is_setup_incomplete, setup_path};
 pub(crate) use verification::{Source, Truth, Verification, reported_gaps, score};

@@ -12,6 +12,7 @@ const OPEN: [&str; 6] = ["", "pending", "in progress", "planned", "not started",
 
 /// Those of `ids` to which no unfinished phase still owes a part, by the traceability table, the roadmap or its plans.
 /// One that a finished phase delivered in part is among them when this phase was the last to owe it.
+/// One that a person has held back is not.
 pub(super) fn delivered(
     project: &Project,
     roadmap: &Roadmap,
@@ -22,7 +23,9 @@ pub(super) fn delivered(
     let is_open = |number: &PhaseNumber| standing.phases.get(number) == Some(&false);
     // Each requirement with a phase that has a part in it, and whether a plan of that phase lists it.
     let mut parts: Vec<(String, PhaseNumber, bool)> = Vec::new();
+    let mut held_back = Vec::new();
     for (id, traced) in project.requirements_in(&phase.home()).unwrap_or_default() {
+        held_back.extend(traced.held_back.map(|_| id.clone()));
         parts.extend(traced.phases.into_iter().map(|number| (id.clone(), number, false)));
     }
     for listed in roadmap.current() {
@@ -40,11 +43,21 @@ pub(super) fn delivered(
     };
     let shared = parts.iter().filter(|(_, number, _)| *number == phase.number).map(|(id, ..)| id);
     let begun = shared.filter(|id| has_part(id, &|number, planned| planned && standing.phases.contains_key(number)));
-    ids.iter().chain(begun).filter(|id| !has_part(id, &|number, _| is_open(number))).cloned().collect()
+    let wanted = ids.iter().chain(begun).filter(|id| !held_back.iter().any(|held| held.eq_ignore_ascii_case(id)));
+    wanted.filter(|id| !has_part(id, &|number, _| is_open(number))).cloned().collect()
+}
+
+/// Whether `text` starts with the whole of `id`. `A-01-B` is another requirement than `A-01`.
+fn names(text: &str, id: &str) -> bool {
+    let goes_on = || {
+        let rest = outline::undecorated(text)[id.len()..].strip_prefix(['-', '.', '_']);
+        rest.is_some_and(|rest| rest.starts_with(char::is_alphanumeric))
+    };
+    !id.is_empty() && starts_with_id(text, id) && !goes_on()
 }
 
 pub(super) fn complete(requirements: &mut Document, ids: &[String]) {
-    let is_met = |text: &str| ids.iter().any(|id| !id.is_empty() && starts_with_id(text, id));
+    let is_met = |text: &str| ids.iter().any(|id| names(text, id));
     let mut table = Table::default();
     for line in requirements.body() {
         let is_row = table.feed(line);
@@ -62,7 +75,7 @@ pub(super) fn complete(requirements: &mut Document, ids: &[String]) {
 }
 
 pub(super) fn reopen(requirements: &mut Document, ids: &[String]) {
-    let is_named = |text: &str| ids.iter().any(|id| !id.is_empty() && starts_with_id(text, id));
+    let is_named = |text: &str| ids.iter().any(|id| names(text, id));
     let mut table = Table::default();
     for line in requirements.body() {
         let is_row = table.feed(line);

@@ -89,7 +89,7 @@ impl Summary<'_> {
             "unproved": self.unproved().collect::<Vec<_>>(),
             "review": self.review,
             "user_setup": self.plan.user_setup,
-            "user_setup_file": self.phase.document("USER-SETUP").file_name().map(|name| name.to_string_lossy()),
+            "user_setup_file": super::setup_path(self.phase).file_name().map(|name| name.to_string_lossy()),
             "started": markdown::instant(self.started),
             "finished": markdown::instant(self.finished),
             "duration": if seconds < 60 { format!("{seconds}s") } else { format!("{}min", (seconds + 30) / 60) },

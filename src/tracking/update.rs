@@ -153,7 +153,7 @@ impl<'a> Update<'a> {
             return Ok(changed);
         }
         if let Some(plan) = self.plan.filter(|plan| !plan.user_setup.is_empty()) {
-            edit(self.phase.document("USER-SETUP"), &|old| {
+            edit(user_setup::setup_path(self.phase), &|old| {
                 Some(user_setup::extended(old, self.phase, plan, self.now))
             })?;
         }

@@ -1,5 +1,8 @@
 //! A phase's `NN-USER-SETUP.md`: what a person must set up with outside services. It blocks nothing.
 
+use std::ops::Range;
+use std::path::PathBuf;
+
 use jiff::Timestamp;
 use serde_json::json;
 
@@ -8,6 +11,7 @@ use super::markdown;
 use super::render::render;
 use crate::plan::Plan;
 use crate::project::Phase;
+use crate::project::outline::undecorated;
 
 const HEAD: &str = include_str!("../../templates/user-setup/head.md");
 const SERVICE: &str = include_str!("../../templates/user-setup/service.md");
@@ -22,13 +26,25 @@ pub(super) fn extended(old: Option<&[u8]>, phase: &Phase, plan: &Plan, now: Time
             continue;
         }
         document.append(&section);
-        let status = document.body().find_map(|line| {
-            let value = markdown::field(line).filter(|(label, _)| *label == "Status")?.1;
-            Some((line, value))
-        });
-        if let Some((line, value)) = status {
+        if let Some((line, value)) = status(&mut document) {
             line.replace_range(value, "Incomplete");
         }
     }
     document.to_bytes()
+}
+
+pub(crate) fn setup_path(phase: &Phase) -> PathBuf {
+    phase.document("USER-SETUP")
+}
+
+pub(crate) fn is_setup_incomplete(file: &[u8]) -> bool {
+    status(&mut Document::parse(file)).is_some_and(|(line, value)| undecorated(&line[value]).starts_with("Incomplete"))
+}
+
+/// The line that has the file's status, and where in it.
+fn status(document: &mut Document) -> Option<(&mut String, Range<usize>)> {
+    document.body().find_map(|line| {
+        let value = markdown::field(line).filter(|(label, _)| *label == "Status")?.1;
+        Some((line, value))
+    })
 }

@@ -7,9 +7,9 @@ use jiff::Timestamp;
 use super::gates::MergedGates;
 use super::merged::MergedWork;
 use super::papers::Papers;
-use super::sign_off;
 use super::truths::{self, Promises};
 use super::verifier::{Brief, Verifier};
+use super::{missing_plans, sign_off};
 use crate::agent::NoAnswer;
 use crate::area::WorkArea;
 use crate::error::Error;
@@ -88,6 +88,8 @@ impl PhaseCloser<'_> {
         uat.apply(&edit, verification.at);
         verification.looks = uat.looks();
         verification.notes.extend(promises.mismatches());
+        verification.notes.extend(papers.empty_summaries(&promises.plans));
+        verification.notes.extend(papers.open_setup(area)?);
         self.warn_of(&verification)?;
 
         let requirements: Vec<_> = promises.covered().cloned().chain(verification.judged_requirements()).collect();
@@ -203,6 +205,7 @@ impl PhaseCloser<'_> {
         // Those of a plan that has landed since the phase passed came with its landing.
         if verification.earlier.is_none_or(|report| report.status != Some(Status::Passed)) {
             looks.extend(promises.plans.iter().flat_map(|plan| tracking::human_checks(plan)));
+            looks.extend(promises.missing_plans.iter().filter_map(|name| missing_plans::look(name)));
         }
         looks.extend(verification.earlier.iter().flat_map(|report| report.looks()));
         looks.extend(truths::left_to_a_person(&verification.truths));

@@ -4,6 +4,7 @@ pub(super) mod branching;
 mod closer;
 mod gates;
 mod merged;
+mod missing_plans;
 mod open;
 mod papers;
 mod sign_off;

@@ -1,4 +1,4 @@
-//! A phase's report and UAT file: finding their latest versions, and landing new ones.
+//! A phase's report, UAT file and other documents: finding their latest versions, and landing new ones.
 
 use std::path::{Path, PathBuf};
 
@@ -6,10 +6,11 @@ use crate::area::WorkArea;
 use crate::error::Error;
 use crate::event::Commit;
 use crate::land::{CompletionFiles, Offer, Queue};
+use crate::plan::Plan;
 use crate::project::Phase;
 use crate::run::live::RunContext;
 use crate::text;
-use crate::tracking::{Report, Uat, Update, report_path, uat_path};
+use crate::tracking::{Report, Uat, Update, is_setup_incomplete, report_path, setup_path, uat_path};
 use crate::workspace::Snapshot;
 
 pub(super) struct Papers<'a> {
@@ -24,6 +25,23 @@ impl Papers<'_> {
 
     pub(super) fn uat(&self, area: &WorkArea) -> Result<Uat, Error> {
         Ok(Uat::parse(self.latest(area, uat_path)?.as_deref(), self.phase))
+    }
+
+    /// A note, if a person has yet to set up an outside service.
+    pub(super) fn open_setup(&self, area: &WorkArea) -> Result<Option<String>, Error> {
+        let is_open = self.latest(area, |_, phase| setup_path(phase))?.is_some_and(|bytes| is_setup_incomplete(&bytes));
+        let path = setup_path(self.phase);
+        Ok(is_open.then(|| format!("{} lists what you must set up; then set its status to `Complete`", path.display())))
+    }
+
+    /// A note for each. As in GSD, an empty summary marks its plan as done.
+    pub(super) fn empty_summaries(&self, plans: &[&Plan]) -> Vec<String> {
+        let is_empty =
+            |path: &PathBuf| text::read(&self.run.project.root.join(path)).is_ok_and(|it| it.trim().is_empty());
+        let empty = plans.iter().map(|plan| plan.summary_path()).filter(is_empty);
+        empty
+            .map(|path| format!("{} is empty, yet marks its plan as done; delete it to run the plan", path.display()))
+            .collect()
     }
 
     /// The merged tree's copy may not have been delivered yet, and the checkout's may have been edited.

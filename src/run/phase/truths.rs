@@ -2,9 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use super::missing_plans;
 use crate::event::{Holding, Look};
 use crate::plan::Plan;
 use crate::project::{Phase, Project, Requirements, Roadmap, RoadmapPhase};
+use crate::text;
 use crate::tracking::{Gap, Source, Truth};
 use crate::verify::Finding;
 
@@ -12,6 +14,8 @@ use crate::verify::Finding;
 pub(super) struct Promises<'a> {
     pub plans: Vec<&'a Plan>,
     pub listed: Option<&'a RoadmapPhase>,
+    /// Those that the roadmap lists and that have no file.
+    pub missing_plans: Vec<&'a str>,
     /// `None` if the project has no REQUIREMENTS.md.
     requirements: Option<Requirements>,
     /// Those that the roadmap or the traceability table gives to the phase.
@@ -26,7 +30,8 @@ impl<'a> Promises<'a> {
         let requirements = project.requirements_in(&phase.home()).filter(|_| is_tracked);
         let traced = requirements.iter().flatten().filter(|(_, traced)| traced.phases.contains(&phase.number));
         let assigned = traced.map(|(id, _)| id).chain(listed.iter().flat_map(|listed| &listed.requirements));
-        Self { plans, listed, assigned: assigned.cloned().collect(), requirements }
+        let missing_plans = listed.map(|listed| missing_plans::of(listed, &phase.plans)).unwrap_or_default();
+        Self { plans, listed, missing_plans, assigned: assigned.cloned().collect(), requirements }
     }
 
     /// Each statement once. `doubts` are misses in `must_haves` that need judgement.
@@ -85,7 +90,16 @@ impl<'a> Promises<'a> {
                 && self.requirements.as_ref().is_some_and(|all| !all.keys().any(|known| known.eq_ignore_ascii_case(id)))
         };
         let unknown: BTreeSet<_> = self.covered().chain(&self.assigned).filter(is_unknown).collect();
-        uncovered.chain(unknown.into_iter().map(|id| format!("requirement `{id}` is not in REQUIREMENTS.md"))).collect()
+        let unknown = unknown.into_iter().map(|id| format!("requirement `{id}` is not in REQUIREMENTS.md"));
+        let held_back = self.requirements.iter().flatten().filter_map(|(id, found)| {
+            let is_owed = !found.ticked && self.covered().any(|own| own.eq_ignore_ascii_case(id));
+            let status = found.held_back.as_ref().filter(|_| is_owed)?;
+            Some(format!("requirement `{id}` is not ticked, because REQUIREMENTS.md has it as `{status}`"))
+        });
+        let missing = (!self.missing_plans.is_empty()).then(|| {
+            format!("ROADMAP.md lists plans that have no file, and so did not run: {}", text::list(&self.missing_plans))
+        });
+        uncovered.chain(unknown).chain(held_back).chain(missing).collect()
     }
 }
 

@@ -4,6 +4,7 @@ mod keys;
 mod layouts;
 mod looks;
 mod notes;
+mod open_work;
 mod reports;
 mod summaries;
 mod verifier;
