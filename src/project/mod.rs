@@ -35,7 +35,7 @@ pub(crate) use model::{Effort, ModelChoice, ModelClass};
 pub(crate) use number::{Numbering, PhaseNumber};
 pub(crate) use paths::{PLANNING, SETTINGS_FILE, home_of, is_bookkeeping};
 pub(crate) use phase::Phase;
-pub(crate) use requirements::Requirements;
+pub(crate) use requirements::{Requirements, ids as requirement_ids};
 pub(crate) use roadmap::{Roadmap, RoadmapPhase};
 pub(crate) use settings::{
     Backend, Checkpoints, ContextMode, HarnessSettings, InOrder, Isolation, Order, ScopePolicy, Settings,

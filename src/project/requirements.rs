@@ -65,7 +65,7 @@ pub(super) fn parse(text: &str) -> Requirements {
 }
 
 /// The ids in a list, without those in its remarks.
-pub(super) fn ids(list: &str) -> Vec<String> {
+pub(crate) fn ids(list: &str) -> Vec<String> {
     const LONGEST_RANGE: usize = 100;
     let mut ids = Vec::new();
     for found in IDS.captures_iter(&without_remarks(list)) {

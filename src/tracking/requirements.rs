@@ -4,7 +4,7 @@ use super::document::Document;
 use super::markdown;
 use super::progress::Standing;
 use crate::project::outline::{self, Table, cell, starts_with_id};
-use crate::project::{Fields, Phase, PhaseNumber, Project, Roadmap, SummaryStatus};
+use crate::project::{Fields, Phase, PhaseNumber, Project, Roadmap, SummaryStatus, requirement_ids};
 use crate::text;
 
 /// Any other status, such as `Deferred`, is the user's decision.
@@ -58,6 +58,7 @@ fn names(text: &str, id: &str) -> bool {
 
 pub(super) fn complete(requirements: &mut Document, ids: &[String]) {
     let is_met = |text: &str| ids.iter().any(|id| names(text, id));
+    let are_all_met = |list: &str| list.split(',').all(is_met) && requirement_ids(list).iter().all(|id| is_met(id));
     let mut table = Table::default();
     for line in requirements.body() {
         let is_row = table.feed(line);
@@ -66,7 +67,7 @@ pub(super) fn complete(requirements: &mut Document, ids: &[String]) {
         } else if is_row
             && let Some(column) = table.column("status")
             // A row for several requirements needs them all.
-            && cell(line, 0).split(':').next().is_some_and(|ids| ids.split(',').all(is_met))
+            && cell(line, 0).split(':').next().is_some_and(are_all_met)
             && OPEN.iter().any(|open| outline::undecorated(cell(line, column)).eq_ignore_ascii_case(open))
         {
             markdown::set_cell(line, column, "Complete");

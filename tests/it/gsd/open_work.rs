@@ -34,7 +34,8 @@ fn a_forecast_of_plans_holds_nothing() {
 #[test]
 fn only_the_very_requirement_is_ticked_and_none_that_is_held_back() {
     let requirements = "- [ ] **A-01**: a\n- [ ] **A-01-B**: b\n- [ ] **A-02**: c\n\n| Requirement | Phase | Status |\n|-|-|-|\n\
-                        | A-01 | Phase 1 | Pending |\n| A-01-B | Phase 2 | Pending |\n| A-02 | Phase 1 | Blocked |\n";
+                        | A-01 | Phase 1 | Pending |\n| A-01-B | Phase 2 | Pending |\n| A-02 | Phase 1 | Blocked |\n\
+                        | A-01..03 | Phase 1 | Pending |\n";
     let sandbox = Sandbox::new().plan(PlanFile::new("01-01").with("requirements: [A-01, A-02]").task());
     let sandbox = sandbox.file(REQUIREMENTS, requirements).commit();
     execute(&sandbox, "1").exits(0).says("`A-02` is not ticked");
