@@ -13,12 +13,12 @@ use crate::project::PLANNING;
 use crate::scope::{Approved, ChangeSet, Found, Scope};
 use crate::text;
 use crate::workspace::hooks::COMMIT_HOOKS;
-use crate::workspace::{Committed, Supply, Survey};
+use crate::workspace::{Committed, NewRepo, Supply, Survey};
 
 impl WorkArea<'_> {
     /// Reads what `author` has changed since `base`, and undoes what only the runner may write.
     pub(crate) fn changes(&mut self, base: &Commit, author: &Author, scope: &Scope) -> Result<ChangeSet, Error> {
-        let mut survey = self.tree.survey(base, &|path| self.is_managed(path) || author.disowns(self, path))?;
+        let mut survey = self.survey_as_files(base, author, scope)?;
         let mut remarks = self.oddities(&survey)?;
         let reopened =
             scope.list().map(|list| lists::reopen_other_lists(self, base, &survey.changes, list)).transpose()?;
@@ -61,15 +61,35 @@ impl WorkArea<'_> {
         self.undo_left_out(&mut changes).map(|()| changes)
     }
 
+    /// Scaffolders run `git init`. A commit could only point to such a repository, and no clone would get its files.
+    fn survey_as_files(&self, base: &Commit, author: &Author, scope: &Scope) -> Result<Survey, Error> {
+        let mut left_for = None;
+        loop {
+            let survey = self.tree.survey(base, &|path| self.is_managed(path) || author.disowns(self, path))?;
+            left_for = left_for.or(survey.left_for.clone());
+            let Some(new) = NewRepo::among(&self.tree, base, &survey.nested)? else {
+                return Ok(Survey { left_for, ..survey });
+            };
+            // In the checkout it may be the user's own, and a clone may be there only to be read.
+            let is_work = !self.tree.is_checkout() && (scope.names(new.folder) || new.is_original()?);
+            if !is_work {
+                let (folder, dir) = (new.folder.components().collect(), self.tree.dir().to_owned());
+                return Err(AreaError::NewRepository { folder, dir }.into());
+            }
+            if !survey.committed.is_empty() {
+                self.tree.fold_into_files(base)?;
+            }
+            new.turn_into_files()?;
+        }
+    }
+
     /// Agents edit the tracking files by habit, so this is for the task's record and no warning.
     fn keep_dropped(&self, changes: &mut ChangeSet, scope: &Scope, label: &str) -> Result<(), Error> {
         let mut files = changes.left_out();
         files.retain(|path| !scope.is_own_progress(path) && self.tree.dir().join(path).is_file());
         if !files.is_empty() {
             let folder = self.copy_aside(&format!("{label}-{}", Timestamp::now().as_millisecond()), &files)?;
-            // The remark is committed with the summary, so it names no folder of this machine.
-            let folder = folder.strip_prefix(self.machine.repo.common_dir()).unwrap_or(&folder);
-            changes.remarks.push(format!("what was dropped is kept in `{}`", Path::new(".git").join(folder).display()));
+            changes.remarks.push(format!("what was dropped is kept in `{}`", self.for_summary(&folder).display()));
         }
         Ok(())
     }

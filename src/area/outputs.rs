@@ -129,6 +129,11 @@ impl WorkArea<'_> {
         self.copy_to(&folder, files).map(|()| folder)
     }
 
+    /// Remarks are committed with the summary, so they name no folder of this machine.
+    pub(super) fn for_summary(&self, folder: &Path) -> PathBuf {
+        Path::new(".git").join(folder.strip_prefix(self.machine.repo.common_dir()).unwrap_or(folder))
+    }
+
     pub(crate) fn copy_to(&self, folder: &Path, files: &[PathBuf]) -> Result<(), Error> {
         let dir = self.tree.dir();
         for path in files.iter().filter(|path| dir.join(path).is_file()) {

@@ -18,7 +18,7 @@ const LARGEST_FILE: u64 = 10 << 20;
 impl WorkArea<'_> {
     /// What is withheld counts as left out, and a copy of it is kept under `label`.
     pub(crate) fn screen(&mut self, changes: &mut ChangeSet, scope: &Scope, label: &str) -> Result<(), Error> {
-        self.forget_by_products(changes, scope)?;
+        self.forget_by_products(changes, scope, label)?;
         for Change { path, kind } in changes.in_git() {
             let Some(size) = self.tree.dir().join(&path).symlink_metadata().ok().filter(|file| file.is_file()) else {
                 continue;
@@ -39,20 +39,29 @@ impl WorkArea<'_> {
     }
 
     /// They stay in the folder for the checks, which may need them.
-    fn forget_by_products(&self, changes: &mut ChangeSet, scope: &Scope) -> Result<(), Error> {
-        let mut by_top = BTreeMap::<PathBuf, Vec<PathBuf>>::new();
-        for change in changes.in_git().iter().filter(|change| change.kind == ChangeKind::Added) {
-            if let Some(top) = ByProduct::known(self.tree.dir(), &change.path).filter(|top| !scope.names(top)) {
+    fn forget_by_products(&self, changes: &mut ChangeSet, scope: &Scope, label: &str) -> Result<(), Error> {
+        let (dir, mut by_top) = (self.tree.dir(), BTreeMap::<PathBuf, Vec<PathBuf>>::new());
+        // People also keep files of their own in a folder such as `build`.
+        let may_be_work = |path: &Path| matches!(ByProduct::of(dir, path), Some((ByProduct::BuildOutput, _)));
+        let is_allowed = |path: &Path| changes.violations().iter().all(|violation| violation.path != path);
+        let is_asked_for = |path: &Path| may_be_work(path) && scope.action_names(path) && is_allowed(path);
+        for change in changes.in_git().iter().filter(|c| c.kind == ChangeKind::Added && !is_asked_for(&c.path)) {
+            if let Some(top) = ByProduct::known(dir, &change.path).filter(|top| !scope.names(top)) {
                 by_top.entry(top.to_owned()).or_default().push(change.path.clone());
             }
         }
-        for (top, files) in by_top {
+        for (top, mut files) in by_top {
             // Some projects do keep what they build.
             if !self.machine.repo.has_file(changes.base(), &top)? {
                 changes.forget(&files);
-                changes
-                    .remarks
-                    .push(format!("left out `{}`, which a tool makes and git does not ignore", top.display()));
+                let mut remark = format!("left out `{}`, which a tool makes and git does not ignore", top.display());
+                let is_small = |path: &Path| dir.join(path).metadata().is_ok_and(|file| file.len() <= LARGEST_FILE);
+                files.retain(|path| may_be_work(path) && is_small(path));
+                if !files.is_empty() && !self.tree.is_checkout() {
+                    let folder = self.copy_aside(&format!("{label}-left-out-{}", changes.base().short()), &files)?;
+                    remark += &format!("; it is kept in `{}`", self.for_summary(&folder).display());
+                }
+                changes.remarks.push(remark);
             }
         }
         Ok(())

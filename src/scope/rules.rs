@@ -146,6 +146,15 @@ impl<'a> Scope<'a> {
         })
     }
 
+    /// Whether a task's action names a file: by its path, or by its name and its folder.
+    pub(crate) fn action_names(&self, path: &Path) -> bool {
+        self.task.iter().flat_map(|scope| &scope.plan.tasks).any(|task| {
+            let words = || text::path_words(task.action());
+            let names_folder = || words().any(|word| word.contains('/') && Some(Path::new(word)) == path.parent());
+            words().any(|word| path == Path::new(word) || (path.ends_with(word) && names_folder()))
+        })
+    }
+
     /// The plan, if it is part of a task list.
     pub(crate) fn list(&self) -> Option<&'a Plan> {
         self.task.as_ref().map(|task| task.plan).filter(|plan| plan.format.is_list())

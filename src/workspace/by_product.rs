@@ -76,6 +76,11 @@ impl ByProduct {
         classify(path, |sign| root.join(sign).exists())
     }
 
+    /// The caches that a name alone shows, in gitignore syntax.
+    pub(super) fn cache_patterns() -> String {
+        format!("{}\n*{}\n", CACHES.join("\n"), CACHE_ENDINGS.join("\n*"))
+    }
+
     /// That folder or file, if `path` is surely no work.
     pub(crate) fn known<'a>(root: &Path, path: &'a Path) -> Option<&'a Path> {
         Self::of(root, path).filter(|(kind, _)| *kind != Self::NamedLikeOutput).map(|(_, top)| top)

@@ -25,6 +25,8 @@ pub(crate) enum WorkspaceError {
     Signing(String),
     #[error("a git hook needs `{program}`, which cannot be run: {said}")]
     HookLacksProgram { program: String, said: String },
+    #[error("a git hook needs a service that it cannot reach: {0}")]
+    HookLacksService(String),
     #[error("a git hook refuses every commit, even one without the task's work: {0}")]
     HookRefusesAll(String),
     #[error("the disk that holds `{}` is full", .0.display())]
@@ -46,7 +48,9 @@ impl Fault for WorkspaceError {
             Self::NoIdentity => (ErrorKind::Usage, "no_git_identity"),
             Self::ReservedBranch => (ErrorKind::Usage, "reserved_branch"),
             Self::Signing(_) => (ErrorKind::Failed, "signing_failed"),
-            Self::HookLacksProgram { .. } | Self::HookRefusesAll(_) => (ErrorKind::Failed, "hook_cannot_pass"),
+            Self::HookLacksProgram { .. } | Self::HookLacksService(_) | Self::HookRefusesAll(_) => {
+                (ErrorKind::Failed, "hook_cannot_pass")
+            }
             Self::DiskFull(_) => (ErrorKind::Failed, "disk_full"),
             Self::Git { .. } => (ErrorKind::Failed, "git_error"),
             Self::File(error) => error.class(),
@@ -65,6 +69,7 @@ impl Fault for WorkspaceError {
                 "unlock or mend the key, so that `git commit -S` works, then run the same command again"
             }
             Self::HookLacksProgram { .. } => "install it, or set `git_hooks = false`, then run the same command again",
+            Self::HookLacksService(_) => "start it, or set `git_hooks = false`, then run the same command again",
             Self::HookRefusesAll(_) => "mend the hook, or set `git_hooks = false`, then run the same command again",
             Self::DiskFull(_) => "make room there, then run the same command again",
             Self::BranchGone(_) => "run the same command on the branch that should have the work",

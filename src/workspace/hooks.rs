@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use super::git::{LOCK_PATIENCE, complaint, is_busy};
 use super::provision::Provision;
-use super::{Git, Notices, Repo, Stash, Tree, WorkspaceError, signing};
+use super::{Git, Notices, Refusal, Repo, Stash, Tree, WorkspaceError, signing};
 use crate::error::At;
 use crate::event::Branch;
 use crate::process::{Ending, StopFlag, run_limited};
@@ -71,19 +71,20 @@ pub(super) fn run_writing(
     }
 }
 
-/// Runs the hooks that judge a commit, with nothing to commit. Gives what they printed, if they refuse.
-pub(super) fn try_out(tree: &Tree, message: &str, stop: &StopFlag) -> Result<Option<String>, WorkspaceError> {
+/// Runs the hooks that judge a commit, with nothing to commit.
+pub(super) fn try_out(tree: &Tree, message: &str, stop: &StopFlag) -> Result<Option<Refusal>, WorkspaceError> {
     let file = tempfile::NamedTempFile::new().at("create a file in", &std::env::temp_dir())?;
     std::fs::write(&file, format!("{}\n", message.trim_end())).at("write", file.path())?;
     let (_turn, stash) = (tree.repo.lock_repository(LOCK)?, Stash::read(tree)?);
     tree.slot.iter().for_each(|slot| tree.repo.memory.note_bare(slot, false));
-    let (mut ran, mut printed) = (Ran::Done, String::new());
+    let (mut ran, mut printed, mut of_message) = (Ran::Done, String::new(), None);
     for &hook in JUDGING_HOOKS.iter().filter(|hook| tree.repo.has_hook(&[hook])) {
         let mut args = Vec::from(["hook", "run", "--ignore-missing", hook, "--"].map(OsString::from));
         args.extend((hook == "commit-msg").then(|| file.path().into()));
         let said;
         (ran, said) = limited(&tree.git, Some(tree), &args, tree.repo.settings().check_timeout, stop)?;
         printed += &said;
+        of_message = (hook == "commit-msg").then_some(said);
         if !matches!(ran, Ran::Done) {
             break;
         }
@@ -91,9 +92,9 @@ pub(super) fn try_out(tree: &Tree, message: &str, stop: &StopFlag) -> Result<Opt
     stash.settle_after_hook(tree, false)?;
     Ok(match ran {
         Ran::Done | Ran::Stopped => None,
-        Ran::TimedOut(said) => Some(said),
+        Ran::TimedOut(said) => Some(Refusal::new(tree, &said, None)),
         // Here git passes on the hook's own status.
-        Ran::Refused(_) | Ran::Failed(_) => Some(printed),
+        Ran::Refused(_) | Ran::Failed(_) => Some(Refusal::new(tree, &printed, of_message.as_deref())),
     })
 }
 

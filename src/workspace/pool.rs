@@ -9,8 +9,8 @@ use jiff::Timestamp;
 use super::account::{self, Loose};
 use super::paths::remove;
 use super::slot::{
-    CLAIM, FREE, LANDING, LAST_USED, LEASE, OWNER, SET_UP, STASH, SUPPLIED, holder, is_filled, link, mark, marked,
-    rename,
+    CLAIM, FREE, LANDING, LAST_USED, LEASE, OWNER, SET_UP, STASH, SUBMODULES, SUPPLIED, holder, is_filled, link, mark,
+    marked, rename,
 };
 use super::{Notices, Repo, Stash, Supply, Tree, WorkspaceError, relink};
 use crate::error::At;
@@ -187,7 +187,7 @@ impl Pool<'_> {
     /// Only for a slot that was cleared, that holds work which is not kept, or that nobody has worked in.
     /// Never `git worktree prune`, which would also forget the user's own worktrees on unmounted disks.
     fn remove_folder(&self, slot: &Path) -> Result<(), WorkspaceError> {
-        for note in [SUPPLIED, SET_UP, STASH, LANDING] {
+        for note in [SUPPLIED, SET_UP, STASH, SUBMODULES, LANDING] {
             let _ = fs::remove_file(slot.with_extension(note));
         }
         if slot.exists() {

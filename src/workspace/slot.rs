@@ -16,10 +16,12 @@ pub(super) const CLAIM: &str = "claim";
 pub(super) const LEASE: &str = "lease";
 pub(super) const FREE: &str = "free";
 
-/// The other files beside a slot: what it was supplied with, how it was set up, and the stash before its agent began.
+/// The other files beside a slot: what it was supplied with, how it was set up, the stash before its agent began, and
+/// the submodules that it was given.
 pub(super) const SUPPLIED: &str = "supplied";
 pub(super) const SET_UP: &str = "set-up";
 pub(super) const STASH: &str = "stash";
+pub(super) const SUBMODULES: &str = "submodules";
 
 /// Lies beside a slot while a landing moves its files.
 pub(super) const LANDING: &str = "landing";

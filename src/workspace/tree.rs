@@ -11,6 +11,7 @@ use super::git::{complaint, paths};
 use super::paths::{git_dir_of, lies_behind_link, remove};
 use super::repo::SUBMODULE_MODE;
 use super::status::{Entry, FileState, Status};
+use super::submodules::Clones;
 use super::{ByProduct, Git, Repo, WorkspaceError, kept, relink};
 use crate::error::At;
 use crate::event::{Branch, Commit};
@@ -139,11 +140,12 @@ impl Tree {
                 status.entries.push(Entry { path, state: FileState::Modified, staged: false, nested: true });
             }
         }
+        status.entries.extend(Clones::of(self, slot).ignored()?);
         self.repo.memory.note_bare(slot, status.entries.is_empty());
         Ok(status)
     }
 
-    /// In a worktree a submodule is an empty folder, and git sees nothing that is put there.
+    /// git sees nothing that is put in the folder of a submodule that could not be filled.
     fn was_written_in_submodule(&self, folder: &Path) -> Result<bool, WorkspaceError> {
         let entries = fs::read_dir(self.dir.join(folder)).into_iter().flatten().flatten();
         let mut names = entries.map(|entry| folder.join(entry.file_name()));
@@ -239,10 +241,14 @@ impl Tree {
         self.force_checkout(&["--detach", commit.as_str()])
     }
 
+    /// `what` ends with the revision.
     pub(super) fn force_checkout(&self, what: &[&str]) -> Result<(), WorkspaceError> {
         let slot = self.slot.as_ref().expect("nothing is ever discarded in the user's checkout");
         self.mend_link()?;
         let checkout = ["checkout", "-q", "--force", "--no-recurse-submodules", "--ignore-other-worktrees"];
-        self.git.at(slot).without_hooks().run(&[&checkout, what, &["--"]].concat()).map(drop)
+        let mut clones = Clones::of(self, slot);
+        what.last().map_or(Ok(()), |revision| clones.remove_outdated(revision))?;
+        self.git.at(slot).without_hooks().run(&[&checkout, what, &["--"]].concat())?;
+        clones.fill()
     }
 }

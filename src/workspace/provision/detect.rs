@@ -67,7 +67,10 @@ impl Provision {
             // Libraries often ignore their lock file, and without it nothing resolves offline.
             let is_lock = |path: &PathBuf| LOCK_FILES.iter().any(|name| path.ends_with(name));
             let locks: Vec<_> = folders.iter().flat_map(Folder::files).filter(is_lock).collect();
-            let instructions = untracked::under(root, &instructions::present(root))?;
+            let present = instructions::present(root);
+            let mut instructions = untracked::under(root, &present)?;
+            // One that git does not ignore may be a plan's to write, and a copy is never committed.
+            instructions.extend(untracked::ignored_files(root, &instructions::imported(root, &present))?);
             for path in listed.into_iter().chain(untracked::among(root, &locks, true)?).chain(instructions) {
                 let is_covered = path.starts_with(PLANNING) || copies.iter().any(|copy| path.starts_with(&copy.path));
                 copies.extend((!is_covered).then(|| Source::new(root.join(&path), path, Contents::Files)));

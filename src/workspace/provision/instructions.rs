@@ -1,10 +1,13 @@
 //! The files in which agent CLIs find a project's rules and settings. People often keep them out of git.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
+use super::copy::without_dots;
+use crate::text;
 use crate::workspace::ByProduct;
 
 /// Read in any folder that an agent works in.
@@ -59,4 +62,23 @@ pub(super) fn present(root: &Path) -> Vec<PathBuf> {
     }
     found.sort();
     found
+}
+
+/// The project's files that the rules among `present` import with `@path`, directly or through one another.
+pub(super) fn imported(root: &Path, present: &[PathBuf]) -> Vec<PathBuf> {
+    let rules = present.iter().filter(|path| RULES.iter().any(|name| path.ends_with(name)));
+    let (mut unread, mut found) = (Vec::from_iter(rules.map(|path| root.join(path))), BTreeSet::new());
+    while let Some(file) = unread.pop() {
+        let rules = text::read(&file).unwrap_or_default();
+        // Nothing is imported from a code span or block.
+        let words = rules.split('`').step_by(2).flat_map(str::split_whitespace);
+        for name in words.filter_map(|word| word.trim_start_matches(['(', '*']).strip_prefix('@')) {
+            let name = name.trim_end_matches(['.', ',', ';', ':', ')', '*']);
+            let import = without_dots(&file.parent().unwrap_or(root).join(name));
+            if import.strip_prefix(root).is_ok_and(|path| import.is_file() && found.insert(path.to_owned())) {
+                unread.push(import);
+            }
+        }
+    }
+    Vec::from_iter(found)
 }

@@ -54,6 +54,12 @@ pub(super) fn under(root: &Path, paths: &[PathBuf]) -> Result<Vec<PathBuf>, Work
     Ok(paths.iter().flat_map(of_path).collect())
 }
 
+/// Those of `files` that git ignores, by their own name or their folder's.
+pub(super) fn ignored_files(root: &Path, files: &[PathBuf]) -> Result<Vec<PathBuf>, WorkspaceError> {
+    let output = Git::new(root).on_paths(&["ls-files", "-z", "--others", "--ignored", "--exclude-standard"], files)?;
+    Ok(files.iter().filter(|file| git::paths(&output).any(|listed| listed == *file)).cloned().collect())
+}
+
 /// Those among `paths`, or only those that git also ignores.
 pub(super) fn among(root: &Path, paths: &[PathBuf], only_ignored: bool) -> Result<Vec<PathBuf>, WorkspaceError> {
     let flags: &[_] = if only_ignored { &["--ignored", "--exclude-standard"] } else { &[] };

@@ -146,7 +146,7 @@ fn in_a_sparse_checkout_agents_see_every_file() {
 }
 
 #[test]
-fn a_file_written_in_a_submodules_empty_folder_stops_the_plan_and_stays() {
+fn a_file_written_in_a_submodule_stops_the_plan_and_stays() {
     let sandbox = with_submodule(project([simple("01-01"), simple("01-02")]), "vendor/lib");
     let sandbox = sandbox.agent("work; [ $PLANWAVE_PLAN = 01-01 ] || echo mended > vendor/lib/patch.txt");
     let run = sandbox.run(RUN).exits(1).says("`vendor/lib`").says("--isolation none").json();
@@ -224,4 +224,80 @@ fn agents_get_the_instructions_that_git_ignores() {
     assert_eq!(sandbox.read(sandbox.out.join("seen")), "rule\n".repeat(files.len()));
     assert_eq!(sandbox.git(&[&["log", "--all", "--format=%h", "--"][..], &files].concat()), "");
     assert!(!sandbox.has(".git/planwave/kept"));
+}
+
+#[test]
+fn a_file_in_a_build_folder_lands_if_the_action_names_it_and_is_kept_otherwise() {
+    let task =
+        "<task><name>Pack</name><files>01-01-1.txt</files><action>Add a Dockerfile under build/.</action></task>";
+    let sandbox = project([PlanFile::new("01-01").raw_task(task)]).file("pyproject.toml", "").commit();
+    let sandbox = sandbox.agent("work; mkdir build; echo FROM > build/Dockerfile; echo mine > build/notes.txt");
+    sandbox.run(RUN).exits(0);
+    assert_eq!(sandbox.git(&["ls-files", "build"]), "build/Dockerfile");
+    let summary = sandbox.read(super::summary("01-01"));
+    let folder = summary.split("is kept in `").nth(1).unwrap().split('`').next().unwrap();
+    assert_eq!(sandbox.read(format!("{folder}/build/notes.txt")), "mine\n");
+}
+
+const SCAFFOLD: &str = "work; git init -q app; echo a > app/a.js; git -C app add .; git -C app commit -qm Scaffold";
+
+#[test]
+fn a_scaffolded_repository_lands_as_files_and_its_history_is_kept() {
+    for then in ["true", "git add -A", "git add -A; git commit -qm Work"] {
+        let sandbox = project([simple("01-01")]).agent(&format!("{SCAFFOLD}; {then}"));
+        sandbox.run(RUN).exits(0).says("`app/.git`");
+        assert_eq!(sandbox.git(&["show", "HEAD:app/a.js"]), "a", "{then}");
+        assert_eq!(sandbox.git(&["-C", kept(&sandbox, "app").to_str().unwrap(), "log", "--format=%s"]), "Scaffold");
+        assert_no_litter(&sandbox);
+    }
+}
+
+#[test]
+fn a_new_repository_in_the_checkout_stops_the_plan_until_its_history_is_moved() {
+    let sandbox = project([simple("01-01")]).agent(SCAFFOLD);
+    run_with(&sandbox, &["--isolation", "none"]).exits(1).says("move its `.git` away");
+    std::fs::rename(sandbox.root.join("app/.git"), sandbox.out.join("history")).unwrap();
+    run_with(&sandbox, &["--isolation", "none"]).exits(0);
+    assert_eq!((sandbox.git(&["show", "HEAD:app/a.js"]), sandbox.calls().len()), ("a".into(), 1));
+}
+
+#[test]
+fn a_clone_that_no_plan_names_stops_the_plan_until_it_is_moved() {
+    let sandbox = project([simple("01-01")]).agent("work; git clone -q . sample");
+    let run = sandbox.run(RUN).exits(1).says("or the whole folder").json();
+    let folder = PathBuf::from(run["plans"][0]["folder"].as_str().unwrap());
+    std::fs::rename(folder.join("sample"), sandbox.out.join("sample")).unwrap();
+    sandbox.run(RUN).exits(0);
+    assert!(sandbox.has("01-01-1.txt") && !sandbox.has("sample") && sandbox.calls().len() == 1);
+}
+
+#[test]
+fn a_worktree_has_each_submodule_as_its_commit_records_it() {
+    let reading = |id: &str, check: &str| PlanFile::new(id).task_on(&format!("{id}-1.txt"), check);
+    // This one keeps the worktrees from being removed between runs.
+    let stuck = reading("01-09", "false");
+    let sandbox = project([reading("01-01", "grep -rq core vendor"), stuck]).settings("max_attempts = 1");
+    let sandbox = with_submodule(sandbox, "vendor/lib");
+    let sandbox = sandbox.agent("work; if cd vendor/lib; then mkdir -p __pycache__; touch __pycache__/a.pyc; fi");
+    assert_eq!(states(&sandbox.run(RUN).json()), "done failed");
+
+    let sandbox = sandbox.file("vendor/lib/core.txt", "newer\n");
+    sandbox.git(&["-C", "vendor/lib", "commit", "-qam", "Newer"]);
+    let sandbox = sandbox.plan(reading("01-02", "grep -rq newer vendor")).commit();
+    assert_eq!(states(&sandbox.run(RUN).json()), "done done failed");
+
+    sandbox.git(&["rm", "-q", "vendor/lib"]);
+    let sandbox = sandbox.plan(reading("01-03", "test ! -e vendor/lib")).commit();
+    assert_eq!(states(&sandbox.run(RUN).json()), "done done done failed");
+    assert!(!sandbox.has(".git/planwave/kept"));
+}
+
+#[test]
+fn a_file_that_a_submodule_ignores_is_kept() {
+    let sandbox = with_submodule(project([simple("01-01")]), "vendor/lib").file("vendor/lib/.gitignore", "*.md\n");
+    sandbox.git(&["-C", "vendor/lib", "add", "-A"]);
+    sandbox.git(&["-C", "vendor/lib", "commit", "-qm", "Ignore notes"]);
+    let sandbox = sandbox.commit().agent("work; echo mine > vendor/lib/notes.md");
+    sandbox.run(RUN).exits(0);
+    assert_eq!(sandbox.read(kept(&sandbox, "vendor/lib/notes.md")), "mine\n");
 }

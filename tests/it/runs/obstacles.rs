@@ -98,6 +98,12 @@ fn a_hook_that_no_work_could_satisfy_costs_no_attempt() {
         ("git diff --cached --quiet || shoplint", "a git hook needs `shoplint`"),
         ("shoplint || { echo 'lint failed'; exit 1; }", "a git hook needs `shoplint`"),
         ("echo \"process $$ cannot reach the daemon\"; exit 1", "refuses every commit"),
+        ("git diff --cached --quiet || shoplint || { echo 'Lint failed.'; exit 1; }", "a git hook needs `shoplint`"),
+        (
+            "git diff --cached --quiet || { echo 'Cannot connect to the Docker daemon'; echo 'Lint failed.'; exit 1; }",
+            "a service that it cannot reach",
+        ),
+        ("echo \"$(git branch --show-current) is not allowed, see README.md\"; exit 1", "`git_hooks = false`"),
     ] {
         let sandbox = project([simple("01-01")]).settings("max_attempts = 1").commit();
         let sandbox = sandbox.script(".git/hooks/pre-commit", &format!("[ -e \"$OUT/broken\" ] || exit 0\n{breakage}"));
@@ -108,6 +114,16 @@ fn a_hook_that_no_work_could_satisfy_costs_no_attempt() {
         assert!(sandbox.has("01-01-1.txt") && sandbox.calls().len() == 1, "{breakage}");
         assert_no_litter(&sandbox);
     }
+}
+
+#[test]
+fn a_hook_that_refuses_the_message_costs_no_attempt() {
+    let sandbox = project([simple("01-01")]).script(".git/hooks/pre-commit", "git diff --cached --name-only");
+    let sandbox = sandbox.script(".git/hooks/commit-msg", "echo 'a ticket is needed, see README.md'; exit 1");
+    sandbox.run(RUN).exits(1).says("`git_hooks = false`");
+    let sandbox = sandbox.script(".git/hooks/commit-msg", "");
+    sandbox.run(RUN).exits(0);
+    assert!(sandbox.has("01-01-1.txt") && sandbox.calls().len() == 1);
 }
 
 #[test]

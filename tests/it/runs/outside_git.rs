@@ -1,6 +1,6 @@
 //! Files that a plan names and the project's repository does not hold.
 
-use super::{RUN, project, run_with};
+use super::{RUN, project, run_with, simple};
 use crate::support::{PlanFile, Sandbox};
 
 #[test]
@@ -80,4 +80,14 @@ fn a_reviewer_sees_the_work_in_an_ignored_repository() {
     run_with(&sandbox, &["--isolation", "none"]).exits(0);
     let seen = sandbox.read(sandbox.out.join("seen"));
     assert!(seen.starts_with("main\nhealth\n") && seen.contains("b/server/routes.txt"), "{seen}");
+}
+
+#[test]
+fn ignored_files_that_instructions_import_come_with_them() {
+    let sandbox = project([simple("01-01")]).file(".gitignore", "CLAUDE.md\nrules/\n.env\n").commit();
+    let sandbox = sandbox.file("CLAUDE.md", "Follow @rules/team/all.md. Never read `cat @.env`.\n").file(".env", "");
+    let sandbox = sandbox.file("rules/team/all.md", "@../money.md\n").file("rules/money.md", "@../CLAUDE.md\n");
+    let sandbox = sandbox.agent("test -f rules/team/all.md -a -f rules/money.md -a ! -e .env && work");
+    sandbox.run(RUN).exits(0);
+    assert_eq!(sandbox.git(&["ls-files", "rules"]), "");
 }
