@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use super::git::{LOCK_PATIENCE, complaint, is_busy};
 use super::provision::Provision;
-use super::{Git, Notices, Refusal, Repo, Stash, Tree, WorkspaceError, signing};
+use super::{Git, Notices, Repo, Stash, Tree, WorkspaceError, signing};
 use crate::error::At;
 use crate::event::Branch;
 use crate::process::{Ending, StopFlag, run_limited};
@@ -71,8 +71,15 @@ pub(super) fn run_writing(
     }
 }
 
+/// What hooks printed on refusing.
+pub(super) struct Said {
+    pub all: String,
+    /// The part of it that `commit-msg` printed, if that is the hook that refused.
+    pub of_message: Option<String>,
+}
+
 /// Runs the hooks that judge a commit, with nothing to commit.
-pub(super) fn try_out(tree: &Tree, message: &str, stop: &StopFlag) -> Result<Option<Refusal>, WorkspaceError> {
+pub(super) fn try_out(tree: &Tree, message: &str, stop: &StopFlag) -> Result<Option<Said>, WorkspaceError> {
     let file = tempfile::NamedTempFile::new().at("create a file in", &std::env::temp_dir())?;
     std::fs::write(&file, format!("{}\n", message.trim_end())).at("write", file.path())?;
     let (_turn, stash) = (tree.repo.lock_repository(LOCK)?, Stash::read(tree)?);
@@ -92,9 +99,9 @@ pub(super) fn try_out(tree: &Tree, message: &str, stop: &StopFlag) -> Result<Opt
     stash.settle_after_hook(tree, false)?;
     Ok(match ran {
         Ran::Done | Ran::Stopped => None,
-        Ran::TimedOut(said) => Some(Refusal::new(tree, &said, None)),
+        Ran::TimedOut(said) => Some(Said { all: said, of_message: None }),
         // Here git passes on the hook's own status.
-        Ran::Refused(_) | Ran::Failed(_) => Some(Refusal::new(tree, &printed, of_message.as_deref())),
+        Ran::Refused(_) | Ran::Failed(_) => Some(Said { all: printed, of_message }),
     })
 }
 

@@ -53,12 +53,12 @@ static OUR_BRANCH: LazyLock<Regex> =
 #[derive(Debug)]
 pub(crate) struct Refusal {
     said: String,
-    /// The part of it that `commit-msg` said, if that is the hook that refused.
+    /// As in [`hooks::Said`].
     of_message: Option<String>,
 }
 
 impl Refusal {
-    pub(super) fn new(tree: &Tree, said: &str, of_message: Option<&str>) -> Self {
+    fn new(tree: &Tree, said: &str, of_message: Option<&str>) -> Self {
         let relative = |said| relative_to(tree.dir(), said);
         Self { said: relative(said), of_message: of_message.map(relative) }
     }
@@ -76,9 +76,9 @@ impl Refusal {
         }
         let pool = repo.pool();
         let tree = pool.lease(&pool.scratch_branch(&format!("hooks-{label}")), commit)?;
-        let refusal = hooks::try_out(&hooks::fitted(&tree, JUDGING_HOOKS), message, stop);
+        let said = hooks::try_out(&hooks::fitted(&tree, JUDGING_HOOKS), message, stop);
         pool.release(&tree)?;
-        refusal
+        Ok(said?.map(|said| Self::new(&tree, &said.all, said.of_message.as_deref())))
     }
 
     pub(crate) fn missing_program(&self) -> Option<&str> {

@@ -9,26 +9,28 @@ use super::paths::remove;
 use super::repo::SUBMODULE_MODE;
 use super::slot::{SUBMODULES, is_filled};
 use super::status::{Entry, FileState, Status};
-use super::{ByProduct, Git, Tree, WorkspaceError};
+use super::{ByProduct, Git, Repo, WorkspaceError};
 use crate::error::At;
 use crate::project::PLANNING;
 use crate::text;
 
 /// The clones that one worktree was given.
 pub(super) struct Clones<'a> {
-    tree: &'a Tree,
+    repo: &'a Repo,
+    /// The project root in the worktree.
+    dir: &'a Path,
     note: PathBuf,
     /// The commit that each was put at, by its folder from the project root.
     commits: BTreeMap<PathBuf, String>,
 }
 
 impl<'a> Clones<'a> {
-    pub(super) fn of(tree: &'a Tree, slot: &Path) -> Self {
+    pub(super) fn of(repo: &'a Repo, dir: &'a Path, slot: &Path) -> Self {
         let note = slot.with_extension(SUBMODULES);
         let saved = fs::read(&note).ok().and_then(|json| serde_json::from_slice(&json).ok());
         let mut commits: BTreeMap<PathBuf, String> = saved.unwrap_or_default();
-        commits.retain(|folder, _| tree.dir().join(folder).join(".git/HEAD").exists());
-        Self { tree, note, commits }
+        commits.retain(|folder, _| dir.join(folder).join(".git/HEAD").exists());
+        Self { repo, dir, note, commits }
     }
 
     /// The files that they ignore, which the worktree's own status does not show.
@@ -42,14 +44,14 @@ impl<'a> Clones<'a> {
 
     /// Removes those that `revision` has otherwise or not at all, and that would pass for work there. One that holds
     /// work stays.
-    pub(super) fn remove_outdated(&self, revision: &str) -> Result<(), WorkspaceError> {
+    pub(super) fn remove_outdated(&self, git: &Git, revision: &str) -> Result<(), WorkspaceError> {
         let is_outermost = |folder: &Path| folder.ancestors().skip(1).all(|above| !self.commits.contains_key(above));
         for (folder, commit) in self.commits.iter().filter(|(folder, _)| is_outermost(folder)) {
             let link = format!("{revision}:./{}", folder.display());
-            if self.tree.git.find(&["rev-parse", "-q", "--verify", &link])?.as_ref() == Some(commit) {
+            if git.find(&["rev-parse", "-q", "--verify", &link])?.as_ref() == Some(commit) {
                 continue;
             }
-            let (status, dir) = (self.status(folder)?, self.tree.dir());
+            let (status, dir) = (self.status(folder)?, self.dir);
             let is_by_product = |entry: &Entry| ByProduct::known(dir, &entry.path).is_some();
             if status.head.as_str() == commit && status.entries.iter().all(is_by_product) {
                 remove(&dir.join(folder)).at("remove", folder)?;
@@ -60,12 +62,12 @@ impl<'a> Clones<'a> {
 
     /// Fills the empty ones, unless the set-up command sees to that.
     pub(super) fn fill(&mut self) -> Result<(), WorkspaceError> {
-        let repo = &self.tree.repo;
+        let repo = self.repo;
         if repo.settings().setup.as_ref().is_some_and(|command| command.contains("submodule")) {
             return Ok(());
         }
         let is_due = |folder: &&PathBuf| {
-            let dir = self.tree.dir().join(folder);
+            let dir = self.dir.join(folder);
             !folder.starts_with(PLANNING) && dir.is_dir() && !is_filled(&dir)
         };
         let empty: Vec<_> = repo.submodules()?.iter().filter(is_due).cloned().collect();
@@ -74,11 +76,11 @@ impl<'a> Clones<'a> {
 
     /// Fills the submodules at or under `paths` of the repository in `parent`.
     fn fill_in(&mut self, parent: &Path, paths: &[PathBuf]) -> Result<(), WorkspaceError> {
-        let listing = Git::new(&self.tree.dir().join(parent)).on_paths(&["ls-files", "-z", "--stage"], paths)?;
+        let listing = Git::new(&self.dir.join(parent)).on_paths(&["ls-files", "-z", "--stage"], paths)?;
         let links = listing.split(|&byte| byte == 0).filter(|entry| entry.starts_with(SUBMODULE_MODE));
         for (fields, name) in links.filter_map(|entry| str::from_utf8(entry).ok()?.split_once('\t')) {
             let (folder, commit) = (parent.join(name), fields.split(' ').nth(1).unwrap_or_default());
-            let (from, to) = (self.tree.repo.users_root().join(&folder), self.tree.dir().join(&folder));
+            let (from, to) = (self.repo.users_root().join(&folder), self.dir.join(&folder));
             if !from.join(".git").exists() || is_filled(&to) {
                 continue;
             }
@@ -97,7 +99,7 @@ impl<'a> Clones<'a> {
 
     /// With paths from the project root.
     fn status(&self, folder: &Path) -> Result<Status, WorkspaceError> {
-        let dir = self.tree.dir().join(folder);
+        let dir = self.dir.join(folder);
         let mut status = Status::read(&Git::new(&dir).within(&dir), Path::new(""))?;
         status.entries.iter_mut().for_each(|entry| entry.path = folder.join(&entry.path));
         Ok(status)

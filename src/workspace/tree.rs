@@ -140,7 +140,7 @@ impl Tree {
                 status.entries.push(Entry { path, state: FileState::Modified, staged: false, nested: true });
             }
         }
-        status.entries.extend(Clones::of(self, slot).ignored()?);
+        status.entries.extend(Clones::of(&self.repo, &self.dir, slot).ignored()?);
         self.repo.memory.note_bare(slot, status.entries.is_empty());
         Ok(status)
     }
@@ -246,8 +246,8 @@ impl Tree {
         let slot = self.slot.as_ref().expect("nothing is ever discarded in the user's checkout");
         self.mend_link()?;
         let checkout = ["checkout", "-q", "--force", "--no-recurse-submodules", "--ignore-other-worktrees"];
-        let mut clones = Clones::of(self, slot);
-        what.last().map_or(Ok(()), |revision| clones.remove_outdated(revision))?;
+        let mut clones = Clones::of(&self.repo, &self.dir, slot);
+        what.last().map_or(Ok(()), |revision| clones.remove_outdated(&self.git, revision))?;
         self.git.at(slot).without_hooks().run(&[&checkout, what, &["--"]].concat())?;
         clones.fill()
     }
