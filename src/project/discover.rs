@@ -55,7 +55,7 @@ impl Project {
     pub(crate) fn find_root(start: &Path) -> Result<PathBuf, ProjectError> {
         let start = canonical_folder(start)?;
         let marked = start.ancestors().find(|dir| dir.join(PLANNING).is_dir() || dir.join(SETTINGS_FILE).is_file());
-        let top_from = |from: &Path| start.ancestors().find(|dir| from.starts_with(dir) && dir.join(".git").exists());
+        let top_from = |from: &Path| start.ancestors().find(|dir| from.starts_with(dir) && is_repository(dir));
         // Marks that lie outside git, as in a home folder, are not about a repository below them.
         let is_foreign = |marked: &Path| {
             top_from(marked).is_none() && top_from(&start).is_some_and(|top| !has_sub_repo(marked, top))
@@ -100,6 +100,11 @@ impl Project {
         in_planning
             .or_else(|| real.strip_prefix(&self.root).or(real.strip_prefix(self.users_root())).ok().map(Path::to_owned))
     }
+}
+
+/// Codex's sandbox puts an empty `.git` in each folder that it may write to, `/tmp` included, while a command runs.
+fn is_repository(dir: &Path) -> bool {
+    dir.join(".git").is_file() || dir.join(".git/HEAD").exists()
 }
 
 /// Whether GSD's config in `root` lists the repository at `top`.

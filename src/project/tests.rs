@@ -136,11 +136,14 @@ fn gsd_names_branches_from_its_templates() {
 
 #[test]
 fn marks_above_a_repository_count_only_if_it_is_part_of_their_project() {
-    for (outer, config, is_part) in
-        [("src", "{}", false), (".git", "{}", true), ("src", r#"{"sub_repos": ["app"]}"#, true)]
-    {
+    for (outer, config, is_part) in [
+        ("src", "{}", false),
+        (".git", "{}", false),
+        (".git/HEAD", "{}", true),
+        ("src", r#"{"sub_repos": ["app"]}"#, true),
+    ] {
         let (_folder, Project { root, .. }) = project(&[&format!("config.json={config}")]);
-        for folder in [outer, "app/.git", "app/src"] {
+        for folder in [outer, "app/.git/HEAD", "app/src"] {
             std::fs::create_dir_all(root.join(folder)).unwrap();
         }
         let found = Project::find_root(&root.join("app/src")).unwrap();
