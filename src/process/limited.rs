@@ -71,14 +71,19 @@ pub(crate) fn run_limited(
             let _ = line.shutdown(Shutdown::Write);
         }
     }
-    guard.wait()?;
+    let verdict = Verdict::deserialize(&mut serde_json::Deserializer::from_reader(io::BufReader::new(line)));
+    if verdict.is_ok() {
+        // The command's tree has ended, and the guard's own exit takes as long as a short check.
+        std::thread::spawn(move || guard.wait());
+    } else {
+        guard.wait()?;
+    }
     for _ in 0..LAST_READS {
         if !(readable([pipe.as_fd()], Duration::ZERO)[0] && read_output(&mut pipe)) {
             break;
         }
     }
 
-    let verdict = Verdict::deserialize(&mut serde_json::Deserializer::from_reader(io::BufReader::new(line)));
     let verdict = verdict.unwrap_or_else(|_| {
         guard_id.inspect(|guard| end_abandoned(guard, None, GRACE));
         Ok(Ending::Signalled(Signal::SIGKILL as i32))

@@ -147,7 +147,7 @@ fn await_agent(folder: &Folder, supervisor: Option<ProcessId>) -> Result<(), Spa
         if start.elapsed() > START_LIMIT {
             return if call_off(folder) { Err(SpawnError::CouldNotStart("it took too long".into())) } else { Ok(()) };
         }
-        thread::sleep(Duration::from_millis(2));
+        thread::sleep((start.elapsed() / 10).clamp(Duration::from_micros(200), Duration::from_millis(20)));
     }
     match folder.read::<Outcome>().and_then(|outcome| outcome.failure) {
         Some(failure) if !folder.has::<Status>() => Err(SpawnError::CouldNotStart(failure.message)),
