@@ -1,5 +1,6 @@
 //! Runs one check and gives its verdict.
 
+mod counts;
 pub(super) mod output;
 mod port;
 mod signs;
@@ -91,7 +92,7 @@ pub(super) fn success(command: &str, output: &str, signs: &[Sign], files: &[File
         Some(reason) => (CheckResult::Failed, detail(&reason, output)),
         None if tests != Some(TestOutcome::NoneRan) => (CheckResult::Passed, String::new()),
         // Plans ask for skipped tests as stubs, which later tasks fill in.
-        None if read.skipped > 0 => (CheckResult::NotChecked, "it skipped all its tests".into()),
+        None if read.counts.skipped > 0 => (CheckResult::NotChecked, "it skipped all its tests".into()),
         None if files.iter().any(holds_tests) => {
             (CheckResult::Failed, detail("it ran no tests, although the task was to write some", output))
         }

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::counts::{Counts, line_pattern};
 use crate::plan::{FailedItem, TestOutcome};
 
 /// A text that shows code to have failed before it could be tried.
@@ -21,19 +22,20 @@ const LOAD_ERRORS: &[&str] = &[
     "error: could not compile",
     "[build failed]",
     "[setup failed]",
+    "(LoadError)",
+    "An error occurred while loading ",
+    "Error: Class \"",
+    "COMPILATION ERROR",
+    ": error CS",
 ];
 const ASSERTIONS: &[&str] = &["AssertionError", "ERR_ASSERTION", "Assertion failed", "Trace: "];
 const STOPPED_EARLY: &[&str] = &["! stopping after ", "! Interrupted: ", "Bail out!"];
 /// How far below a failure's name its cause may stand.
 const CAUSE_LINES: usize = 40;
 
-fn pattern(forms: &[&str]) -> Regex {
-    Regex::new(&format!("^(?:{})", forms.join("|"))).expect("the pattern is valid")
-}
-
-/// How Cargo, pytest, unittest, Go, TAP, Jest, Vitest and Node name a test that failed.
+/// How each runner names a test that failed.
 static FAILED_TEST: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(&[
+    line_pattern(&[
         r"---- (.+?)(?: \(line [0-9]+\))? stdout ----$",
         r"test (.+?)(?: \(line [0-9]+\))? \.\.\. FAILED$",
         r"FAILED ([^ ]+\.py::.+?)(?: - .*)?$",
@@ -43,12 +45,18 @@ static FAILED_TEST: LazyLock<Regex> = LazyLock::new(|| {
         r"FAIL +(.+ > .+)$",
         r"● (.+)$",
         r"✖ (.+) \([0-9.]+ms\)$",
+        r"\(fail\) (.+?)(?: \[[0-9.]+m?s\])?$",
+        r"rspec [^ ]+ # (.+)$",
+        r"([A-Z].*#test_.+?)(?: \[.+\])?:$",
+        r"[0-9]+\) ([^ ]+Test::.+)$",
+        r"\[ERROR\] ([^ ]+) +(?:-- )?Time elapsed: .+ <<< [A-Z]+!$",
+        r"Failed (.+) \[[<0-9][0-9 ms]*s\]$",
     ])
 });
 
 /// How they name a file or package that failed, and how tsc, rustc, Go, mypy and Ruff name a fault.
 static FAILED_FILE: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(&[
+    line_pattern(&[
         r"ERROR ([^ ]+\.py[^ ]*)",
         r"FAIL[ \t]+([^\t]+?)(?: \([0-9.]+ ?m?s\)|\t.*| \[ .+ \])?$",
         r"([^ (]+)(?:\([0-9]+,[0-9]+\):|:[0-9]+:[0-9]+ -) error (TS[0-9]+.*)",
@@ -58,27 +66,13 @@ static FAILED_FILE: LazyLock<Regex> = LazyLock::new(|| {
     ])
 });
 
-/// The lines in which Cargo, pytest, Jest, Vitest and Mocha count their tests.
-static SUMMARY: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(&[
-        r"test result: ",
-        r"=* ?(?:no tests ran|[0-9]+ (?:passed|failed|skipped|deselected|errors?|xfailed)).* in [0-9.]+s",
-        r"Tests:? +(?:[0-9]|no tests)",
-        r"[0-9]+ (?:passing \([0-9]+m?s\)|failing|pending)$",
-        r"No test(?:s| files) found",
-    ])
-});
-
 /// What one command's output says.
 #[derive(Debug, Default)]
 pub(in crate::verify) struct Output {
     pub failures: Vec<FailedItem>,
     /// The runner gave up early, or counted more failures than it named.
     pub partial: bool,
-    pub skipped: u32,
-    passed: u32,
-    failed: u32,
-    summaries: u32,
+    pub(super) counts: Counts,
     load_error: bool,
     assertion: bool,
 }
@@ -86,84 +80,39 @@ pub(in crate::verify) struct Output {
 impl Output {
     pub(in crate::verify) fn read(text: &str) -> Self {
         let has = |texts: &[&str]| texts.iter().any(|wanted| text.contains(wanted));
-        let mut output = Self { load_error: has(LOAD_ERRORS), assertion: has(ASSERTIONS), ..Self::default() };
         let lines: Vec<&str> = text.lines().map(str::trim).collect();
-        for (index, line) in lines.iter().enumerate() {
-            output.count(line, &lines[index + 1..]);
-        }
+        let mut counts = Counts::read(&lines);
         // The end of Cargo's output is that of its last target, the doc-tests, of which there are often none.
-        if output.summaries == 1 && text.contains("Doc-tests") && !has(&["Running ", "Finished "]) && output.passed == 0
+        if counts.summaries == 1 && text.contains("Doc-tests") && !has(&["Running ", "Finished "]) && counts.passed == 0
         {
-            output.summaries = 0;
+            counts.summaries = 0;
         }
+        let mut output = Self { counts, load_error: has(LOAD_ERRORS), assertion: has(ASSERTIONS), ..Self::default() };
         // Most checks pass, and compiling the patterns takes longer than many of them do.
-        if has(&["FAIL", "ERROR", "error", "not ok", "●", "✖", " failing", ".go:", ".py:"]) {
+        if output.counts.failed > 0
+            || has(&["FAIL", "Failed ", "ERROR", "error", "not ok", "●", "✖", " failing", ".go:", ".py:"])
+        {
             output.failures = failures(&lines);
         }
         let cargo_stopped = text.contains("to rerun pass") && !has(&["target failed", "targets failed"]);
-        output.partial = has(STOPPED_EARLY) || cargo_stopped || output.failed as usize > output.failures.len();
+        output.partial = has(STOPPED_EARLY) || cargo_stopped || output.counts.failed as usize > output.failures.len();
         output
     }
 
     /// `None` if it shows no sign of tests.
     pub(super) fn tests(&self, succeeded: bool) -> Option<TestOutcome> {
-        let unnamed_ran = self.failures.is_empty() && (self.failed > 0 || self.assertion) && !self.load_error;
+        let Counts { passed, failed, summaries, .. } = self.counts;
+        let unnamed_ran = self.failures.is_empty() && (failed > 0 || self.assertion) && !self.load_error;
         if succeeded {
-            let ran = self.passed + self.failed > 0;
-            (self.summaries > 0).then_some(if ran { TestOutcome::Passed } else { TestOutcome::NoneRan })
+            let ran = passed + failed > 0;
+            (summaries > 0).then_some(if ran { TestOutcome::Passed } else { TestOutcome::NoneRan })
         } else if unnamed_ran || self.failures.iter().any(|failure| failure.ran) {
             Some(TestOutcome::Failed)
-        } else if self.load_error || (self.summaries > 0 && !self.failures.is_empty() && self.passed == 0) {
+        } else if self.load_error || (summaries > 0 && !self.failures.is_empty() && passed == 0) {
             Some(TestOutcome::NotLoaded)
         } else {
-            (self.summaries > 0).then_some(if self.passed > 0 { TestOutcome::Passed } else { TestOutcome::NoneRan })
+            (summaries > 0).then_some(if passed > 0 { TestOutcome::Passed } else { TestOutcome::NoneRan })
         }
-    }
-
-    fn count(&mut self, line: &str, rest: &[&str]) {
-        let number = |text: &str| text.trim().parse::<u32>().ok();
-        let may_sum_up =
-            ["passed", "failed", "passing", "failing", "pending", "skipped", "deselected", "test", "Test", "error"];
-        let words: Vec<&str> = line.split_whitespace().take(24).collect();
-        match words[..] {
-            ["#" | "ℹ", what, count] => {
-                self.summaries += u32::from(what == "tests" && number(count).is_some());
-                self.add(what, number(count).unwrap_or(0));
-            }
-            ["Ran", count, "test" | "tests", "in", _] => {
-                let verdict = rest.iter().find(|line| !line.is_empty()).copied().unwrap_or_default();
-                let of =
-                    |key: &str| verdict.split(['(', ',', ')']).find_map(|part| number(part.trim().strip_prefix(key)?));
-                let failed = of("failures=").unwrap_or(0).saturating_add(of("errors=").unwrap_or(0));
-                let skipped = of("skipped=").unwrap_or(0);
-                self.summaries += 1;
-                self.add("failed", failed);
-                self.add("skipped", skipped);
-                self.add("passed", number(count).unwrap_or(0).saturating_sub(failed).saturating_sub(skipped));
-            }
-            ["ok" | "?" | "FAIL", _, _, ..] if line.contains('\t') => {
-                self.summaries += 1;
-                self.add("passed", u32::from(words[0] == "ok" && !line.contains("[no tests to run]")));
-            }
-            _ if may_sum_up.iter().any(|word| line.contains(word)) && SUMMARY.is_match(line) => {
-                self.summaries += 1;
-                for pair in words.windows(2) {
-                    self.add(pair[1].trim_end_matches([',', ';']), number(pair[0]).unwrap_or(0));
-                }
-            }
-            _ => {}
-        }
-    }
-
-    fn add(&mut self, what: &str, count: u32) {
-        let total = match what {
-            "pass" | "passed" | "passing" | "xfailed" | "xpassed" => &mut self.passed,
-            "fail" | "failed" | "failing" | "cancelled" => &mut self.failed,
-            "skipped" | "ignored" | "pending" | "todo" => &mut self.skipped,
-            _ => return,
-        };
-        // Bounded, so that sums cannot overflow.
-        *total = total.saturating_add(count).min(1 << 30);
     }
 }
 
@@ -173,9 +122,11 @@ fn failures(lines: &[&str]) -> Vec<FailedItem> {
         let found = pattern.captures(line)?;
         Some(found.iter().skip(1).flatten().map(|part| part.as_str()).collect::<Vec<_>>().join(" "))
     };
-    let mocha_list = lines.iter().position(|line| line.ends_with(" failing") && SUMMARY.is_match(line));
-    // After a long run, Jest lists its failures a second time.
-    let end = lines.iter().position(|line| *line == "Summary of all failing tests").unwrap_or(lines.len());
+    let counts = |line: &str, what| line.strip_suffix(what).is_some_and(|count| count.parse::<u32>().is_ok());
+    let mocha_list = lines.iter().position(|line| counts(line, " failing"));
+    // After a long run, Jest and Bun list their failures a second time.
+    let repeats = |line: &&str| *line == "Summary of all failing tests" || counts(line, " tests failed:");
+    let end = lines.iter().position(repeats).unwrap_or(lines.len());
     let mut named: Vec<(usize, String, bool)> = Vec::new();
     let mut linted_file = "";
     for (index, line) in lines[..end].iter().enumerate() {
@@ -238,9 +189,15 @@ mod tests {
             let expected = match kind {
                 "failed" => Failed,
                 "unloaded" => NotLoaded,
+                "passed" => Passed,
                 _ => NoneRan,
             };
-            assert_eq!(output.tests(expected == NoneRan), Some(expected), "{}: {output:?}", file.display());
+            assert_eq!(
+                output.tests(matches!(expected, NoneRan | Passed)),
+                Some(expected),
+                "{}: {output:?}",
+                file.display()
+            );
             let names_it = output.failures.iter().any(|failure| failure.ran && failure.name.contains("adds"));
             assert_eq!(names_it && !output.partial, expected == Failed, "{}: {output:?}", file.display());
         }
@@ -282,6 +239,9 @@ mod tests {
             (" FAIL  src/a.test.ts > cart > adds", "src/a.test.ts > cart > adds"),
             ("  ● cart › adds", "cart › adds"),
             ("✖ adds (1.25ms)", "adds"),
+            ("  Failed Shop.CartTests.Adds [< 1 ms]", "Shop.CartTests.Adds"),
+            ("[ERROR] shop.CartTest.adds -- Time elapsed: 0.01 s <<< FAILURE!", "shop.CartTest.adds"),
+            ("CartTest#test_adds [test/cart_test.rb:3]:\n1 runs, 1 assertions, 1 failures", "CartTest#test_adds"),
             ("src/a.ts(3,7): error TS2322: Type is wrong", "src/a.ts TS2322: Type is wrong"),
             ("/src/a.js\n  3:7  error  'x' is unused   no-unused-vars", "/src/a.js 'x' is unused no-unused-vars"),
             ("app/a.py:3:1: F401 `os` imported but unused", "app/a.py F401 `os` imported but unused"),
