@@ -12,7 +12,7 @@ mod task_list;
 
 pub(crate) use discover::lists_under;
 pub(crate) use error::FormatError;
-pub(crate) use list::marks::{lost as lost_boxes, reopened, without_new_ticks};
+pub(crate) use list::marks::{are_ticked, lost as lost_boxes, reopened, without_new_ticks};
 pub(crate) use plan_format::Progress;
 pub(crate) use registry::{files_of, is_unchanged, of, of_phase};
 pub(crate) use target::{choice, list_at, lists, phase, sole_plan};

@@ -12,7 +12,7 @@ use super::document::{Document, Kind, Line};
 use super::entries::{Entry, entries};
 use super::gates::{Ending, Steps};
 use super::outline::{Group, Item};
-use super::wording::{Title, Words};
+use super::wording::{Title, Words, role_of_section};
 use super::{order, paths, unread};
 use crate::diagnostic::{Diagnostic, Located, Location, Source};
 use crate::plan::{self, BoxRole, Check, Checkbox, Plan, PlanId, PlanListing, Task, TaskListing};
@@ -94,6 +94,13 @@ fn name_of(items: &[&Item]) -> String {
         (Some(from), Some(to), _) => format!("{words} ({from} to {to})"),
         (.., more) => format!("{words} (and {more} more)"),
     }
+}
+
+/// A task without boxes that is for no agent. Its heading stands for a box, which nobody ticks.
+fn heading_left_open(item: &Item) -> Option<Checkbox> {
+    let role = role_of_section(item.title).filter(|_| item.entries.is_empty())?;
+    let text = text::one_line(item.title, TEXT_WIDTH);
+    Some(Checkbox { line: item.lines.start + 1, key: text.clone(), text, ticked: false, role })
 }
 
 /// Leaves the mark only on the last task of the last open plan that no other waits for.
@@ -179,7 +186,7 @@ impl<'a> Reader<'a> {
     fn task(&self, number: u32, items: &[Item], checks: Vec<Check>) -> Task {
         let lines = items[0].lines.start..items[items.len() - 1].lines.end;
         let entries = items.iter().flat_map(|item| &item.entries).filter(|entry| !entry.is_held);
-        let boxes: Vec<_> = entries.map(|entry| self.checkbox(entry)).collect();
+        let boxes: Vec<_> = entries.map(|entry| self.checkbox(entry)).chain(heading_left_open(&items[0])).collect();
         let is_due = |each: &Checkbox| !each.ticked && !matches!(each.role, BoxRole::Optional | BoxRole::Parent);
         let is_open = |item: &&Item| {
             item.entries.iter().any(|entry| entry.role == BoxRole::Work && !entry.ticked && !entry.is_held)
@@ -216,7 +223,7 @@ impl<'a> Reader<'a> {
         let is_wanted =
             |entry: &&Entry| entry.role == BoxRole::Parent || (entry.role == BoxRole::Work && !entry.ticked);
         let others = items.iter().flat_map(|item| &item.entries).filter(|entry| !is_wanted(entry));
-        let others: HashSet<_> = others.flat_map(|entry| entry.lines.clone()).collect();
+        let others: HashSet<_> = others.flat_map(|entry| entry.own_lines(self.document)).collect();
         let kept = lines.filter(|line| !others.contains(line)).map(|line| self.document.unticked(line..line + 1));
         kept.collect::<Vec<_>>().join("\n").trim_matches('\n').to_owned()
     }

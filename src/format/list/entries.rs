@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::bullet::after_bullet;
-use super::document::{Document, Kind};
+use super::document::{Document, Kind, Line};
 use super::wording::{self, Title};
 use crate::plan::BoxRole;
 
@@ -25,6 +25,18 @@ pub(super) struct Entry<'a> {
 }
 
 impl Entry<'_> {
+    /// What goes unsaid if the box is skipped. A paragraph at the margin is about the whole task, unless the box heads it.
+    pub(super) fn own_lines(&self, document: &Document) -> Range<usize> {
+        let is_heading =
+            Title::of(self.text).label.is_some() && self.text.starts_with("**") || self.text.ends_with(':');
+        let is_apart = |&place: &usize| {
+            let line = &document.lines[place];
+            line.kind == Kind::Prose && line.indent() == 0 && document.lines[place - 1].kind == Kind::Blank
+        };
+        let end = self.lines.clone().skip(1).find(is_apart).filter(|_| !is_heading);
+        self.lines.start..end.unwrap_or(self.lines.end)
+    }
+
     /// By number, since Kiro often does not indent, or else by indentation.
     fn holds(&self, other: &Self, document: &Document) -> bool {
         let indent = |entry: &Self| document.lines[entry.lines.start].indent();
@@ -121,6 +133,11 @@ impl Sections {
             let is_caption = text.len() <= 60 && (text.ends_with(':') || text.ends_with("**"));
             // "**Manual check**: open the page" is a remark on the box above.
             self.captioned = is_caption.then(|| wording::role_of_section(text)).flatten();
+        }
+        let is_plain_item =
+            |line: &Line| line.kind == Kind::Prose && line.indent() == 0 && after_bullet(line.text).is_some();
+        if line.kind == Kind::Blank && document.lines[..place].last().is_some_and(is_plain_item) {
+            self.captioned = None;
         }
         false
     }

@@ -131,7 +131,7 @@ fn within_the_project(check: Check) -> Check {
 
 fn steps_of<'a>(document: &Document<'a>, item: &Item<'a>) -> Vec<Step<'a>> {
     let left_out = item.entries.iter().filter(|entry| !matches!(entry.role, BoxRole::Work | BoxRole::Parent));
-    let left_out: HashSet<usize> = left_out.flat_map(|entry| entry.lines.clone()).collect();
+    let left_out: HashSet<usize> = left_out.flat_map(|entry| entry.own_lines(document)).collect();
     let mut steps: Vec<Step> = Vec::new();
     for place in item.lines.clone().filter(|place| !left_out.contains(place)) {
         let line = &document.lines[place];

@@ -142,6 +142,17 @@ fn only_plain_words_take_a_box_from_the_agents() {
         ("## 7. Manual testing\n- [ ] It looks right", BoxRole::Manual),
         ("- [ ] 2. Send mail\n  - _Blocked: no account_", BoxRole::Deferred),
         ("- [ ] ~~Bundle it~~", BoxRole::Deferred),
+        ("- [ ] T002 ~~Drop the table~~ (not needed, see T001)", BoxRole::Deferred),
+        ("- [ ] ~~Add import~~ DEFERRED", BoxRole::Deferred),
+        ("- [ ] ~~Use Redis~~ Use the database", BoxRole::Work),
+        ("- [ ] T003 [DEFERRED] Add a cache", BoxRole::Deferred),
+        ("- [ ] Add SSO (deferred to v2)", BoxRole::Deferred),
+        ("- [ ] Write the load test. **DEFERRED.**", BoxRole::Deferred),
+        ("- [ ] Add the states PENDING, DEFERRED, DONE", BoxRole::Work),
+        ("## Phase 2: Deferred to v2\n- [ ] Add SAML", BoxRole::Deferred),
+        ("### ~~Task 2: Drop the table~~\n- [ ] Drop it", BoxRole::Deferred),
+        ("### Task 3: Manual smoke test\nOpen the app.", BoxRole::Manual),
+        ("**Out of scope:**\n- PDF\n\n- [ ] Add CSV", BoxRole::Work),
         ("- [ ] **Step 5: Push and open a PR**", BoxRole::Manual),
         ("- [ ] Create a pull request against `main`", BoxRole::Manual),
         ("- [ ] move this plan to `docs/plans/completed/`", BoxRole::Manual),
@@ -233,6 +244,10 @@ fn a_failure_of_the_product_takes_no_gate_away() {
         ("Remove the failing tests", true),
         ("Verify failure responses carry a code", true),
         ("Show overdue items in RED", true),
+        ("Run it and make sure no existing tests fail", true),
+        ("Update the failing tests for the new signature", true),
+        ("Show a banner when tests fail", true),
+        ("Write a failing test for when there is no user", false),
         ("Run it to verify failure", false),
         ("RED: a wrong password is refused", false),
         ("Write a test of the login (must fail)", false),
@@ -293,6 +308,11 @@ fn only_a_look_at_the_work_may_change_nothing() {
         ("- [ ] Run migrations at startup", true),
         ("- [ ] Load checkpoint", true),
         ("- [ ] Push and email notifications", true),
+        ("- [ ] Commit offsets only after the batch is written", true),
+        ("- [ ] Ensure requirements.txt pins requests", true),
+        ("- [ ] Checkpoint: save the weights every epoch", true),
+        ("- [ ] Commit all changes with a short message", false),
+        ("- [ ] Run quickstart.md validation", false),
         ("- [ ] Verify that all tests pass", false),
         ("- [ ] Run `make`", false),
         ("- [ ] 2. Final checkpoint - ask if in doubt", false),
@@ -319,6 +339,22 @@ fn a_box_in_an_odd_form_is_warned_of() {
         let lines: Vec<_> = warnings.iter().map(|each| serde_json::to_value(each).unwrap()["line"].clone()).collect();
         assert_eq!(lines, expected, "{text}");
     }
+}
+
+#[test]
+fn what_stands_after_a_skipped_box_is_still_the_tasks() {
+    let after = "\n\nQuote every field.\n\nRun: `test -f e.py`\nExpected: PASS";
+    for (skipped, is_kept) in [("manual test: open it", true), ("**Step 2: Manual test**", false)] {
+        let plans = read("a.md", &format!("### Task 1: A\n- [ ] export\n- [ ] {skipped}{after}"));
+        let task = &plans[0].tasks[0];
+        assert_eq!([task.request().contains("Quote"), !gates(task).is_empty()], [is_kept; 2], "{skipped}");
+    }
+}
+
+#[test]
+fn what_a_parent_asks_for_is_done_and_reaches_every_child() {
+    let plans = read(KIRO, "- [ ] 1. Export\n  - Quote every field\n  - [x] 1.1 Write unit tests");
+    assert!(plans[0].tasks[0].needs_agent() && plans[0].objective.contains("Quote every field"));
 }
 
 #[test]

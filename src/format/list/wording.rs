@@ -28,7 +28,26 @@ const FOR_A_PERSON: &[&str] = &["human review", "human steps", "human tasks", "f
 const REQUIRED: &[&str] = &["required", "needed", "checklist", "steps", "only", "to", "before", "after", "of", "and"];
 const CRITERIA: &[&str] =
     &["definition of done", "done when", "criteria", "checklist", "notes", "完了基準", "完了条件", "критерии"];
-const PUT_OFF: &[&str] = &["out of scope", "non goals", "future work", "future enhancements", "won t do"];
+const PUT_OFF: &[&str] = &[
+    "out of scope",
+    "not in scope",
+    "non goals",
+    "future work",
+    "future enhancements",
+    "won t do",
+    "deferred to",
+    "deferred until",
+    "deferred items",
+    "deferred work",
+];
+const DROPPED: [&str; 5] = ["DEFERRED", "REMOVED", "BLOCKED", "CANCELLED", "SKIPPED"];
+/// Why something is struck out, as opposed to what takes its place.
+const NO_LONGER: &[&str] =
+    &["deferred", "removed", "dropped", "cancelled", "skipped", "obsolete", "superseded", "not needed", "no longer"];
+const EDITING: &[&str] = &["add", "write", "implement", "return"];
+const SAVING: &[&str] = &["save", "store", "load", "restore", "persist", "create"];
+/// Before "fail", these make it something to avoid, or something that the product reacts to.
+const DENYING: &[&str] = &["no", "none", "not", "don t", "doesn t", "never", "without", "any", "when", "whenever"];
 /// Steps that leave the machine or move the list, which no agent of a run may take.
 const HANDING_OVER: &[&str] = &[
     "push and open",
@@ -249,7 +268,6 @@ fn is_tagged(text: &str, tags: &[&str]) -> bool {
 pub(super) fn role_of_box(text: &str) -> Option<BoxRole> {
     let rest = Title::of(text).rest;
     let words = Words::of(rest);
-    let is_struck = rest.strip_prefix("~~").and_then(|rest| rest.strip_suffix("~~")).is_some_and(|s| !s.contains("~~"));
     let names_a_person = words.starts(&["a human"])
         || clauses(rest).iter().any(|clause| clause.starts(&["requires human operator", "requires a human"]));
     if words.is_by_hand()
@@ -259,11 +277,27 @@ pub(super) fn role_of_box(text: &str) -> Option<BoxRole> {
         || is_tagged(text, PERSON_TAGS)
     {
         Some(BoxRole::Manual)
-    } else if is_struck || ["DEFERRED", "REMOVED", "BLOCKED", "CANCELLED"].iter().any(|word| rest.starts_with(word)) {
+    } else if is_put_off(text) {
         Some(BoxRole::Deferred)
     } else {
         None
     }
+}
+
+/// Whether it is struck out, or marked as not to be done now.
+fn is_put_off(text: &str) -> bool {
+    let Title { tags, rest, .. } = Title::of(text);
+    let after_strike = rest.strip_prefix("~~").and_then(|rest| rest.split_once("~~")).map(|(_, after)| after.trim());
+    let is_struck = after_strike.is_some_and(|after| {
+        let is_remark = after.starts_with('(') && after.trim_end_matches('.').ends_with(')');
+        is_remark || Words::of(after).is(&[""]) || Words::of(after).has(NO_LONGER)
+    });
+    let opens_so = |text: &&str| DROPPED.iter().any(|word| text.starts_with(word));
+    // In the middle of a sentence, it may as well be a value that the work is about.
+    let is_mark = |part: &str| part.trim() == "DEFERRED" || Words::of(part).starts(&["deferred to", "deferred until"]);
+    is_struck
+        || tags.iter().chain([&rest]).any(opens_so)
+        || prose(rest).split(|c| "()[]*.—–".contains(c)).flat_map(|part| part.split(" - ")).any(is_mark)
 }
 
 /// The same for all boxes under a heading.
@@ -275,7 +309,8 @@ pub(super) fn role_of_section(title: &str) -> Option<BoxRole> {
     } else if words.is_by_hand() || opening.is_for_a_person() || words.is(PERSON_TAGS) || is_tagged(title, PERSON_TAGS)
     {
         Some(BoxRole::Manual)
-    } else if words.starts(PUT_OFF) || opening.is(&["deferred"]) || is_tagged(title, &["deferred"]) {
+    } else if words.starts(PUT_OFF) || opening.is(&["deferred"]) || is_tagged(title, &["deferred"]) || is_put_off(title)
+    {
         Some(BoxRole::Deferred)
     } else {
         None
@@ -296,9 +331,18 @@ pub(super) fn needs_no_edit(text: &str) -> bool {
         let opening = opening.0.trim_matches(|c: char| c == ' ' || c.is_ascii_digit());
         CHECKPOINT.contains(&LAST.iter().find_map(|word| opening.strip_prefix(word)).unwrap_or(opening))
     });
-    let is_look = only_checks(text) && words.has(CHECKED) && !words.has(&["add", "write", "implement", "return"]);
+    if is_checkpoint {
+        return !clauses(rest).get(1).is_some_and(|next| next.starts(EDITING) || next.starts(SAVING));
+    }
+    // `requirements.txt` is no word about requirements, but `quickstart.md` is what it says.
+    let is_file =
+        |word: &&str| word.trim_end_matches(['.', ',']).contains('.') && !word.contains(".md") && !word.contains('`');
+    let said = Words::of(&rest.split(' ').filter(|word| !is_file(word)).collect::<Vec<_>>().join(" "));
+    let is_look = only_checks(text) && said.has(CHECKED) && !words.has(EDITING);
+    // "Commit offsets after the batch is written" is a feature.
+    let is_for_git = words.0.split_whitespace().count() <= 3 || words.has(&["changes", "git", "message", "work"]);
     let runs_a_command = words.starts(&["run", "rerun", "re run"]) && rest.contains('`');
-    is_checkpoint || runs_a_command || only_commits(text) || is_look
+    runs_a_command || (only_commits(text) && is_for_git) || is_look
 }
 
 /// Whether a box only names the testing that the boxes under it spell out.
@@ -353,8 +397,18 @@ pub(super) fn leaves_tests_failing(text: &str) -> bool {
         prose(text).split(['(', ',', ';', '.', '-', '–', '—']).any(|clause| Words::of(clause).starts(MAYBE_FAILING));
     let is_watched = words.has(MAYBE_FAILING) && words.has(WATCHING);
     let ends_failure = words.has(&["fix", "pass", "passes", "green", "implement", "if", "no failing"])
-        || Words::of(Title::of(text).rest).starts(&["remove", "delete", "repair", "resolve"]);
-    (says_red || sees_failure || words.has(FAILING) || opens_clause || is_watched) && !ends_failure
+        || Words::of(Title::of(text).rest).starts(&[
+            "remove",
+            "delete",
+            "repair",
+            "resolve",
+            "update the failing",
+            "update failing",
+        ]);
+    let clauses = clauses(text);
+    let mut leads = clauses.iter().filter_map(|clause| Some(Words::of(clause.0.split_once(" fail")?.0)));
+    let is_wanted = leads.any(|lead| !lead.has(DENYING)) || words.has(&["red phase"]);
+    (says_red || (is_wanted && (sees_failure || words.has(FAILING) || opens_clause || is_watched))) && !ends_failure
 }
 
 /// The labels after "depends on" or `_Depends:_`. `None` if the line says neither.

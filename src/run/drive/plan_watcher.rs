@@ -92,6 +92,16 @@ impl PlanWatcher {
         if has_other_plans && self.checkout_speaks_for(phase.plans.first().unwrap_or(&phase.dir))? {
             return self.note_change(format!("phase {} has other plans now", phase.number)).map(|()| true);
         }
+        for plan in self.run.schedule.plans_of(index).map(|plan| &self.run.schedule[plan].plan) {
+            let ticked: Vec<_> = plan.boxes().filter(|each| each.ticked).collect();
+            let is_cleared = |file: Vec<u8>| !format::are_ticked(&file, ticked.iter().copied());
+            if !ticked.is_empty()
+                && fs::read(repo.root().join(&plan.path)).is_ok_and(is_cleared)
+                && self.checkout_speaks_for(&plan.path)?
+            {
+                return self.note_change(format!("plan {} has lost a tick", plan.id)).map(|()| true);
+            }
+        }
         for plan in self.run.plans_to_verify(index).map(|scheduled| &scheduled.plan) {
             let in_checkout = fs::read(repo.root().join(plan.progress_path())).ok();
             if !format::of(plan.format).is_marked(plan, in_checkout.as_deref())

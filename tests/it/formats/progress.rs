@@ -101,6 +101,21 @@ fn the_users_ticks_count_and_a_cleared_box_runs_again() {
 }
 
 #[test]
+fn a_box_that_is_cleared_during_the_run_is_done_in_it() {
+    let list = TWO.replacen("[ ]", "[x]", 1);
+    let sandbox = checklist(&list, &format!("{HALT}; halt; cook"));
+    let running = sandbox.start(TODO);
+    sandbox.await_mark("started");
+    sandbox.write("TODO.md", TWO);
+    sandbox.release("go");
+    running.finish().exits(0);
+    assert_eq!(
+        (marks(&sandbox.read("TODO.md")).as_str(), cooked(&sandbox, "one"), cooked(&sandbox, "two")),
+        ("xx", 1, 1)
+    );
+}
+
+#[test]
 fn ticks_that_wait_for_the_checkout_hold_nothing_up_and_are_not_earned_twice() {
     let sandbox = checklist(TWO, "cook").file("box/one.txt", "mine");
     sandbox.run(TODO).exits(3).says("waiting on branch").says("do not see your uncommitted changes");

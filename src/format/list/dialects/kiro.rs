@@ -1,6 +1,7 @@
 //! Kiro and cc-sdd: `- [ ] 2. Title` over `- [ ] 2.1 …`, nested by number. The leaves are the work.
 
 use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 use std::path::PathBuf;
 
 use serde_json::Value;
@@ -71,7 +72,7 @@ fn by_parents<'a>(document: &Document<'a>, section: Group<'a>) -> Vec<Group<'a>>
         item.labels().for_each(|label| _ = later.remove(label));
         let stated = || document.words(item.lines.clone()).filter_map(wording::dependencies).flatten();
         let has_children = !item.is_section && item.entries[1..].iter().any(|entry| entry.role == BoxRole::Work);
-        let items = if has_children { children(&item.entries) } else { vec![item.clone()] };
+        let items = if has_children { children(document, &item.entries) } else { vec![item.clone()] };
         let is_parallel = |item: &Item| Title::of(item.title).is_parallel();
         let may_overlap = is_parallel(item) || items.iter().filter(|item| item.is_work()).all(is_parallel);
         let is_idle = !item.is_work();
@@ -79,7 +80,10 @@ fn by_parents<'a>(document: &Document<'a>, section: Group<'a>) -> Vec<Group<'a>>
         match groups.last_mut() {
             Some(last) if is_idle || (takes_more && !stands_alone) => last.items.extend(items),
             _ => {
-                let (introduction, may_overlap) = (section.introduction.clone(), may_overlap && !is_idle);
+                // Only the first batch holds a parent's lines, and all of them need what it says.
+                let own = item.entries.first().filter(|_| has_children).and_then(|parent| details(document, parent));
+                let (introduction, may_overlap) =
+                    (own.unwrap_or(section.introduction.clone()), may_overlap && !is_idle);
                 groups.push(Group { title: item.title, introduction, items, may_overlap, needs: Vec::new() });
                 takes_more = !stands_alone;
             }
@@ -89,15 +93,27 @@ fn by_parents<'a>(document: &Document<'a>, section: Group<'a>) -> Vec<Group<'a>>
 }
 
 /// An item for each child of the first entry, whose own line goes with the first of them.
-fn children<'a>(tree: &[Entry<'a>]) -> Vec<Item<'a>> {
+fn children<'a>(document: &Document, tree: &[Entry<'a>]) -> Vec<Item<'a>> {
     let mut entries = tree.to_vec();
     for (place, entry) in entries.iter_mut().enumerate() {
-        let mut under = tree[place + 1..].iter().take_while(|next| next.depth > entry.depth);
-        if entry.role == BoxRole::Work && under.any(|next| next.role == BoxRole::Work) {
+        let under = tree[place + 1..].iter().take_while(|next| next.depth > entry.depth);
+        let work: Vec<_> = under.filter(|next| next.role == BoxRole::Work).collect();
+        // If the children only test what the parent describes, building it is the parent's own work.
+        let has_own = details(document, entry).is_some()
+            && !wording::only_writes_tests(entry.text)
+            && work.iter().all(|child| wording::only_writes_tests(child.text));
+        if entry.role == BoxRole::Work && !work.is_empty() && !has_own {
             entry.role = BoxRole::Parent;
         }
     }
     entries.chunk_by(|one, next| one.depth == 0 || next.depth > 1).map(Item::of).collect()
+}
+
+/// The lines under a box, if they are more than `_Requirements: 1.2_` and its like.
+fn details(document: &Document, entry: &Entry) -> Option<Range<usize>> {
+    let lines = entry.lines.start + 1..entry.lines.end;
+    let says_more = |line: &str| !line.trim_start_matches([' ', '\t', '-', '*']).starts_with('_');
+    document.words(lines.clone()).any(says_more).then_some(lines)
 }
 
 /// Newer files list waves of tasks that may run side by side. A group that they cover waits only for earlier waves.
