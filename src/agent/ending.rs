@@ -10,6 +10,9 @@ use crate::text;
 
 const NOTES_WIDTH: usize = 4000;
 
+/// The status after `SIGKILL`, which comes from outside the agent.
+const KILLED: i32 = 137;
+
 pub(super) enum LaunchEnd {
     /// The agent had its chance, and what it did can be judged.
     Reported(AgentReport),
@@ -48,6 +51,7 @@ impl LaunchEnd {
             (Some(Failure { kind: FailureKind::Rejected, message }), _) => Self::Rejected { message: message.clone() },
             (_, Ending::Stopped) => Self::Stopped,
             (_, Ending::Lost) => Self::Unfair { reason: "the agent vanished" },
+            (_, Ending::Exited(KILLED)) => Self::Unfair { reason: "the agent was killed, perhaps for lack of memory" },
             (_, Ending::BudgetSpent) => Self::Unfair { reason: "the agent used up the budget" },
             _ => Self::Reported(report(outcome, purpose)),
         }

@@ -49,6 +49,12 @@ const CLOSING_WORDS: &str = "abort aborted aborting above again and before block
 static OUR_BRANCH: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"planwave/[a-z]+/[\w-]+").expect("the pattern is fixed"));
 
+/// How a rule for the names of branches is worded.
+static NAMING_RULE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?i)branch[ -]nam|branch.* (?:must|should|does ?n[o']t|is not) (?:match|start|begin|follow|allowed)|invalid branch")
+        .expect("the pattern is fixed")
+});
+
 /// What the hooks said when they refused a commit of nothing.
 #[derive(Debug)]
 pub(crate) struct Refusal {
@@ -134,6 +140,12 @@ pub(super) fn require_objection(
     }
     if ends_without_engine(said).is_some_and(|words| !is_the_works(words)) {
         return Err(WorkspaceError::HookLacksService(refusal.reason()));
+    }
+    // A hook that looks only at commits with staged files lets the trial below pass.
+    let names_work =
+        || files.iter().any(|file| said.contains(&*file.file_name().unwrap_or_default().to_string_lossy()));
+    if last_reason(said, "git").is_some_and(|line| NAMING_RULE.is_match(line)) && !names_work() {
+        return Err(WorkspaceError::HookRefusesAll(refusal.reason()));
     }
     let label = tree.branch().as_str().replace('/', "-");
     let Some(before) = Refusal::without_work(&tree.repo, &label, &tree.head()?, message, stop)? else { return Ok(()) };

@@ -104,6 +104,7 @@ fn a_hook_that_no_work_could_satisfy_costs_no_attempt() {
             "a service that it cannot reach",
         ),
         ("echo \"$(git branch --show-current) is not allowed, see README.md\"; exit 1", "`git_hooks = false`"),
+        ("git diff --cached --quiet || { echo 'Branch names must start with feat/'; exit 1; }", "`git_hooks = false`"),
     ] {
         let sandbox = project([simple("01-01")]).settings("max_attempts = 1").commit();
         let sandbox = sandbox.script(".git/hooks/pre-commit", &format!("[ -e \"$OUT/broken\" ] || exit 0\n{breakage}"));
@@ -215,4 +216,12 @@ fn a_landing_that_breaks_off_leaves_nothing_to_tidy_by_hand() {
     sandbox.run(RUN).exits(0);
     assert!(sandbox.has("01-01-1.txt") && sandbox.has(summary("01-01")) && sandbox.calls().len() == 1);
     assert_no_litter(&sandbox);
+}
+
+#[test]
+fn an_agent_that_is_killed_from_outside_spends_no_attempt() {
+    let sandbox = project([simple("01-01")]).settings("max_attempts = 1").commit();
+    let sandbox = sandbox.agent(r#"[ -e "$OUT/killed" ] || { touch "$OUT/killed"; kill -9 $$; }; work"#);
+    sandbox.run(RUN).exits(0);
+    assert_eq!(sandbox.calls().len(), 2);
 }
