@@ -67,6 +67,8 @@ fn unaccounted(dir: &Path, entry: &Entry, marks: &Marks) -> io::Result<Vec<PathB
         let is_repository = is_folder && item.path().join(".git").exists();
         if is_folder && (is_by_product || is_repository) {
             walk.skip_current_dir();
+            let strangers = ByProduct::strangers_in(dir, &path)?.into_iter();
+            found.extend(strangers.filter(|file| !marks.is_untouched(dir, file)));
         }
         let may_be_work = if is_by_product {
             is_tracked

@@ -1,6 +1,7 @@
 //! What tools leave in a tree and can make again: neither work to commit nor work to keep.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 /// Names that only tools use, for a folder or a file.
 const CACHES: &[&str] = &[
@@ -79,6 +80,17 @@ impl ByProduct {
     /// The caches that a name alone shows, in gitignore syntax.
     pub(super) fn cache_patterns() -> String {
         format!("{}\n*{}\n", CACHES.join("\n"), CACHE_ENDINGS.join("\n*"))
+    }
+
+    /// The files at the top of a `build` folder. Builds write to folders below it, and people keep scripts there.
+    pub(super) fn strangers_in(root: &Path, folder: &Path) -> io::Result<Vec<PathBuf>> {
+        let is_plain = folder.ends_with("build") && !root.join(folder).join("build.ninja").exists();
+        if !is_plain || Self::of(root, folder) != Some((Self::BuildOutput, folder)) {
+            return Ok(Vec::new());
+        }
+        let entries = fs::read_dir(root.join(folder))?.collect::<io::Result<Vec<_>>>()?;
+        let files = entries.iter().filter(|entry| entry.path().is_file()).map(fs::DirEntry::file_name);
+        Ok(files.filter(|name| !name.to_string_lossy().starts_with('.')).map(|name| folder.join(name)).collect())
     }
 
     /// That folder or file, if `path` is surely no work.

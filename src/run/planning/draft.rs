@@ -8,10 +8,10 @@ use crate::error::{At, Error};
 use crate::event::{Commit, Draft};
 use crate::land::Queue;
 use crate::plan;
-use crate::project::{Fields, Phase};
+use crate::project::{Fields, PLANNING, Phase};
 use crate::run::live::RunContext;
 use crate::text;
-use crate::workspace::{Snapshot, files_under};
+use crate::workspace::{ByProduct, Snapshot, files_under};
 
 pub(super) struct DraftArea<'a> {
     run: &'a RunContext,
@@ -87,7 +87,11 @@ impl<'a> DraftArea<'a> {
         changed.retain(|path| !plans.contains(path));
         changed.sort();
         changed.dedup();
-        area.tree.keep_copies(&changed)?;
+        let mut ignored = area.tree.ignored(None)?;
+        ignored.retain(|path| {
+            !area.is_managed(path) && !path.starts_with(PLANNING) && ByProduct::known(self.dir(), path).is_none()
+        });
+        area.tree.keep_copies(&[&changed[..], &ignored].concat())?;
         Ok(changed)
     }
 

@@ -10,12 +10,12 @@ use crate::support::{PlanFile, Sandbox};
 
 /// The kept copy of a file.
 #[track_caller]
-fn kept(sandbox: &Sandbox, path: &str) -> PathBuf {
+pub(super) fn kept(sandbox: &Sandbox, path: &str) -> PathBuf {
     let files = WalkDir::new(sandbox.root.join(".git/planwave/kept")).into_iter().flatten();
     files.map(|file| file.into_path()).find(|file| file.ends_with(path)).unwrap_or_else(|| panic!("`{path}` is lost"))
 }
 
-fn with_submodule(sandbox: Sandbox, path: &str) -> Sandbox {
+pub(super) fn with_submodule(sandbox: Sandbox, path: &str) -> Sandbox {
     let library = sandbox.beside("library").display().to_string();
     sandbox.git(&["init", "-q", &library]);
     sandbox.write(&format!("{library}/core.txt"), "core\n");
@@ -237,6 +237,15 @@ fn a_file_in_a_build_folder_lands_if_the_action_names_it_and_is_kept_otherwise()
     let summary = sandbox.read(super::summary("01-01"));
     let folder = summary.split("is kept in `").nth(1).unwrap().split('`').next().unwrap();
     assert_eq!(sandbox.read(format!("{folder}/build/notes.txt")), "mine\n");
+}
+
+#[test]
+fn a_script_in_an_ignored_build_folder_is_kept_and_what_was_built_is_not() {
+    let sandbox = project([simple("01-01")]).file("pyproject.toml", "").file(".gitignore", "build/\n").commit();
+    let sandbox = sandbox.agent("work; mkdir -p build/lib; echo mine > build/release.sh; touch build/lib/shop.py");
+    sandbox.run(RUN).exits(0).says("`build/release.sh`");
+    let copy = kept(&sandbox, "build/release.sh");
+    assert!(sandbox.read(&copy) == "mine\n" && !copy.with_file_name("lib").exists());
 }
 
 const SCAFFOLD: &str = "work; git init -q app; echo a > app/a.js; git -C app add .; git -C app commit -qm Scaffold";

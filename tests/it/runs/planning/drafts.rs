@@ -230,3 +230,10 @@ fn a_draft_is_read_however_its_files_were_saved() {
     assert_eq!(run["phases"][0]["guesses"], serde_json::json!(["01-01: No guests", "01-02: No guests"]));
     assert_holds(&sandbox.read(FIRST.replace("01-01", "01-02")), &["\ngap_closure: true"]);
 }
+
+#[test]
+fn a_planners_ignored_notes_are_kept() {
+    let sandbox = shop("[ $PLANWAVE_PURPOSE = plan ] && echo mine > notes.tmp").file(".gitignore", "*.tmp\n").commit();
+    sandbox.run(PLAN).exits(0);
+    assert_eq!(sandbox.read(super::super::kept::kept(&sandbox, "notes.tmp")), "mine\n");
+}
