@@ -5,10 +5,15 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::log::{Flow, GO_ON, PlanLog, STOPPED};
+use super::proof::Trials;
+use super::review::run_proofs;
 use super::{gates, message};
 use crate::agent::{AgentCall, AgentHost, CallEnd, Caller, Grant};
 use crate::area::{Resolution, WorkArea};
-use crate::event::{AgentRun, CheckResult, Failure, MergeConflict, PlanEvent, Purpose};
+use crate::error::Error;
+use crate::event::{
+    AgentRun, CheckResult, CheckRun, Commit, Failure, Finding, FindingStatus, MergeConflict, PlanEvent, Purpose,
+};
 use crate::plan::FilePattern;
 use crate::scope::Scope;
 use crate::text;
@@ -89,12 +94,12 @@ impl Resolver<'_, '_> {
             Committed::Rejected(said) => return self.give_up(&format!("a commit hook rejected the result\n{said}")),
         };
 
-        let checks = gates::run_all(gates::passed(self.log), self.log.last_work_task(), &[], self.log, self.area)?;
+        let runs = self.check_again(&head)?;
         if self.area.stop.is_raised() {
             return STOPPED;
         }
-        if let Some(failed) = checks.iter().find(|check| check.stands_as(CheckResult::Failed)) {
-            return self.give_up(&format!("after it, {}", gates::complaint(&failed.run).unwrap_or_default()));
+        if let Some(failed) = runs.iter().find(|run| run.result == CheckResult::Failed && run.waived.is_none()) {
+            return self.give_up(&format!("after it, {}", gates::complaint(failed).unwrap_or_default()));
         }
         if let Some(why) = (Resolution { area: self.area }).lost_work(&conflict, &head)? {
             return self.give_up(&why);
@@ -102,6 +107,22 @@ impl Resolver<'_, '_> {
         self.area.discard_leftovers()?;
         approved.remarks().into_iter().try_for_each(|remark| self.log.warn(format!("the resolver {remark}")))?;
         self.log.go_on(PlanEvent::CaughtUp { base: conflict.theirs, head })
+    }
+
+    /// Runs all that vouched for the work: the gates that passed, and the commands of findings that were fixed.
+    fn check_again(&mut self, head: &Commit) -> Result<Vec<CheckRun>, Error> {
+        let is_fixed = |finding: &Finding| finding.status == FindingStatus::Fixed;
+        let fixed = || self.log.state().review.findings.iter().filter(|finding| is_fixed(finding));
+        let mut checks = gates::in_question(self.log);
+        checks.retain(|check| fixed().any(|finding| finding.gate.as_ref() == Some(&check.command)));
+        checks.extend(gates::passed(self.log));
+        let mut runs = gates::runs(&gates::run_all(checks, self.log.last_work_task(), &[], self.log, self.area)?);
+        runs.extend(run_proofs(
+            Trials { job: self.log.job, record: self.log.state(), area: self.area },
+            head,
+            is_fixed,
+        )?);
+        Ok(runs)
     }
 
     /// The resolver may write wherever one of the plan's specialists may.

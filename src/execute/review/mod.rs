@@ -16,4 +16,4 @@ pub(crate) use answer::Answer;
 pub(super) use ending::{act_on_reply, ask, begin_round, end};
 pub(super) use fix::Fixer;
 pub(super) use reviewer::Reviewer;
-pub(super) use verification::verify_plan;
+pub(super) use verification::{run_proofs, verify_plan};

@@ -1,7 +1,7 @@
 //! What a reviewer's answer makes of a plan's findings.
 
 use std::collections::HashSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::event::{CheckResult, CheckRun, Finding, FindingStatus};
 
@@ -36,7 +36,7 @@ pub(super) fn settle(mut findings: Vec<Finding>, reading: Reading) -> Vec<Findin
         let is_gamed = numbered(&findings[..earlier], id).is_some_and(|at| findings[at].status == FindingStatus::Fixed);
         let mut finding = weigh(finding, run, is_blind || is_gamed);
         let repeated = repeated(&findings[..earlier], id, &finding, &unrepeated);
-        let is_elsewhere = fixed_files.zip(finding.file.as_ref()).is_some_and(|(files, file)| !files.contains(file));
+        let is_elsewhere = fixed_files.zip(finding.file.as_ref()).is_some_and(|(files, file)| !is_among(file, files));
         match repeated {
             Some(index) if unrepeated.contains(&index) => {
                 unrepeated.retain(|other| *other != index);
@@ -62,6 +62,11 @@ pub(super) fn settle(mut findings: Vec<Finding>, reading: Reading) -> Vec<Findin
         moved.for_each(|finding| (finding.status, finding.gate) = (FindingStatus::Waived, None));
     }
     findings
+}
+
+/// A reviewer may name a file as the diff does, from the top of the repository, or only by its end.
+fn is_among(file: &Path, files: &[PathBuf]) -> bool {
+    files.iter().any(|known| known.ends_with(file) || file.ends_with(known))
 }
 
 fn rule_on_command(finding: &mut Finding, wrong_gates: &[String]) {
@@ -165,6 +170,7 @@ mod tests {
             ),
             (vec![finding("a", Open), finding("b", Open)], vec![raised("b", None)], false, true, vec![Fixed, Open]),
             (vec![], vec![raised("other", None), raised("fixed", None)], false, true, vec![Noted, Open]),
+            (vec![], vec![raised("app/fixed", None), raised("app/unfixed", None)], false, true, vec![Open, Noted]),
             (vec![proved(Open)], vec![], false, true, vec![Open]),
             (vec![proved(Fixed)], vec![raised("a", Some(Passed))], false, true, vec![Fixed]),
             (vec![proved(Fixed)], vec![raised("b", Some(Passed))], false, true, vec![Fixed, Disproved]),

@@ -32,7 +32,9 @@ pub(in crate::execute) fn verify_plan(log: &mut PlanLog, area: &WorkArea) -> Flo
         }
     }
     let trials = Trials { job: log.job, record: log.state(), area };
-    for run in runs.iter().chain(&run_proofs(trials, &log.head())?) {
+    for run in
+        runs.iter().chain(&run_proofs(trials, &log.head(), |it| it.stands() || it.status == FindingStatus::Fixed)?)
+    {
         findings.iter_mut().filter(|finding| finding.command() == Some(&run.command)).for_each(|it| it.follow(run));
     }
 
@@ -101,10 +103,13 @@ fn run_all(checks: &[&Check], log: &mut PlanLog, area: &WorkArea) -> Result<Vec<
     Ok(checks.iter().filter_map(|check| known(check).or_else(|| fresh.next())).collect())
 }
 
-fn run_proofs(trials: Trials, head: &Commit) -> Result<Vec<CheckRun>, Error> {
-    let findings = trials.record.review.findings.iter();
-    let followed = findings.filter(|finding| finding.stands() || finding.status == FindingStatus::Fixed);
-    let proofs: Vec<_> = followed.filter_map(|finding| finding.proof.as_deref()).collect();
+pub(in crate::execute) fn run_proofs(
+    trials: Trials,
+    head: &Commit,
+    is_wanted: fn(&Finding) -> bool,
+) -> Result<Vec<CheckRun>, Error> {
+    let findings = trials.record.review.findings.iter().filter(|finding| is_wanted(finding));
+    let proofs: Vec<_> = findings.filter_map(|finding| finding.proof.as_deref()).collect();
     if proofs.is_empty() {
         return Ok(Vec::new());
     }

@@ -1,7 +1,7 @@
 //! Running a phase's gates again on its merged result, which is what the user gets.
 
 use std::collections::HashSet;
-use std::path::PathBuf;
+use std::path::Path;
 
 use super::merged::MergedWork;
 use crate::area::WorkArea;
@@ -217,7 +217,9 @@ impl Landed<'_> {
 
 /// Whether two commits differ outside `.planning`.
 pub(super) fn code_differs(run: &RunContext, one: &Commit, other: &Commit) -> Result<bool, Error> {
-    let differing =
-        if one == other { Vec::new() } else { run.machine.repo.differing(one, other, &[PathBuf::from(".")])? };
+    let repo = &run.machine.repo;
+    // A project in a subfolder may use code that lies beside it.
+    let top = Path::new(".").join(repo.project_path(Path::new("")));
+    let differing = if one == other { Vec::new() } else { repo.differing(one, other, &[top])? };
     Ok(differing.iter().any(|path| !path.starts_with(PLANNING)))
 }

@@ -208,3 +208,21 @@ fn a_kill_during_a_review_or_a_fix_pays_for_neither_twice() {
     execute(&sandbox).exits(0);
     assert_eq!((&*purposes(&sandbox), &*sandbox.read(FILE)), ("task review fix review", "01-01-1\nmended\n"));
 }
+
+#[test]
+fn a_resolution_that_drops_a_fix_is_refused() {
+    let agent = r#"case $PLANWAVE_PURPOSE-$PLANWAVE_PLAN in
+        task-01-01) await started; echo "show name, email" > page.txt ;;
+        task-01-02) touch "$OUT/started"; until git show main:page.txt | grep -q email; do sleep 0.02; done
+            echo "show name, phone" > page.txt ;;
+        review-01-02) grep -q escaped page.txt && echo '{"findings": []}' ||
+            echo '{"findings": [{"problem": "raw", "blocking": true, "proof": "grep -q escaped page.txt"}]}' ;;
+        review-*) echo '{"findings": []}' ;;
+        fix-*) echo "show escaped name, phone" > page.txt ;;
+        *) echo "show name, email, phone" > page.txt ;;
+        esac"#;
+    let plan = |id: &str, check: &str| PlanFile::new(id).task_on(&format!("{id}.txt"), check);
+    let sandbox = Sandbox::new().settings("review_harness = 'script'\nconflict_harness = 'script'").agent(agent);
+    let sandbox = sandbox.plan(plan("01-01", "grep -q email page.txt")).plan(plan("01-02", "grep -q phone page.txt"));
+    execute(&sandbox.file("page.txt", "show name\n").commit()).exits(1).says("`grep -q escaped page.txt` failed");
+}

@@ -117,3 +117,18 @@ fn a_landing_that_fails_half_way_is_done_whole_by_the_next_run() {
     assert!(sandbox.has("01-01-1.txt") && sandbox.has("01-02-1.txt"));
     assert_no_litter(&sandbox);
 }
+
+#[test]
+fn a_plan_that_breaks_a_gate_from_outside_the_projects_folder_leaves_a_gap() {
+    let agent = r#"touch "$OUT/$PLANWAVE_PLAN"; await 01-02
+        [ $PLANWAVE_PLAN = 01-01 ] && { work; exit; }
+        until git cat-file -e main:app/01-01-1.txt; do sleep 0.02; done 2> /dev/null; echo new > ../lib.txt"#;
+    let mut sandbox = Sandbox::new().file("lib.txt", "old\n").agent(agent);
+    for (id, files, check) in [("01-01", "01-01-1.txt", "grep -q old ../lib.txt"), ("01-02", "../lib.txt", "true")] {
+        let plan = crate::support::PlanFile::new(id).task_on(files, check);
+        sandbox = sandbox.file(&format!("app/{}", plan.path()), plan.text());
+    }
+    let sandbox = sandbox.commit();
+    let ran = crate::support::Ran::from(sandbox.planwave(RUN).current_dir(sandbox.root.join("app")).output().unwrap());
+    ran.exits(1).says("fails on the merged result");
+}
