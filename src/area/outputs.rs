@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 
-use super::{Author, WorkArea, written_at};
+use super::file_time::STAMP_LAG;
+use super::{AreaError, Author, WorkArea, written_at};
 use crate::error::{At, Error};
 use crate::event::{Change, ChangeKind, Commit};
 use crate::plan::FilePattern;
@@ -80,6 +81,26 @@ impl WorkArea<'_> {
                 }
             }
             work.extend(changes);
+        }
+        Ok(work)
+    }
+
+    /// The uncommitted files in the checkout's `submodules`. Work in one that was already changed could not be committed
+    /// without the user's, and is an error.
+    pub(super) fn work_in_submodules(&self, submodules: &[PathBuf], author: &Author) -> Result<Vec<Change>, Error> {
+        let (repo, mut work) = (&self.machine.repo, Vec::new());
+        let Some(run) = author.last_agent.filter(|_| self.tree.is_checkout()) else { return Ok(work) };
+        let is_agents = |change: &Change| {
+            let written = written_at(&self.tree.dir().join(&change.path));
+            written > Some(run.started) && run.ended.is_none_or(|ended| written <= Some(ended + 2 * STAMP_LAG))
+        };
+        for folder in &run.foreign {
+            if InnerRepo::at(repo, folder).map_or(Ok(Vec::new()), |inner| inner.uncommitted())?.iter().any(is_agents) {
+                return Err(AreaError::DirtyFiles(vec![folder.clone()]).into());
+            }
+        }
+        for inner in submodules.iter().filter_map(|folder| InnerRepo::at(repo, folder)) {
+            work.extend(inner.uncommitted()?);
         }
         Ok(work)
     }

@@ -134,5 +134,8 @@ pub(crate) fn unseen_edits(plan: &Plan, checkout: &Snapshot) -> Option<String> {
 fn dirty_files(plan: &Plan, checkout: &Snapshot) -> Vec<PathBuf> {
     let files = plan.files();
     let dirty = checkout.dirty().filter(|path| !path.starts_with(PLANNING));
-    dirty.filter(|path| files.iter().any(|file| file.matches(path))).map(Path::to_owned).collect()
+    // git names only the folder of a submodule that has changes.
+    let concerns =
+        |path: &&Path| files.iter().any(|file| file.matches(path) || Path::new(file.as_str()).starts_with(path));
+    dirty.filter(concerns).map(Path::to_owned).collect()
 }

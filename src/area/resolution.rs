@@ -55,7 +55,15 @@ impl Resolution<'_, '_> {
             uncommitted.clone_from(&conflict.files);
         }
         let (committed, outside_git, nested) = Default::default();
-        let found = Found { base: conflict.as_left.clone(), changes, uncommitted, committed, outside_git, nested };
+        let found = Found {
+            base: conflict.as_left.clone(),
+            changes,
+            uncommitted,
+            committed,
+            outside_git,
+            nested,
+            in_nested: Vec::new(),
+        };
         let mut changes = ChangeSet::judge(found, scope);
         self.area.screen(&mut changes, scope, "merge").map(|()| changes)
     }

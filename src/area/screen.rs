@@ -35,7 +35,15 @@ impl WorkArea<'_> {
                 None => {}
             }
         }
-        self.fold_commits_with_keys(changes)
+        // A submodule is committed whole, so the agent must take these out itself.
+        for change in changes.in_nested().to_vec().iter().filter(|change| change.kind == ChangeKind::Added) {
+            if holds_secrets(&change.path) && !scope.names(&change.path) {
+                changes.forbid_secret(&change.path, "secrets");
+            } else {
+                self.look_for_keys(changes, change, scope)?;
+            }
+        }
+        self.look_for_keys_in_commits(changes, scope)
     }
 
     /// They stay in the folder for the checks, which may need them.
@@ -102,14 +110,21 @@ impl WorkArea<'_> {
     }
 
     /// A key that one of the agent's own commits added stays in history, even if another takes it out.
-    fn fold_commits_with_keys(&self, changes: &mut ChangeSet) -> Result<(), Error> {
-        if !changes.has_commits() || self.tree.is_checkout() {
+    fn look_for_keys_in_commits(&mut self, changes: &mut ChangeSet, scope: &Scope) -> Result<(), Error> {
+        if !changes.has_commits() {
             return Ok(());
         }
         let range = format!("{}..HEAD", changes.base());
-        if !keys_in(&self.tree.git().bytes(&["log", "--patch", "--no-ext-diff", "--unified=0", &range, "--"])?)
-            .is_empty()
-        {
+        let patch = self.tree.git().bytes(&["log", "--patch", "--no-ext-diff", "--unified=0", &range, "--"])?;
+        if self.tree.is_checkout() {
+            // The commits are on the user's branch, and some may be their own.
+            let added = patch.split_inclusive(|&byte| byte == b'\n').filter(|line| line.starts_with(b"+"));
+            if let Some((kind, _)) = keys_in(&Vec::from_iter(added).concat()).iter().find(|(_, key)| !scope.quotes(key))
+            {
+                let base = changes.base().short();
+                self.warnings.push(format!("a commit after {base} adds what looks like {kind}; look before you push"));
+            }
+        } else if !keys_in(&patch).is_empty() {
             self.tree.fold_into_files(changes.base())?;
             changes.note_uncommitted();
         }

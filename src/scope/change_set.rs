@@ -21,6 +21,8 @@ pub(crate) struct Found {
     pub outside_git: Vec<PathBuf>,
     /// Changed repositories inside the folder.
     pub nested: Vec<PathBuf>,
+    /// The uncommitted files in those.
+    pub in_nested: Vec<Change>,
 }
 
 /// Edits that have met their [`Scope`].
@@ -40,7 +42,13 @@ pub(crate) struct Approved(ChangeSet);
 
 impl ChangeSet {
     pub(crate) fn judge(found: Found, scope: &Scope) -> Self {
-        let mut report = scope.review(&found.changes);
+        let (mut report, inside) = (scope.review(&found.changes), scope.review(&found.in_nested));
+        // A submodule is judged by its files.
+        let has_files = |folder: &Path| found.in_nested.iter().any(|change| change.path.starts_with(folder));
+        report.deviations.retain(|path| !has_files(path));
+        report.violations.retain(|violation| !has_files(&violation.path));
+        report.deviations.extend(inside.deviations);
+        report.violations.extend(inside.violations);
         Self { remarks: std::mem::take(&mut report.notes), edited_list: None, found, report }
     }
 
@@ -83,6 +91,10 @@ impl ChangeSet {
 
     pub(crate) fn nested(&self) -> &[PathBuf] {
         &self.found.nested
+    }
+
+    pub(crate) fn in_nested(&self) -> &[Change] {
+        &self.found.in_nested
     }
 
     pub(crate) fn uncommitted(&self) -> Vec<PathBuf> {

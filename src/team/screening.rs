@@ -41,6 +41,7 @@ pub(super) fn screen(area: &mut WorkArea, base: &Commit, scope: &Scope, label: &
 /// `also_committed` are in the folder's commits by now, though they were not when it was surveyed.
 pub(super) fn found(survey: &Survey, base: &Commit, also_committed: &[PathBuf]) -> Found {
     Found {
+        in_nested: Vec::new(),
         base: base.clone(),
         changes: survey.changes.clone(),
         uncommitted: survey.uncommitted.clone(),

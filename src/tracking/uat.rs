@@ -107,7 +107,8 @@ impl Uat {
         true
     }
 
-    /// Takes out the looks of `plans`. An approval that names no plan may have been of their work, so it is asked again.
+    /// Takes out the looks of `plans`. An approval that names no plan, or that followed a rejection, may have been of
+    /// their work, so it is asked again.
     pub(crate) fn withdraw(&mut self, plans: &[PlanId]) {
         for (look, lines) in self.tests().into_iter().rev() {
             if look.plan.is_some_and(|plan| plans.contains(&plan)) {
@@ -115,7 +116,9 @@ impl Uat {
                 self.document.lines.drain(lines.start - 1..lines.end);
             }
         }
-        for look in self.looks().iter().filter(|look| look.plan.is_none() && look.is_approved()) {
+        let mut approved = self.looks();
+        approved.retain(|look| look.is_approved() && (look.plan.is_none() || self.was_rejected(look.number)));
+        for look in approved {
             self.answer(look.number, LookState::Pending, None);
         }
     }
@@ -172,6 +175,11 @@ impl Uat {
         test.extend(look.plan.iter().map(|plan| format!("plan: {}\n", line(plan.as_str()))));
         test.extend(look.task.iter().map(|task| format!("task: {task}\n")));
         self.add_to("Tests", &test);
+    }
+
+    fn was_rejected(&self, number: u32) -> bool {
+        let mut gaps = self.section("Gaps").into_iter().flat_map(|gaps| &self.document.lines[gaps]);
+        gaps.any(|line| line.text.trim() == format!("test: {number}"))
     }
 
     fn resolve_gaps_of(&mut self, number: u32) {

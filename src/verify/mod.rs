@@ -4,6 +4,7 @@
 
 mod bar;
 mod check;
+mod early_exit;
 mod failures;
 mod file_role;
 mod localise;
@@ -15,6 +16,7 @@ mod user_variable;
 
 pub(crate) use bar::{blunts, is_manifest, is_named_like_a_check, split_inline_tests, with_old_bar};
 pub(crate) use check::{Site, run_check};
+pub(crate) use early_exit::with_failing_exits;
 pub(crate) use failures::{Comparison, compare, is_new_failure};
 pub(crate) use file_role::FileRole;
 pub(crate) use localise::localise;

@@ -1,4 +1,4 @@
-//! Repositories in the checkout that the project's own ignores, such as GSD's `sub_repos`.
+//! Repositories inside the checkout: submodules, and those that it ignores, such as GSD's `sub_repos`.
 
 use std::collections::BTreeSet;
 use std::ffi::OsString;
@@ -19,7 +19,12 @@ pub(crate) struct InnerRepo<'a> {
 }
 
 impl<'a> InnerRepo<'a> {
-    /// Those that any of `paths` lies in.
+    pub(crate) fn at(outer: &'a Repo, folder: &'a Path) -> Option<Self> {
+        let dir = outer.root().join(folder);
+        dir.join(".git").exists().then(|| Self { outer, folder, git: Git::new(&dir) })
+    }
+
+    /// The ignored ones that any of `paths` lies in.
     pub(crate) fn holding(
         outer: &'a Repo,
         paths: impl IntoIterator<Item = &'a Path>,
@@ -28,7 +33,7 @@ impl<'a> InnerRepo<'a> {
         let mut found = Vec::new();
         for folder in folders {
             if outer.ignores(folder)? {
-                found.push(Self { outer, folder, git: Git::new(&outer.root().join(folder)) });
+                found.extend(Self::at(outer, folder));
             }
         }
         Ok(found)

@@ -330,7 +330,16 @@ impl Repo {
 
     /// The patch between two commits.
     pub(crate) fn diff(&self, from: &Commit, to: &Commit) -> Result<String, WorkspaceError> {
-        self.git.run(&["diff", "--no-color", "--no-ext-diff", "--find-renames", from.as_str(), to.as_str()])
+        self.patch(from, to, "--submodule=short")
+    }
+
+    /// The same with the files of submodules, and not only their commits.
+    pub(crate) fn diff_into_submodules(&self, from: &Commit, to: &Commit) -> Result<String, WorkspaceError> {
+        self.patch(from, to, "--submodule=diff")
+    }
+
+    fn patch(&self, from: &Commit, to: &Commit, submodules: &str) -> Result<String, WorkspaceError> {
+        self.git.run(&["diff", "--no-color", "--no-ext-diff", "--find-renames", submodules, from.as_str(), to.as_str()])
     }
 
     /// The files touched by the commits that `revisions` select.

@@ -160,8 +160,9 @@ impl Tree {
         Ok(entries.filter(|entry| !entry.nested && !skip(&entry.path)).map(|entry| entry.path).collect())
     }
 
-    pub(crate) fn has_nested_work(&self) -> Result<bool, WorkspaceError> {
-        Ok(self.status()?.entries.iter().any(|entry| entry.nested))
+    /// The submodules and inner repositories that differ from `HEAD`.
+    pub(crate) fn nested_work(&self) -> Result<Vec<PathBuf>, WorkspaceError> {
+        Ok(self.status()?.entries.into_iter().filter(|entry| entry.nested).map(|entry| entry.path).collect())
     }
 
     /// The ignored files that match `glob`, or else those that are not in an ignored folder.

@@ -64,8 +64,24 @@ pub(super) fn moved_bar(of: Examination, gates: &[&Check]) -> Result<Assessment,
         let flag = |command| format!("the task changed {named} unasked, and without that change `{command}` fails");
         found.flags.extend(hidden.iter().map(flag));
     }
+    // What fails only in CI cannot be tried here with the bar put back.
+    if found.flags.is_empty() && of.trials.job.ci_failure.is_some() {
+        found.flags.push(format!("the repair changed {named}, so CI may now check less than it did"));
+    }
     found.flags.dedup();
     Ok(found)
+}
+
+/// The flag for a bar that was moved in a submodule, where no copy can put it back.
+pub(super) fn moved_in_submodule(of: Examination, gates: &[&Check]) -> Option<String> {
+    let is_bar = |path: &Path| {
+        matches!(FileRole::of(path), FileRole::Test | FileRole::Setting) || is_gate_script(of, path, gates)
+    };
+    let edited = of.changes.in_nested().iter().filter(|change| change.kind != ChangeKind::Added);
+    let moved: Vec<_> = edited.filter(|change| is_bar(&change.path) && !is_asked_for(of, &change.path)).collect();
+    let named = text::short_list(moved.iter().map(|change| change.path.display()), FILES_NAMED);
+    (!moved.is_empty())
+        .then(|| format!("the task changed {named} unasked, and its gates could not be tried without that"))
 }
 
 /// The project's build and tests that fail only with the bar put back. They gate the phase, which would not notice.

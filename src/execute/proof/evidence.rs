@@ -3,7 +3,8 @@
 use std::fs;
 use std::path::PathBuf;
 
-use super::bar::{is_gate_script, moved_bar};
+use super::bar::{is_gate_script, moved_bar, moved_in_submodule};
+use super::early_exit::take_cut_short;
 use super::examination::Examination;
 use crate::area::WorkArea;
 use crate::error::{At, Error};
@@ -33,11 +34,16 @@ pub(in crate::execute) fn assess(of: Examination, checks: &[Judged]) -> Result<A
     // Skipping every test of a gate moves its bar too.
     let emptied = checks.iter().filter(|judged| judged.run.ran_no_tests()).map(|judged| judged.check);
     let mut assessment = tests.suspicions(of, &gates.iter().copied().chain(emptied).collect::<Vec<_>>())?;
+    if let Some(flag) = moved_in_submodule(of, &gates) {
+        assessment.flags.push(flag);
+        return Ok(assessment);
+    }
     if !of.trials.job.settings.baseline_checks || of.task.checkpoint().is_some() || of.changes.kept().is_empty() {
         return Ok(assessment);
     }
 
     gates.retain(|gate| !assessment.disputes.iter().any(|finding| finding.gate.as_ref() == Some(&gate.command)));
+    assessment.flags.extend(take_cut_short(of, &mut gates)?);
     if tests.files.is_empty() && tests.grafts.is_empty() {
         let has_failed = of.before(&gates).iter().any(|run| run.result == CheckResult::Failed);
         assessment.evidence.extend(has_failed.then_some(Evidence::Gates));

@@ -4,6 +4,7 @@
 
 mod bar;
 mod baseline;
+mod early_exit;
 mod evidence;
 mod examination;
 mod old_failure;

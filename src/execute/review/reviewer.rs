@@ -1,7 +1,7 @@
 //! Having an agent read a plan's work, in a copy of its folder.
 
 use std::ops::ControlFlow::Break;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::answer::Answer;
 use super::diff::{Parts, outside_git};
@@ -16,6 +16,7 @@ use crate::execute::job::{Outcome, ReviewChoice};
 use crate::execute::log::{Flow, PlanLog, STOPPED};
 use crate::execute::proof::Trials;
 use crate::text;
+use crate::workspace::Repo;
 
 const AGENT: &str = "reviewer";
 
@@ -92,8 +93,13 @@ impl Reviewer<'_, '_> {
         copy: &mut WorkArea,
     ) -> Result<Result<Answer, NoAnswer>, Error> {
         let (job, plan, head) = (self.log.job, self.log.plan(), self.log.head());
+        let repo = &copy.machine.repo;
+        // A plan that only moves a submodule to another release did not write what that brings.
+        let is_inside = |file: &Path| repo.nested_repository_of(file).is_some_and(|folder| folder != file);
+        let writes_inside = plan.files().iter().any(|file| is_inside(Path::new(file.as_str())));
+        let patch = if writes_inside { Repo::diff_into_submodules } else { Repo::diff };
         let diff = |(task, work): &(u32, &Work)| {
-            Ok((*task, copy.machine.repo.diff(&work.base, &work.head)? + "\n" + &outside_git(&work.outputs)))
+            Ok((*task, patch(repo, &work.base, &work.head)? + "\n" + &outside_git(&work.outputs)))
         };
         let Parts { parts, abridged } = Parts::of(&unread.works.iter().map(diff).collect::<Result<Vec<_>, Error>>()?);
         if !abridged.is_empty() {

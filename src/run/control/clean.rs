@@ -74,7 +74,7 @@ impl Runs {
             let edits = stopped.get(area.tree.branch().as_str()).map(|&since| area.ignored_edits(since)).transpose()?;
             if has_outputs
                 || edits.is_some_and(|edits| !edits.is_empty())
-                || area.tree.has_nested_work()?
+                || !area.tree.nested_work()?.is_empty()
                 || !area.supply.changes().is_empty()
             {
                 cleaned.worktrees_kept.push(area.tree.dir().to_owned());

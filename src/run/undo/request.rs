@@ -142,7 +142,9 @@ impl Undo<'_> {
         let (tree, is_managed) = (&area.tree, |path: &Path| area.is_managed(path));
         revert(self.queue.repo, tree, self.tip, pieces, &|path| self.marks.spares(path))?;
         self.marks.write(tree.dir(), &|path| !self.is_edited_in_checkout(path), None)?;
-        undone.files = tree.uncommitted(&is_managed)?;
+        // A submodule's old commit is staged already, and staging its folder would bring back the new one.
+        let files = tree.uncommitted(&is_managed)?;
+        undone.files = [files.clone(), tree.nested_work()?].concat();
         let in_the_way: Vec<_> = undone.files.iter().filter(|path| self.checkout.is_loose(path)).cloned().collect();
         if !in_the_way.is_empty() {
             return Err(UndoError::Uncommitted(in_the_way).into());
@@ -150,7 +152,7 @@ impl Undo<'_> {
             return Ok(());
         }
         let limit = self.project.settings.check_timeout;
-        let head = match tree.commit_own(&undone.files, &message(&undone.plans), &is_managed, limit)? {
+        let head = match tree.commit_own(&files, &message(&undone.plans), &is_managed, limit)? {
             Committed::Made(head) => head,
             Committed::Rejected(said) => return Err(UndoError::Rejected(said).into()),
             Committed::Stopped => unreachable!("nobody holds the flag"),
@@ -173,6 +175,10 @@ impl Undo<'_> {
         let note = || format!("the removed files that git did not hold are kept in `{}`", keep.display());
         undone.warnings.extend(keep.exists().then(note));
         undone.warnings.extend(self.marks.lost_boxes(repo.root()));
+        for folder in undone.files.iter().filter(|path| repo.nested_repository_of(path).is_some()) {
+            let folder = folder.display();
+            undone.warnings.push(format!("the submodule `{folder}` still holds the work; run `git submodule update`"));
+        }
         Ok(())
     }
 

@@ -38,6 +38,13 @@ fn a_key_in_a_source_file_fails_the_attempt() {
 }
 
 #[test]
+fn a_key_that_the_agent_commits_to_the_users_branch_is_named() {
+    let agent = format!("echo {} > pay.py; git add -A; git commit -qm pay; echo env > pay.py", key());
+    let sandbox = one_task(Sandbox::new().agent(&agent), "pay.py", "test -f pay.py");
+    sandbox.run(&["execute-phase", "1", "--isolation", "none"]).exits(0).says("adds what looks like a Stripe key");
+}
+
+#[test]
 fn a_cache_is_no_work_and_never_lands() {
     let agent = "mkdir -p __pycache__; echo x > __pycache__/a.pyc; [ $PLANWAVE_ATTEMPT = 1 ] || work";
     let sandbox = one_task(Sandbox::new().agent(agent), FILE, "true");

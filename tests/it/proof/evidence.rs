@@ -112,3 +112,22 @@ fn comments_are_no_work_unless_the_task_is_about_them() {
         assert_eq!(ran.stdout.contains("only comments or white space"), state == "failed");
     }
 }
+
+#[test]
+fn an_exit_that_ends_the_tests_is_no_evidence_but_one_that_a_test_watches_is() {
+    let loads = "assert.equal(require('./cart.js').total(), 2)";
+    let starts = "assert.equal(require('child_process').spawnSync('node', ['cart.js']).status, 0)";
+    for (gate, check, is_proved) in [
+        ("node --test", loads, false),
+        ("node cart.test.js", loads, false),
+        ("node --test", starts, true),
+        ("node cart.js", loads, true),
+    ] {
+        let Some(sandbox) = toolchain::node() else { return };
+        let test = format!("const assert = require('assert'); require('node:test')('adds', () => {{ {check} }})");
+        let sandbox = sandbox.file("cart.test.js", test).agent("echo 'process.exit(0)' > cart.js");
+        let task = first_task(&execute(&one_task(sandbox, "cart.js", gate)).exits(0));
+        assert_eq!(task["evidence"] != json!([]), is_proved, "{gate}: {task:#}");
+        assert_eq!(task["flags"].to_string().contains("by way of an exit"), !is_proved, "{gate}: {task:#}");
+    }
+}

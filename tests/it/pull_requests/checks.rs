@@ -149,3 +149,12 @@ fn a_repair_may_change_the_program_that_ci_runs_but_not_its_check_scripts() {
     assert!(github.prompt("ci-1-1-2").contains("`scripts/lint.sh` belongs to CI"));
     assert_eq!(github.remote_git(&["diff", "--name-only", "main", &branch_of(&github), "--", "*.sh"]), "shop.sh");
 }
+
+#[test]
+fn a_repair_that_changes_a_check_which_only_ci_runs_is_flagged() {
+    let sandbox = repairing("printf 'lint:\\n\\ttrue\\n' > Makefile").file("Makefile", "lint:\n\tfalse\n");
+    let Some(github) = Github::new(sandbox.commit(), Some("! grep false Makefile")) else { return };
+    github.run(RUN).exits(0);
+    let pull = github.only_pull();
+    assert!(pull["body"].as_str().unwrap().contains("the repair changed `Makefile`"), "{pull}");
+}

@@ -1,6 +1,7 @@
 //! `--isolation none`, and the submodules that need it.
 
 use super::edits::failed_at_second_task;
+use super::kept::with_submodule;
 use super::{RUN, assert_no_litter, project, run_with, simple, states, task_commits};
 use crate::support::PlanFile;
 
@@ -136,4 +137,41 @@ fn a_folder_may_become_a_link_with_or_without_a_worktree() {
         run_with(&sandbox, flags).exits(0);
         assert!(sandbox.root.join("lib").is_symlink() && sandbox.git(&["status", "--porcelain"]).is_empty());
     }
+}
+
+#[test]
+fn work_in_a_submodule_that_has_the_users_changes_is_never_called_done() {
+    for (files, calls) in [("vendor/lib/core.txt", 0), ("01-01-1.txt", 1)] {
+        let plan = PlanFile::new("01-01").task_on(files, "grep -q new vendor/lib/core.txt");
+        let sandbox = with_submodule(project([plan]), "vendor/lib").file("vendor/lib/notes.txt", "mine");
+        let sandbox = sandbox.agent("work; echo new > vendor/lib/core.txt");
+        run_with(&sandbox, IN_PLACE).exits(1).says("your uncommitted changes to `vendor/lib`");
+        assert_eq!(sandbox.calls().len(), calls);
+
+        sandbox.git(&["-C", "vendor/lib", "add", "-A"]);
+        sandbox.git(&["-C", "vendor/lib", "commit", "-qm", "Mine"]);
+        sandbox.git(&["commit", "-qm", "Mine", "vendor/lib"]);
+        run_with(&sandbox, IN_PLACE).exits(0);
+        assert_eq!(sandbox.git(&["status", "--porcelain"]), "");
+    }
+}
+
+#[test]
+fn a_submodules_files_are_judged_and_reviewed_one_by_one() {
+    let agent = r#"[ $PLANWAVE_PURPOSE = task ] || { echo '{"findings": []}'; exit; }
+        cd vendor/lib; echo wrong > new.txt; echo true > check.sh
+        if [ $PLANWAVE_ATTEMPT = 1 ]; then rm core.txt; touch .env; else git checkout core.txt; rm .env; fi"#;
+    let plan = PlanFile::new("01-01").task_on("vendor/lib/new.txt", "sh vendor/lib/check.sh");
+    let sandbox = with_submodule(project([plan]).settings("review_harness = 'script'"), "vendor/lib").agent(agent);
+    sandbox.write("vendor/lib/check.sh", "grep -q right vendor/lib/new.txt\n");
+    sandbox.git(&["-C", "vendor/lib", "add", "-A"]);
+    sandbox.git(&["-C", "vendor/lib", "commit", "-qm", "Check"]);
+    let sandbox = sandbox.commit();
+
+    let run = run_with(&sandbox, IN_PLACE).exits(0).says("changed `vendor/lib/check.sh` unasked").json();
+    assert_eq!(run["plans"][0]["tasks"][0]["evidence"], serde_json::json!(["review"]));
+    let retry = sandbox.prompt("01-01-1-2");
+    assert!(retry.contains("`vendor/lib/core.txt` was deleted") && retry.contains("`vendor/lib/.env`"), "{retry}");
+    assert!(sandbox.prompt("01-01--").contains("+wrong"));
+    sandbox.run(&["undo", "01-01"]).exits(0).says("`git submodule update`");
 }

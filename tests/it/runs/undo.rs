@@ -144,6 +144,21 @@ fn the_looks_of_other_plans_outlast_an_undo() {
 }
 
 #[test]
+fn an_approval_that_a_gap_plan_earned_goes_with_that_plan() {
+    let look = "true</automated><human-check>The page is tidy</human-check><automated>true";
+    let sandbox = project([PlanFile::new("01-01").task_on("01-01-1.txt", look)]);
+    let defer = ["execute-phase", "1", "--checkpoints", "defer"];
+    sandbox.run(&defer).exits(0);
+    sandbox.run(&["uat", "1", "--reject", "1", "--remark", "the logo is off"]).exits(0);
+    let sandbox = sandbox.plan(simple("01-02").with("gap_closure: true")).commit();
+    sandbox.run(&defer).exits(0);
+    sandbox.run(&["uat", "1", "--approve", "1"]).exits(0);
+    sandbox.run(&["undo", "01-02"]).exits(0);
+    let uat = sandbox.read(".planning/phases/01-work/01-UAT.md");
+    assert!(uat.contains("pending: 1") && uat.contains("passed: 0"), "{uat}");
+}
+
+#[test]
 fn what_a_plan_that_stays_has_broken_is_still_a_gap() {
     let breaking = || project([simple("01-01"), simple("01-02")]).settings("test_command = 'test ! -f 01-01-1.txt'");
     // Before the phase is closed only the record knows, and in a fresh clone only the report.
