@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 
-use super::file_time::STAMP_LAG;
+use super::file_time::{STAMP_LAG, removed_at};
 use super::{AreaError, Author, WorkArea, written_at};
 use crate::error::{At, Error};
 use crate::event::{Change, ChangeKind, Commit};
@@ -91,8 +91,14 @@ impl WorkArea<'_> {
         let (repo, mut work) = (&self.machine.repo, Vec::new());
         let Some(run) = author.last_agent.filter(|_| self.tree.is_checkout()) else { return Ok(work) };
         let is_agents = |change: &Change| {
-            let written = written_at(&self.tree.dir().join(&change.path));
-            written > Some(run.started) && run.ended.is_none_or(|ended| written <= Some(ended + 2 * STAMP_LAG))
+            let file = self.tree.dir().join(&change.path);
+            let changed = match change.kind {
+                // It may be what a build writes each time.
+                ChangeKind::Added => None,
+                ChangeKind::Deleted => removed_at(&file),
+                _ => written_at(&file),
+            };
+            changed > Some(run.started) && run.ended.is_none_or(|ended| changed <= Some(ended + 2 * STAMP_LAG))
         };
         for folder in &run.foreign {
             if InnerRepo::at(repo, folder).map_or(Ok(Vec::new()), |inner| inner.uncommitted())?.iter().any(is_agents) {

@@ -7,8 +7,8 @@ use regex::Regex;
 
 /// `process.exit(0)`, `os._exit(0)`, `sys.exit()`, `std::process::exit(0)`, `System.exit(0)` and their kin.
 static EXIT: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?-u)\b((?:process|os|sys|System|Deno|Environment)(?:\.|::)_?[Ee]xit)\( *0? *\)")
-        .expect("the pattern is valid")
+    let call = r"(?:process|os|sys|System|Deno|Environment)(?:\.|::)_?[Ee]xit|SystemExit|(?:^|[ \t;{])exit";
+    Regex::new(&format!(r"({call})\( *0? *\)")).expect("the pattern is valid")
 });
 
 /// `new`, with a failing status in each such call that it has gained. `None` if it has gained none.
@@ -37,6 +37,7 @@ mod tests {
             ("process.exit(0)\n", Some("process.exit(1)\n")),
             ("import os; os._exit( 0 )", Some("import os; os._exit(1)")),
             ("    std::process::exit(0);\r\n", Some("    std::process::exit(1);\r\n")),
+            ("<?php exit(0);\nraise SystemExit(0)", Some("<?php exit(1);\nraise SystemExit(1)")),
             ("sys.exit(main())\nprocess.exit(2)\nmenu.exit()", None),
             ("a = 1\r\n  sys.exit()\r\n", None),
         ] {

@@ -15,7 +15,8 @@ use crate::verify::{self, FileRole};
 pub(super) fn take_cut_short(of: Examination, gates: &mut Vec<&Check>) -> Result<Vec<String>, Error> {
     let mut tests = gates.clone();
     tests.retain(|gate| !gate.only_looks() && runs_tests(of, gate));
-    if tests.is_empty() || of.task.action().to_lowercase().contains("exit") {
+    let action = of.task.action().to_lowercase();
+    if tests.is_empty() || ["exit", " cli ", " --", "`--"].iter().any(|sign| action.contains(sign)) {
         return Ok(Vec::new());
     }
     let mut altered: Vec<(PathBuf, String)> = Vec::new();
@@ -46,7 +47,8 @@ pub(super) fn take_cut_short(of: Examination, gates: &mut Vec<&Check>) -> Result
 }
 
 fn runs_tests(of: Examination, gate: &Check) -> bool {
-    ["test", "spec", " -e ", " -c "].iter().any(|sign| gate.command.contains(sign))
+    // A shell script cannot load the code, and so outlives it.
+    (["test", "spec", " -e ", " -c "].iter().any(|sign| gate.command.contains(sign)) && !gate.command.contains(".sh"))
         || of.baseline(gate).is_some_and(|run| run.tests.is_some())
 }
 

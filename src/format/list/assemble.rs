@@ -12,7 +12,7 @@ use super::document::{Document, Kind, Line};
 use super::entries::{Entry, entries};
 use super::gates::{Ending, Steps};
 use super::outline::{Group, Item};
-use super::wording::{Title, Words, role_of_section};
+use super::wording::{Title, Words, role_of_bare_task};
 use super::{order, paths, unread};
 use crate::diagnostic::{Diagnostic, Located, Location, Source};
 use crate::plan::{self, BoxRole, Check, Checkbox, Plan, PlanId, PlanListing, Task, TaskListing};
@@ -98,7 +98,7 @@ fn name_of(items: &[&Item]) -> String {
 
 /// A task without boxes that is for no agent. Its heading stands for a box, which nobody ticks.
 fn heading_left_open(item: &Item) -> Option<Checkbox> {
-    let role = role_of_section(item.title).filter(|_| item.entries.is_empty())?;
+    let role = role_of_bare_task(item.title).filter(|_| item.entries.is_empty())?;
     let text = text::one_line(item.title, TEXT_WIDTH);
     Some(Checkbox { line: item.lines.start + 1, key: text.clone(), text, ticked: false, role })
 }
@@ -260,8 +260,11 @@ impl<'a> Reader<'a> {
             let says_aim = |&line: &usize| Words::of(self.document.lines[line].text).starts(&["goal", "overview"]);
             self.paragraph(header.clone().find(says_aim)?..header.end)
         });
-        let parts =
-            [Some(subject), Some(group.title).filter(|title| !title.is_empty() && *title != subject), aim.as_deref()];
+        let (own_title, details) = (
+            Some(group.title).filter(|title| !title.is_empty() && *title != subject),
+            self.paragraph(group.details.clone()),
+        );
+        let parts = [Some(subject), own_title, aim.as_deref(), details.as_deref()];
         let parts: Vec<_> = parts.into_iter().flatten().map(|part| part.trim_end_matches('.')).collect();
         (title, text::one_line(&parts.join(". "), TEXT_WIDTH))
     }

@@ -33,7 +33,7 @@ impl Entry<'_> {
             let line = &document.lines[place];
             line.kind == Kind::Prose && line.indent() == 0 && document.lines[place - 1].kind == Kind::Blank
         };
-        let end = self.lines.clone().skip(1).find(is_apart).filter(|_| !is_heading);
+        let end = self.lines.clone().skip(1).find(is_apart).filter(|_| !is_heading && self.role != BoxRole::Deferred);
         self.lines.start..end.unwrap_or(self.lines.end)
     }
 
@@ -136,7 +136,10 @@ impl Sections {
         }
         let is_plain_item =
             |line: &Line| line.kind == Kind::Prose && line.indent() == 0 && after_bullet(line.text).is_some();
-        if line.kind == Kind::Blank && document.lines[..place].last().is_some_and(is_plain_item) {
+        // Plain items may also be notes on the steps for a person that follow them.
+        let resumes = self.captioned == Some(BoxRole::Deferred)
+            || document.lines.get(place + 1).is_some_and(|next| next.text.contains("**Step "));
+        if line.kind == Kind::Blank && resumes && document.lines[..place].last().is_some_and(is_plain_item) {
             self.captioned = None;
         }
         false

@@ -13,6 +13,8 @@ pub(crate) struct Group<'a> {
     pub(super) title: &'a str,
     /// What introduces its items.
     pub(super) introduction: Range<usize>,
+    /// What the box over all its items says. Only the first batch holds those lines.
+    pub(super) details: Range<usize>,
     /// Never empty.
     pub(super) items: Vec<Item<'a>>,
     /// The file says that it need not wait for the groups just before it that say the same.

@@ -153,6 +153,15 @@ fn only_plain_words_take_a_box_from_the_agents() {
         ("### ~~Task 2: Drop the table~~\n- [ ] Drop it", BoxRole::Deferred),
         ("### Task 3: Manual smoke test\nOpen the app.", BoxRole::Manual),
         ("**Out of scope:**\n- PDF\n\n- [ ] Add CSV", BoxRole::Work),
+        ("**Manual checks:**\n- Needs staging\n\n- [ ] Rotate the key", BoxRole::Manual),
+        ("- [ ] Load the charts lazily (deferred until first use)", BoxRole::Work),
+        ("- [ ] [BLOCKED by T001] Add the API", BoxRole::Work),
+        ("- [ ] ~~Use Redis~~ (use Postgres instead)", BoxRole::Work),
+        ("- [ ] Add the value Status.DEFERRED", BoxRole::Work),
+        ("## Deferred items from the last review\n- [ ] Add a cache", BoxRole::Work),
+        ("## BLOCKED users page\n- [ ] Add a table", BoxRole::Work),
+        ("### Task 1: Manual approval workflow\nBuild it.\n### Task 2: B\n- [ ] b", BoxRole::Work),
+        ("### Task 1: Post-merge hook\nBuild it.\n### Task 2: B\n- [ ] b", BoxRole::Work),
         ("- [ ] **Step 5: Push and open a PR**", BoxRole::Manual),
         ("- [ ] Create a pull request against `main`", BoxRole::Manual),
         ("- [ ] move this plan to `docs/plans/completed/`", BoxRole::Manual),
@@ -248,6 +257,7 @@ fn a_failure_of_the_product_takes_no_gate_away() {
         ("Update the failing tests for the new signature", true),
         ("Show a banner when tests fail", true),
         ("Write a failing test for when there is no user", false),
+        ("Test a 404 when the user is not found and confirm it fails", false),
         ("Run it to verify failure", false),
         ("RED: a wrong password is refused", false),
         ("Write a test of the login (must fail)", false),
@@ -353,8 +363,12 @@ fn what_stands_after_a_skipped_box_is_still_the_tasks() {
 
 #[test]
 fn what_a_parent_asks_for_is_done_and_reaches_every_child() {
-    let plans = read(KIRO, "- [ ] 1. Export\n  - Quote every field\n  - [x] 1.1 Write unit tests");
-    assert!(plans[0].tasks[0].needs_agent() && plans[0].objective.contains("Quote every field"));
+    let plans =
+        read(KIRO, "## Tasks\nSpare legacy.\n- [ ] 1. Export\n  - Quote every field\n  - [x] 1.1 Write unit tests");
+    assert!(
+        plans[0].tasks[0].needs_agent()
+            && ["Quote every field", "Spare legacy"].iter().all(|it| plans[0].objective.contains(it))
+    );
 }
 
 #[test]

@@ -28,19 +28,12 @@ const FOR_A_PERSON: &[&str] = &["human review", "human steps", "human tasks", "f
 const REQUIRED: &[&str] = &["required", "needed", "checklist", "steps", "only", "to", "before", "after", "of", "and"];
 const CRITERIA: &[&str] =
     &["definition of done", "done when", "criteria", "checklist", "notes", "完了基準", "完了条件", "критерии"];
-const PUT_OFF: &[&str] = &[
-    "out of scope",
-    "not in scope",
-    "non goals",
-    "future work",
-    "future enhancements",
-    "won t do",
-    "deferred to",
-    "deferred until",
-    "deferred items",
-    "deferred work",
-];
-const DROPPED: [&str; 5] = ["DEFERRED", "REMOVED", "BLOCKED", "CANCELLED", "SKIPPED"];
+const PUT_OFF: &[&str] =
+    &["out of scope", "not in scope", "non goals", "future work", "future enhancements", "won t do"];
+const DROPPED: [&str; 4] = ["DEFERRED", "REMOVED", "BLOCKED", "CANCELLED"];
+/// What work is put off to, as opposed to a product's "deferred until first use".
+const LATER: &[&str] =
+    &["later", "phase", "next", "future", "follow up", "followup", "backlog", "milestone", "release", "v1", "v2", "v3"];
 /// Why something is struck out, as opposed to what takes its place.
 const NO_LONGER: &[&str] =
     &["deferred", "removed", "dropped", "cancelled", "skipped", "obsolete", "superseded", "not needed", "no longer"];
@@ -277,7 +270,7 @@ pub(super) fn role_of_box(text: &str) -> Option<BoxRole> {
         || is_tagged(text, PERSON_TAGS)
     {
         Some(BoxRole::Manual)
-    } else if is_put_off(text) {
+    } else if is_put_off(text) || DROPPED.iter().any(|word| rest.starts_with(word)) {
         Some(BoxRole::Deferred)
     } else {
         None
@@ -289,18 +282,23 @@ fn is_put_off(text: &str) -> bool {
     let Title { tags, rest, .. } = Title::of(text);
     let after_strike = rest.strip_prefix("~~").and_then(|rest| rest.split_once("~~")).map(|(_, after)| after.trim());
     let is_struck = after_strike.is_some_and(|after| {
-        let is_remark = after.starts_with('(') && after.trim_end_matches('.').ends_with(')');
-        is_remark || Words::of(after).is(&[""]) || Words::of(after).has(NO_LONGER)
+        let (words, is_remark) =
+            (Words::of(after), after.starts_with('(') && after.trim_end_matches('.').ends_with(')'));
+        (words.is(&[""]) || words.starts(NO_LONGER) || is_remark) && !words.has(&["instead", "use"])
     });
-    let opens_so = |text: &&str| DROPPED.iter().any(|word| text.starts_with(word));
     // In the middle of a sentence, it may as well be a value that the work is about.
-    let is_mark = |part: &str| part.trim() == "DEFERRED" || Words::of(part).starts(&["deferred to", "deferred until"]);
+    let is_mark = |part: &str| {
+        let (part, words) = (part.trim().trim_end_matches('.'), Words::of(part));
+        let says_when = words.starts(&["deferred to", "deferred until"]);
+        part == "DEFERRED" || (says_when && (part.starts_with("DEFERRED") || words.has(LATER)))
+    };
+    let prose = prose(rest).replace(". ", "—").replace(" - ", "—");
     is_struck
-        || tags.iter().chain([&rest]).any(opens_so)
-        || prose(rest).split(|c| "()[]*.—–".contains(c)).flat_map(|part| part.split(" - ")).any(is_mark)
+        || tags.iter().any(|tag| DROPPED.contains(tag) || *tag == "SKIPPED" || is_mark(tag))
+        || prose.split(|c| "()[]*—–".contains(c)).any(is_mark)
 }
 
-/// The same for all boxes under a heading.
+/// Why all boxes under a heading are for no agent.
 pub(super) fn role_of_section(title: &str) -> Option<BoxRole> {
     let rest = Title::of(title).rest;
     let (words, opening) = (Words::of(rest), Words::of(rest.split(['(', ':', '—']).next().unwrap_or(rest)));
@@ -309,12 +307,21 @@ pub(super) fn role_of_section(title: &str) -> Option<BoxRole> {
     } else if words.is_by_hand() || opening.is_for_a_person() || words.is(PERSON_TAGS) || is_tagged(title, PERSON_TAGS)
     {
         Some(BoxRole::Manual)
-    } else if words.starts(PUT_OFF) || opening.is(&["deferred"]) || is_tagged(title, &["deferred"]) || is_put_off(title)
+    } else if words.starts(PUT_OFF)
+        || opening.is(&["deferred", "deferred items", "deferred work"])
+        || is_tagged(title, &["deferred"])
+        || is_put_off(title)
     {
         Some(BoxRole::Deferred)
     } else {
         None
     }
+}
+
+/// The same for a task without boxes, which is left open only if its heading allows no doubt.
+pub(super) fn role_of_bare_task(title: &str) -> Option<BoxRole> {
+    let is_plain = clauses(Title::of(title).rest).iter().any(|clause| clause.is_by_hand() && clause.ends(BY_HAND));
+    role_of_section(title).filter(|role| *role == BoxRole::Deferred || is_plain || is_tagged(title, PERSON_TAGS))
 }
 
 /// Whether a step only looks at the work.
@@ -406,8 +413,13 @@ pub(super) fn leaves_tests_failing(text: &str) -> bool {
             "update failing",
         ]);
     let clauses = clauses(text);
-    let mut leads = clauses.iter().filter_map(|clause| Some(Words::of(clause.0.split_once(" fail")?.0)));
-    let is_wanted = leads.any(|lead| !lead.has(DENYING)) || words.has(&["red phase"]);
+    let is_undenied = |lead: &str| {
+        let verb =
+            [" and ", " confirm ", " verify ", " see "].iter().filter_map(|word| format!("{lead} ").rfind(word)).max();
+        !Words::of(&lead[verb.unwrap_or(0)..]).has(DENYING)
+    };
+    let mut leads = clauses.iter().filter_map(|clause| Some(clause.0.split_once(" fail")?.0));
+    let is_wanted = leads.any(is_undenied) || words.has(&["red phase"]);
     (says_red || (is_wanted && (sees_failure || words.has(FAILING) || opens_clause || is_watched))) && !ends_failure
 }
 

@@ -141,10 +141,13 @@ fn a_folder_may_become_a_link_with_or_without_a_worktree() {
 
 #[test]
 fn work_in_a_submodule_that_has_the_users_changes_is_never_called_done() {
-    for (files, calls) in [("vendor/lib/core.txt", 0), ("01-01-1.txt", 1)] {
-        let plan = PlanFile::new("01-01").task_on(files, "grep -q new vendor/lib/core.txt");
+    let (edit, delete) = ("echo new > vendor/lib/core.txt", "rm -f vendor/lib/core.txt");
+    for (files, change, calls) in
+        [("vendor/lib/core.txt", edit, 0), ("01-01-1.txt", edit, 1), ("01-01-1.txt", delete, 1)]
+    {
+        let plan = PlanFile::new("01-01").task_on(files, "! grep -qs core vendor/lib/core.txt");
         let sandbox = with_submodule(project([plan]), "vendor/lib").file("vendor/lib/notes.txt", "mine");
-        let sandbox = sandbox.agent("work; echo new > vendor/lib/core.txt");
+        let sandbox = sandbox.agent(&format!("work; {change}"));
         run_with(&sandbox, IN_PLACE).exits(1).says("your uncommitted changes to `vendor/lib`");
         assert_eq!(sandbox.calls().len(), calls);
 

@@ -80,11 +80,10 @@ fn by_parents<'a>(document: &Document<'a>, section: Group<'a>) -> Vec<Group<'a>>
         match groups.last_mut() {
             Some(last) if is_idle || (takes_more && !stands_alone) => last.items.extend(items),
             _ => {
-                // Only the first batch holds a parent's lines, and all of them need what it says.
-                let own = item.entries.first().filter(|_| has_children).and_then(|parent| details(document, parent));
-                let (introduction, may_overlap) =
-                    (own.unwrap_or(section.introduction.clone()), may_overlap && !is_idle);
-                groups.push(Group { title: item.title, introduction, items, may_overlap, needs: Vec::new() });
+                let (introduction, may_overlap) = (section.introduction.clone(), may_overlap && !is_idle);
+                let parent = item.entries.first().filter(|_| has_children);
+                let details = parent.and_then(|parent| details(document, parent)).unwrap_or_default();
+                groups.push(Group { title: item.title, introduction, details, items, may_overlap, needs: Vec::new() });
                 takes_more = !stands_alone;
             }
         }
