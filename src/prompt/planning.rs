@@ -150,6 +150,7 @@ impl PlanningPrompt<'_> {
                     .map(|(id, _)| id.clone()),
             );
         }
+        ids.retain(|id| known.get(id).is_none_or(|known| known.held_back.is_none()));
         let described =
             |id: String| Named { text: known.get(&id).map(|known| known.text.clone()).unwrap_or_default(), name: id };
         ids.into_iter().map(described).collect()

@@ -118,9 +118,11 @@ impl Planned<'_> {
             }
         }
 
-        let items: Vec<_> = details.iter().filter_map(|&line| Some((line, checkbox(&lines[line].text)?.1))).collect();
+        let boxes = details.iter().filter_map(|&line| Some((line, checkbox(&lines[line].text)?.1)));
+        // A phase's other boxes are its criteria, or the user's notes.
+        let items: Vec<_> = boxes.filter(|(_, text)| self.is_about_a_plan(text)).collect();
         let placeholders: Vec<_> =
-            items.iter().filter(|(_, text)| text.contains("TBD")).map(|(line, _)| *line).collect();
+            items.iter().filter(|(_, text)| is_placeholder(text)).map(|(line, _)| *line).collect();
         let is_listed = |plan: &Plan| {
             items
                 .iter()
@@ -152,10 +154,24 @@ impl Planned<'_> {
         }
     }
 
+    fn is_about_a_plan(&self, text: &str) -> bool {
+        let first = undecorated(text).split_whitespace().next().unwrap_or_default();
+        first.contains(&format!("{}-", self.number()))
+            || ["Plan", "TBD"].iter().any(|word| first.trim_end_matches([':', '*', '.']) == *word)
+    }
+
     /// As a roadmap writes it.
     fn number(&self) -> &str {
         self.phase.number.as_str().trim_start_matches('0')
     }
+}
+
+/// `TBD (run the planner)` or `07-01: TBD`, as opposed to a plan's title that ends in "(date TBD)".
+fn is_placeholder(text: &str) -> bool {
+    let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    let mut said =
+        words.filter(|word| !word.contains(|c: char| c.is_ascii_digit()) && !["PLAN", "Plan", "md"].contains(word));
+    said.next() == Some("TBD")
 }
 
 /// `**Plans**: TBD` or `**Plans:** 0 plans` with the real count; `None` for any other line.

@@ -75,9 +75,9 @@ impl<'a> Promises<'a> {
     }
 
     fn uncovered(&self) -> impl Iterator<Item = &String> {
-        let is_ticked =
-            |id: &str| self.requirements.as_ref().and_then(|all| all.get(id)).is_some_and(|found| found.ticked);
-        self.assigned.iter().filter(move |id| !is_ticked(id) && !self.covered().any(|own| own.eq_ignore_ascii_case(id)))
+        let found = |id: &str| self.requirements.as_ref().and_then(|all| all.get(id));
+        let is_owed = move |id: &str| found(id).is_none_or(|found| !found.ticked && found.held_back.is_none());
+        self.assigned.iter().filter(move |id| is_owed(id) && !self.covered().any(|own| own.eq_ignore_ascii_case(id)))
     }
 
     /// Where the plans, the roadmap and REQUIREMENTS.md disagree, a sentence each.

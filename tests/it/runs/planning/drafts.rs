@@ -237,3 +237,23 @@ fn a_planners_ignored_notes_are_kept() {
     sandbox.run(PLAN).exits(0);
     assert_eq!(sandbox.read(super::super::kept::kept(&sandbox, "notes.tmp")), "mine\n");
 }
+
+#[test]
+fn a_phases_own_boxes_are_neither_placeholders_nor_its_list_of_plans() {
+    let own = "- [ ] A match without a date shows TBD\n- [ ] Sign-off (date TBD)\n";
+    let roadmap = ROADMAP.replacen("1. The basket keeps its items\n", own, 1);
+    let sandbox = shop("").file(".planning/ROADMAP.md", roadmap).commit();
+    sandbox.run(PLAN).exits(0);
+    let listed = format!("{own}**Plans**: 1 plan\n\nPlans:\n- [ ] 01-01-PLAN.md");
+    assert_holds(&sandbox.read(".planning/ROADMAP.md"), &[&listed]);
+}
+
+#[test]
+fn a_deferred_requirement_is_neither_planned_nor_judged() {
+    let requirements = "- [ ] **SHOP-01**: Add\n- [ ] **SHOP-02**: Gift wrap\n\n\
+                        | Requirement | Phase | Status |\n|-|-|-|\n| SHOP-02 | Phase 1 | Deferred |\n";
+    let sandbox = shop("").file(".planning/ROADMAP.md", ROADMAP.replace("SHOP-01", "SHOP-01, SHOP-02"));
+    let sandbox = sandbox.file(".planning/REQUIREMENTS.md", requirements).commit();
+    sandbox.run(&["run", "1", "--through", "1"]).exits(0);
+    assert!(["plan-01-1", "verify-01-1"].iter().all(|call| !sandbox.prompt(call).contains("Gift wrap")));
+}
