@@ -255,7 +255,8 @@ fn next_steps(run: &RunView) -> Vec<String> {
                 (report, _) => report.as_ref().map(|report| format!("read {}", report.display())),
             }))
         }
-        _ => steps.push(format!("`{command}` continues the run")),
+        _ if run.remarks.is_empty() => steps.push(format!("`{command}` continues the run")),
+        _ => steps.push(format!("once that is seen to, `{command}` continues the run")),
     }
     steps
 }

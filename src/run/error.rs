@@ -23,7 +23,7 @@ pub(crate) enum RunError {
     #[error("there is no roadmap with phases in this project")]
     NoRoadmap,
     /// With what is open all the same.
-    #[error("every phase of the roadmap is {}", if .0.is_empty() { "finished".into() } else { format!("ticked off, but {}", .0.join(". Also, ")) })]
+    #[error("every phase of the roadmap is {}", if .0.is_empty() { "finished".into() } else { format!("ticked off or built, but {}", .0.join(". Also, ")) })]
     NothingLeft(Vec<String>),
     #[error("no harness can write plans")]
     NoPlanner,

@@ -1,11 +1,9 @@
 //! Which phase `run --goal` means.
 
-use std::path::PathBuf;
-
 use super::stretch::{BACKLOG, is_executed, whole_part};
 use crate::error::Error;
-use crate::event::{Commit, PlanRecord, RunState};
-use crate::project::{PLANNING, Phase, PhaseNumber, Project, used_numbers};
+use crate::event::{PlanRecord, RunState};
+use crate::project::{Phase, PhaseNumber, Project, used_numbers};
 use crate::store::Store;
 use crate::tracking::{NewPhase, Status, report_path, verification_status};
 use crate::workspace::Repo;
@@ -61,14 +59,9 @@ fn is_outdated(project: &Project, phase: &Phase) -> Result<bool, Error> {
     // git may not hold the report, and a repair of CI lands after it.
     let landed =
         work.into_iter().filter_map(|record| Some((record.finished, record.landed?))).max_by_key(|(at, _)| *at);
-    let log = ["log", "-1", "--no-show-signature", "--format=%H"];
-    let reported = repo.git().on_paths(&log, &[report_path(&project.root, phase)])?;
-    let reported = String::from_utf8_lossy(&reported).split_whitespace().next().map(Commit::new);
-    let (head, everything) = (repo.head()?, [PathBuf::from(".")]);
+    let (reported, head) = (repo.last_change_to(&report_path(&project.root, phase))?, repo.head()?);
     for end in reported.into_iter().chain(landed.map(|(_, commit)| commit)) {
-        if repo.has_commit(&end)?
-            && repo.differing(&end, &head, &everything)?.iter().all(|path| path.starts_with(PLANNING))
-        {
+        if repo.has_commit(&end)? && !repo.code_differs(&end, &head)? {
             return Ok(false);
         }
     }

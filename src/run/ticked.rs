@@ -1,4 +1,4 @@
-//! What is still open in phases that the roadmap has ticked off.
+//! What is still open in phases that `run` passes over: those ticked off, and those that later ones have left behind.
 //!
 //! Many have plans that were done or given up without a summary, so `run` takes only gap plans, and names the rest.
 
@@ -6,7 +6,7 @@ use crate::event::LookState;
 use crate::plan::{self, Plan};
 use crate::project::{Phase, PhaseNumber, Project, SummaryStatus};
 use crate::text;
-use crate::tracking::Uat;
+use crate::tracking::{Uat, verification_status};
 
 const MOST_NAMED: usize = 10;
 
@@ -16,7 +16,7 @@ pub(super) fn awaits_gap_plans(project: &Project, phase: &Phase) -> bool {
     !open.is_empty() && open.iter().all(|(plan, status)| plan.gap_closure && status.is_none())
 }
 
-/// A sentence for each kind of open work in the ticked phases that are not `taken`.
+/// A sentence for each kind of open work in such phases that are not `taken`.
 pub(super) fn left_open(project: &Project, taken: &[PhaseNumber]) -> Vec<String> {
     let (roadmap, mut plans, mut with_issues) = (project.roadmap(), Vec::new(), Vec::new());
     for listed in roadmap.current().filter(|listed| listed.ticked && !taken.contains(&listed.number)) {
@@ -31,7 +31,18 @@ pub(super) fn left_open(project: &Project, taken: &[PhaseNumber]) -> Vec<String>
     let issues = with_issues.iter().map(|number| {
         format!("phase {number} has an issue in its UAT file; `planwave plan-phase {number} --gaps` plans for it")
     });
-    plans.into_iter().chain(issues).collect()
+    let unticked = roadmap.current().filter(|listed| !listed.ticked && !taken.contains(&listed.number));
+    let is_unverified = |phase: &Phase| {
+        !phase.plans.is_empty()
+            && open_plans(project, phase).is_empty()
+            && verification_status(&project.root, phase).is_none()
+    };
+    let unverified: Vec<_> = unticked.map(|listed| project.phase_for(listed)).filter(is_unverified).collect();
+    let unverified = (!unverified.is_empty()).then(|| {
+        let numbers = text::short_list(unverified.iter().map(|phase| &phase.number), MOST_NAMED);
+        format!("phase {numbers} was built but never verified; `planwave run PHASE` verifies it")
+    });
+    plans.into_iter().chain(issues).chain(unverified).collect()
 }
 
 fn open_plans(project: &Project, phase: &Phase) -> Vec<(Plan, Option<SummaryStatus>)> {

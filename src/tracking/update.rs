@@ -47,6 +47,8 @@ pub(crate) struct Update<'a> {
     step: String,
     status: Option<Status>,
     requirements: Vec<String>,
+    /// They were delivered, and no longer are.
+    reopens_requirements: bool,
     latest: Latest,
     looks: UatEdit,
     now: Timestamp,
@@ -64,6 +66,7 @@ impl<'a> Update<'a> {
             step,
             status: None,
             requirements,
+            reopens_requirements: false,
             latest,
             looks: UatEdit::default(),
             now,
@@ -113,7 +116,12 @@ impl<'a> Update<'a> {
         let ids: Vec<_> = own.clone().map(|plan| plan.id.as_str()).collect();
         let requirements = own.flat_map(|plan| plan.requirements.clone()).collect();
         let latest = Latest { done: Vec::new(), undone: plans.iter().map(|plan| plan.path.clone()).collect() };
-        Self { requirements, ..Self::new(project, phase, format!("Undid {}", ids.join(", ")), latest, now) }
+        Self { requirements, ..Self::new(project, phase, format!("Undid {}", ids.join(", ")), latest, now) }.reopening()
+    }
+
+    /// For a phase that had passed, so that its requirements were ticked.
+    pub(crate) fn reopening(self) -> Self {
+        Self { reopens_requirements: true, ..self }
     }
 
     pub(crate) fn with_looks(self, looks: UatEdit) -> Self {
@@ -187,7 +195,7 @@ impl<'a> Update<'a> {
                 let delivered = requirements::delivered(project, listed, self.phase, standing, &self.requirements);
                 requirements::complete(&mut document, &delivered);
             }
-            TrackingFile::Requirements if standing.undone_plans.is_empty() => {}
+            TrackingFile::Requirements if !self.reopens_requirements => {}
             TrackingFile::Requirements => requirements::reopen(&mut document, &self.requirements),
         }
         document.to_bytes()

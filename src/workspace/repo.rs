@@ -16,7 +16,7 @@ use super::{Git, WorkspaceError};
 use crate::error::At;
 use crate::event::{Branch, Commit};
 use crate::process::path_from_bytes;
-use crate::project::{Project, Settings};
+use crate::project::{PLANNING, Project, Settings};
 
 /// How long the git calls of a killed runner may take to finish.
 const STRAGGLER_PATIENCE: Duration = Duration::from_secs(20);
@@ -293,6 +293,18 @@ impl Repo {
     ) -> Result<Vec<PathBuf>, WorkspaceError> {
         let diff = ["diff", "-z", "--name-only", "--no-renames", "--no-relative", one.as_str(), other.as_str()];
         Ok(paths(&self.git.on_paths(&diff, files)?).map(|path| self.project_path(path)).collect())
+    }
+
+    /// Whether two commits differ outside `.planning`. A project in a subfolder may use code that lies beside it.
+    pub(crate) fn code_differs(&self, one: &Commit, other: &Commit) -> Result<bool, WorkspaceError> {
+        let top = Path::new(".").join(self.project_path(Path::new("")));
+        Ok(one != other && self.differing(one, other, &[top])?.iter().any(|path| !path.starts_with(PLANNING)))
+    }
+
+    /// The latest commit of `HEAD` that touches `file`.
+    pub(crate) fn last_change_to(&self, file: &Path) -> Result<Option<Commit>, WorkspaceError> {
+        let found = self.git.on_paths(&["log", "-1", "--no-show-signature", "--format=%H"], &[file.to_owned()])?;
+        Ok(String::from_utf8_lossy(&found).split_whitespace().next().map(Commit::new))
     }
 
     /// `None` for commits that share no history.

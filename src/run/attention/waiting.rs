@@ -71,7 +71,9 @@ pub(super) fn stop(stored: &StoredRun) -> Vec<Attention> {
         RunState::Paused | RunState::Failed if is_explained() => return Vec::new(),
         RunState::Paused | RunState::Failed => "it has what it waited for, and goes on once it is continued".into(),
     };
-    vec![Kind::Stopped.about_run(text).with_next(format!("`{}` continues the run", run.command()))]
+    // A remark says what must change first, such as the budget.
+    let when = if run.remarks.is_empty() { "" } else { "once that is seen to, " };
+    vec![Kind::Stopped.about_run(text).with_next(format!("{when}`{}` continues the run", run.command()))]
 }
 
 pub(super) fn looks(stored: &StoredRun) -> Vec<Attention> {

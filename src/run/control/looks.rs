@@ -57,7 +57,7 @@ pub(crate) struct PhaseLooks {
     /// Of its verification; null until the phase has been closed.
     pub status: Option<Status>,
     pub looks: Vec<Look>,
-    /// Why the answers were saved but not committed, if something prevented that.
+    /// Why the answers were saved but not committed, or could not complete the phase.
     pub warning: Option<String>,
 }
 
@@ -168,8 +168,9 @@ impl<'a> Sheet<'a> {
             let plans = phase.plans.iter().map(|path| plan::read(root, path).0).filter(|plan| !plan.superseded);
             let requirements: Vec<_> =
                 plans.flat_map(|plan| plan.requirements).chain(report.judged_requirements()).collect();
-            changed
-                .extend(Update::phase_closed(project, &phase, &requirements, status, &[], now).write(root, &|_| true)?);
+            let update = Update::phase_closed(project, &phase, &requirements, status, &[], now);
+            let update = if report.status == Some(Status::Passed) { update.reopening() } else { update };
+            changed.extend(update.write(root, &|_| true)?);
         }
         Ok(changed)
     }
@@ -215,7 +216,9 @@ impl<'a> LookAnswers<'a> {
         }
         let recorded = self.latest_with(&phase.dir)?;
         let is_finished = |status: &Option<SummaryStatus>| status.is_some_and(SummaryStatus::is_final);
+        let is_outdated = recorded.as_ref().map_or(Ok(false), |(.., record)| self.was_mended_by_hand(record))?;
         let is_closed = project.plan_statuses(&phase).iter().all(is_finished)
+            && !is_outdated
             && recorded.as_ref().is_none_or(|(.., record)| record.state != PhaseState::Open);
         let mut changed = sheet.save(is_closed)?;
 
@@ -229,10 +232,29 @@ impl<'a> LookAnswers<'a> {
             project.gsd.commit_docs && sheet.phase.plans.first().is_some_and(|plan| !checkout.is_untracked(plan));
         changed.retain(|path| in_git && !checkout.is_loose(path));
         let refusal = self.commit(&sheet.phase, &changed).unwrap_or_else(|error| Some(error.to_string()));
+        let unchecked = is_outdated.then(|| {
+            format!(
+                "the code has changed since the phase was checked; `planwave run {}` checks it again",
+                sheet.phase.number
+            )
+        });
         Ok(PhaseLooks {
-            warning: refusal.map(|why| format!("the answers are saved, but not committed: {why}")),
+            warning: refusal.map(|why| format!("the answers are saved, but not committed: {why}")).or(unchecked),
             ..sheet.view()
         })
+    }
+
+    /// Whether the phase has gaps, and commits since its report have changed code that no check has seen.
+    fn was_mended_by_hand(&self, record: &PhaseRecord) -> Result<bool, Error> {
+        let Some(report) = record.report.as_ref().filter(|_| record.state == PhaseState::GapsFound) else {
+            return Ok(false);
+        };
+        let repo = &self.runs.repo;
+        let judged = record.judgement.as_ref().map(|judgement| judgement.commit.clone());
+        match repo.last_change_to(report)?.or(judged) {
+            Some(checked) if repo.has_commit(&checked)? => Ok(repo.code_differs(&checked, &repo.head()?)?),
+            _ => Ok(false),
+        }
     }
 
     /// Gives a hook's objection.

@@ -40,7 +40,9 @@ impl PhaseCloser<'_> {
     /// Says whether later phases may go on.
     pub(crate) fn close(&self) -> Result<bool, Error> {
         let record = self.run.recorder.phase_record(self.index)?;
-        if record.state == PhaseState::Passed || record.base.is_none() && self.run.project.is_archived(self.phase()) {
+        let is_retried = self.run.request.retry && !record.unconfirmed.is_empty();
+        let stands = record.state == PhaseState::Passed && !is_retried;
+        if stands || record.base.is_none() && self.run.project.is_archived(self.phase()) {
             sign_off::follow(self.run, self.index, &record)?;
         } else {
             self.merged().inspect(|area, tip| self.verify_phase(area, tip))?;

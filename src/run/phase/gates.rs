@@ -1,14 +1,12 @@
 //! Running a phase's gates again on its merged result, which is what the user gets.
 
 use std::collections::HashSet;
-use std::path::Path;
 
 use super::merged::MergedWork;
 use crate::area::WorkArea;
 use crate::error::Error;
 use crate::event::{CheckResult, CheckRun, Commit, FaultyFile, PhaseEvent, PlanRecord, Work};
 use crate::plan::Check;
-use crate::project::PLANNING;
 use crate::run::live::RunContext;
 use crate::schedule::{PhaseIndex, ScheduledPlan};
 use crate::tracking::{Gap, Report};
@@ -99,7 +97,9 @@ impl<'a> MergedGates<'a> {
             return Ok(false);
         }
         match gate.passed_at {
-            Some(commit) if self.run.machine.repo.has_commit(commit)? => code_differs(self.run, commit, tip),
+            Some(commit) if self.run.machine.repo.has_commit(commit)? => {
+                Ok(self.run.machine.repo.code_differs(commit, tip)?)
+            }
             _ => Ok(true),
         }
     }
@@ -213,13 +213,4 @@ impl Landed<'_> {
         gates.retain(|gate| gate.check.is_repeatable());
         gates
     }
-}
-
-/// Whether two commits differ outside `.planning`.
-pub(super) fn code_differs(run: &RunContext, one: &Commit, other: &Commit) -> Result<bool, Error> {
-    let repo = &run.machine.repo;
-    // A project in a subfolder may use code that lies beside it.
-    let top = Path::new(".").join(repo.project_path(Path::new("")));
-    let differing = if one == other { Vec::new() } else { repo.differing(one, other, &[top])? };
-    Ok(differing.iter().any(|path| !path.starts_with(PLANNING)))
 }

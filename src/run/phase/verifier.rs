@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::gates::code_differs;
 use super::merged::MergedWork;
 use crate::agent::{AgentCall, NoAnswer};
 use crate::area::WorkArea;
@@ -113,7 +112,7 @@ impl<'a> Verifier<'a> {
         else {
             return Ok(None);
         };
-        if !self.run.machine.repo.has_commit(&commit)? || code_differs(self.run, &commit, brief.tip)? {
+        if !self.run.machine.repo.has_commit(&commit)? || self.run.machine.repo.code_differs(&commit, brief.tip)? {
             return Ok(None);
         }
         Ok(brief

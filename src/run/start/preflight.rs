@@ -84,7 +84,9 @@ impl Preflight<'_> {
             );
         }
         if self.request.is_for_roadmap() {
-            warnings.extend(ticked::left_open(self.project, &self.request.begun));
+            let scheduled = self.schedule.phases.iter().map(|each| each.phase.number.clone());
+            let taken: Vec<_> = scheduled.chain(self.request.begun.iter().cloned()).collect();
+            warnings.extend(ticked::left_open(self.project, &taken));
         }
         Ok(warnings)
     }

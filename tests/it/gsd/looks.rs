@@ -173,3 +173,27 @@ fn an_older_report_does_not_answer_for_another_branchs_looks() {
     sandbox.git(&["switch", "-q", "mine"]);
     sandbox.run(&["uat", "1", "--approve", "1,2"]).exits(2).says("git switch");
 }
+
+#[test]
+fn a_gap_that_is_mended_by_hand_is_checked_before_the_phase_passes() {
+    let sandbox = after_the_night().settings("test_command = 'test ! -f broken'").commit();
+    sandbox.run(&["uat", "1", "--approve", "1,2"]).exits(0);
+    sandbox.run(&["uat", "1", "--reject", "1", "--remark", "the total is off"]).exits(0);
+    assert_eq!([boxes(&sandbox, ROADMAP), boxes(&sandbox, REQUIREMENTS)], ["-", "-"]);
+
+    let sandbox = sandbox.file("broken", "").commit();
+    sandbox.run(&["uat", "1", "--approve", "1"]).exits(0).says("checks it again");
+    assert_eq!(boxes(&sandbox, ROADMAP), "-");
+    execute(&sandbox, "1").exits(1).says("test ! -f broken");
+    sandbox.git(&["rm", "-q", "broken"]);
+    let sandbox = sandbox.commit();
+    execute(&sandbox, "1").exits(0);
+    assert_eq!([boxes(&sandbox, ROADMAP), boxes(&sandbox, REQUIREMENTS)], ["x", "x"]);
+}
+
+#[test]
+fn a_retry_checks_a_phase_that_waits_for_looks_again() {
+    let sandbox = after_the_night().settings("test_command = 'test ! -f broken'").file("broken", "").commit();
+    sandbox.run(DEFER).exits(0);
+    sandbox.run(&[DEFER, &["--retry"]].concat()).exits(1).says("test ! -f broken");
+}

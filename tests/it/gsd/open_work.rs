@@ -67,3 +67,17 @@ fn a_gate_that_lacks_the_users_variable_waits_for_it_and_spends_no_attempt() {
     execute(&sandbox, "1").exits(0);
     assert_eq!(sandbox.calls().len(), 1);
 }
+
+#[test]
+fn a_phase_that_later_work_has_left_unverified_is_named() {
+    let sandbox = Sandbox::new()
+        .file(ROADMAP, "- [ ] **Phase 1: Work**\n- [ ] **Phase 2: More**\n")
+        .plan(PlanFile::new("01-01").task())
+        .file(&format!("{PHASE}/01-01-SUMMARY.md"), "# Done\n")
+        .plan(PlanFile::new("02-01").task())
+        .commit();
+    execute(&sandbox, "2").exits(0);
+    sandbox.run(&["run"]).says("phase `01` was built but never verified");
+    sandbox.run(&["run", "1"]).exits(0);
+    assert_eq!(boxes(&sandbox, ROADMAP), "xx");
+}
