@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 
 use super::file_time::{STAMP_LAG, removed_at};
-use super::{AreaError, Author, WorkArea, written_at};
+use super::{AreaError, Author, FILES_NAMED, WorkArea, written_at};
 use crate::error::{At, Error};
 use crate::event::{Change, ChangeKind, Commit};
 use crate::plan::FilePattern;
@@ -87,23 +87,25 @@ impl WorkArea<'_> {
 
     /// The uncommitted files in the checkout's `submodules`. Work in one that was already changed could not be committed
     /// without the user's, and is an error.
-    pub(super) fn work_in_submodules(&self, submodules: &[PathBuf], author: &Author) -> Result<Vec<Change>, Error> {
+    pub(super) fn work_in_submodules(&mut self, submodules: &[PathBuf], author: &Author) -> Result<Vec<Change>, Error> {
         let (repo, mut work) = (&self.machine.repo, Vec::new());
+        let dir = self.tree.dir();
         let Some(run) = author.last_agent.filter(|_| self.tree.is_checkout()) else { return Ok(work) };
         let is_agents = |change: &Change| {
-            let file = self.tree.dir().join(&change.path);
-            let changed = match change.kind {
-                // It may be what a build writes each time.
-                ChangeKind::Added => None,
-                ChangeKind::Deleted => removed_at(&file),
-                _ => written_at(&file),
-            };
+            let file = dir.join(&change.path);
+            let changed = if change.kind == ChangeKind::Deleted { removed_at(&file) } else { written_at(&file) };
             changed > Some(run.started) && run.ended.is_none_or(|ended| changed <= Some(ended + 2 * STAMP_LAG))
         };
         for folder in &run.foreign {
-            if InnerRepo::at(repo, folder).map_or(Ok(Vec::new()), |inner| inner.uncommitted())?.iter().any(is_agents) {
+            let mut own = InnerRepo::at(repo, folder).map_or(Ok(Vec::new()), |inner| inner.uncommitted())?;
+            own.retain(is_agents);
+            if own.iter().any(|change| change.kind != ChangeKind::Added) {
                 return Err(AreaError::DirtyFiles(vec![folder.clone()]).into());
             }
+            // A new file may be only what a build writes each time.
+            let files = text::short_list(own.iter().map(|change| change.path.display()), FILES_NAMED);
+            let warning = format!("no commit holds {files}, because the submodule had changes before the task");
+            self.warnings.extend((!own.is_empty()).then_some(warning));
         }
         for inner in submodules.iter().filter_map(|folder| InnerRepo::at(repo, folder)) {
             work.extend(inner.uncommitted()?);

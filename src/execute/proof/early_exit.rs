@@ -16,7 +16,9 @@ pub(super) fn take_cut_short(of: Examination, gates: &mut Vec<&Check>) -> Result
     let mut tests = gates.clone();
     tests.retain(|gate| !gate.only_looks() && runs_tests(of, gate));
     let action = of.task.action().to_lowercase();
-    if tests.is_empty() || ["exit", " cli ", " --", "`--"].iter().any(|sign| action.contains(sign)) {
+    if tests.is_empty()
+        || ["exit", " cli ", "command line", "command-line", " flag"].iter().any(|sign| action.contains(sign))
+    {
         return Ok(Vec::new());
     }
     let mut altered: Vec<(PathBuf, String)> = Vec::new();

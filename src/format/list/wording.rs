@@ -284,7 +284,8 @@ fn is_put_off(text: &str) -> bool {
     let is_struck = after_strike.is_some_and(|after| {
         let (words, is_remark) =
             (Words::of(after), after.starts_with('(') && after.trim_end_matches('.').ends_with(')'));
-        (words.is(&[""]) || words.starts(NO_LONGER) || is_remark) && !words.has(&["instead", "use"])
+        let says_why = words.starts(NO_LONGER) || words.has(&["not needed", "no longer needed"]);
+        words.is(&[""]) || says_why || (is_remark && !words.starts(&["use", "instead"]))
     });
     // In the middle of a sentence, it may as well be a value that the work is about.
     let is_mark = |part: &str| {
@@ -292,9 +293,14 @@ fn is_put_off(text: &str) -> bool {
         let says_when = words.starts(&["deferred to", "deferred until"]);
         part == "DEFERRED" || (says_when && (part.starts_with("DEFERRED") || words.has(LATER)))
     };
+    let is_label = |text: &&str| {
+        let first = text.split([':', '-', '–', '—', '(', '*']).next().unwrap_or(text).trim();
+        DROPPED.contains(&first) || first == "SKIPPED"
+    };
     let prose = prose(rest).replace(". ", "—").replace(" - ", "—");
     is_struck
-        || tags.iter().any(|tag| DROPPED.contains(tag) || *tag == "SKIPPED" || is_mark(tag))
+        || tags.iter().chain([&rest]).any(is_label)
+        || tags.iter().any(|tag| is_mark(tag))
         || prose.split(|c| "()[]*—–".contains(c)).any(is_mark)
 }
 
@@ -309,6 +315,7 @@ pub(super) fn role_of_section(title: &str) -> Option<BoxRole> {
         Some(BoxRole::Manual)
     } else if words.starts(PUT_OFF)
         || opening.is(&["deferred", "deferred items", "deferred work"])
+        || words.starts(&["deferred to", "deferred until", "deferred items for"])
         || is_tagged(title, &["deferred"])
         || is_put_off(title)
     {
@@ -320,8 +327,13 @@ pub(super) fn role_of_section(title: &str) -> Option<BoxRole> {
 
 /// The same for a task without boxes, which is left open only if its heading allows no doubt.
 pub(super) fn role_of_bare_task(title: &str) -> Option<BoxRole> {
-    let is_plain = clauses(Title::of(title).rest).iter().any(|clause| clause.is_by_hand() && clause.ends(BY_HAND));
-    role_of_section(title).filter(|role| *role == BoxRole::Deferred || is_plain || is_tagged(title, PERSON_TAGS))
+    let words = Words::of(Title::of(title).rest.split(['(', ':', '—']).next().unwrap_or_default());
+    // The subject of "Manual testing on staging" is testing, and that of "Manual approval workflow" a feature.
+    let subject =
+        words.0.split_whitespace().take_while(|word| !["on", "in", "of", "with", "and"].contains(word)).last();
+    let names_steps = subject.is_some_and(|word| BY_HAND.contains(&word)) || words.is(AFTERWARDS);
+    let is_plain = names_steps || words.is_for_a_person() || is_tagged(title, PERSON_TAGS);
+    role_of_section(title).filter(|role| *role == BoxRole::Deferred || is_plain)
 }
 
 /// Whether a step only looks at the work.

@@ -216,7 +216,8 @@ impl<'a> LookAnswers<'a> {
         }
         let recorded = self.latest_with(&phase.dir)?;
         let is_finished = |status: &Option<SummaryStatus>| status.is_some_and(SummaryStatus::is_final);
-        let is_outdated = recorded.as_ref().map_or(Ok(false), |(.., record)| self.was_mended_by_hand(record))?;
+        let approving = recorded.as_ref().filter(|_| answers.iter().any(|answer| answer.approved));
+        let is_outdated = approving.map_or(Ok(false), |(.., record)| self.was_mended_by_hand(record))?;
         let is_closed = project.plan_statuses(&phase).iter().all(is_finished)
             && !is_outdated
             && recorded.as_ref().is_none_or(|(.., record)| record.state != PhaseState::Open);

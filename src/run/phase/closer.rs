@@ -14,7 +14,7 @@ use crate::agent::NoAnswer;
 use crate::area::WorkArea;
 use crate::error::Error;
 use crate::event::{CheckResult, CheckRun, Commit, Look, PhaseEvent, PhaseState};
-use crate::project::{Checkpoints, Phase};
+use crate::project::{Checkpoints, Phase, SummaryStatus};
 use crate::run::live::RunContext;
 use crate::schedule::PhaseIndex;
 use crate::tracking::{self, Gap, Report, Status, Truth, UatEdit, Update, Verification};
@@ -40,7 +40,7 @@ impl PhaseCloser<'_> {
     /// Says whether later phases may go on.
     pub(crate) fn close(&self) -> Result<bool, Error> {
         let record = self.run.recorder.phase_record(self.index)?;
-        let is_retried = self.run.request.retry && !record.unconfirmed.is_empty();
+        let is_retried = self.run.request.retry && !record.unconfirmed.is_empty() && !self.is_built_on();
         let stands = record.state == PhaseState::Passed && !is_retried;
         if stands || record.base.is_none() && self.run.project.is_archived(self.phase()) {
             sign_off::follow(self.run, self.index, &record)?;
@@ -48,6 +48,13 @@ impl PhaseCloser<'_> {
             self.merged().inspect(|area, tip| self.verify_phase(area, tip))?;
         }
         Ok(self.run.recorder.phase_record(self.index)?.state == PhaseState::Passed)
+    }
+
+    /// Later phases may have changed its files on purpose, which would pass for gaps.
+    fn is_built_on(&self) -> bool {
+        let project = &self.run.project;
+        let mut later = project.phases().into_iter().filter(|other| other.number > self.phase().number);
+        later.any(|other| project.plan_statuses(&other).contains(&Some(SummaryStatus::Complete)))
     }
 
     fn phase(&self) -> &Phase {

@@ -92,7 +92,7 @@ impl<'a> Promises<'a> {
         let unknown: BTreeSet<_> = self.covered().chain(&self.assigned).filter(is_unknown).collect();
         let unknown = unknown.into_iter().map(|id| format!("requirement `{id}` is not in REQUIREMENTS.md"));
         let held_back = self.requirements.iter().flatten().filter_map(|(id, found)| {
-            let is_owed = !found.ticked && self.covered().any(|own| own.eq_ignore_ascii_case(id));
+            let is_owed = !found.ticked && self.covered().chain(&self.assigned).any(|own| own.eq_ignore_ascii_case(id));
             let status = found.held_back.as_ref().filter(|_| is_owed)?;
             Some(format!("requirement `{id}` is not ticked, because REQUIREMENTS.md has it as `{status}`"))
         });

@@ -196,4 +196,9 @@ fn a_retry_checks_a_phase_that_waits_for_looks_again() {
     let sandbox = after_the_night().settings("test_command = 'test ! -f broken'").file("broken", "").commit();
     sandbox.run(DEFER).exits(0);
     sandbox.run(&[DEFER, &["--retry"]].concat()).exits(1).says("test ! -f broken");
+
+    let built_on = after_the_night().settings("test_command = 'test ! -f 02-01-1.txt'");
+    let built_on = built_on.plan(PlanFile::new("02-01").task()).commit();
+    execute(&built_on, "2").exits(1);
+    built_on.run(&[DEFER, &["--retry"]].concat()).exits(0);
 }

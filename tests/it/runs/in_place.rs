@@ -160,6 +160,13 @@ fn work_in_a_submodule_that_has_the_users_changes_is_never_called_done() {
 }
 
 #[test]
+fn a_new_file_in_such_a_submodule_is_named() {
+    let sandbox = with_submodule(project([simple("01-01")]), "vendor/lib").file("vendor/lib/notes.txt", "mine");
+    let sandbox = sandbox.agent("work; touch vendor/lib/core.o");
+    run_with(&sandbox, IN_PLACE).exits(0).says("no commit holds `vendor/lib/core.o`");
+}
+
+#[test]
 fn a_submodules_files_are_judged_and_reviewed_one_by_one() {
     let agent = r#"[ $PLANWAVE_PURPOSE = task ] || { echo '{"findings": []}'; exit; }
         cd vendor/lib; echo wrong > new.txt; echo true > check.sh

@@ -254,6 +254,6 @@ fn a_deferred_requirement_is_neither_planned_nor_judged() {
                         | Requirement | Phase | Status |\n|-|-|-|\n| SHOP-02 | Phase 1 | Deferred |\n";
     let sandbox = shop("").file(".planning/ROADMAP.md", ROADMAP.replace("SHOP-01", "SHOP-01, SHOP-02"));
     let sandbox = sandbox.file(".planning/REQUIREMENTS.md", requirements).commit();
-    sandbox.run(&["run", "1", "--through", "1"]).exits(0);
+    sandbox.run(&["run", "1", "--through", "1"]).exits(0).says("`SHOP-02` is not ticked");
     assert!(["plan-01-1", "verify-01-1"].iter().all(|call| !sandbox.prompt(call).contains("Gift wrap")));
 }
