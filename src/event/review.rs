@@ -125,6 +125,11 @@ impl Finding {
         Some(self.line.map_or_else(|| file.to_string(), |line| format!("{file}:{line}")))
     }
 
+    /// Whether its command is run again after more work: a fix may be undone, or met in letter only.
+    pub(crate) fn is_followed(&self) -> bool {
+        self.stands() || self.status == FindingStatus::Fixed
+    }
+
     /// Takes in a new run of its command.
     pub(crate) fn follow(&mut self, run: &CheckRun) {
         use FindingStatus::{BarMoved, Broken, Disputed, Fixed, Open};

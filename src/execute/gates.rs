@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::log::PlanLog;
 use crate::area::WorkArea;
 use crate::error::Error;
-use crate::event::{CheckResult, CheckRun, FindingStatus, PlanEvent, PlanRecord, State};
+use crate::event::{CheckResult, CheckRun, PlanEvent, PlanRecord, State};
 use crate::plan::{Check, FilePattern, Plan};
 use crate::verify::{self, Site};
 
@@ -87,7 +87,7 @@ fn has_passed(runs: &[CheckRun], check: &Check) -> bool {
 /// The gates that have failed, and that findings are about.
 pub(super) fn in_question<'a>(log: &PlanLog<'a>) -> Vec<&'a Check> {
     let (plan, passed) = (log.plan(), passed(log));
-    let followed = || log.state().review.findings.iter().filter(|it| it.stands() || it.status == FindingStatus::Fixed);
+    let followed = || log.state().review.findings.iter().filter(|it| it.is_followed());
     let all = plan.tasks.iter().flat_map(|task| &task.checks).chain(&plan.verification);
     let failed = all.filter(|check| check.gate.is_some() && !passed.contains(check));
     once_each(failed.filter(|check| followed().any(|finding| finding.gate.as_ref() == Some(&check.command))))

@@ -113,6 +113,17 @@ impl Project {
         };
         phase.plans.iter().map(status).collect()
     }
+
+    /// Whether one of its plans is done.
+    pub(crate) fn has_begun(&self, phase: &Phase) -> bool {
+        self.plan_statuses(phase).contains(&Some(SummaryStatus::Complete))
+    }
+
+    /// Whether it has plans, and none of them is left to run.
+    pub(crate) fn is_executed(&self, phase: &Phase) -> bool {
+        let is_done = |status: Option<SummaryStatus>| status.is_some_and(SummaryStatus::is_final);
+        !phase.plans.is_empty() && self.plan_statuses(phase).into_iter().all(is_done)
+    }
 }
 
 #[cfg(test)]

@@ -1,6 +1,6 @@
 //! Which phase `run --goal` means.
 
-use super::stretch::{BACKLOG, is_executed, whole_part};
+use super::stretch::{BACKLOG, whole_part};
 use crate::error::Error;
 use crate::event::{PlanRecord, RunState};
 use crate::project::{Phase, PhaseNumber, Project, used_numbers};
@@ -41,7 +41,7 @@ pub(super) fn is_same(one: &str, other: &str) -> bool {
 /// Whether the phase is over and the code has changed since, so that its verdict says nothing about today's.
 fn is_outdated(project: &Project, phase: &Phase) -> Result<bool, Error> {
     let is_verified = verification_status(&project.root, phase).is_some_and(|status| status != Status::GapsFound);
-    if !is_verified || !is_executed(project, phase) {
+    if !is_verified || !project.is_executed(phase) {
         return Ok(false);
     }
     // A dry run needs no repository.

@@ -3,7 +3,7 @@
 use super::{RunError, ticked};
 use crate::error::Error;
 use crate::format::{self, FormatError};
-use crate::project::{PLANNING, Phase, PhaseNumber, Project, ProjectError, Roadmap, SummaryStatus, slug_of};
+use crate::project::{PLANNING, Phase, PhaseNumber, Project, ProjectError, Roadmap, slug_of};
 use crate::tracking::{Status, verification_status};
 
 /// GSD numbers its backlog from here.
@@ -58,8 +58,7 @@ pub(super) fn of_roadmap(
     }
     phases.sort_by(|a, b| a.number.cmp(&b.number));
 
-    let has_begun = |phase: &&Phase| project.plan_statuses(phase).contains(&Some(SummaryStatus::Complete));
-    let latest_begun = phases.iter().rfind(has_begun).map(|phase| phase.number.clone());
+    let latest_begun = phases.iter().rfind(|phase| project.has_begun(phase)).map(|phase| phase.number.clone());
     phases.retain(|phase| {
         let is_behind = latest_begun.as_ref().is_some_and(|latest| phase.number < *latest);
         from.is_none_or(|first| first.number < phase.number)
@@ -91,15 +90,10 @@ fn is_finished(project: &Project, roadmap: &Roadmap, phase: &Phase, is_behind: b
         _ if is_ticked => !ticked::awaits_gap_plans(project, phase),
         // Its tracking files may still have to follow.
         Some(Status::Passed | Status::HumanNeeded) => {
-            roadmap.get(&phase.number).is_none() && is_executed(project, phase)
+            roadmap.get(&phase.number).is_none() && project.is_executed(phase)
         }
-        None => is_behind && is_executed(project, phase),
+        None => is_behind && project.is_executed(phase),
     }
-}
-
-pub(super) fn is_executed(project: &Project, phase: &Phase) -> bool {
-    let is_done = |status: Option<SummaryStatus>| status.is_some_and(SummaryStatus::is_final);
-    !phase.plans.is_empty() && project.plan_statuses(phase).into_iter().all(is_done)
 }
 
 pub(super) fn whole_part(number: &PhaseNumber) -> Option<u64> {

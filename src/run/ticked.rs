@@ -32,11 +32,8 @@ pub(super) fn left_open(project: &Project, taken: &[PhaseNumber]) -> Vec<String>
         format!("phase {number} has an issue in its UAT file; `planwave plan-phase {number} --gaps` plans for it")
     });
     let unticked = roadmap.current().filter(|listed| !listed.ticked && !taken.contains(&listed.number));
-    let is_unverified = |phase: &Phase| {
-        !phase.plans.is_empty()
-            && open_plans(project, phase).is_empty()
-            && verification_status(&project.root, phase).is_none()
-    };
+    let is_unverified =
+        |phase: &Phase| project.is_executed(phase) && verification_status(&project.root, phase).is_none();
     let unverified: Vec<_> = unticked.map(|listed| project.phase_for(listed)).filter(is_unverified).collect();
     let unverified = (!unverified.is_empty()).then(|| {
         let numbers = text::short_list(unverified.iter().map(|phase| &phase.number), MOST_NAMED);

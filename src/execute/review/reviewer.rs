@@ -11,7 +11,7 @@ use super::settle::{Reading, Tried, settle};
 use crate::agent::{AgentCall, Caller, NoAnswer};
 use crate::area::WorkArea;
 use crate::error::Error;
-use crate::event::{Finding, FindingStatus, PlanRecord, Purpose, QuestionKind, ReviewEvent, Work};
+use crate::event::{Finding, PlanRecord, Purpose, QuestionKind, ReviewEvent, Work};
 use crate::execute::job::{Outcome, ReviewChoice};
 use crate::execute::log::{Flow, PlanLog, STOPPED};
 use crate::execute::proof::Trials;
@@ -107,10 +107,8 @@ impl Reviewer<'_, '_> {
                 .warn_once(format!("the reviewer saw only the beginning of {}, for its size", text::list(abridged)))?;
         }
         let (files_to_read, reading) = prompt::reading(job, copy)?;
-        // After fixes it also checks that a proof has not been met in letter only.
-        let is_of_interest = |finding: &Finding| finding.stands() || finding.status == FindingStatus::Fixed;
         let is_shown = |number: u32| {
-            let has_finding = record.review.findings.iter().any(|it| it.task == Some(number) && is_of_interest(it));
+            let has_finding = record.review.findings.iter().any(|it| it.task == Some(number) && it.is_followed());
             let is_checkpoint = plan.tasks[number as usize - 1].checkpoint().is_some();
             has_finding || is_checkpoint || unread.works.iter().any(|(task, _)| *task == number)
         };
@@ -125,7 +123,7 @@ impl Reviewer<'_, '_> {
                 later_round: unread.later_round,
                 tasks: tasks.map(|(task, state)| TaskValues::of(task, state)).collect(),
                 verification: record.review.checks.iter().map(prompt::result).collect(),
-                findings: prompt::findings(record, is_of_interest),
+                findings: prompt::findings(record, Finding::is_followed),
                 answer: record.review.answer.as_deref(),
                 part,
                 parts: parts.len(),

@@ -32,9 +32,7 @@ pub(in crate::execute) fn verify_plan(log: &mut PlanLog, area: &WorkArea) -> Flo
         }
     }
     let trials = Trials { job: log.job, record: log.state(), area };
-    for run in
-        runs.iter().chain(&run_proofs(trials, &log.head(), |it| it.stands() || it.status == FindingStatus::Fixed)?)
-    {
+    for run in runs.iter().chain(&run_proofs(trials, &log.head(), Finding::is_followed)?) {
         findings.iter_mut().filter(|finding| finding.command() == Some(&run.command)).for_each(|it| it.follow(run));
     }
 

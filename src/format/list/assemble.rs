@@ -98,7 +98,7 @@ fn name_of(items: &[&Item]) -> String {
 
 /// A task without boxes that is for no agent. Its heading stands for a box, which nobody ticks.
 fn heading_left_open(item: &Item) -> Option<Checkbox> {
-    let role = role_of_bare_task(item.title).filter(|_| item.entries.is_empty())?;
+    let role = item.entries.is_empty().then(|| role_of_bare_task(item.title))??;
     let text = text::one_line(item.title, TEXT_WIDTH);
     Some(Checkbox { line: item.lines.start + 1, key: text.clone(), text, ticked: false, role })
 }

@@ -346,12 +346,13 @@ pub(super) fn only_checks(text: &str) -> bool {
 pub(super) fn needs_no_edit(text: &str) -> bool {
     let rest = Title::of(text).rest;
     let words = Words::of(rest);
-    let is_checkpoint = clauses(rest).first().is_some_and(|opening| {
+    let clauses = clauses(rest);
+    let is_checkpoint = clauses.first().is_some_and(|opening| {
         let opening = opening.0.trim_matches(|c: char| c == ' ' || c.is_ascii_digit());
         CHECKPOINT.contains(&LAST.iter().find_map(|word| opening.strip_prefix(word)).unwrap_or(opening))
     });
     if is_checkpoint {
-        return !clauses(rest).get(1).is_some_and(|next| next.starts(EDITING) || next.starts(SAVING));
+        return !clauses.get(1).is_some_and(|next| next.starts(EDITING) || next.starts(SAVING));
     }
     // `requirements.txt` is no word about requirements, but `quickstart.md` is what it says.
     let is_file =
@@ -410,8 +411,9 @@ pub(super) fn leaves_tests_failing(text: &str) -> bool {
     let (words, rest) = (Words::of(text), Title::of(text));
     let says_red = prose(text).split(|c: char| !c.is_alphanumeric()).any(|word| word == "RED")
         && (words.speaks_of_tests() || is_marked_red(text) || is_marked_red(rest.rest) || words.ends(SEEING_RED));
+    let clauses = clauses(text);
     // With an object, as in "verify failure responses", the failure is the product's.
-    let sees_failure = clauses(text).iter().any(|clause| clause.ends(&["verify fail", "verify failure"]));
+    let sees_failure = clauses.iter().any(|clause| clause.ends(&["verify fail", "verify failure"]));
     let opens_clause =
         prose(text).split(['(', ',', ';', '.', '-', '–', '—']).any(|clause| Words::of(clause).starts(MAYBE_FAILING));
     let is_watched = words.has(MAYBE_FAILING) && words.has(WATCHING);
@@ -424,7 +426,6 @@ pub(super) fn leaves_tests_failing(text: &str) -> bool {
             "update the failing",
             "update failing",
         ]);
-    let clauses = clauses(text);
     let is_undenied = |lead: &str| {
         let verb =
             [" and ", " confirm ", " verify ", " see "].iter().filter_map(|word| format!("{lead} ").rfind(word)).max();

@@ -14,7 +14,7 @@ use crate::agent::NoAnswer;
 use crate::area::WorkArea;
 use crate::error::Error;
 use crate::event::{CheckResult, CheckRun, Commit, Look, PhaseEvent, PhaseState};
-use crate::project::{Checkpoints, Phase, SummaryStatus};
+use crate::project::{Checkpoints, Phase};
 use crate::run::live::RunContext;
 use crate::schedule::PhaseIndex;
 use crate::tracking::{self, Gap, Report, Status, Truth, UatEdit, Update, Verification};
@@ -54,7 +54,7 @@ impl PhaseCloser<'_> {
     fn is_built_on(&self) -> bool {
         let project = &self.run.project;
         let mut later = project.phases().into_iter().filter(|other| other.number > self.phase().number);
-        later.any(|other| project.plan_statuses(&other).contains(&Some(SummaryStatus::Complete)))
+        later.any(|other| project.has_begun(&other))
     }
 
     fn phase(&self) -> &Phase {
