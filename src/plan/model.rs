@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::{Check, Checkbox, FilePattern, Format, MustHaves, PlanId, PlanListing, Service, Task, usual_summary};
+use super::{MendedLooks, Check, Checkbox, FilePattern, Format, MustHaves, PlanId, PlanListing, Service, Task, usual_summary};
 use crate::diagnostic::Located;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -39,6 +39,8 @@ pub(crate) struct Plan {
     /// As declared; a plan with a checkpoint stops there whatever this says.
     pub autonomous: bool,
     pub gap_closure: bool,
+    #[serde(default)]
+    pub mended_looks: MendedLooks,
     pub superseded: bool,
     pub requirements: Vec<String>,
     pub write_scope: Vec<FilePattern>,
@@ -76,6 +78,7 @@ impl Plan {
             other_summary: None,
             autonomous: true,
             gap_closure: false,
+            mended_looks: MendedLooks::None,
             superseded: false,
             requirements: Vec::new(),
             write_scope: Vec::new(),

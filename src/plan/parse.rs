@@ -91,6 +91,9 @@ fn fill(plan: &mut Plan, source: &Source, diagnostics: &mut Vec<Diagnostic>) -> 
     plan.user_setup = fields.user_setup.as_ref().map(Service::all_from_yaml).unwrap_or_default();
     plan.autonomous = fields.autonomous.unwrap_or(true);
     plan.gap_closure = fields.gap_closure;
+    if plan.gap_closure {
+        plan.mended_looks = super::MendedLooks::of_gap_plan(fields.gap_ids.as_deref());
+    }
     plan.superseded = fields.superseded;
     plan.requirements = fields.requirements;
     plan.write_scope = fields.write_scope;

@@ -2,7 +2,6 @@
 //!
 //! Many have plans that were done or given up without a summary, so `run` takes only gap plans, and names the rest.
 
-use crate::event::LookState;
 use crate::plan::{self, Plan};
 use crate::project::{Phase, PhaseNumber, Project, SummaryStatus};
 use crate::text;
@@ -50,6 +49,6 @@ fn open_plans(project: &Project, phase: &Phase) -> Vec<(Plan, Option<SummaryStat
 
 /// GSD leaves an issue in the file after a gap plan has mended it.
 fn has_unplanned_issue(project: &Project, phase: &Phase) -> bool {
-    Uat::read(&project.root, phase).looks().iter().any(|look| look.state == LookState::Rejected)
-        && !phase.plans.iter().any(|path| plan::read(&project.root, path).0.gap_closure)
+    let is_planned = |look| phase.plans.iter().any(|path| plan::read(&project.root, path).0.mended_looks.includes(look));
+    Uat::read(&project.root, phase).rejected().iter().any(|look| !is_planned(look.number))
 }

@@ -11,7 +11,7 @@ impl UatEdit {
         let mut looks: Vec<_> =
             deferred.map(|(task, _)| deferred_checkpoint(plan, task)).chain(human_checks(plan)).collect();
         looks.sort_by_key(|look| look.task);
-        Self { looks, is_new_work: true, reopens_rejections: plan.gap_closure }
+        Self { looks, is_new_work: true, mended: plan.mended_looks.clone() }
     }
 }
 

@@ -13,7 +13,7 @@ use super::markdown;
 use super::render::{line, render, yaml};
 use super::status::document_path;
 use crate::event::{Look, LookState};
-use crate::plan::{PlanId, usual_summary};
+use crate::plan::{MendedLooks, PlanId, gap_id, usual_summary};
 use crate::project::Phase;
 use crate::project::outline::{Place, heading};
 
@@ -26,8 +26,14 @@ pub(crate) struct UatEdit {
     pub looks: Vec<Look>,
     /// The work behind `looks` is new, so what was said of the old work no longer counts.
     pub is_new_work: bool,
-    /// Work on the gaps has landed, so what was rejected is worth another look.
-    pub reopens_rejections: bool,
+    /// Work on these has landed, so a rejection of one is worth another look.
+    pub mended: MendedLooks,
+}
+
+impl UatEdit {
+    pub(super) fn is_empty(&self) -> bool {
+        self.looks.is_empty() && self.mended == MendedLooks::None
+    }
 }
 
 pub(crate) struct Uat {
@@ -54,9 +60,12 @@ impl Uat {
         self.tests().into_iter().map(|(look, _)| look).collect()
     }
 
+    pub(crate) fn rejected(&self) -> Vec<Look> {
+        self.looks().into_iter().filter(|look| look.state == LookState::Rejected).collect()
+    }
+
     pub(crate) fn apply(&mut self, edit: &UatEdit, now: Timestamp) {
-        for rejected in self.looks().iter().filter(|look| edit.reopens_rejections && look.state == LookState::Rejected)
-        {
+        for rejected in self.rejected().iter().filter(|look| edit.mended.includes(look.number)) {
             self.answer(rejected.number, LookState::Pending, None);
         }
         let mut known = self.looks();
@@ -97,9 +106,9 @@ impl Uat {
         if state == LookState::Rejected {
             let reason = yaml(&format!("User reported: {}", remark.unwrap_or_default()));
             let entry = format!(
-                "- gap_id: G-{}-{number}\n  truth: {}\n  status: failed\n  reason: {reason}\n  severity: major\n  \
+                "- gap_id: {}\n  truth: {}\n  status: failed\n  reason: {reason}\n  severity: major\n  \
                  test: {number}\n  artifacts: []\n  missing: []\n",
-                self.phase.number,
+                gap_id(&self.phase.number, number),
                 yaml(&look.text),
             );
             self.add_to("Gaps", &entry);

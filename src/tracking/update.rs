@@ -138,9 +138,7 @@ impl<'a> Update<'a> {
 
     /// Whether another follows that counts anew, and so makes up for this one.
     pub(crate) fn is_interim(&self) -> bool {
-        self.plan.is_some_and(|plan| plan.user_setup.is_empty())
-            && self.looks.looks.is_empty()
-            && !self.looks.reopens_rejections
+        self.plan.is_some_and(|plan| plan.user_setup.is_empty()) && self.looks.is_empty()
     }
 
     /// Brings the `wanted` files under `root` up to date, and gives those that changed. A missing tracking file
@@ -165,7 +163,7 @@ impl<'a> Update<'a> {
                 Some(user_setup::extended(old, self.phase, plan, self.now))
             })?;
         }
-        if !self.looks.looks.is_empty() || self.looks.reopens_rejections {
+        if !self.looks.is_empty() {
             edit(uat_path(root, self.phase), &|old| {
                 let mut uat = Uat::parse(old, self.phase);
                 uat.apply(&self.looks, self.now);

@@ -203,7 +203,6 @@ fn holds(ruling: &Ruling, looks: &[Look]) -> bool {
 pub(crate) fn reported_gaps(root: &Path, phase: &Phase) -> Vec<String> {
     let mut gaps = Report::read(root, phase).map(|report| report.gaps()).unwrap_or_default();
     gaps.retain(|gap| gap.test.is_none());
-    let looks = Uat::read(root, phase).looks();
-    gaps.extend(looks.iter().filter(|look| look.state == LookState::Rejected).map(Gap::of_rejection));
+    gaps.extend(Uat::read(root, phase).rejected().iter().map(Gap::of_rejection));
     gaps.iter().map(Gap::sentence).collect()
 }

@@ -27,6 +27,7 @@ const OTHER_KEYS: &[&str] = &[
     "files_deleted",
     "agent_hint",
     "user_setup",
+    "gap_ids",
 ];
 
 #[derive(Default)]
@@ -42,6 +43,7 @@ pub(in crate::plan) struct Fields {
     pub user_setup: Option<Node>,
     pub autonomous: Option<bool>,
     pub gap_closure: bool,
+    pub gap_ids: Option<Vec<String>>,
     pub superseded: bool,
     pub requirements: Vec<String>,
     pub write_scope: Vec<FilePattern>,
@@ -76,6 +78,7 @@ impl Fields {
             user_setup: reader.node("user_setup"),
             autonomous: reader.flag("autonomous"),
             gap_closure: reader.flag("gap_closure").unwrap_or(false),
+            gap_ids: reader.entries.contains_key("gap_ids").then(|| reader.words("gap_ids")),
             superseded: reader.text("status").is_some_and(|status| status.eq_ignore_ascii_case("superseded"))
                 || reader.text("superseded_by").is_some(),
             requirements: ["requirements", "requirement"].into_iter().flat_map(|key| reader.words(key)).collect(),

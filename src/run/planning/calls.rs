@@ -72,7 +72,7 @@ impl<'a> Calls<'a> {
                 .recorder
                 .warn(format!("the planner may write only new plans, so its changes to {files} are dropped"))?;
         }
-        let draft = place.read(!planning.gaps.is_empty());
+        let draft = place.read(&planning.gaps);
         let asked = (report.claim == Claim::Question && report.trouble.is_none()).then_some(report.notes);
         let (question, guess) = if self.prompt.may_ask { (asked, None) } else { (None, asked) };
         let trouble = match report.trouble {

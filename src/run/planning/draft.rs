@@ -11,6 +11,7 @@ use crate::plan;
 use crate::project::{Fields, PLANNING, Phase};
 use crate::run::live::RunContext;
 use crate::text;
+use crate::tracking::Uat;
 use crate::workspace::{ByProduct, Snapshot, files_under};
 
 pub(super) struct DraftArea<'a> {
@@ -66,11 +67,15 @@ impl<'a> DraftArea<'a> {
         Ok(())
     }
 
-    /// The new plans as the planner left them.
-    pub(super) fn read(&self, for_gaps: bool) -> Draft {
+    /// The new plans as the planner left them, marked if they are for `gaps`.
+    pub(super) fn read(&self, gaps: &[String]) -> Draft {
+        let mut looks = Uat::read(&self.run.project.root, self.phase).rejected();
+        // One may have been rejected since the planning began.
+        looks.retain(|look| gaps.iter().any(|gap| gap.contains(&look.text)));
+        let gap_ids: Vec<_> = looks.iter().map(|look| plan::gap_id(&self.phase.number, look.number)).collect();
         let read = |path: PathBuf| {
             let text = plan::read(self.dir(), &path).0.text;
-            (path, if for_gaps { marked_as_gap_closure(text) } else { text })
+            (path, if gaps.is_empty() { text } else { marked_as_gap_closure(text, &gap_ids) })
         };
         self.new_plans().into_iter().map(read).collect()
     }
@@ -97,7 +102,7 @@ impl<'a> DraftArea<'a> {
 
     /// Keeps a copy of all that a planner wrote whose call gave no draft.
     pub(super) fn keep_unfinished(&self, recorded: &Draft) -> Result<(), Error> {
-        let mut plans = self.read(false);
+        let mut plans = self.read(&[]);
         plans.retain(|path, text| recorded.get(path) != Some(text));
         self.area.tree.keep_copies(&Vec::from_iter(plans.into_keys()))?;
         self.keep_strays().map(drop)
@@ -127,12 +132,13 @@ impl<'a> DraftArea<'a> {
 }
 
 /// Not worth a paid round.
-fn marked_as_gap_closure(text: String) -> String {
+fn marked_as_gap_closure(text: String, gap_ids: &[String]) -> String {
     let (mut fields, body) = Fields::split(&text);
-    if fields.flag("gap_closure") == Some(true) || body.len() == text.len() {
+    if body.len() == text.len() {
         return text;
     }
     fields.set("gap_closure", Some(true));
+    fields.set("gap_ids", Some(gap_ids));
     format!("{fields}{body}")
 }
 

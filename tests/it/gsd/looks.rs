@@ -32,6 +32,11 @@ fn phase_state(sandbox: &Sandbox) -> String {
     sandbox.run(&["status", "--json"]).json()["phases"][0]["state"].as_str().unwrap().to_owned()
 }
 
+fn states(sandbox: &Sandbox) -> Vec<serde_json::Value> {
+    let looks = sandbox.run(&["uat", "--json"]).json()["phases"][0]["looks"].clone();
+    looks.as_array().unwrap().iter().map(|look| look["state"].clone()).collect()
+}
+
 #[test]
 fn the_last_approval_completes_the_phase() {
     let sandbox = after_the_night();
@@ -64,9 +69,7 @@ fn a_rejection_is_a_gap_until_a_gap_plan_earns_another_look() {
 
     let sandbox = sandbox.plan(PlanFile::new("01-02").with("gap_closure: true").task()).commit();
     execute(&sandbox, "1").exits(0);
-    let looks = sandbox.run(&["uat", "--json"]).json()["phases"][0]["looks"].clone();
-    let states: Vec<_> = looks.as_array().unwrap().iter().map(|look| &look["state"]).collect();
-    assert_eq!(states, ["pending", "approved"]);
+    assert_eq!(states(&sandbox), ["pending", "approved"]);
     sandbox.run(&["uat", "1", "--approve", "1"]).says("The phase is complete");
 }
 
@@ -151,6 +154,44 @@ fn run_goes_past_a_look_and_plans_its_rejection_the_next_night() {
 
     sandbox.run(&["uat", "1", "--approve", "1"]).exits(0).says("The phase is complete");
     assert!(!boxes(&sandbox, ROADMAP).contains('-') && boxes(&sandbox, REQUIREMENTS) == "x");
+}
+
+#[test]
+fn a_look_that_is_rejected_after_the_gaps_were_planned_gets_a_plan_of_its_own() {
+    let look = checkpoint("type=\"checkpoint:human-verify\"");
+    let plan = PlanFile::new("01-01").with("requirements: [SHOP-01]").task().raw_task(&look);
+    let sandbox = shop("").plan(plan.raw_task(&look.replace("cart page", "logo"))).commit();
+    sandbox.run(&["run"]).exits(0);
+    sandbox.run(&["uat", "1", "--reject", "1", "--remark", "the total is upside down"]).exits(0);
+    sandbox.run(&["plan-phase", "1", "--gaps"]).exits(0);
+    sandbox.run(&["uat", "1", "--reject", "2", "--remark", "it is blurred"]).exits(0);
+
+    execute(&sandbox, "1").exits(1).says("User reported: it is blurred");
+    assert_eq!(states(&sandbox), ["pending", "rejected"]);
+    sandbox.run(&["run"]).exits(0);
+    assert_eq!(states(&sandbox), ["pending", "pending"]);
+    let cited = |plan| frontmatter(&sandbox, &UAT.replace("UAT", plan))["gap_ids"].clone();
+    assert_eq!([&cited("02-PLAN")[0], &cited("03-PLAN")[0]], ["G-01-1", "G-01-2"]);
+}
+
+#[test]
+fn a_new_issue_in_a_ticked_phase_is_named_though_an_older_one_had_a_gap_plan() {
+    let sandbox = after_the_night();
+    sandbox.run(&["uat", "1", "--approve", "2", "--reject", "1", "--remark", "no total"]).exits(0);
+    let gap_plan = PlanFile::new("01-02").with("gap_closure: true").with("gap_ids: [G-01-1]").task();
+    let sandbox = sandbox.plan(gap_plan).commit();
+    execute(&sandbox, "1").exits(0);
+    sandbox.run(&["uat", "1", "--approve", "1"]).says("The phase is complete");
+
+    let typed = |at: usize| {
+        let mut text = sandbox.git(&["show", &format!("HEAD:{UAT}")]);
+        let (start, old) = text.match_indices("result: pass").nth(at).map(|(at, old)| (at, old.len())).unwrap();
+        text.replace_range(start..start + old, "result: issue");
+        sandbox.write(UAT, text);
+        let ran = sandbox.run(&["run"]).exits(0);
+        (ran.stdout + &ran.stderr).contains("has an issue in its UAT file")
+    };
+    assert_eq!([typed(0), typed(1)], [false, true]);
 }
 
 #[test]
