@@ -47,7 +47,7 @@ impl WorkArea<'_> {
             outside_git: outside_git.into_iter().map(|change| change.path).collect(),
             uncommitted,
             committed,
-            in_nested: self.work_in_submodules(&nested, author)?,
+            in_nested: self.work_in_submodules(&nested, base, author)?,
             nested,
         };
         let mut changes = ChangeSet::judge(found, scope);

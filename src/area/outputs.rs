@@ -85,9 +85,9 @@ impl WorkArea<'_> {
         Ok(work)
     }
 
-    /// The uncommitted files in the checkout's `submodules`. Work in one that was already changed could not be committed
-    /// without the user's, and is an error.
-    pub(super) fn work_in_submodules(&mut self, submodules: &[PathBuf], author: &Author) -> Result<Vec<Change>, Error> {
+    /// The files that `author` changed in the checkout's `submodules`. Work in one that was already changed could not be
+    /// committed without the user's, and is an error.
+    pub(super) fn work_in_submodules(&mut self, submodules: &[PathBuf], base: &Commit, author: &Author) -> Result<Vec<Change>, Error> {
         let (repo, mut work) = (&self.machine.repo, Vec::new());
         let dir = self.tree.dir();
         let Some(run) = author.last_agent.filter(|_| self.tree.is_checkout()) else { return Ok(work) };
@@ -108,7 +108,7 @@ impl WorkArea<'_> {
             self.warnings.extend((!own.is_empty()).then_some(warning));
         }
         for inner in submodules.iter().filter_map(|folder| InnerRepo::at(repo, folder)) {
-            work.extend(inner.uncommitted()?);
+            work.extend(inner.work_since(base, author.since.unwrap_or(run.started))?);
         }
         Ok(work)
     }

@@ -21,7 +21,7 @@ pub(crate) struct Found {
     pub outside_git: Vec<PathBuf>,
     /// Changed repositories inside the folder.
     pub nested: Vec<PathBuf>,
-    /// The uncommitted files in those.
+    /// The files that were changed in those.
     pub in_nested: Vec<Change>,
 }
 

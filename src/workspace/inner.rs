@@ -4,12 +4,14 @@ use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use jiff::Timestamp;
+
 use super::account::Loose;
-use super::git::joined;
+use super::git::{joined, paths};
 use super::slot::is_filled;
 use super::status::{FileState, Status};
 use super::{Git, Repo, Tree, WorkspaceError, hooks};
-use crate::event::{Change, ChangeKind};
+use crate::event::{Change, ChangeKind, Commit};
 
 /// Paths are from the project root, as everywhere.
 pub(crate) struct InnerRepo<'a> {
@@ -54,6 +56,34 @@ impl<'a> InnerRepo<'a> {
             Change { path: self.folder.join(entry.path), kind }
         });
         Ok(changes.collect())
+    }
+
+    /// What is uncommitted, and what has come of the files in commits made here since `since`. `base` is a commit of the
+    /// outer repository, which records this one. Commits that were fetched are no work of the task.
+    pub(crate) fn work_since(&self, base: &Commit, since: Timestamp) -> Result<Vec<Change>, WorkspaceError> {
+        let mut work = self.uncommitted()?;
+        let link = format!("{base}:./{}", self.folder.display());
+        let Some(start) = Git::new(self.outer.root()).find(&["rev-parse", "-q", "--verify", &link])? else {
+            return Ok(work);
+        };
+        let (range, since) = (format!("{start}..HEAD"), format!("--max-age={}", since.as_second()));
+        let log = ["log", "-z", "--format=", "--name-only", "--no-renames", &since, &range, "--not", "--remotes", "--"];
+        let touched: BTreeSet<_> = paths(&self.git.bytes(&log)?).map(Path::to_owned).collect();
+        if touched.is_empty() {
+            return Ok(work);
+        }
+        work.retain(|change| !change.path.strip_prefix(self.folder).is_ok_and(|path| touched.contains(path)));
+        for (filter, kind) in [("A", ChangeKind::Added), ("D", ChangeKind::Deleted), ("MT", ChangeKind::Modified)] {
+            let filter = format!("--diff-filter={filter}");
+            let listing = self.git.bytes(&["diff", "-z", "--name-only", "--no-renames", &filter, &start, "--"])?;
+            let own = paths(&listing).filter(|path| touched.contains(*path));
+            for path in own.map(|path| self.folder.join(path)) {
+                // One that was written again is untracked, which git also lists as deleted.
+                let is_back = kind == ChangeKind::Deleted && self.outer.root().join(&path).is_file();
+                work.push(Change { path, kind: if is_back { ChangeKind::Modified } else { kind } });
+            }
+        }
+        Ok(work)
     }
 
     /// Commits those of `files` that it has uncommitted, and nothing else.

@@ -185,3 +185,24 @@ fn a_submodules_files_are_judged_and_reviewed_one_by_one() {
     assert!(sandbox.prompt("01-01--").contains("+wrong"));
     sandbox.run(&["undo", "01-01"]).exits(0).says("`git submodule update`");
 }
+
+#[test]
+fn the_agents_own_commits_in_a_submodule_are_judged_too() {
+    let agent = r#"cd vendor/lib; echo new > new.txt
+        if [ $PLANWAVE_ATTEMPT = 1 ]; then rm core.txt; else git checkout HEAD~ -- core.txt; fi
+        git add -A; git commit -qm Mine"#;
+    let plan = PlanFile::new("01-01").task_on("vendor/lib/new.txt", "test -f vendor/lib/new.txt");
+    let sandbox = with_submodule(project([plan]), "vendor/lib").agent(agent);
+    run_with(&sandbox, IN_PLACE).exits(0);
+    assert!(sandbox.prompt("01-01-1-2").contains("`vendor/lib/core.txt` was deleted"));
+    assert!(sandbox.has("vendor/lib/core.txt") && sandbox.git(&["status", "--porcelain"]).is_empty());
+}
+
+#[test]
+fn moving_a_submodule_to_a_fetched_commit_is_one_change() {
+    let agent = "cd vendor/lib; git rm -q core.txt; git commit -qm Upstream; git update-ref refs/remotes/origin/v2 HEAD";
+    let plan = PlanFile::new("01-01").task_on("vendor/lib", "test ! -f vendor/lib/core.txt");
+    let sandbox = with_submodule(project([plan]), "vendor/lib").agent(agent);
+    run_with(&sandbox, IN_PLACE).exits(0);
+    assert_eq!(sandbox.calls().len(), 1);
+}
