@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
 use crate::event::{CheckResult, Entry, PhaseState, QuestionKind, RunState, State, Tone};
-use crate::run::attention::{Attention, Digest, Kind, Proof, Section, digest};
+use crate::run::attention::{Attention, Digest, Kind, Proof, Section, digest, how_to_continue};
 use crate::run::report::figures::{dollars, duration, proofs, totals, verdict};
 use crate::run::{PlanView, RunView, TaskView};
 use crate::text::{self, Count};
@@ -234,7 +234,6 @@ fn unchecked(run: &RunView, verbose: bool) -> Vec<String> {
 
 fn next_steps(run: &RunView) -> Vec<String> {
     let mut steps: Vec<String> = run.remarks.iter().map(|remark| text::printable(remark)).collect();
-    let command = &run.command;
     for item in run.attention.iter().filter(|item| item.section == Section::Waiting && item.kind != Kind::Stopped) {
         let subject = match (&item.plan, &item.phase) {
             (Some(plan), _) if matches!(item.kind, Kind::Question | Kind::Failed) => plan.to_string(),
@@ -255,8 +254,7 @@ fn next_steps(run: &RunView) -> Vec<String> {
                 (report, _) => report.as_ref().map(|report| format!("read {}", report.display())),
             }))
         }
-        _ if run.remarks.is_empty() => steps.push(format!("`{command}` continues the run")),
-        _ => steps.push(format!("once that is seen to, `{command}` continues the run")),
+        _ => steps.push(how_to_continue(&run.command, &run.remarks)),
     }
     steps
 }

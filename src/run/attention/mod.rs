@@ -16,6 +16,7 @@ use std::borrow::Cow;
 pub(crate) use digest::{Digest, digest};
 pub(crate) use item::{Attention, Kind, Section};
 pub(crate) use unproved::Proof;
+pub(crate) use waiting::how_to_continue;
 
 use crate::store::StoredRun;
 

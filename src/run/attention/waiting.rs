@@ -71,9 +71,13 @@ pub(super) fn stop(stored: &StoredRun) -> Vec<Attention> {
         RunState::Paused | RunState::Failed if is_explained() => return Vec::new(),
         RunState::Paused | RunState::Failed => "it has what it waited for, and goes on once it is continued".into(),
     };
-    // A remark says what must change first, such as the budget.
-    let when = if run.remarks.is_empty() { "" } else { "once that is seen to, " };
-    vec![Kind::Stopped.about_run(text).with_next(format!("{when}`{}` continues the run", run.command()))]
+    vec![Kind::Stopped.about_run(text).with_next(how_to_continue(&run.command(), &run.remarks))]
+}
+
+/// A run's `remarks` say what must change first, such as the budget.
+pub(crate) fn how_to_continue(command: &str, remarks: &[String]) -> String {
+    let when = if remarks.is_empty() { "" } else { "once that is seen to, " };
+    format!("{when}`{command}` continues the run")
 }
 
 pub(super) fn looks(stored: &StoredRun) -> Vec<Attention> {
