@@ -87,7 +87,12 @@ impl WorkArea<'_> {
 
     /// The files that `author` changed in the checkout's `submodules`. Work in one that was already changed could not be
     /// committed without the user's, and is an error.
-    pub(super) fn work_in_submodules(&mut self, submodules: &[PathBuf], base: &Commit, author: &Author) -> Result<Vec<Change>, Error> {
+    pub(super) fn work_in_submodules(
+        &mut self,
+        submodules: &[PathBuf],
+        base: &Commit,
+        author: &Author,
+    ) -> Result<Vec<Change>, Error> {
         let (repo, mut work) = (&self.machine.repo, Vec::new());
         let dir = self.tree.dir();
         let Some(run) = author.last_agent.filter(|_| self.tree.is_checkout()) else { return Ok(work) };

@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::{MendedLooks, Check, Checkbox, FilePattern, Format, MustHaves, PlanId, PlanListing, Service, Task, usual_summary};
+use super::{
+    Check, Checkbox, FilePattern, Format, MendedLooks, MustHaves, PlanId, PlanListing, Service, Task, usual_summary,
+};
 use crate::diagnostic::Located;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

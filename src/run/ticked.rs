@@ -49,6 +49,7 @@ fn open_plans(project: &Project, phase: &Phase) -> Vec<(Plan, Option<SummaryStat
 
 /// GSD leaves an issue in the file after a gap plan has mended it.
 fn has_unplanned_issue(project: &Project, phase: &Phase) -> bool {
-    let is_planned = |look| phase.plans.iter().any(|path| plan::read(&project.root, path).0.mended_looks.includes(look));
+    let is_planned =
+        |look| phase.plans.iter().any(|path| plan::read(&project.root, path).0.mended_looks.includes(look));
     Uat::read(&project.root, phase).rejected().iter().any(|look| !is_planned(look.number))
 }

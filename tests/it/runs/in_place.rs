@@ -200,7 +200,8 @@ fn the_agents_own_commits_in_a_submodule_are_judged_too() {
 
 #[test]
 fn moving_a_submodule_to_a_fetched_commit_is_one_change() {
-    let agent = "cd vendor/lib; git rm -q core.txt; git commit -qm Upstream; git update-ref refs/remotes/origin/v2 HEAD";
+    let agent =
+        "cd vendor/lib; git rm -q core.txt; git commit -qm Upstream; git update-ref refs/remotes/origin/v2 HEAD";
     let plan = PlanFile::new("01-01").task_on("vendor/lib", "test ! -f vendor/lib/core.txt");
     let sandbox = with_submodule(project([plan]), "vendor/lib").agent(agent);
     run_with(&sandbox, IN_PLACE).exits(0);

@@ -69,7 +69,8 @@ pub(crate) fn needs_no_edit(text: &str) -> bool {
     let said = Words::of(&rest.split(' ').filter(|word| !is_file(word)).collect::<Vec<_>>().join(" "));
     let is_look = only_checks(text) && said.has(CHECKED) && !words.has(EDITING);
     // "Commit offsets after the batch is written" is a feature.
-    let is_for_git = words.as_str().split_whitespace().count() <= 3 || words.has(&["changes", "git", "message", "work"]);
+    let is_for_git =
+        words.as_str().split_whitespace().count() <= 3 || words.has(&["changes", "git", "message", "work"]);
     let runs_a_command = words.starts(&["run", "rerun", "re run"]) && rest.contains('`');
     runs_a_command || (only_commits(text) && is_for_git) || is_look
 }

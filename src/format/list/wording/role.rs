@@ -126,8 +126,7 @@ pub(crate) fn names_criteria(title: &str) -> bool {
 /// "Create a PR" does, and "Create a PR template" does not.
 pub(super) fn hands_over(words: &Words) -> bool {
     let object = [" open ", " create ", " submit "].iter().find_map(|verb| words.as_str().strip_prefix(verb));
-    let mut rests =
-        object.iter().flat_map(|object| PULL_REQUEST.iter().filter_map(|noun| object.strip_prefix(noun)));
+    let mut rests = object.iter().flat_map(|object| PULL_REQUEST.iter().filter_map(|noun| object.strip_prefix(noun)));
     let is_whole =
         |rest: &str| rest == " " || [" to ", " against ", " into "].iter().any(|word| rest.starts_with(word));
     words.starts(HANDING_OVER) || rests.any(is_whole)

@@ -1,6 +1,5 @@
 //! The first line of a box or a task's heading: its label, its tags and what it depends on.
 
-
 pub(crate) struct Title<'a> {
     /// `T012` or `2.1`.
     pub label: Option<&'a str>,

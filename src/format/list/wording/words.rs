@@ -1,6 +1,5 @@
 //! Text as plain words, for matching phrases.
 
-
 /// Lowercase words without code spans or punctuation, each between spaces.
 pub(crate) struct Words(String);
 
