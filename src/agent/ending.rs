@@ -75,7 +75,14 @@ fn report(outcome: &Outcome, purpose: Purpose) -> AgentReport {
     let answer = purpose.answer_key().and_then(|key| {
         [&outcome.report_text, &outcome.final_message].iter().find_map(|text| last_object_with(key, text))
     });
-    AgentReport { claim, notes: notes.chars().take(NOTES_WIDTH).collect(), trouble: trouble(outcome), answer }
+    let admits_failure = outcome.report.as_ref().is_some_and(|report| report.admits_failure);
+    AgentReport {
+        claim,
+        notes: notes.chars().take(NOTES_WIDTH).collect(),
+        admits_failure,
+        trouble: trouble(outcome),
+        answer,
+    }
 }
 
 fn trouble(outcome: &Outcome) -> Option<Trouble> {

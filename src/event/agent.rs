@@ -91,6 +91,9 @@ pub(crate) enum Verdict {
 pub(crate) struct AgentReport {
     pub claim: Claim,
     pub notes: String,
+    /// It gave a status such as `partial` or `blocked`.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub admits_failure: bool,
     pub trouble: Option<Trouble>,
     /// The JSON object that its [`Purpose`] answers with.
     #[serde(skip_serializing_if = "Option::is_none")]

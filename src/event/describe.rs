@@ -45,6 +45,7 @@ impl RunEvent {
             Self::HandedOver { owner } => (Tone::Detail, format!("goes on as process {}", owner.pid)),
             Self::Switched { target } => (Tone::Plain, format!("switched to branch {target}")),
             Self::Warning { text } => (Tone::Attention, format!("warning: {text}")),
+            Self::FailedBefore { check } => (Tone::Detail, format!("tells its agents that `{}` fails", check.command)),
             Self::Limited { harness, until, fallback } => {
                 let plan = fallback.as_ref().map_or("waiting".into(), |fallback| format!("using {fallback}"));
                 (Tone::Attention, format!("{harness} has reached a usage limit; {plan} until {}", local_time(*until)))

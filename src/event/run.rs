@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Branch, PhaseRecord, PlanRecord, PullRequest};
+use super::{Branch, CheckRun, PhaseRecord, PlanRecord, PullRequest};
 use crate::process::{CommandSpec, ProcessId};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
@@ -95,6 +95,9 @@ pub(crate) struct RunRecord {
     /// Of that pull request's CI, the oldest first.
     #[serde(default)]
     pub repairs: Vec<PlanRecord>,
+    /// The project's commands that failed before its first agent.
+    #[serde(default)]
+    pub old_failures: Vec<CheckRun>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -120,6 +123,9 @@ pub(crate) enum RunEvent {
     },
     Warning {
         text: String,
+    },
+    FailedBefore {
+        check: CheckRun,
     },
     Limited {
         harness: String,
@@ -159,6 +165,10 @@ impl RunRecord {
             RunEvent::HandedOver { owner } => self.owner = owner,
             RunEvent::PullRequest { pull_request } => self.pull_request = Some(pull_request),
             RunEvent::RepairBegan { record } => self.repairs.push(*record),
+            RunEvent::FailedBefore { check } => {
+                self.old_failures.retain(|old| old.command != check.command);
+                self.old_failures.push(check);
+            }
             RunEvent::Switched { target } => self.target = target,
             RunEvent::Warning { text } if !self.warnings.contains(&text) => self.warnings.push(text),
             RunEvent::Warning { .. } | RunEvent::CancelRequested | RunEvent::Stopping => {}

@@ -61,6 +61,7 @@ impl<'a> Attempt<'_, 'a> {
             notes: &self.log.state().notes_through(self.task.number),
             feedback: state.feedback.as_deref(),
             known_failures: &Vec::from_iter(job.known_failures.iter().cloned().chain(proof::known_failures(state))),
+            old_failures: &proof::old_failures(job, Some(state)),
             interrupted: previous.is_some_and(|run| run.verdict == Some(Verdict::Interrupted)),
             session: session.as_ref(),
         };

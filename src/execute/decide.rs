@@ -17,6 +17,8 @@ pub(super) struct Facts {
     pub idle: bool,
     /// The work looks whole, even if its agent ended badly.
     pub is_whole: bool,
+    /// A gate that is about the whole task, and not about the whole project, passed.
+    pub is_vouched_for: bool,
     /// The agent's trouble is the provider's, and may be waited out once more.
     pub may_back_off: bool,
 }
@@ -36,7 +38,8 @@ pub(super) fn decide(report: &AgentReport, facts: Facts) -> Decision {
     let idle = facts.idle && report.claim != Claim::AlreadySatisfied;
     // The agent hears of a doubt once, before anyone else is troubled with it.
     let failed = facts.failed || (facts.doubted && facts.has_second_chance);
-    let falls_short = failed || idle || (report.trouble.is_some() && !facts.is_whole);
+    let gave_up = report.admits_failure && !facts.is_vouched_for;
+    let falls_short = failed || idle || gave_up || (report.trouble.is_some() && !facts.is_whole);
     if disputed {
         Decision::Dispute
     } else if falls_short && facts.may_back_off {
@@ -74,6 +77,8 @@ mod tests {
             (Done, true, "back-off", BackOff),
             (Done, true, "whole back-off", Accept),
             (Done, true, "whole failed back-off", BackOff),
+            (Done, false, "admits", Reject),
+            (Done, false, "admits vouched", Accept),
             (AlreadySatisfied, false, "idle", Accept),
             (AlreadySatisfied, false, "idle failed", Reject),
             (GateWrong, false, "", Accept),
@@ -83,12 +88,12 @@ mod tests {
         ] {
             let has = |fact| facts.split(' ').any(|given| given == fact);
             let trouble = has_trouble.then(|| Trouble { what: String::new(), cut_short: false, transient: false });
-            let [failed, doubted, has_second_chance, broken, idle, is_whole, may_back_off] =
-                ["failed", "doubted", "second", "broken", "idle", "whole", "back-off"].map(has);
-            let report = AgentReport { claim, trouble, ..AgentReport::default() };
-            let decision =
-                decide(&report, Facts { failed, doubted, has_second_chance, broken, idle, is_whole, may_back_off });
-            assert_eq!(decision, expected, "{claim:?}, {facts}");
+            let [failed, doubted, has_second_chance, broken, idle, is_whole, is_vouched_for, may_back_off] =
+                ["failed", "doubted", "second", "broken", "idle", "whole", "vouched", "back-off"].map(has);
+            let report = AgentReport { claim, trouble, admits_failure: has("admits"), ..AgentReport::default() };
+            let seen =
+                Facts { failed, doubted, has_second_chance, broken, idle, is_whole, is_vouched_for, may_back_off };
+            assert_eq!(decide(&report, seen), expected, "{claim:?}, {facts}");
         }
     }
 }

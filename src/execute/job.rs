@@ -33,6 +33,9 @@ pub(crate) struct Job {
     pub conflicts: bool,
     /// The project's commands that earlier waves broke.
     pub known_failures: Vec<String>,
+    /// Those that failed before the run.
+    #[serde(default)]
+    pub old_failures: Vec<CheckRun>,
     /// Ignored files that earlier plans wrote, which no worktree gets from git.
     pub outputs: Vec<PathBuf>,
     /// Whether new files under `.planning/` belong in git.

@@ -54,6 +54,7 @@ impl Judge<'_, '_> {
             broken: checks.iter().any(|check| check.stands_as(CheckResult::CouldNotRun)),
             idle: substance != Substance::Work && task.expects_changes(),
             is_whole: trouble.is_none_or(|trouble| is_whole(task, &changes, &checks, trouble)),
+            is_vouched_for: is_vouched_for(task, &checks),
             may_back_off: trouble.is_some_and(|trouble| trouble.transient),
         };
         match (decide(&report, facts), trouble) {
@@ -101,6 +102,9 @@ impl Judge<'_, '_> {
             assessment.evidence.clear();
             assessment.flags.push("the task changed only comments or white space".into());
         }
+        if report.admits_failure {
+            assessment.flags.push("its agent said that the work is not done, but its checks pass".into());
+        }
         changes.remarks.extend(report.trouble.as_ref().map(|trouble| format!("{}, but its work passed", trouble.what)));
         let notes = Vec::from_iter((!report.notes.is_empty()).then(|| report.notes.clone()));
         self.caller.note_progress();
@@ -122,6 +126,10 @@ impl Judge<'_, '_> {
             reasons.push(format!("the agent changed {what}\nIf the task needs no change, report `already-satisfied`."));
         }
         reasons.extend(checks.iter().filter(|check| check.run.result == CheckResult::Failed).filter_map(complaint));
+        if report.admits_failure {
+            let way_on = "Finish the task. If only a person can help, report `question`.";
+            reasons.push(format!("the agent said that the work is not done: {}\n{way_on}", report.notes));
+        }
         if checks.iter().any(|check| check.in_doubt) {
             reasons.push("If it is not your task to mend what failed before, report `gate-wrong` and say so.".into());
         }
@@ -133,15 +141,19 @@ impl Judge<'_, '_> {
 
 /// Whether the work of an agent that ended badly is whole. A gate that only builds cannot tell.
 fn is_whole(task: &Task, changes: &ChangeSet, checks: &[Judged], trouble: &Trouble) -> bool {
-    let mut passed = checks.iter().filter(|check| check.run.result == CheckResult::Passed);
     let changes = changes.kept();
-    // A list's task may name no files, and one gate may be about only one of its boxes.
-    let boxes = task.listed.boxes.len();
+    // A list's task may name no files.
     let wrote_all = !changes.is_empty()
-        && (boxes == 0 || !task.files.is_empty())
+        && (task.listed.boxes.is_empty() || !task.files.is_empty())
         && task.files.iter().all(|file| changes.iter().any(|change| file.matches(&change.path)));
-    (boxes <= 1 && passed.clone().any(|check| !check.is_project_wide()))
-        || (wrote_all && (!trouble.cut_short || passed.next().is_some()))
+    let has_passed = checks.iter().any(|check| check.run.result == CheckResult::Passed);
+    is_vouched_for(task, checks) || (wrote_all && (!trouble.cut_short || has_passed))
+}
+
+/// A gate of a list's task may be about only one of its boxes.
+fn is_vouched_for(task: &Task, checks: &[Judged]) -> bool {
+    task.listed.boxes.len() <= 1
+        && checks.iter().any(|check| check.run.result == CheckResult::Passed && !check.is_project_wide())
 }
 
 fn complaint(check: &Judged) -> Option<String> {

@@ -23,6 +23,7 @@ pub(crate) struct Brief<'a> {
     /// What failed in the last attempt, or what the user asked for at a checkpoint.
     pub feedback: Option<&'a str>,
     pub known_failures: &'a [String],
+    pub old_failures: &'a [String],
     /// Partial work is in the folder.
     pub interrupted: bool,
     /// The one that the launch carries on.
@@ -32,7 +33,7 @@ pub(crate) struct Brief<'a> {
 impl Brief<'_> {
     pub(crate) fn prompt(&self, settings: &Settings, templates: &Templates) -> Result<Prompt, PromptError> {
         let &Self { plan, task, assignment, attempt, workdir, project_root, .. } = self;
-        let &Self { notes, feedback, known_failures, interrupted, .. } = self;
+        let &Self { notes, feedback, known_failures, old_failures, interrupted, .. } = self;
         // A skill in a folder that git ignores is only in the checkout.
         let locate =
             |skill: &PathBuf| if workdir.join(skill).exists() { skill.clone() } else { project_root.join(skill) };
@@ -48,6 +49,7 @@ impl Brief<'_> {
                 notes,
                 feedback,
                 known_failures,
+                old_failures,
                 interrupted,
                 session_tasks: self.session_tasks(),
             },

@@ -47,7 +47,10 @@ pub(crate) fn title(markdown: &str) -> String {
 /// Without Markdown's marks.
 pub(super) fn first_sentence(markdown: &str) -> String {
     let block = text::one_line(&first_block(opening(markdown, 2_000)), 2_000);
-    block.split(". ").next().unwrap_or_default().trim_end_matches(['.', ':']).to_owned()
+    // Go's `./...` ends no sentence.
+    let end = block.match_indices(". ").map(|(at, _)| at).find(|&at| !block[..at].ends_with("/.."));
+    let sentence = &block[..end.unwrap_or(block.len())];
+    if sentence.ends_with("/...") { sentence } else { sentence.trim_end_matches(['.', ':']) }.to_owned()
 }
 
 /// The paths written after `@` at the start of a line, each once.

@@ -194,7 +194,7 @@ impl RoadmapPhase {
             let below = (mention.line + 1..lines.len()).filter(|&index| parts[index] != Part::Aside);
             self.lines.details.extend(below.take_while(|&index| goes_on(lines[index])));
             self.name = name_in(mention.title);
-            self.set_aside |= is_struck_out(own) || is_marked_aside(mention.title);
+            self.set_aside |= is_struck_out(own, mention.title) || is_marked_aside(mention.title);
             self.ticked |= checkbox(own).map_or(own.contains('✅'), |(ticked, _)| ticked);
         }
         self.lines.own_box = own_box.map(|mention| mention.line);
@@ -253,14 +253,22 @@ fn name_in(title: &str) -> String {
     name.split(" - ").next().unwrap_or(name).trim().into()
 }
 
-fn is_struck_out(line: &str) -> bool {
+/// `~~Old name~~ New name` is only renamed.
+fn is_struck_out(line: &str, title: &str) -> bool {
+    let after_name =
+        title.trim_start_matches([' ', '*', ':']).strip_prefix("~~").and_then(|rest| rest.split_once("~~"));
+    let is_renamed = |rest: &str| rest.trim_start_matches([' ', '*', '-', '>', '→']).starts_with(char::is_alphabetic);
     line.split(['P', 'p']).next().is_some_and(|lead| lead.contains("~~"))
+        || after_name.is_some_and(|(_, rest)| !is_renamed(rest.split(" - ").next().unwrap_or(rest)))
 }
 
-/// `(deferred to v2)`, `— CANCELLED` and `- dropped` are marks, but `Deferred loading` is a name.
+/// `(deferred to v2)`, `❌ Cancelled`, `- dropped` and a last `CANCELLED` are marks, but `Deferred loading` is a name.
 fn is_marked_aside(title: &str) -> bool {
-    let remarks = title.split(['(', '[', '—']).flat_map(|piece| piece.split(" - ")).skip(1);
-    remarks.map(undecorated).any(|remark| {
+    let is_sign = |c: char| "([—–~|".contains(c) || !c.is_ascii() && !c.is_alphanumeric() && c > '\u{2100}';
+    let remarks = title.split(is_sign).flat_map(|piece| piece.split(" - ")).skip_while(|name| name.trim().is_empty());
+    let last = title.split_whitespace().skip(1).last().map(|word| word.trim_matches(['*', '_']));
+    let shouted = last.filter(|word| *word == word.to_uppercase() && title != title.to_uppercase());
+    remarks.skip(1).chain(shouted).map(undecorated).any(|remark| {
         let (word, rest) = remark.split_at(remark.find(|c: char| !c.is_alphabetic()).unwrap_or(remark.len()));
         let next = rest.strip_prefix(' ').and_then(|rest| rest.split(' ').next()).unwrap_or_default();
         let stands_alone = !next.starts_with(char::is_alphabetic)
@@ -343,6 +351,12 @@ mod tests {
         for (text, expected) in [
             ("- [ ] Phase 1: A\n## Backlog\n### Phase 7: B\n## Notes\n### Phase 999.1: C\n", "1"),
             ("- [ ] ~~Phase 1: A~~\n- [ ] Phase 2: B (deferred to v2)\n- [ ] Phase 3: C - deferred loading\n", "3"),
+            ("### Phase 1: A ❌ CANCELLED\n### Phase 2: B ⏸️ Deferred\n### Phase 3: 🚀 Deferred loading\n", "3"),
+            (
+                "### Phase 1: ~~A~~\n### Phase 2: ~~B~~ CANCELLED\n### Phase 3: ~~C~~ D\n### Phase 4: Keys removed\n",
+                "3 4",
+            ),
+            ("- [ ] **Phase 1: ~~A~~** - a goal\n- [ ] Phase 2: Cart **DROPPED**\n- [ ] Phase 3: C → D\n", "3"),
             ("### Phase 1: A\n**Status:** Cancelled\n### Phase 2: B\n**Status**: Complete\n### Phase 3: C\n", "3"),
             ("## 🚧 v1.1 Now\n- [ ] Phase 4: A\n## v2.0 Then\n- [ ] Phase 5: B\n## Details\n### Phase 5: B\n", "4"),
             ("## 🚧 v2 Now\n- [ ] Phase 1: A\n## ✅ v1 Then\n- [x] Phase 1: Old\n- [ ] Phase 2: Old\n", "1"),

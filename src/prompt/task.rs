@@ -24,6 +24,8 @@ pub(crate) struct History<'a> {
     /// What failed in the last attempt, or what the user asked for at a checkpoint.
     pub feedback: Option<&'a str>,
     pub known_failures: &'a [String],
+    /// The project's commands that failed before the run.
+    pub old_failures: &'a [String],
     /// Partial work is in the folder.
     pub interrupted: bool,
     /// The tasks that the same harness session has been given. It has the rules, and has read their files.

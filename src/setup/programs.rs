@@ -17,6 +17,7 @@ const REMEDIES: &[(&str, &str)] = &[
     ("npm", "install Node.js from https://nodejs.org"),
     ("pnpm", "install it with `npm install -g pnpm`"),
     ("poetry", "install it with `pipx install poetry`"),
+    ("pytest", "install it with `python3 -m pip install pytest`, or set `test_command` in planwave.toml"),
     ("uv", "install it with `pipx install uv`"),
     ("yarn", "install it with `npm install -g yarn`, or run `corepack enable`"),
 ];
@@ -35,7 +36,20 @@ pub(super) fn missing(project: &Project) -> BTreeSet<String> {
     let own_path = Provision::detect(project).ok().and_then(|provision| provision.env_in_place(root).remove("PATH"));
     let path = own_path.map(Into::into).or_else(|| std::env::var_os("PATH"));
     let is_missing = |program: &&str| which::which_in(program, path.as_ref(), root).is_err();
-    called.filter(is_name).chain(locked).filter(is_missing).map(str::to_owned).collect()
+    let lacks_pytest = |python| {
+        let mut probe = Command::new(python);
+        probe.args(["-c", "import importlib.util as u; print(u.find_spec('pytest'))"]);
+        printed_by(probe).trim() == "None"
+    };
+    let pytest = commands.iter().any(|each| each.command.starts_with("python3 -m pytest"))
+        && which::which_in("python3", path.as_ref(), root).is_ok_and(lacks_pytest);
+    called
+        .filter(is_name)
+        .chain(locked)
+        .filter(is_missing)
+        .chain(pytest.then_some("pytest"))
+        .map(str::to_owned)
+        .collect()
 }
 
 pub(super) fn remedy(program: &str) -> &'static str {

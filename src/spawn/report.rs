@@ -26,7 +26,7 @@ static YAML_STATUS: LazyLock<Regex> = LazyLock::new(|| Regex::new("(?im)^status:
 pub(crate) struct Report {
     pub status: ReportStatus,
     pub notes: String,
-    /// It gave a status such as `failed`. That is no status of its own, because evidence decides a plan's task.
+    /// It gave a status such as `failed`. That is no status of its own, because a task's own gate outranks it.
     #[serde(default)]
     pub admits_failure: bool,
 }

@@ -5,6 +5,7 @@ use std::time::Duration;
 use super::trial::run_for_comparison;
 use crate::area::{Residue, WorkArea};
 use crate::event::{Baseline, CheckResult, CheckRun, PlanEvent, TaskRecord};
+use crate::execute::job::Job;
 use crate::execute::log::{Flow, PlanLog, STOPPED};
 use crate::plan::{Check, Task};
 use crate::text;
@@ -52,8 +53,21 @@ fn known(check: &Check, task: &Task, log: &PlanLog) -> Option<CheckRun> {
 /// What the task's gates named as failing before it began, for its agent.
 pub(in crate::execute) fn known_failures(state: &TaskRecord) -> impl Iterator<Item = String> {
     let runs = state.baseline.iter().flat_map(|baseline| baseline.checks.iter().flatten());
-    runs.filter(|run| run.result == CheckResult::Failed && !run.failures.is_empty()).map(|run| {
-        let names = run.failures.iter().map(|failure| text::one_line(&failure.name, 160));
-        format!("`{}`: {}", run.command, text::short_list(names, FAILURES_NAMED))
-    })
+    runs.filter(|run| run.result == CheckResult::Failed && !run.failures.is_empty()).map(failure_line)
+}
+
+/// What failed before the run, but for commands whose newer result `state` has.
+pub(in crate::execute) fn old_failures(job: &Job, state: Option<&TaskRecord>) -> Vec<String> {
+    let newer = || state.iter().flat_map(|state| &state.baseline).flat_map(|baseline| baseline.checks.iter().flatten());
+    let is_outdated = |old: &CheckRun| newer().any(|run| run.command == old.command);
+    job.old_failures.iter().filter(|old| !is_outdated(old)).map(failure_line).collect()
+}
+
+fn failure_line(run: &CheckRun) -> String {
+    let names = run.failures.iter().map(|failure| text::one_line(&failure.name, 160));
+    let what = match run.failures.is_empty() {
+        true => text::one_line(text::last_lines(&run.detail, 3), 300),
+        false => text::short_list(names, FAILURES_NAMED),
+    };
+    format!("`{}`: {what}", run.command)
 }

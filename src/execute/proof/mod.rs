@@ -12,7 +12,7 @@ mod outputs;
 mod substance;
 mod trial;
 
-pub(super) use baseline::{known_failures, take_baseline};
+pub(super) use baseline::{known_failures, old_failures, take_baseline};
 pub(super) use evidence::{assess, assess_fix};
 pub(super) use examination::Examination;
 pub(super) use old_failure::{is_excused, weigh_failures};

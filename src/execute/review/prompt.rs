@@ -35,6 +35,7 @@ pub(super) struct ReviewValues<'a> {
     pub later_round: bool,
     pub tasks: Vec<TaskValues<'a>>,
     pub verification: Vec<String>,
+    pub old_failures: Vec<String>,
     pub findings: Vec<FindingValues<'a>>,
     pub answer: Option<&'a str>,
     pub part: usize,

@@ -14,7 +14,7 @@ use crate::error::Error;
 use crate::event::{Finding, PlanRecord, Purpose, QuestionKind, ReviewEvent, Work};
 use crate::execute::job::{Outcome, ReviewChoice};
 use crate::execute::log::{Flow, PlanLog, STOPPED};
-use crate::execute::proof::Trials;
+use crate::execute::proof::{Trials, old_failures};
 use crate::text;
 use crate::workspace::Repo;
 
@@ -123,6 +123,7 @@ impl Reviewer<'_, '_> {
                 later_round: unread.later_round,
                 tasks: tasks.map(|(task, state)| TaskValues::of(task, state)).collect(),
                 verification: record.review.checks.iter().map(prompt::result).collect(),
+                old_failures: old_failures(job, None),
                 findings: prompt::findings(record, Finding::is_followed),
                 answer: record.review.answer.as_deref(),
                 part,

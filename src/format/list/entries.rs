@@ -62,6 +62,7 @@ pub(super) fn entries<'a>(document: &Document<'a>) -> Vec<Entry<'a>> {
         let lines = document.trimmed(place..(place + 1..end).find(ends_details).unwrap_or(end));
         let is_blocked = document.words(lines.clone()).any(|line| line.contains("_Blocked:"));
         let own = found.starred.then_some(BoxRole::Optional).or(is_blocked.then_some(BoxRole::Deferred));
+        let own = own.or(is_in_legend(document, place).then_some(BoxRole::Outside));
         let mut entry = Entry {
             lines,
             text: found.text,
@@ -83,6 +84,16 @@ pub(super) fn entries<'a>(document: &Document<'a>) -> Vec<Entry<'a>> {
     }
     (0..entries.len()).rev().for_each(|place| follow_children(&mut entries[place..]));
     entries
+}
+
+/// A legend shows what each mark means, as in `[ ] pending` over `[x] done`.
+fn is_in_legend(document: &Document, place: usize) -> bool {
+    let mark = |place: usize| {
+        let found = document.lines.get(place).and_then(|_| document.box_at(place))?;
+        wording::names_a_state(found.text).then_some(found.mark)
+    };
+    let mut neighbours = place.checked_sub(1).into_iter().chain([place + 1]).filter_map(mark);
+    mark(place).is_some_and(|own| neighbours.any(|other| other != own))
 }
 
 /// Settles what the boxes under the first of `entries` make of it.

@@ -132,6 +132,25 @@ fn batches_are_even_and_keep_tests_with_their_code() {
 }
 
 #[test]
+fn a_name_keeps_its_words() {
+    for (text, name) in
+        [("(P) 4. Add the cart", "Add the cart (4)"), ("Run go test ./... again", "Run go test ./... again")]
+    {
+        assert_eq!(read("a.md", &format!("- [ ] {text}"))[0].tasks[0].name, name);
+    }
+}
+
+#[test]
+fn a_gate_depends_neither_on_its_place_in_a_row_nor_on_how_its_folder_is_named() {
+    let plans = read("a.md", "- [ ] Run `cargo fmt --check`, `cargo clippy`, and `cargo test`");
+    assert_eq!(gates(&plans[0].tasks[0]), ["cargo fmt --check", "cargo clippy", "cargo test"]);
+    for place in ["in `web/`", "in directory `web/`", "in the `web` folder"] {
+        let plans = read("a.md", &format!("- [ ] Run `npx vitest run` {place}"));
+        assert!(plans[0].tasks[0].checks[0].gate.as_ref().unwrap().script.contains("cd web"), "{place}");
+    }
+}
+
+#[test]
 fn only_plain_words_take_a_box_from_the_agents() {
     for (text, role) in [
         ("- [ ]* 1.1 Write tests", BoxRole::Optional),
@@ -173,6 +192,22 @@ fn only_plain_words_take_a_box_from_the_agents() {
         ("- [ ] **Step 5: Push and open a PR**", BoxRole::Manual),
         ("- [ ] Create a pull request against `main`", BoxRole::Manual),
         ("- [ ] move this plan to `docs/plans/completed/`", BoxRole::Manual),
+        ("- [ ] 4.1 Open the code pull request titled `feat: a`", BoxRole::Manual),
+        ("- [ ] Open a Draft PR targeting `main`", BoxRole::Manual),
+        ("- [ ] Open PR with `Fixes #1`", BoxRole::Manual),
+        ("- [ ] **Step 4: Commit and push**", BoxRole::Manual),
+        ("- [ ] Push, `gh pr create`, and ask for a review", BoxRole::Manual),
+        ("- [ ] Run `npm publish`", BoxRole::Manual),
+        ("- [ ] Publish `1.0.0` release on GitHub", BoxRole::Manual),
+        ("- [ ] Publish the package to npm", BoxRole::Manual),
+        ("## 3. Post-release manual validation\n- [ ] It looks right", BoxRole::Manual),
+        ("- [ ] pending\n- [-] in progress\n- [x] done\n## Work\n- [ ] a", BoxRole::Outside),
+        ("- [ ] Pending\n- [ ] Done", BoxRole::Work),
+        ("- [ ] Run `npm publish --dry-run`", BoxRole::Work),
+        ("- [ ] `git push` is refused by the hook", BoxRole::Work),
+        ("- [ ] Publish release notes on the site", BoxRole::Work),
+        ("- [ ] Publish events to the queue", BoxRole::Work),
+        ("- [ ] Create a PR from the selected files", BoxRole::Work),
         ("- [ ] Create a PR template", BoxRole::Work),
         ("- [ ] Create project structure", BoxRole::Work),
         ("- [ ] Push and deploy to production", BoxRole::Manual),
@@ -387,6 +422,8 @@ fn a_parent_follows_its_children() {
         ("- [X] 1. a\n- [ ] 1.1 b", "- [X] 1. a\n- [X] 1.1 b"),
         ("- [ ] 1. User acceptance\n- [ ] 1.1 Manual test", "- [ ] 1. User acceptance\n- [ ] 1.1 Manual test"),
         ("- [ ] 1. Integration tests\n- [ ]* 1.1 b", "- [ ] 1. Integration tests\n- [ ]* 1.1 b"),
+        ("- [ ] 1. Test the themes\n- [ ]* 1.1 b", "- [ ] 1. Test the themes\n- [ ]* 1.1 b"),
+        ("- [ ] 1. Test harness\n- [ ]* 1.1 b", "- [x] 1. Test harness\n- [ ]* 1.1 b"),
         ("- [ ] 1. Add the parser\n- [ ]* 1.1 b", "- [x] 1. Add the parser\n- [ ]* 1.1 b"),
     ] {
         assert_eq!(text::decode(&ticked(before.as_bytes(), KIRO)), after);

@@ -19,8 +19,11 @@ static NOTHING: LazyLock<Regex> = LazyLock::new(|| {
 });
 static AT_LEAST: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?:at least|>=|(?u:≥)) *`?([0-9]{1,6})|([0-9]{1,6})(?:\+| or more)"));
-static FOLDER: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"^ \(?(?:from|in|inside) (?:within )?(?:the )?`?([\w./-]+)`?( dir| folder| package)?"));
+static FOLDER: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"^ \(?(?:from|in|inside) (?:within )?(?:the )?(?:(?:directory|folder) )?`?([\w./-]+)`?( dir| folder| package)?",
+    )
+});
 
 const SUCCESS: &[&str] = &[
     "passes",

@@ -156,7 +156,9 @@ impl<'a> Call<'a> {
 
     /// Whether its name says that it checks something, as `sh scripts/verify.sh` does.
     pub(super) fn is_named_check(&self) -> bool {
-        self.is_project_wide() || self.script_says(&["check", "verify", "lint", "validate"])
+        self.is_project_wide()
+            || self.has_arg(&["--check"])
+            || self.script_says(&["check", "verify", "lint", "validate"])
     }
 
     /// Whether it builds, lints or tests everything, with no file or filter to narrow it.

@@ -30,9 +30,7 @@ pub(super) fn settle(run: &RunContext) -> Result<Ending, Error> {
     let queue = Queue { repo: &run.machine.repo, target: &run.target() };
     let held = queue.deliver().map(|held| held.map(|held| held.to_string()));
     let held = held.unwrap_or_else(|error| Some(Error::from(error).with_way_on().to_string()));
-    if let Err(error) = Queue::remove_abandoned(queue.repo).and_then(|_| queue.tidy()) {
-        run.recorder.warn(format!("could not tidy up: {}", Error::from(error)))?;
-    }
+    tidy(run)?;
 
     Notices::of(queue.repo).tell(None, |text| run.recorder.warn(text))?;
 
@@ -74,6 +72,8 @@ pub(super) fn settle(run: &RunContext) -> Result<Ending, Error> {
 pub(super) fn finish(run: &RunContext, (state, remarks): Ending) -> Result<RunView, Error> {
     stop_agents(&run.machine.launches, &run.recorder.stored()?);
     if run.request.pr {
+        // Repairs of CI come after the run has settled.
+        tidy(run)?;
         let outputs = run.landed().outputs.clone();
         let left = pull_request::leave(&run.machine.repo, &outputs);
         let warnings = left.unwrap_or_else(|error| vec![format!("could not free the pull request's branch: {error}")]);
@@ -82,4 +82,12 @@ pub(super) fn finish(run: &RunContext, (state, remarks): Ending) -> Result<RunVi
     }
     run.recorder.record_run(RunEvent::Finished { state, remarks })?;
     run.recorder.view()
+}
+
+fn tidy(run: &RunContext) -> Result<(), Error> {
+    let queue = Queue { repo: &run.machine.repo, target: &run.target() };
+    match Queue::remove_abandoned(queue.repo).and_then(|_| queue.tidy()) {
+        Ok(_) => Ok(()),
+        Err(error) => run.recorder.warn(format!("could not tidy up: {}", Error::from(error))),
+    }
 }

@@ -188,6 +188,7 @@ impl PlanRun<'_> {
                 .iter()
                 .map(|check| format!("`{}`: {}", check.command, text::last_lines(&check.detail, 15)))
                 .collect(),
+            old_failures: self.run.recorder.run_record()?.old_failures,
             outputs: self.run.landed().outputs.clone(),
             commit_docs: self.run.commit_docs,
             ci_failure: None,

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use crate::error::Error;
-use crate::event::{CheckResult, Commit};
+use crate::event::{CheckResult, CheckRun, Commit, RunEvent};
 use crate::land::Queue;
 use crate::project::Isolation;
 use crate::run::live::RunContext;
@@ -37,8 +37,14 @@ pub(super) fn check(run: &RunContext) -> Result<(), Error> {
     check_hooks(run, &start)?;
     if settings.baseline_checks && !verify::project_commands(settings, &run.project.root).is_empty() {
         // Whatever keeps a worktree from being set up is reported by the first plan.
-        for warning in failing_commands(run, &start).unwrap_or_default() {
-            run.recorder.warn(warning)?;
+        for check in failing_commands(run, &start).unwrap_or_default() {
+            let has_run = check.result == CheckResult::Failed;
+            let (what, detail) =
+                (if has_run { "already fails" } else { "cannot run" }, text::one_line(&check.detail, 300));
+            run.recorder.warn(format!("`{}` {what} before any work: {detail}", check.command))?;
+            if has_run {
+                run.recorder.record_run(RunEvent::FailedBefore { check })?;
+            }
         }
     }
     Ok(())
@@ -56,24 +62,18 @@ fn check_hooks(run: &RunContext, start: &Commit) -> Result<(), Error> {
         .warn(format!("a git hook refuses a commit of nothing, and may refuse the work too: {}", refusal.reason()))
 }
 
-fn failing_commands(run: &RunContext, start: &Commit) -> Result<Vec<String>, Error> {
-    let (settings, mut warnings) = (&run.project.settings, Vec::new());
+fn failing_commands(run: &RunContext, start: &Commit) -> Result<Vec<CheckRun>, Error> {
+    let (settings, mut failing) = (&run.project.settings, Vec::new());
     run.machine.inspect("start", start, &run.halt.stop, |area| {
         let end = Instant::now() + SUITE_PATIENCE.min(settings.check_timeout);
         for command in verify::project_commands(settings, area.tree.dir()) {
             let check = command.run(&area.site(end.saturating_duration_since(Instant::now())));
-            let what = match check.result {
+            match check.result {
                 _ if Instant::now() >= end => break,
-                CheckResult::Failed => "already fails",
-                CheckResult::CouldNotRun => "cannot run",
-                CheckResult::Passed | CheckResult::NotChecked => continue,
-            };
-            warnings.push(format!(
-                "`{}` {what} before any work: {}",
-                check.command,
-                text::one_line(&check.detail, 300)
-            ));
+                CheckResult::Failed | CheckResult::CouldNotRun => failing.push(check),
+                CheckResult::Passed | CheckResult::NotChecked => {}
+            }
         }
-        Ok(warnings)
+        Ok(failing)
     })
 }

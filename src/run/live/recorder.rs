@@ -59,10 +59,13 @@ impl Recorder {
         Ok(self.store.part(&self.run.id, index.0)?)
     }
 
+    pub(crate) fn run_record(&self) -> Result<RunRecord, Error> {
+        Ok(self.store.run(&self.run.id)?.unwrap_or_else(|| self.run.clone()))
+    }
+
     /// All records as they are now.
     pub(crate) fn stored(&self) -> Result<StoredRun, Error> {
-        let run = self.store.run(&self.run.id)?.unwrap_or_else(|| self.run.clone());
-        Ok(self.store.with_parts(run)?)
+        Ok(self.store.with_parts(self.run_record()?)?)
     }
 
     pub(crate) fn view(&self) -> Result<RunView, Error> {

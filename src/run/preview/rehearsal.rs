@@ -62,6 +62,7 @@ impl Rehearsal<'_> {
             notes: &[],
             feedback: None,
             known_failures: &[],
+            old_failures: &[],
             interrupted: false,
             session: session.as_ref(),
         };

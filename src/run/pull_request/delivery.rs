@@ -4,7 +4,7 @@
 
 use super::branch::take_in_remote;
 use super::description::describe;
-use super::earlier::phases_on;
+use super::earlier::{phases_on, unfinished_on};
 use super::remote::Remote;
 use super::repair::{Repair, Repaired};
 use super::rules::{NextRepair, RepairState, next_repair, state_after};
@@ -62,8 +62,10 @@ impl<'a> Delivery<'a> {
         };
         let mut shown = self.show(&pull, Checks::Pending, &[])?;
         let (is_done, has_looks) = (self.state == RunState::Done, self.has_open_looks()?);
+        let unfinished = unfinished_on(&self.run.recorder.store, &self.branch, &self.run.recorder.run.id)?;
+        let is_held = has_looks || !unfinished.is_empty();
         if is_done {
-            match self.see_through(&mut pull, has_looks)? {
+            match self.see_through(&mut pull, is_held)? {
                 Some(last) => shown = last,
                 None => return Ok((self.state, self.remarks)),
             }
@@ -77,10 +79,10 @@ impl<'a> Delivery<'a> {
             shown = self.show(&pull, Checks::Pending, &[])?;
         }
         self.remarks.push(shown.describe());
-        self.remarks.extend(has_looks.then(|| self.way_to_looks()));
+        self.remarks.extend(has_looks.then(|| self.way_to_looks()).into_iter().chain(unfinished));
         // After a halt, `gh` would be stopped at once.
         if self.run.halt.state().is_none() {
-            let is_ready = is_done && !has_looks && shown.checks != Checks::Failed;
+            let is_ready = is_done && !is_held && shown.checks != Checks::Failed;
             self.remote.gh.describe_pull(&pull, &describe(self.run, self.state, &self.remarks, is_ready)?)?;
         }
         Ok((self.state, self.remarks))
@@ -129,7 +131,8 @@ impl<'a> Delivery<'a> {
     }
 
     /// Waits and repairs until the checks have their last result. `None` if somebody merges the pull request meanwhile.
-    fn see_through(&mut self, pull: &mut Pull, has_looks: bool) -> Result<Option<PullRequest>, Error> {
+    /// `is_held` says that it is not ready, whatever they give.
+    fn see_through(&mut self, pull: &mut Pull, is_held: bool) -> Result<Option<PullRequest>, Error> {
         let forgiven = if self.run.request.retry { self.run.recorder.stored()?.run.repairs.len() } else { 0 };
         let mut overtakings = 0;
         loop {
@@ -172,8 +175,8 @@ impl<'a> Delivery<'a> {
                 }
             };
             let has_ended = !matches!(checks, Checks::Pending | Checks::TimedOut);
-            if has_ended || has_looks && !self.run.halt.stop.is_raised() {
-                self.set_draft(pull, has_looks || checks == Checks::Failed)?;
+            if has_ended || is_held && !self.run.halt.stop.is_raised() {
+                self.set_draft(pull, is_held || checks == Checks::Failed)?;
             }
             return self.show(pull, checks, &failed).map(Some);
         }

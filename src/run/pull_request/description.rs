@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::earlier::unfinished_on;
 use crate::error::Error;
 use crate::event::RunState;
 use crate::format;
@@ -12,6 +13,7 @@ use crate::run::{Report, RunView};
 use crate::text;
 
 const TITLE_WIDTH: usize = 100;
+const EARLIER_WAITS: &str = "**An earlier run's work in this pull request needs you.** Its report follows the first.";
 
 /// `state` and `remarks` are how this run would end if it ended now.
 pub(super) fn describe(
@@ -34,7 +36,10 @@ pub(super) fn describe(
             views.push(view);
         }
     }
-    let reports: Vec<_> = views.iter().map(|view| Report::new(view).markdown).collect();
+    let mut reports: Vec<_> = views.iter().map(|view| Report::new(view).markdown).collect();
+    if !unfinished_on(store, &branch, &run.recorder.run.id)?.is_empty() {
+        reports.insert(0, EARLIER_WAITS.into());
+    }
     let mut phases: Vec<_> = told
         .iter()
         .map(|dir| format::list_at(&run.project, dir).unwrap_or_else(|| run.project.phase_at(dir)))

@@ -27,6 +27,10 @@ pub(super) enum PullError {
     Undelivered { branch: Branch, base: Branch },
     #[error("plan {plan} is marked as done, but its work is only on `{branch}`, for a pull request")]
     Unmerged { plan: PlanId, branch: Branch, base: Branch },
+    #[error("plan {plan} is already done on `{branch}`, for a pull request")]
+    Repeat { plan: PlanId, branch: Branch, base: Branch },
+    #[error("pull request {url} was closed without being merged, and its work is only on `{branch}`")]
+    Closed { url: String, branch: Branch },
 }
 
 impl Fault for PullError {
@@ -39,6 +43,8 @@ impl Fault for PullError {
             | Self::Conflict { .. }
             | Self::InUse { .. }
             | Self::Undelivered { .. }
+            | Self::Repeat { .. }
+            | Self::Closed { .. }
             | Self::Unmerged { .. } => (ErrorKind::Conflict, "other_branch"),
         }
     }
@@ -56,10 +62,13 @@ impl Fault for PullError {
                 format!("run `git switch {branch}` and `git merge {other}`, then run again")
             }
             Self::InUse { .. } => "run the command there, or switch that folder to another branch".into(),
-            Self::Undelivered { branch, base } => {
+            Self::Undelivered { branch, base } | Self::Repeat { branch, base, .. } => {
                 format!(
                     "pass `--pr` again on `{base}`, take the work with `git merge {branch}`, or drop it with `git branch -D {branch}`"
                 )
+            }
+            Self::Closed { url, branch } => {
+                format!("run `gh pr reopen {url}`, or have the work done afresh after `git branch -D {branch}`")
             }
             Self::Unmerged { branch, base, .. } => format!(
                 "merge the pull request and pull, or go on with `--pr` on `{base}`; to drop the work, delete its \

@@ -18,4 +18,4 @@ mod wait;
 
 pub(super) use checkout::{abandon, enter, entered, leave};
 pub(super) use delivery::{Delivery, Ending};
-pub(super) use earlier::{phases_to_deliver, refuse_undelivered, refuse_unmerged};
+pub(super) use earlier::{phases_to_deliver, refuse_repeat, refuse_undelivered, refuse_unmerged};

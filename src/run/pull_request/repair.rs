@@ -107,6 +107,7 @@ impl Repair<'_> {
             start: head.clone(),
             conflicts: false,
             known_failures: Vec::new(),
+            old_failures: Vec::new(),
             outputs: run.landed().outputs.clone(),
             commit_docs: run.commit_docs,
             ci_failure: Some(plan.failure.clone()),

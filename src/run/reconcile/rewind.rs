@@ -2,7 +2,7 @@
 
 use super::revised::Revised;
 use crate::error::Error;
-use crate::event::{Branch, Commit, PlanRecord, Revision, State, Work};
+use crate::event::{Branch, Commit, PlanRecord, Revision, State, TaskRecord, Work};
 use crate::workspace::Repo;
 
 /// What git holds of a plan's work.
@@ -37,7 +37,7 @@ impl History<'_> {
         };
         for task in &record.tasks {
             for work in task.work.iter().filter(|work| work.base != work.head) {
-                if is_bare || self.is_undone(work, head, &tip)? {
+                if is_bare || is_undone(self.repo, work, head, &tip)? {
                     let number = task.number;
                     plan.revise(Revision::Rewound {
                         task: number,
@@ -51,11 +51,13 @@ impl History<'_> {
         Ok(true)
     }
 
-    /// A summary outside git outlives a reset of the branch. It stays the mark of a finished plan.
+    /// A summary outlives a revert of the work, and one outside git even a reset. It stays the mark of a finished plan.
     pub(super) fn warn_if_work_is_missing(&self, plan: &mut Revised) -> Result<(), Error> {
         let remedy = if plan.record().format.is_list() { "clear its boxes" } else { "delete its summary" };
         let warning = format!("its work is not on `{}`; to have it run again, {remedy}", self.target);
-        match (self.lacks_work(plan.record())?, plan.record().warnings.contains(&warning)) {
+        let record = plan.record();
+        let is_missing = self.lacks_work(record)? || is_reverted(self.repo, record, &record.tasks, self.start)?;
+        match (is_missing, plan.record().warnings.contains(&warning)) {
             (true, false) => plan.warn(warning),
             (false, true) => plan.revise(Revision::WarningWithdrawn { text: warning }),
             _ => {}
@@ -66,7 +68,7 @@ impl History<'_> {
     pub(crate) fn lacks_work(&self, record: &PlanRecord) -> Result<bool, Error> {
         let first = record.tasks.iter().flat_map(|task| &task.work).find(|work| work.base != work.head);
         let Some((work, head)) = first.zip(record.head.as_ref()) else { return Ok(false) };
-        Ok(!self.repo.contains(self.start, &work.head)? && self.is_undone(work, head, self.start)?)
+        Ok(!self.repo.contains(self.start, &work.head)? && is_undone(self.repo, work, head, self.start)?)
     }
 
     /// A plan that the user marks as done lands nothing, not even the tasks that it had finished.
@@ -81,14 +83,22 @@ impl History<'_> {
         }
         Ok(())
     }
+}
 
-    /// Whether `tip` has none of what `work` left in the plan's `head`. Amended, squashed or rebased work is still there.
-    fn is_undone(&self, work: &Work, head: &Commit, tip: &Commit) -> Result<bool, Error> {
-        if !self.repo.has_commit(&work.base)? || !self.repo.has_commit(head)? {
-            return Ok(false);
-        }
-        let files: Vec<_> = work.changes.iter().map(|change| change.path.clone()).collect();
-        let lasting = self.repo.differing(&work.base, head, &files)?;
-        Ok(!lasting.is_empty() && self.repo.differing(&work.base, tip, &lasting)?.is_empty())
+/// Whether `tasks` of `record` changed something, and `tip` has none of it.
+pub(super) fn is_reverted(repo: &Repo, record: &PlanRecord, tasks: &[TaskRecord], tip: &Commit) -> Result<bool, Error> {
+    let works: Vec<_> = tasks.iter().flat_map(|task| &task.work).filter(|work| work.base != work.head).collect();
+    let Some((first, head)) = works.first().zip(record.head.as_ref()) else { return Ok(false) };
+    let changes = works.iter().flat_map(|work| work.changes.iter().cloned()).collect();
+    is_undone(repo, &Work { changes, ..(*first).clone() }, head, tip)
+}
+
+/// Whether `tip` has none of what `work` left in the plan's `head`. Amended, squashed or rebased work is still there.
+fn is_undone(repo: &Repo, work: &Work, head: &Commit, tip: &Commit) -> Result<bool, Error> {
+    if !repo.has_commit(&work.base)? || !repo.has_commit(head)? {
+        return Ok(false);
     }
+    let files: Vec<_> = work.changes.iter().map(|change| change.path.clone()).collect();
+    let lasting = repo.differing(&work.base, head, &files)?;
+    Ok(!lasting.is_empty() && repo.differing(&work.base, tip, &lasting)?.is_empty())
 }

@@ -1,6 +1,9 @@
 //! The tasks of a list that have no box to tick. Only their plan's record can say that they are done.
 
+use std::slice;
+
 use super::edits::digest;
+use super::rewind::is_reverted;
 use crate::error::Error;
 use crate::event::{Commit, PlanRecord, State};
 use crate::plan::{Plan, Task};
@@ -16,7 +19,7 @@ fn is_open_task(task: &Task) -> bool {
     task.needs_agent() && task.listed.boxes.is_empty()
 }
 
-/// Finishes those that `record` has landed, if `tip` still holds that landing.
+/// Finishes those that `record` has landed, if `tip` still holds that landing and their work.
 pub(crate) fn recall_unmarked(
     scheduled: &mut ScheduledPlan,
     record: &PlanRecord,
@@ -27,8 +30,11 @@ pub(crate) fn recall_unmarked(
     if !repo.contains(tip, landed)? {
         return Ok(());
     }
-    for task in scheduled.plan.tasks.iter_mut().filter(|task| is_open_task(task)) {
-        task.listed.done = record.tasks.iter().any(|old| old.state == State::Done && old.digest == digest(task));
+    let is_all_reverted = is_reverted(repo, record, &record.tasks, tip)?;
+    for task in scheduled.plan.tasks.iter_mut().filter(|task| is_open_task(task) && !is_all_reverted) {
+        if let Some(old) = record.tasks.iter().find(|old| old.state == State::Done && old.digest == digest(task)) {
+            task.listed.done = !is_reverted(repo, record, slice::from_ref(old), tip)?;
+        }
     }
     if !scheduled.plan.tasks.iter().any(Task::needs_agent) {
         scheduled.standing = Standing::Done;

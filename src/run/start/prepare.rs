@@ -129,7 +129,7 @@ impl Prepared {
         pull_request::refuse_unmerged(&project, &store, queue, phase.as_ref())?;
         let mut schedule = match request.schedule(&project) {
             Err(Error { code: NOTHING_LEFT, .. }) if request.pr => {
-                request.begun = pull_request::phases_to_deliver(&repo, &store, &target)?;
+                request.begun = pull_request::phases_to_deliver(&project, &store, queue)?;
                 request.schedule(&project)?
             }
             schedule => schedule?,
@@ -138,6 +138,7 @@ impl Prepared {
         while ticks.as_ref().map_or(Ok(false), TickGuard::take_back)? {
             schedule = request.schedule(&project)?;
         }
+        pull_request::refuse_repeat(&store, queue, &schedule)?;
         request.begun = schedule.phases.iter().map(|scheduled| scheduled.phase.number.clone()).collect();
         Ok(Ok(Self {
             project,
@@ -185,6 +186,7 @@ impl Prepared {
                 .filter(|run| run.target == self.target)
                 .and_then(|run| run.pull_request.clone()),
             repairs: self.earlier.as_ref().map(|run| run.repairs.clone()).unwrap_or_default(),
+            old_failures: self.earlier.as_ref().map(|run| run.old_failures.clone()).unwrap_or_default(),
             warnings: self.earlier.as_ref().map(|run| run.warnings.clone()).unwrap_or_default(),
         };
         let first_after = self.record_start(&run)?;

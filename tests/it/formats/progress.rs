@@ -144,6 +144,10 @@ fn tasks_without_boxes_are_remembered_while_their_work_is_on_the_branch() {
     sandbox.run(&["undo", "TODO.md"]).exits(0);
     sandbox.run(TODO).exits(0);
     assert_eq!((cooked(&sandbox, "one"), sandbox.calls().len()), (1, 4));
+
+    sandbox.git(&["revert", "--no-edit", &sandbox.git(&["log", "-1", "--format=%H", "--", "box"])]);
+    sandbox.run(TODO).exits(0);
+    assert_eq!((cooked(&sandbox, "one"), sandbox.calls().len()), (1, 5));
 }
 
 #[test]

@@ -223,3 +223,15 @@ fn a_specialist_takes_the_items_that_name_its_files() {
     let report = sandbox.run(&["validate", "TODO.md", "--json"]).exits(0).json();
     assert_eq!(super::tasks(&report).map(|task| &task["agent"]).collect::<Vec<_>>(), ["cook", "gsd-executor"]);
 }
+
+#[test]
+fn boxes_stay_open_while_their_agent_says_that_it_is_not_done() {
+    let list = "- [ ] Make box/a.txt\n- [ ] Make box/b.txt\n";
+    let agent = r#"cook; [ -e "$OUT/able" ] || report partial "b is only begun""#;
+    let sandbox = checklist(list, agent);
+    sandbox.run(&["run", "TODO.md"]).exits(1).says("the work is not done: partial: b is only begun");
+    assert_eq!(sandbox.read("TODO.md"), list);
+    sandbox.release("able");
+    sandbox.run(&["run", "TODO.md", "--retry"]).exits(0);
+    assert_eq!(marks(&sandbox.read("TODO.md")), "xx");
+}

@@ -106,3 +106,30 @@ fn summaries_outside_git_stop_a_run_until_their_work_is_merged() {
     github.run(&["execute-phase", "2"]).exits(0);
     assert_eq!(github.calls(), ["01-01-1", "02-01-1"]);
 }
+
+#[test]
+fn an_earlier_runs_failure_keeps_the_pull_request_a_draft() {
+    let sandbox = two_plans().plan(PlanFile::new("02-01").task()).commit();
+    let sandbox = sandbox.agent(r#"[ $PLANWAVE_PLAN != 01-02 ] || [ -e "$OUT/able" ] && work"#);
+    let Some(github) = Github::new(sandbox, Some(GREEN)) else { return };
+    github.run(RUN).exits(1);
+    github.run(SECOND).exits(0).says("phase 01, which is not finished; `planwave execute-phase 1 --pr`");
+    let pull = github.only_pull();
+    assert!(pull["isDraft"] == true && pull["body"].as_str().unwrap().contains("earlier run's work"), "{pull}");
+
+    github.release("able");
+    github.run(&[RUN, &["--retry"]].concat()).exits(0);
+    let pull = github.only_pull();
+    assert!(pull["isDraft"] == false && !pull["body"].as_str().unwrap().contains("earlier run's work"), "{pull}");
+}
+
+#[test]
+fn work_that_waits_in_a_pull_request_is_not_done_again_beside_it() {
+    let Some(github) = Github::new(two_plans(), Some(GREEN)) else { return };
+    github.run(RUN).exits(0);
+    let branch = branch_of(&github);
+    github.run(&["execute-phase", "1"]).exits(2).says(&format!("plan 01-01 is already done on `{branch}`"));
+    github.git(&["branch", "-D", &branch]);
+    github.run(&["execute-phase", "1"]).exits(0);
+    assert_eq!(github.calls().len(), 4);
+}

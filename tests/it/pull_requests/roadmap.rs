@@ -24,6 +24,13 @@ fn a_roadmap_becomes_one_green_pull_request() {
     assert!(run["attention"].to_string().contains("it was not verified again"), "{run:#}");
 
     github.run(&["run", "--pr"]).exits(0).says("every phase of the roadmap is finished");
+    assert_eq!(github.git(&["branch", "--list", "--format=%(refname:short)", "planwave/*"]), branch_of(&github));
+    github.run(&["run"]).exits(2).says("is already done on");
+
+    let mut pull = github.only_pull();
+    pull["state"] = "CLOSED".into();
+    std::fs::write(github.out.join("pulls.json"), format!("[{pull}]")).unwrap();
+    github.run(&["run", "--pr"]).exits(2).says("closed without being merged").says("gh pr reopen");
     assert_left_alone(&github);
 }
 

@@ -39,6 +39,19 @@ fn a_suite_that_already_fails_is_named_before_the_first_task() {
 }
 
 #[test]
+fn agents_are_told_of_the_projects_tests_that_already_fail() {
+    let sandbox = project([simple("01-01")]).settings("test_command = 'echo FAILED tests/old.py::test_tax; exit 1'");
+    let sandbox = sandbox.commit();
+    sandbox.run(RUN).exits(0);
+    let prompt = sandbox.prompt("01-01-1-1");
+    assert!(
+        prompt.contains("failed before this run began") && prompt.contains("`: `tests/old.py::test_tax"),
+        "{prompt}"
+    );
+    super::assert_log_explains_records(&sandbox);
+}
+
+#[test]
 fn the_machine_is_kept_awake_for_as_long_as_the_runner_lives() {
     let keeper = r#"echo $$ > "$OUT/pid"; mv "$OUT/pid" "$OUT/keeper"; shift; exec "$@""#;
     let sandbox = project([simple("01-01")]).script("../bin/caffeinate", keeper).agent("await go; work");

@@ -221,3 +221,11 @@ fn a_members_work_moves_onto_an_amended_branch() {
     wait_until("the work lands", || sandbox.has("t.txt"));
     assert_no_secret(&sandbox);
 }
+
+#[test]
+fn a_plan_whose_work_was_reverted_is_not_called_done_in_silence() {
+    let sandbox = project([simple("01-01")]);
+    sandbox.run(RUN).exits(0);
+    sandbox.git(&["revert", "--no-edit", &sandbox.git(&["log", "-1", "--format=%H", "--", "01-01-1.txt"])]);
+    sandbox.run(RUN).says("its work is not on `main`; to have it run again, delete its summary");
+}

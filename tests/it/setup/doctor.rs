@@ -87,3 +87,11 @@ fn each_program_that_the_project_needs_comes_with_a_way_to_get_it() {
     assert_eq!(problems(&sandbox, 2), ["bash failed"]);
     sandbox.script("../bin/bash", "echo 3").run(&["doctor"]).exits(0).says("brew install bash");
 }
+
+#[test]
+fn a_python_without_pytest_is_named() {
+    for (found, is_named) in [("None", true), ("ModuleSpec", false)] {
+        let sandbox = planned().file("tests/test_cart.py", "").script("../bin/python3", &format!("echo {found}"));
+        assert_eq!(sandbox.run(&["doctor"]).stdout.contains("pip install pytest"), is_named);
+    }
+}

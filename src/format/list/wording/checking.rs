@@ -1,6 +1,6 @@
 //! Steps that look at the work or commit it, and so change no file.
 
-use super::role::hands_over;
+use super::handing_over::hands_over;
 use super::title::Title;
 use super::words::{Words, clauses};
 
@@ -31,6 +31,9 @@ const CHECKED: &[&str] = &[
     "verification",
     "final validation",
 ];
+/// With these, "Test" is no verb.
+const TEST_TOOLING: &[&str] =
+    &["setup", "harness", "runner", "infrastructure", "fixtures", "utilities", "helpers", "framework", "data"];
 /// Kiro names these in the language of the list.
 const CHECKPOINT: &[&str] = &[
     "checkpoint",
@@ -78,12 +81,13 @@ pub(crate) fn needs_no_edit(text: &str) -> bool {
 /// Whether a box only names the testing that the boxes under it spell out.
 pub(crate) fn only_names_testing(text: &str) -> bool {
     let words = Words::of(Title::of(text).rest);
-    (words.ends(&["tests", "testing", "acceptance", "qa"]) || words.as_str().ends_with("テスト "))
-        && !words.has(&["and", "with", "for"])
+    let is_a_name = words.ends(&["tests", "testing", "acceptance", "qa"]) || words.as_str().ends_with("テスト ");
+    words.after(&["test"]).is_some_and(|object| !object.starts(&["and"]) && !object.has(TEST_TOOLING))
+        || is_a_name && !words.has(&["and", "with", "for"])
 }
 
 /// Whether a step is one that the runner takes itself.
 pub(crate) fn only_commits(text: &str) -> bool {
     let words = Words::of(Title::of(text).rest);
-    words.starts(&["commit", "git commit", "final commit"]) || hands_over(&words)
+    words.starts(&["commit", "git commit", "final commit"]) || hands_over(text)
 }

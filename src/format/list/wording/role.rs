@@ -1,5 +1,6 @@
 //! Whether a box is for an agent at all.
 
+use super::handing_over::hands_over;
 use super::title::Title;
 use super::words::{Words, clauses, prose};
 use crate::plan::BoxRole;
@@ -39,31 +40,6 @@ const LATER: &[&str] =
 /// Why something is struck out, as opposed to what takes its place.
 const NO_LONGER: &[&str] =
     &["deferred", "removed", "dropped", "cancelled", "skipped", "obsolete", "superseded", "not needed", "no longer"];
-/// Steps that leave the machine or move the list, which no agent of a run may take.
-const HANDING_OVER: &[&str] = &[
-    "push and open",
-    "push and create",
-    "push and merge",
-    "push and tag",
-    "push and deploy",
-    "push and publish",
-    "push and release",
-    "push and request",
-    "push and wait",
-    "push and watch",
-    "push and verify",
-    "push and confirm",
-    "push the branch",
-    "push branch",
-    "push to origin",
-    "push to remote",
-    "move this plan",
-    "move the plan to",
-    "move plan to",
-    "archive this change",
-    "archive the change",
-];
-const PULL_REQUEST: &[&str] = &["pr", "a pr", "the pr", "pull request", "a pull request", "the pull request"];
 
 /// Why a box is for no agent, if its own words say so.
 pub(crate) fn role_of_box(text: &str) -> Option<BoxRole> {
@@ -72,7 +48,7 @@ pub(crate) fn role_of_box(text: &str) -> Option<BoxRole> {
     let names_a_person = words.starts(&["a human"])
         || clauses(rest).iter().any(|clause| clause.starts(&["requires human operator", "requires a human"]));
     if is_by_hand(&words)
-        || hands_over(&words)
+        || hands_over(text)
         || orders_by_hand(&words)
         || (names_a_person && !words.has(&["human readable", "human friendly"]))
         || is_tagged(text, PERSON_TAGS)
@@ -117,24 +93,23 @@ pub(crate) fn role_of_bare_task(title: &str) -> Option<BoxRole> {
     role_of_section(title).filter(|role| *role == BoxRole::Deferred || is_plain)
 }
 
+/// Whether a box says no more than what a mark could stand for.
+pub(crate) fn names_a_state(text: &str) -> bool {
+    let states =
+        ["pending", "todo", "to do", "open", "not started", "in progress", "blocked", "done", "complete", "completed"];
+    Words::of(text).is(&states)
+}
+
 /// Whether a heading is over what the work must meet, and not over more work.
 pub(crate) fn names_criteria(title: &str) -> bool {
     let words = Words::of(title);
     words.has(CRITERIA) || words.is(&["done"])
 }
 
-/// "Create a PR" does, and "Create a PR template" does not.
-pub(super) fn hands_over(words: &Words) -> bool {
-    let object = [" open ", " create ", " submit "].iter().find_map(|verb| words.as_str().strip_prefix(verb));
-    let mut rests = object.iter().flat_map(|object| PULL_REQUEST.iter().filter_map(|noun| object.strip_prefix(noun)));
-    let is_whole =
-        |rest: &str| rest == " " || [" to ", " against ", " into "].iter().any(|word| rest.starts_with(word));
-    words.starts(HANDING_OVER) || rests.any(is_whole)
-}
-
 fn is_by_hand(words: &Words) -> bool {
-    let mut words = words.as_str().split_whitespace().skip_while(|word| matches!(*word, "perform" | "final"));
-    words.next() == Some("manual") && words.take(2).any(|word| BY_HAND.contains(&word))
+    let when = ["perform", "final", "pre", "post", "release", "deploy", "deployment"];
+    let rest = words.without_first(&when).after(&["manual"]);
+    rest.is_some_and(|rest| rest.as_str().split_whitespace().take(2).any(|word| BY_HAND.contains(&word)))
 }
 
 /// "Manually add…" does, and "Manually added entries…" does not.

@@ -24,6 +24,9 @@ impl<'a> Title<'a> {
             tags.extend(tag.split(',').map(str::trim));
             rest = trim(after);
         }
+        if let Some(late) = leading_label(rest).filter(|late| label.is_none() && rest[late.len()..].starts_with(". ")) {
+            return Self { label: Some(late), tags, rest: trim(&rest[late.len()..]) };
+        }
         Self { label, tags, rest }
     }
 

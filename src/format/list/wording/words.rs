@@ -26,6 +26,17 @@ impl Words {
         phrases.iter().any(|phrase| self.0.ends_with(&format!(" {phrase} ")))
     }
 
+    /// The words after the one of `phrases` that these start with.
+    pub(super) fn after(&self, phrases: &[&str]) -> Option<Self> {
+        let rest = phrases.iter().find_map(|phrase| self.0.strip_prefix(&format!(" {phrase} ")))?;
+        Some(Self(format!(" {rest}")))
+    }
+
+    pub(super) fn without_first(&self, words: &[&str]) -> Self {
+        let rest = self.0.split_whitespace().skip_while(|word| words.contains(word));
+        Self(rest.fold(" ".to_owned(), |all, word| all + word + " "))
+    }
+
     /// Each word stands between spaces.
     pub(super) fn as_str(&self) -> &str {
         &self.0
