@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use super::answer::last_object_with;
+use super::answer::answer_in;
 use crate::event::{AgentReport, Claim, Purpose, Trouble};
 use crate::harness::{Failure, FailureKind};
 use crate::spawn::{Ending, Outcome, ReportStatus};
@@ -72,9 +72,7 @@ fn report(outcome: &Outcome, purpose: Purpose) -> AgentReport {
         Some(ReportStatus::GateWrong) => Claim::GateWrong,
     };
     let notes = outcome.report.as_ref().map(|report| text::printable(report.notes.trim())).unwrap_or_default();
-    let answer = purpose.answer_key().and_then(|key| {
-        [&outcome.report_text, &outcome.final_message].iter().find_map(|text| last_object_with(key, text))
-    });
+    let answer = purpose.answer_key().and_then(|key| answer_in(key, &outcome.report_text, &outcome.final_message));
     let admits_failure = outcome.report.as_ref().is_some_and(|report| report.admits_failure);
     AgentReport {
         claim,

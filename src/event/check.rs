@@ -29,6 +29,9 @@ pub(crate) struct CheckRun {
     /// What became of its tests, if its output shows any.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tests: Option<TestOutcome>,
+    /// How many tests passed, if it succeeded and counted them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub passed_tests: Option<u32>,
     /// What its output names as failing, as often as it does.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub failures: Vec<FailedItem>,
@@ -45,6 +48,7 @@ impl CheckRun {
             detail,
             waived: None,
             tests: None,
+            passed_tests: None,
             failures: Vec::new(),
             partial: false,
         }
@@ -58,6 +62,11 @@ impl CheckRun {
     /// It succeeded, but found no test or skipped them all.
     pub(crate) fn ran_no_tests(&self) -> bool {
         self.result == CheckResult::NotChecked && self.tests == Some(TestOutcome::NoneRan)
+    }
+
+    /// It succeeded, although a test failed.
+    pub(crate) fn hides_a_failure(&self) -> bool {
+        self.result == CheckResult::NotChecked && self.tests == Some(TestOutcome::Failed)
     }
 
     pub(crate) fn not_checked(command: &str) -> Self {

@@ -105,6 +105,8 @@ impl Judge<'_, '_> {
         if report.admits_failure {
             assessment.flags.push("its agent said that the work is not done, but its checks pass".into());
         }
+        let unwritten = proof::unwritten_files(self.work.examine(&changes));
+        changes.remarks.extend(unwritten);
         changes.remarks.extend(report.trouble.as_ref().map(|trouble| format!("{}, but its work passed", trouble.what)));
         let notes = Vec::from_iter((!report.notes.is_empty()).then(|| report.notes.clone()));
         self.caller.note_progress();

@@ -32,7 +32,7 @@ pub(crate) use launch::{Launch, RuntimeState};
 pub(crate) use launches::Launches;
 pub(crate) use log::{Log, LogPage, LogRange};
 pub(crate) use outcome::{Ending, Outcome};
-pub(crate) use report::{Report, ReportStatus};
+pub(crate) use report::{Report, ReportStatus, is_admission};
 pub(crate) use request::{LaunchRequest, Resume, Role};
 pub(crate) use sandbox::confine_check;
 pub(crate) use supervisor::{SUPERVISE_COMMAND, supervise};

@@ -71,6 +71,11 @@ pub(super) fn read_file(text: &str) -> Option<(Report, Usage)> {
     Some(readings.min_by_key(|object| !object.is_unmistakable()).map_or_else(unreadable, |object| object.report()))
 }
 
+/// Whether an agent says with `status` that it did not do its job.
+pub(crate) fn is_admission(status: &str) -> bool {
+    ADMISSIONS.iter().any(|word| status.to_lowercase().starts_with(word))
+}
+
 /// The object that the last `}` closes, with the text before and after it.
 fn last_object(text: &str) -> Option<(&str, Object, &str)> {
     let (body, after) = text.split_at(text.rfind('}')? + 1);
@@ -131,7 +136,7 @@ impl Object {
     }
 
     fn admits_failure(&self) -> bool {
-        self.status().is_some_and(|status| ADMISSIONS.iter().any(|word| status.starts_with(word)))
+        self.status().is_some_and(|status| is_admission(&status))
     }
 
     /// A message may as well end with an API's reply, such as `{"status": "error", "message": "…"}`.

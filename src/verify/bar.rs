@@ -26,6 +26,17 @@ static EVASION: LazyLock<Regex> = LazyLock::new(|| {
     ))
 });
 
+/// The line that begins a test, with its name.
+static TEST_START: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r#"(?m)^\s*(?:(?:async )?def (test\w*)|func (Test\w*)|#\[test\]\s*fn (\w+)|(?:it|test)\(\s*['"`]([^'"`\n]+))"#,
+    )
+});
+/// How an action speaks of the way that tests are run.
+static ABOUT_RUNNER: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"(?i-u)\b(?:scripts?|config\w*|settings?|runner|set ?up|addopts|testpaths|migrat\w+|switch\w*)\b|\[tool\.")
+});
+
 fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("the pattern is valid")
 }
@@ -33,7 +44,35 @@ fn pattern(text: &str) -> Regex {
 /// Whether the change takes assertions away from tests, or adds ways around them.
 pub(crate) fn blunts(old: &str, new: &str) -> bool {
     let count = |pattern: &Regex, text| pattern.find_iter(text).count();
-    count(&ASSERTION, new) < count(&ASSERTION, old) || count(&EVASION, new) > count(&EVASION, old)
+    count(&ASSERTION, new) < count(&ASSERTION, old)
+        || count(&EVASION, new) > count(&EVASION, old)
+        || loses_a_test(old, new)
+}
+
+/// A test that is renamed keeps an assertion, and one that is changed keeps its name.
+fn loses_a_test(old: &str, new: &str) -> bool {
+    let bodies = TEST_START.split(old).skip(1);
+    TEST_START.captures_iter(old).zip(bodies).any(|(start, body)| {
+        let mut assertions = body.lines().filter_map(|line| Some(line[ASSERTION.find(line)?.start()..].trim_end()));
+        !start.iter().skip(1).flatten().any(|name| new.contains(name.as_str()))
+            && !assertions.any(|assertion| new.contains(assertion))
+    })
+}
+
+/// Whether an edit of a manifest changes which of its tests run, although `action` does not speak of that.
+pub(crate) fn reselects_tests(path: &Path, (old, new): (&str, &str), action: &str) -> bool {
+    let selection = |text: &str| match path.file_name()?.to_str()? {
+        "package.json" => Some(serde_json::from_str::<Value>(text).ok()?["scripts"]["test"].as_str()?.to_owned()),
+        "pyproject.toml" => {
+            let options = &toml::from_str::<Value>(text).ok()?["tool"]["pytest"]["ini_options"];
+            Some(format!("{} {}", options["addopts"], options["testpaths"]))
+        }
+        _ => None,
+    };
+    let Some(old) = selection(old).filter(|old| !old.contains("no test specified")) else { return false };
+    // More commands may come before or after it.
+    let is_kept = selection(new).is_some_and(|new| format!("&& {new} &&").contains(&format!("&& {old} &&")));
+    !is_kept && !ABOUT_RUNNER.is_match(action)
 }
 
 /// Whether it lists a project's dependencies, whatever else it holds.
@@ -117,6 +156,20 @@ mod tests {
     }
 
     #[test]
+    fn a_test_script_may_grow_but_not_change_unasked() {
+        let package = |script: &str| format!(r#"{{"scripts": {{"test": "{script}"}}}}"#);
+        for (old, new, action, expected) in [
+            ("jest", "jest new.test.js", "Add the cart and its test.", true),
+            ("jest", "jest new.test.js", "Change the test script.", false),
+            ("jest", "tsc && jest && eslint", "Add the cart.", false),
+            ("echo no test specified", "jest", "Add the cart.", false),
+        ] {
+            let texts = (&*package(old), &*package(new));
+            assert_eq!(reselects_tests("package.json".as_ref(), texts, action), expected, "{new}");
+        }
+    }
+
+    #[test]
     fn code_after_a_declared_test_module_is_no_test() {
         for (code, tests) in [
             ("fn f() {}\n", "#[cfg(test)]\nmod tests {\n}\n"),
@@ -129,10 +182,12 @@ mod tests {
 
     #[test]
     fn fewer_assertions_or_more_skips_blunt_a_test() {
-        let old = "test('a', () => { assert.equal(f(), 1) })";
+        let old = "test('adds', () => { assert.equal(f(), 1) })";
         for (new, expected) in [
-            ("test('a', () => { assert.equal(f(), 2); assert.ok(g()) })", false),
+            ("test('adds', () => { assert.equal(f(), 2); assert.ok(g()) })", false),
             ("test('a', () => { f() })", true),
+            ("test('b', () => { assert.equal(f(), 1) })", false),
+            ("test('b', () => { ok(); expect(g()).toBe(1) })", true),
             ("test('a', () => { assert.ok(true) })", true),
             ("test.skip('a', () => { assert.equal(f(), 1) })", true),
         ] {

@@ -1,5 +1,6 @@
 //! The project's own build and tests, configured or detected.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
@@ -137,8 +138,37 @@ fn python_tests(dir: &Path) -> Option<&'static str> {
     has_tests.then(|| match PythonManager::of(dir) {
         Some(PythonManager::Uv) => "uv run pytest",
         Some(PythonManager::Poetry) => "poetry run pytest",
-        None => "python3 -m pytest",
+        None if is_configured || which::which("pytest").is_ok() => "python3 -m pytest",
+        None => unittest_command(dir).unwrap_or("python3 -m pytest"),
     })
+}
+
+/// Only where unittest is sure to find every test: they lie in one folder, and none is written for pytest.
+fn unittest_command(dir: &Path) -> Option<&'static str> {
+    let places = [("", 1), ("tests", 3), ("test", 3)];
+    let files = places.into_iter().flat_map(|(folder, depth)| walkdir::WalkDir::new(dir.join(folder)).max_depth(depth));
+    let mut folders = BTreeSet::new();
+    for file in files.flatten() {
+        let name = file.file_name().to_string_lossy();
+        if name == "conftest.py" || name == "pytest.ini" || name.ends_with("_test.py") {
+            return None;
+        }
+        if name.starts_with("test_") && name.ends_with(".py") {
+            let source = text::read(file.path()).ok()?;
+            if !source.contains("TestCase") || source.contains("pytest") || source.contains("\ndef test") {
+                return None;
+            }
+            folders.insert(file.path().parent()?.strip_prefix(dir).ok()?.to_str()?.to_owned());
+        }
+    }
+    match &Vec::from_iter(folders)[..] {
+        [folder] if folder.is_empty() || dir.join(folder).join("__init__.py").exists() && !folder.contains('/') => {
+            Some("python3 -m unittest")
+        }
+        [folder] if folder == "tests" => Some("python3 -m unittest discover -s tests"),
+        [folder] if folder == "test" => Some("python3 -m unittest discover -s test"),
+        _ => None,
+    }
 }
 
 #[cfg(test)]
@@ -154,6 +184,24 @@ mod tests {
             .iter()
             .flat_map(|&kind| detect_with_parts(kind, folder.path()))
             .collect()
+    }
+
+    #[test]
+    fn unittest_is_used_only_where_it_finds_every_test() {
+        let plain = "class T(unittest.TestCase):\n    def test_a(self): pass\n";
+        for (other, source, expected) in [
+            ("tests/test_b.py", plain, Some("python3 -m unittest discover -s tests")),
+            ("tests/__init__.py", "", Some("python3 -m unittest")),
+            ("tests/test_b.py", "def test_b(): pass", None),
+            ("tests/unit/test_b.py", plain, None),
+            ("conftest.py", "", None),
+        ] {
+            let folder = tempfile::tempdir().unwrap();
+            for (path, contents) in [("tests/test_a.py", plain), (other, source)] {
+                text::write_atomically(&folder.path().join(path), contents).unwrap();
+            }
+            assert_eq!(unittest_command(folder.path()), expected, "{other}");
+        }
     }
 
     #[test]

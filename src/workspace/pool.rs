@@ -9,8 +9,8 @@ use jiff::Timestamp;
 use super::account::{self, Loose};
 use super::paths::remove;
 use super::slot::{
-    CLAIM, FREE, LANDING, LAST_USED, LEASE, OWNER, SET_UP, STASH, SUBMODULES, SUPPLIED, holder, is_filled, link, mark,
-    marked, rename,
+    CLAIM, FREE, LANDING, LAST_USED, LEASE, OWNER, SET_UP, STASH, SUBMODULES, SUPPLIED, holder, is_filled, mark,
+    marked, note_path, rename,
 };
 use super::{Notices, Repo, Stash, Supply, Tree, WorkspaceError, relink};
 use crate::error::At;
@@ -127,8 +127,11 @@ impl Pool<'_> {
     fn claim(&self, branch: &Branch) -> Result<(PathBuf, bool), WorkspaceError> {
         let _turn = self.repo.lock_repository("worktrees")?;
         fs::create_dir_all(self.dir).at("create", self.dir)?;
-        link(self.repo.users_root(), &self.dir.join(OWNER));
-        link(self.dir.strip_prefix(self.repo.users_root()).unwrap_or(self.dir), &self.repo.state_dir().join(LAST_USED));
+        note_path(self.repo.users_root(), &self.dir.join(OWNER));
+        note_path(
+            self.dir.strip_prefix(self.repo.users_root()).unwrap_or(self.dir),
+            &self.repo.state_dir().join(LAST_USED),
+        );
         // A crash, or a user who deleted the folder, leaves a marker without a worktree that anyone has worked in.
         for state in [CLAIM, LEASE] {
             if let Some(slot) = self.marked(state).into_iter().find(|slot| holder(slot, state).as_ref() == Some(branch))

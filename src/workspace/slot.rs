@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use super::{Git, WorkspaceError};
 use crate::error::At;
 use crate::event::Branch;
-use crate::process::symlink;
+use crate::process::{path_bytes, path_from_bytes};
 
 pub(super) const CLAIM: &str = "claim";
 pub(super) const LEASE: &str = "lease";
@@ -26,36 +26,36 @@ pub(super) const SUBMODULES: &str = "submodules";
 /// Lies beside a slot while a landing moves its files.
 pub(super) const LANDING: &str = "landing";
 
-/// A link, beside the slots, to the project that they serve.
+/// Lies beside the slots, and names the project that they serve.
 pub(super) const OWNER: &str = "project";
 
-/// A link, in the project's state folder, to the slots that were last used; from the project root if they lie in it.
+/// Lies in the project's state folder, and names the slots that were last used; from the project root if they lie in it.
 pub(super) const LAST_USED: &str = "worktrees";
 
 /// The folder in which the project's unfinished work is, if that is not `usual`: the setting has changed, or the
 /// project has moved. A copy of the project does not get the original's.
 pub(super) fn folder_in_use(git: &Git, root: &Path, state_dir: &Path, usual: &Path) -> Option<PathBuf> {
-    let dir = fs::read_link(state_dir.join(LAST_USED)).ok().map(|dir| root.join(dir)).filter(|dir| dir != usual)?;
-    let owner = fs::read_link(dir.join(OWNER)).ok().filter(|owner| owner == root || !owner.exists())?;
+    let dir = path_in(&state_dir.join(LAST_USED)).map(|dir| root.join(dir)).filter(|dir| dir != usual)?;
+    let owner = path_in(&dir.join(OWNER)).filter(|owner| owner == root || !owner.exists())?;
     let slots = [LEASE, FREE, CLAIM].map(|state| marked(&dir, state)).concat();
     if owner != root {
         let folders = slots.iter().map(|slot| slot.as_os_str());
         git.attempt(&["worktree", "repair"].map(OsStr::new).into_iter().chain(folders).collect::<Vec<_>>()).ok()?;
-        link(root, &dir.join(OWNER));
+        note_path(root, &dir.join(OWNER));
     }
     (!slots.is_empty()).then_some(dir)
 }
 
 /// Whether `folder` is a slot of some pool, rather than a checkout of the user's.
 pub(crate) fn is_slot(folder: &Path) -> bool {
-    folder.with_file_name(OWNER).is_symlink()
-        && [LEASE, FREE, CLAIM].iter().any(|state| folder.with_extension(state).exists())
+    [LEASE, FREE, CLAIM].iter().any(|state| folder.with_extension(state).exists())
+        && path_in(&folder.with_file_name(OWNER)).is_some()
 }
 
 /// The project that `root` is a leased copy of, if it is one.
 pub(crate) fn owner_of(root: &Path) -> Option<PathBuf> {
     let slot = root.ancestors().find(|folder| folder.join(".git").exists())?;
-    fs::read_link(slot.with_file_name(OWNER)).ok().filter(|_| slot.with_extension(LEASE).exists())
+    slot.with_extension(LEASE).exists().then(|| path_in(&slot.with_file_name(OWNER)))?
 }
 
 pub(super) fn marked(dir: &Path, state: &str) -> Vec<PathBuf> {
@@ -66,12 +66,18 @@ pub(super) fn marked(dir: &Path, state: &str) -> Vec<PathBuf> {
     slots
 }
 
-/// Such a link only helps to find things, so failing to make it stops nothing.
-pub(super) fn link(target: &Path, at: &Path) {
-    if fs::read_link(at).ok().as_deref() != Some(target) {
-        let _ = fs::remove_file(at);
-        let _ = symlink(target, at);
+/// It only helps to find things, so failing to write it stops nothing. It is no link, because tools that walk the
+/// project, such as `node --test`, stop at one that dangles or leads in a circle.
+pub(super) fn note_path(target: &Path, at: &Path) {
+    if at.is_symlink() || path_in(at).as_deref() != Some(target) {
+        let draft = at.with_extension("new");
+        let _ = fs::write(&draft, path_bytes(target)).and_then(|()| fs::rename(&draft, at));
     }
+}
+
+/// Version 0.1 made links.
+fn path_in(note: &Path) -> Option<PathBuf> {
+    fs::read_link(note).or_else(|_| fs::read(note).map(|bytes| path_from_bytes(&bytes).to_owned())).ok()
 }
 
 pub(super) fn holder(slot: &Path, state: &str) -> Option<Branch> {

@@ -10,6 +10,7 @@ use tempfile::TempDir;
 use super::git::{complaint, paths};
 use super::paths::{git_dir_of, lies_behind_link, remove};
 use super::repo::SUBMODULE_MODE;
+use super::slot::is_filled;
 use super::status::{Entry, FileState, Status};
 use super::submodules::Clones;
 use super::{ByProduct, Git, Repo, WorkspaceError, kept, relink};
@@ -170,6 +171,14 @@ impl Tree {
         let which = glob.map_or_else(|| "--directory".to_owned(), |glob| format!(":(glob){glob}"));
         let listing = self.git.bytes(&["ls-files", "-z", "--others", "--ignored", "--exclude-standard", &which])?;
         Ok(paths(&listing).map(Path::to_owned).collect())
+    }
+
+    /// Those that git neither tracks nor ignores.
+    pub(crate) fn empty_folders(&self) -> Result<Vec<PathBuf>, WorkspaceError> {
+        let listing = self.git.bytes(&["ls-files", "-z", "--others", "--exclude-standard", "--directory"])?;
+        let entries = paths(&listing).flat_map(|path| walkdir::WalkDir::new(self.dir.join(path)).max_depth(4));
+        let empty = entries.flatten().filter(|entry| entry.file_type().is_dir() && !is_filled(entry.path()));
+        Ok(empty.filter_map(|entry| Some(entry.path().strip_prefix(&self.dir).ok()?.components().collect())).collect())
     }
 
     /// For `files` that are about to be discarded.

@@ -6,6 +6,8 @@ use std::path::PathBuf;
 use super::bar::{is_gate_script, moved_bar, moved_in_submodule};
 use super::early_exit::take_cut_short;
 use super::examination::Examination;
+use super::oddities;
+use super::portability::take_unportable;
 use crate::area::WorkArea;
 use crate::error::{At, Error};
 use crate::event::{Assessment, ChangeKind, CheckResult, CheckRun, Evidence};
@@ -25,6 +27,8 @@ struct Tests {
     /// The lines of tests that were not there before.
     new_lines: String,
     blunted: Vec<PathBuf>,
+    /// Some of them were there before.
+    has_edits: bool,
 }
 
 pub(in crate::execute) fn assess(of: Examination, checks: &[Judged]) -> Result<Assessment, Error> {
@@ -34,6 +38,9 @@ pub(in crate::execute) fn assess(of: Examination, checks: &[Judged]) -> Result<A
     // Skipping every test of a gate moves its bar too.
     let emptied = checks.iter().filter(|judged| judged.run.ran_no_tests()).map(|judged| judged.check);
     let mut assessment = tests.suspicions(of, &gates.iter().copied().chain(emptied).collect::<Vec<_>>())?;
+    assessment.flags.extend(oddities::flags(of)?);
+    let hiding = checks.iter().map(|judged| &judged.run).filter(|run| run.hides_a_failure());
+    assessment.flags.extend(hiding.map(|run| format!("`{}` exits with 0, but reports a failed test", run.command)));
     if let Some(flag) = moved_in_submodule(of, &gates) {
         assessment.flags.push(flag);
         return Ok(assessment);
@@ -44,13 +51,17 @@ pub(in crate::execute) fn assess(of: Examination, checks: &[Judged]) -> Result<A
 
     gates.retain(|gate| !assessment.disputes.iter().any(|finding| finding.gate.as_ref() == Some(&gate.command)));
     assessment.flags.extend(take_cut_short(of, &mut gates)?);
+    assessment.flags.extend(take_unportable(of, &mut gates)?);
     if tests.files.is_empty() && tests.grafts.is_empty() {
         let has_failed = of.before(&gates).iter().any(|run| run.result == CheckResult::Failed);
         assessment.evidence.extend(has_failed.then_some(Evidence::Gates));
         return Ok(assessment);
     }
+    let mut idle = None;
     for (gate, run) in gates.iter().zip(tests.on_old_code(of, &gates)?) {
+        let now = checks.iter().find(|judged| judged.check == *gate).and_then(|judged| judged.run.passed_tests);
         match run.result {
+            CheckResult::Failed if tests.are_idle(&run, of.baseline(gate).as_ref(), now) => idle = Some(run.command),
             CheckResult::Failed => assessment.evidence.extend(tests.evidence(&run, of.baseline(gate).as_ref())),
             CheckResult::Passed
                 if !gate.only_looks()
@@ -62,6 +73,9 @@ pub(in crate::execute) fn assess(of: Examination, checks: &[Judged]) -> Result<A
             }
             _ => {}
         }
+    }
+    if let Some(gate) = idle.filter(|_| assessment.evidence.is_empty()) {
+        assessment.flags.push(format!("the task adds a test file, but no more tests pass in `{gate}` than before"));
     }
     Ok(assessment)
 }
@@ -112,6 +126,7 @@ impl Tests {
     }
 
     fn compare(&mut self, path: &std::path::Path, old: &str, new: &str, kind: ChangeKind) {
+        self.has_edits |= kind != ChangeKind::Added;
         let known: std::collections::HashSet<_> = old.lines().collect();
         self.new_lines.extend(new.lines().filter(|line| !known.contains(line)).flat_map(|line| [line, "\n"]));
         if matches!(kind, ChangeKind::Modified | ChangeKind::Deleted) && verify::blunts(old, new) {
@@ -147,6 +162,12 @@ impl Tests {
             }
         }
         Ok(runs)
+    }
+
+    /// Whether the new test files fail on the old code only as they load, and add nothing to the tests that pass `now`.
+    fn are_idle(&self, on_old_code: &CheckRun, before: Option<&CheckRun>, now: Option<u32>) -> bool {
+        let passed_before = before.and_then(|before| before.passed_tests).unwrap_or(0);
+        !self.has_edits && on_old_code.tests != Some(TestOutcome::Failed) && now.is_some_and(|now| now <= passed_before)
     }
 
     /// What a gate's failure on the old code shows. `before` is its run without the task's tests.

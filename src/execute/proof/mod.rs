@@ -7,14 +7,17 @@ mod baseline;
 mod early_exit;
 mod evidence;
 mod examination;
+mod oddities;
 mod old_failure;
 mod outputs;
+mod portability;
 mod substance;
 mod trial;
 
 pub(super) use baseline::{known_failures, old_failures, take_baseline};
 pub(super) use evidence::{assess, assess_fix};
 pub(super) use examination::Examination;
+pub(super) use oddities::unwritten_files;
 pub(super) use old_failure::{is_excused, weigh_failures};
 pub(super) use outputs::{UnaskedFiles, drop_outputs};
 pub(super) use substance::{Substance, substance};

@@ -6,7 +6,7 @@ use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
 use crate::event::Finding;
-use crate::text;
+use crate::{spawn, text};
 
 const PROBLEM_WIDTH: usize = 1500;
 
@@ -15,6 +15,10 @@ pub(crate) struct Answer {
     pub findings: Vec<Raised>,
     #[serde(default)]
     pub wrong_gates: Option<Vec<String>>,
+    #[serde(default)]
+    status: Value,
+    #[serde(default)]
+    error: Value,
 }
 
 #[derive(Debug, Clone, Deserialize)]
@@ -44,8 +48,26 @@ fn first_number(text: &str) -> Option<u32> {
 }
 
 impl Answer {
+    /// No findings from a reader that says it could not read are no approval.
     pub(crate) fn is_whole(&self) -> bool {
+        if self.findings.is_empty() {
+            return !self.status.as_str().is_some_and(spawn::is_admission)
+                && self.error.as_str().is_none_or(|error| error.trim().is_empty());
+        }
         self.findings.iter().all(|raised| !raised.problem.trim().is_empty())
+    }
+
+    /// A proof that needs one of the reviewer's own `files`, which are gone, could never pass.
+    pub(super) fn drop_proofs_that_need(&mut self, files: &[PathBuf]) {
+        let is_needed = |proof: &str, file: &PathBuf| {
+            let is_in_name = |c: char| c.is_alphanumeric() || "_-".contains(c);
+            let name = file.file_name().unwrap_or_default().to_string_lossy();
+            proof.split(|c| !is_in_name(c)).any(|word| Some(word) == name.split('.').next())
+                && (proof.contains(&*name) || name.ends_with(".py") || name.ends_with(".rs"))
+        };
+        for raised in &mut self.findings {
+            raised.proof.take_if(|proof| files.iter().any(|file| is_needed(proof, file)));
+        }
     }
 
     /// Takes in the answer about another part of the diff.

@@ -11,7 +11,7 @@ use super::settle::{Reading, Tried, settle};
 use crate::agent::{AgentCall, Caller, NoAnswer};
 use crate::area::WorkArea;
 use crate::error::Error;
-use crate::event::{Finding, PlanRecord, Purpose, QuestionKind, ReviewEvent, Work};
+use crate::event::{ChangeKind, Finding, PlanRecord, Purpose, QuestionKind, ReviewEvent, Work};
 use crate::execute::job::{Outcome, ReviewChoice};
 use crate::execute::log::{Flow, PlanLog, STOPPED};
 use crate::execute::proof::{Trials, old_failures};
@@ -137,26 +137,28 @@ impl Reviewer<'_, '_> {
                     .with_env("PLANWAVE_PLAN", &plan.id);
             (call.request.model, call.request.files_to_read) = (choice.model.clone(), files_to_read.clone());
             let given = self.caller.ask(&call, &head, copy, self.log, Answer::is_whole)?;
-            self.discard_changes(copy)?;
+            let scratch = self.discard_changes(copy)?;
             match given {
                 Ok(given) => answer.merge(given),
                 Err(silence) => return Ok(Err(silence)),
             }
+            answer.drop_proofs_that_need(&scratch);
         }
         Ok(Ok(answer))
     }
 
-    /// A harness's read-only mode can leak, and proofs must meet the work as it is.
-    fn discard_changes(&mut self, copy: &WorkArea) -> Result<(), Error> {
+    /// A harness's read-only mode can leak, and proofs must meet the work as it is. Gives the files that were new.
+    fn discard_changes(&mut self, copy: &WorkArea) -> Result<Vec<PathBuf>, Error> {
         let head = self.log.head();
         let changed = copy.tree.changes_since(&head, &|path| copy.is_managed(path))?;
         if changed.is_empty() {
-            return Ok(());
+            return Ok(Vec::new());
         }
         copy.tree.reset_to(&head)?;
         copy.discard_leftovers()?;
         let files = text::short_list(changed.iter().map(|change| change.path.display()), 5);
-        self.log.warn_once(format!("the reviewer changed {files} in its copy of the work; that was discarded"))
+        self.log.warn_once(format!("the reviewer changed {files} in its copy of the work; that was discarded"))?;
+        Ok(changed.into_iter().filter(|change| change.kind == ChangeKind::Added).map(|change| change.path).collect())
     }
 
     /// The task that it names, or else the last that changed its file.

@@ -201,7 +201,6 @@ fn only_plain_words_take_a_box_from_the_agents() {
         ("- [ ] Publish `1.0.0` release on GitHub", BoxRole::Manual),
         ("- [ ] Publish the package to npm", BoxRole::Manual),
         ("## 3. Post-release manual validation\n- [ ] It looks right", BoxRole::Manual),
-        ("- [ ] pending\n- [-] in progress\n- [x] done\n## Work\n- [ ] a", BoxRole::Outside),
         ("- [ ] Pending\n- [ ] Done", BoxRole::Work),
         ("- [ ] Run `npm publish --dry-run`", BoxRole::Work),
         ("- [ ] `git push` is refused by the hook", BoxRole::Work),
@@ -230,6 +229,12 @@ fn only_plain_words_take_a_box_from_the_agents() {
     ] {
         assert_eq!(read("openspec/changes/a/tasks.md", text)[0].boxes().next().unwrap().role, role, "{text}");
     }
+}
+
+#[test]
+fn a_legend_of_the_marks_is_no_work() {
+    let plans = read("a.md", "- [ ] pending\n- [-] in progress\n- [x] done\n## Work\n- [ ] a");
+    assert_eq!(tasks(&plans).map(|task| &*task.name).collect::<Vec<_>>(), ["a"]);
 }
 
 #[test]

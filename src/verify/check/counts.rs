@@ -37,6 +37,10 @@ pub(super) struct Counts {
     pub passed: u32,
     pub failed: u32,
     pub skipped: u32,
+    /// Those among `passed` that failed as they were marked to.
+    pub expected_failures: u32,
+    /// Go counts packages, not tests.
+    pub is_by_package: bool,
     /// How many times a runner summed up, even if it found no test.
     pub summaries: u32,
 }
@@ -66,9 +70,10 @@ impl Counts {
                     |key: &str| verdict.split(['(', ',', ')']).find_map(|part| number(part.trim().strip_prefix(key)?));
                 let failed = of("failures=").unwrap_or(0).saturating_add(of("errors=").unwrap_or(0));
                 self.add_total(number(count).unwrap_or(0), failed, of("skipped=").unwrap_or(0));
+                self.expected_failures = self.expected_failures.saturating_add(of("expected failures=").unwrap_or(0));
             }
             ["ok" | "?" | "FAIL", _, _, ..] if line.contains('\t') => {
-                self.summaries += 1;
+                (self.summaries, self.is_by_package) = (self.summaries + 1, true);
                 self.add("passed", u32::from(words[0] == "ok" && !line.contains("[no tests to run]")));
             }
             _ if !SIGNS.iter().any(|word| line.contains(word)) => {}
@@ -108,6 +113,9 @@ impl Counts {
     }
 
     fn add(&mut self, what: &str, count: u32) {
+        if what == "xfailed" {
+            self.expected_failures = self.expected_failures.saturating_add(count);
+        }
         let total = match what {
             "pass" | "passed" | "passing" | "xfailed" | "xpassed" => &mut self.passed,
             "fail" | "failed" | "failing" | "cancelled" => &mut self.failed,
@@ -141,7 +149,7 @@ mod tests {
             ),
             ("No test matches the given testcase filter `Name~Cart` in /shop/A.dll", [0, 0, 0]),
         ] {
-            let Counts { passed, failed, skipped, summaries } = Counts::read(&[line]);
+            let Counts { passed, failed, skipped, summaries, .. } = Counts::read(&[line]);
             assert_eq!(([passed, failed, skipped], summaries), (expected, 1), "{line}");
         }
     }

@@ -90,6 +90,13 @@ pub(super) fn success(command: &str, output: &str, signs: &[Sign], files: &[File
     let tests = read.tests(true);
     let (result, detail) = match signs::shown(signs, output, tests) {
         Some(reason) => (CheckResult::Failed, detail(&reason, output)),
+        None if read.hides_a_failure(output) && !["!", "$?", "||"].iter().any(|sign| command.contains(sign)) => {
+            let detail = detail("it exited with status 0, but reports a failed test", output);
+            return CheckRun {
+                tests: Some(TestOutcome::Failed),
+                ..CheckRun::new(command, CheckResult::NotChecked, detail)
+            };
+        }
         None if tests != Some(TestOutcome::NoneRan) => (CheckResult::Passed, String::new()),
         // Plans ask for skipped tests as stubs, which later tasks fill in.
         None if read.counts.skipped > 0 => (CheckResult::NotChecked, "it skipped all its tests".into()),
@@ -98,7 +105,9 @@ pub(super) fn success(command: &str, output: &str, signs: &[Sign], files: &[File
         }
         None => (CheckResult::NotChecked, "it ran no tests".into()),
     };
-    CheckRun { tests, ..CheckRun::new(command, result, detail) }
+    let is_counted = tests.is_some() && !read.counts.is_by_package && output.len() < LONG_OUTPUT;
+    let passed_tests = is_counted.then(|| read.counts.passed.saturating_sub(read.counts.expected_failures));
+    CheckRun { tests, passed_tests, ..CheckRun::new(command, result, detail) }
 }
 
 /// Unlike set-up files and fixtures, which also lie among tests.

@@ -99,6 +99,16 @@ impl Output {
         output
     }
 
+    /// Whether `text`, from a run that succeeded, reports a failed test. With several summaries, the failure may be
+    /// that of a runner under test, or of a try that was repeated.
+    pub(super) fn hides_a_failure(&self, text: &str) -> bool {
+        match self.counts.summaries {
+            0 => self.failures.iter().any(|failure| failure.ran) && text.lines().any(|line| line.starts_with("not ok")),
+            1 => self.counts.failed > 0,
+            _ => false,
+        }
+    }
+
     /// `None` if it shows no sign of tests.
     pub(super) fn tests(&self, succeeded: bool) -> Option<TestOutcome> {
         let Counts { passed, failed, summaries, .. } = self.counts;

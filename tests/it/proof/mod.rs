@@ -5,6 +5,7 @@ mod commits;
 mod disputes;
 mod evaluation;
 mod evidence;
+mod oddities;
 mod review;
 mod sample;
 

@@ -226,3 +226,16 @@ fn a_resolution_that_drops_a_fix_is_refused() {
     let sandbox = sandbox.plan(plan("01-01", "grep -q email page.txt")).plan(plan("01-02", "grep -q phone page.txt"));
     execute(&sandbox.file("page.txt", "show name\n").commit()).exits(1).says("`grep -q escaped page.txt` failed");
 }
+
+#[test]
+fn no_findings_from_a_reviewer_that_could_not_read_are_no_approval() {
+    let sandbox = project(r#"say '{"status": "blocked", "error": "no access", "findings": []}'"#, ":");
+    let plan = first_plan(&execute(&sandbox));
+    assert_eq!((&plan["state"], &plan["tasks"][0]["evidence"]), (&json!("waiting"), &json!(["gates"])));
+}
+
+#[test]
+fn a_proof_that_needs_the_reviewers_own_file_does_not_outlast_the_fix() {
+    let review = format!("[ $N = 1 ] && echo false > probe.sh; {}", finds_once("sh probe.sh"));
+    assert_eq!(statuses(&execute(&project(&review, MEND)).exits(0)), ["fixed"]);
+}
