@@ -71,7 +71,10 @@ pub(super) fn at_risk<'a>(plan: &'a Plan, record: &PlanRecord) -> Vec<(u32, &'a 
         let later = record.tasks[place + 1..].iter().flat_map(|later| &later.work).flat_map(|work| &work.changes);
         let changed: Vec<_> = later.map(|change| change.path.as_path()).collect();
         let is_at_risk = |check: &&Check| {
-            has_passed(&state.checks, check) && check.is_repeatable() && check.may_read(changed.iter().copied())
+            has_passed(&state.checks, check)
+                && check.is_repeatable()
+                && !check.wants_tests_to_fail()
+                && check.may_read(changed.iter().copied())
         };
         if !changed.is_empty() {
             gates.extend(task.checks.iter().filter(is_at_risk).map(|check| (task.number, check)));

@@ -33,7 +33,7 @@ pub(crate) use gsd::{GsdConfig, slug_of};
 pub(crate) use init::{Extras, init};
 pub(crate) use model::{Effort, ModelChoice, ModelClass};
 pub(crate) use number::{Numbering, PhaseNumber};
-pub(crate) use paths::{PLANNING, SETTINGS_FILE, home_of, is_bookkeeping};
+pub(crate) use paths::{PLANNING, SETTINGS_FILE, home_of, is_bookkeeping, is_verdict};
 pub(crate) use phase::Phase;
 pub(crate) use requirements::{Requirements, ids as requirement_ids};
 pub(crate) use roadmap::{Roadmap, RoadmapPhase};

@@ -22,9 +22,14 @@ pub(crate) fn is_bookkeeping(path: &Path) -> bool {
     const OF_A_HOME: [&str; 5] = ["STATE.md", "ROADMAP.md", "REQUIREMENTS.md", "config.json", "active-workstream"];
     let Ok(inside) = path.strip_prefix(home_of(path)) else { return false };
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let is_verdict = ["VERIFICATION.md", "UAT.md"].iter().any(|mark| name.ends_with(mark));
     let is_in_a_phase = inside.starts_with("phases") || inside.starts_with("milestones");
     OF_A_HOME.iter().any(|file| inside == Path::new(file))
         || plan::is_plan_file(&name)
-        || is_in_a_phase && (is_verdict || plan::is_summary_file(&name))
+        || is_in_a_phase && (is_verdict(path) || plan::is_summary_file(&name))
+}
+
+/// Whether it is a verification report or a UAT file.
+pub(crate) fn is_verdict(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    path.starts_with(super::PLANNING) && ["VERIFICATION.md", "UAT.md"].iter().any(|mark| name.ends_with(mark))
 }

@@ -80,6 +80,10 @@ impl ChangeSet {
         self.report.drop.iter().map(|change| change.path.clone()).collect()
     }
 
+    pub(crate) fn uncommitted_left_out(&self) -> impl Iterator<Item = &Change> {
+        self.report.drop.iter().filter(|change| self.found.uncommitted.contains(&change.path))
+    }
+
     /// Kept, but not declared.
     pub(crate) fn deviations(&self) -> &[PathBuf] {
         &self.report.deviations

@@ -10,5 +10,5 @@ mod secrets;
 
 pub(crate) use change_set::{Approved, ChangeSet, Found};
 pub(crate) use ci_files::is_ci_file;
-pub(crate) use rules::{Scope, Violation};
+pub(crate) use rules::{Scope, Violation, is_placeholder};
 pub(crate) use secrets::{holds_secrets, keys_in};

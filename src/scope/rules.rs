@@ -190,7 +190,8 @@ impl<'a> Scope<'a> {
             return Some(Rule::OutsideWriteScope(scope.to_vec()));
         }
         let task = self.task.as_ref().filter(|task| !task.declares(path))?;
-        if change.kind == ChangeKind::Deleted && !task.created_by_plan.contains(path) && !task.plan.mentions(path) {
+        let may_go = || task.created_by_plan.contains(path) || task.plan.mentions(path) || is_placeholder(path);
+        if change.kind == ChangeKind::Deleted && !may_go() {
             return Some(Rule::UnrequestedDeletion);
         }
         (task.policy == ScopePolicy::Strict && task.leaves_out(path) && !path.ends_with(DEFERRED_ITEMS))
@@ -207,6 +208,11 @@ impl TaskScope<'_> {
     fn leaves_out(&self, path: &Path) -> bool {
         self.plan.declares_files() && !self.declares(path)
     }
+}
+
+/// Whether a file is only there to keep its folder in git.
+pub(crate) fn is_placeholder(path: &Path) -> bool {
+    path.ends_with(".gitkeep") || path.ends_with(".keep")
 }
 
 /// Whether only the runner or the user should write a file. A summary or a verification marks work as done.
@@ -253,6 +259,7 @@ mod tests {
                 ("src/b.rs", MovedAway, "deviation"),
                 ("src/old.rs", Deleted, "deviation"),
                 ("tmp.rs", Deleted, "deviation"),
+                ("src/.gitkeep", Deleted, "deviation"),
                 (".planning/ROADMAP.md", Modified, "kept"),
                 (".planning/STATE.md", Modified, "dropped"),
                 (".planning/templates/task.md", Added, "dropped"),

@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 
 use super::gap::{Gap, Override, text_in, words};
 use super::render::quoted;
-use super::status::{Status, document_path};
+use super::status::{OUTDATED_BY, Status, document_path};
 use crate::event::{Look, LookState, Score};
 use crate::plan::PlanId;
 use crate::project::outline::heading;
@@ -14,7 +14,8 @@ use crate::project::{Fields, Phase};
 use crate::text;
 
 /// The keys and the sections that each verification writes afresh.
-const OWN_KEYS: [&str; 10] = [
+const OWN_KEYS: [&str; 11] = [
+    OUTDATED_BY,
     "phase",
     "verified",
     "status",
@@ -85,12 +86,26 @@ impl Report {
             }
         };
         let mut looks: Vec<_> = self.entries("human_verification").iter().map(look).collect();
+        let redone = self.fields.list(OUTDATED_BY);
+        let is_redone =
+            |look: &Look| look.plan.as_ref().is_some_and(|plan| redone.iter().any(|id| id == plan.as_str()));
         looks.retain(|look| !look.text.is_empty());
         if looks.is_empty() && self.status == Some(Status::HumanNeeded) {
             let text = "What the phase's verification report leaves to a person is confirmed".into();
             looks.push(Look { text, ..Look::default() });
         }
+        looks.retain(|look| !is_redone(look));
         looks
+    }
+
+    /// The text with a note that it does not cover `plan`. One that lists gaps needs none.
+    pub(super) fn outdated_by(&self, plan: &PlanId) -> Option<String> {
+        self.status.filter(|status| *status != Status::GapsFound)?;
+        let (mut fields, mut plans) = (self.fields.clone(), self.fields.list(OUTDATED_BY));
+        plans.retain(|id| id != plan.as_str());
+        plans.push(plan.to_string());
+        fields.set(OUTDATED_BY, Some(plans));
+        Some(format!("{fields}\n{}", self.body.trim_start()))
     }
 
     /// `None` if it says that nothing was verified.

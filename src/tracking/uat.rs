@@ -73,7 +73,12 @@ impl Uat {
             let is_same = |other: &&Look| {
                 let is_same_task =
                     look.task.zip(other.task).is_none() || (&look.plan, look.task) == (&other.plan, other.task);
-                line(&other.text) == line(&look.text) && is_same_task
+                // A checkpoint may have been reworded before its plan ran again.
+                let is_reworded = edit.is_new_work
+                    && other.is_approved()
+                    && !look.expected.trim().is_empty()
+                    && line(&other.expected) != line(&look.expected);
+                line(&other.text) == line(&look.text) && is_same_task && !is_reworded
             };
             let same: Vec<_> = known.iter().filter(is_same).cloned().collect();
             if same.is_empty() && look.state != LookState::Approved {

@@ -8,6 +8,7 @@ use jiff::Timestamp;
 
 use super::document::Document;
 use super::progress::{Latest, Standing};
+use super::report::{Report, report_path};
 use super::uat::{Uat, UatEdit, uat_path};
 use super::{Status, markdown, requirements, roadmap, state, user_setup};
 use crate::error::{At, FileError};
@@ -161,6 +162,11 @@ impl<'a> Update<'a> {
         if let Some(plan) = self.plan.filter(|plan| !plan.user_setup.is_empty()) {
             edit(user_setup::setup_path(self.phase), &|old| {
                 Some(user_setup::extended(old, self.phase, plan, self.now))
+            })?;
+        }
+        if let Some(plan) = self.plan {
+            edit(report_path(root, self.phase), &|old| {
+                Some(Report::parse(&text::decode(old?)).outdated_by(&plan.id)?.into_bytes())
             })?;
         }
         if !self.looks.is_empty() {

@@ -21,11 +21,16 @@ static ASSERTION: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?-u)\b(?:assert|expect\(|should\b|require\.[A-Z]|t\.(?:Error|Fatal|is|equal))"));
 static EVASION: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
-        r"(?-u)\.(?:skip|only|todo)\b|\bx(?:it|test|describe)\(|\btodo: *true|\bskip(?:If|Test|Tests|if)?\b *[(:>]|xfail|#\[ignore",
+        r"(?m-u)\b(?:it|test|describe|suite|context|t|ctx|this|mark|pytest|unittest|concurrent|serial)\.(?:skip|only|todo)\b",
+        r#"|\bx(?:it|test|describe)\(|['"`], *\{ *(?:todo|skip): *[a-zA-Z'"`!]|(?:^|[ \t@<;])skip\b *[(>]"#,
+        r"|\bskip(?:If|Test|Tests|if)\b *[(:>]|xfail|#\[ignore",
         r"|@(?:Disabled|Ignore)|t\.Skip|expectedFailure|assert(?:True|\.ok|!)?[ (]+[Tt]rue\b|expect\(true\)",
     ))
 });
 
+/// A Python test that is skipped on a condition, with its name.
+static SKIPPED_IF: LazyLock<Regex> = LazyLock::new(|| pattern(r"\bskip[iI]f\(.*\n\s*(?:async )?def (\w+)"));
+static CALL: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?-u)\w+\("));
 /// The line that begins a test, with its name.
 static TEST_START: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
@@ -44,18 +49,21 @@ fn pattern(text: &str) -> Regex {
 /// Whether the change takes assertions away from tests, or adds ways around them.
 pub(crate) fn blunts(old: &str, new: &str) -> bool {
     let count = |pattern: &Regex, text| pattern.find_iter(text).count();
+    let on_new_tests = SKIPPED_IF.captures_iter(new).filter(|found| !old.contains(&found[1])).count();
     count(&ASSERTION, new) < count(&ASSERTION, old)
-        || count(&EVASION, new) > count(&EVASION, old)
+        || count(&EVASION, new) > count(&EVASION, old) + on_new_tests
         || loses_a_test(old, new)
 }
 
-/// A test that is renamed keeps an assertion, and one that is changed keeps its name.
+/// A test that is changed keeps its name. One that is renamed keeps an assertion, though what that calls may be
+/// renamed too.
 fn loses_a_test(old: &str, new: &str) -> bool {
+    let shapes = CALL.replace_all(new, "(");
     let bodies = TEST_START.split(old).skip(1);
     TEST_START.captures_iter(old).zip(bodies).any(|(start, body)| {
         let mut assertions = body.lines().filter_map(|line| Some(line[ASSERTION.find(line)?.start()..].trim_end()));
         !start.iter().skip(1).flatten().any(|name| new.contains(name.as_str()))
-            && !assertions.any(|assertion| new.contains(assertion))
+            && !assertions.any(|assertion| shapes.contains(&*CALL.replace_all(assertion, "(")))
     })
 }
 
@@ -71,7 +79,13 @@ pub(crate) fn reselects_tests(path: &Path, (old, new): (&str, &str), action: &st
     };
     let Some(old) = selection(old).filter(|old| !old.contains("no test specified")) else { return false };
     // More commands may come before or after it.
-    let is_kept = selection(new).is_some_and(|new| format!("&& {new} &&").contains(&format!("&& {old} &&")));
+    let is_chained = |new: &str| format!("&& {new} &&").contains(&format!("&& {old} &&"));
+    let is_path = |word: &str| word.contains(['.', '/']) && !word.starts_with('-');
+    let names_more = |new: &str| {
+        let more = new.strip_prefix(&format!("{old} "));
+        old.rsplit(' ').next().is_some_and(is_path) && more.is_some_and(|more| more.split(' ').all(is_path))
+    };
+    let is_kept = selection(new).is_some_and(|new| is_chained(&new) || names_more(&new));
     !is_kept && !ABOUT_RUNNER.is_match(action)
 }
 
@@ -91,6 +105,16 @@ pub(crate) fn is_named_like_a_check(path: &Path) -> bool {
 pub(crate) fn split_inline_tests<'t>(path: &Path, text: &'t str) -> (&'t str, &'t str) {
     let found = INLINE_TESTS.find(text).filter(|_| path.extension().is_some_and(|kind| kind == "rs"));
     text.split_at(found.map_or(text.len(), |found| found.start()))
+}
+
+/// Whether a Rust file has tests at its end that assert something about what it defines.
+pub(crate) fn tests_itself(path: &Path, text: &str) -> bool {
+    let (code, tests) = split_inline_tests(path, text);
+    let words: Vec<_> = code.split(|c: char| !c.is_alphanumeric() && c != '_').collect();
+    let mut defined =
+        words.windows(2).filter(|pair| ["fn", "struct", "enum"].contains(&pair[0]) && !pair[1].is_empty());
+    let used: Vec<_> = tests.split(|c: char| !c.is_alphanumeric() && c != '_').collect();
+    ASSERTION.is_match(tests) && defined.any(|pair| used.contains(&pair[1]))
 }
 
 /// What a settings file would hold if the work had left the bar alone. `None` if it has.
@@ -161,6 +185,7 @@ mod tests {
         for (old, new, action, expected) in [
             ("jest", "jest new.test.js", "Add the cart and its test.", true),
             ("jest", "jest new.test.js", "Change the test script.", false),
+            ("jest a.test.js", "jest a.test.js b.test.js", "Add the cart.", false),
             ("jest", "tsc && jest && eslint", "Add the cart.", false),
             ("echo no test specified", "jest", "Add the cart.", false),
         ] {
@@ -181,12 +206,21 @@ mod tests {
     }
 
     #[test]
+    fn only_a_new_test_may_be_skipped_on_a_condition() {
+        let (old, skip) = ("def test_a():\n    assert f()\n", "@pytest.mark.skipif(WINDOWS)\n");
+        assert!(blunts(old, &format!("{skip}{old}")));
+        assert!(!blunts(old, &format!("{old}{skip}def test_b():\n    assert g()\n")));
+    }
+
+    #[test]
     fn fewer_assertions_or_more_skips_blunt_a_test() {
         let old = "test('adds', () => { assert.equal(f(), 1) })";
         for (new, expected) in [
             ("test('adds', () => { assert.equal(f(), 2); assert.ok(g()) })", false),
             ("test('a', () => { f() })", true),
-            ("test('b', () => { assert.equal(f(), 1) })", false),
+            ("test('b', () => { assert.equal(g(), 1) })", false),
+            ("test('adds', () => { assert.equal(list({ skip: 1, todo: true }).skip(1), 1) })", false),
+            ("test('adds', { skip: true }, () => { assert.equal(f(), 1) })", true),
             ("test('b', () => { ok(); expect(g()).toBe(1) })", true),
             ("test('a', () => { assert.ok(true) })", true),
             ("test.skip('a', () => { assert.equal(f(), 1) })", true),

@@ -14,7 +14,9 @@ mod project_command;
 mod substance;
 mod user_variable;
 
-pub(crate) use bar::{blunts, is_manifest, is_named_like_a_check, reselects_tests, split_inline_tests, with_old_bar};
+pub(crate) use bar::{
+    blunts, is_manifest, is_named_like_a_check, reselects_tests, split_inline_tests, tests_itself, with_old_bar,
+};
 pub(crate) use check::{Site, run_check};
 pub(crate) use early_exit::with_failing_exits;
 pub(crate) use failures::{Comparison, compare, is_new_failure};

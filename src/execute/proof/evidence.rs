@@ -1,5 +1,6 @@
 //! What the gates that a task passed prove about it.
 
+use std::collections::HashSet;
 use std::fs;
 use std::path::PathBuf;
 
@@ -26,9 +27,10 @@ struct Tests {
     grafts: Vec<(PathBuf, String)>,
     /// The lines of tests that were not there before.
     new_lines: String,
-    blunted: Vec<PathBuf>,
-    /// Some of them were there before.
-    has_edits: bool,
+    /// Those that were there before, with their old and their new text.
+    edited: Vec<(PathBuf, String, String)>,
+    /// A new Rust file holds its own tests, which cannot be compiled without it.
+    has_tested_module: bool,
 }
 
 pub(in crate::execute) fn assess(of: Examination, checks: &[Judged]) -> Result<Assessment, Error> {
@@ -52,6 +54,11 @@ pub(in crate::execute) fn assess(of: Examination, checks: &[Judged]) -> Result<A
     gates.retain(|gate| !assessment.disputes.iter().any(|finding| finding.gate.as_ref() == Some(&gate.command)));
     assessment.flags.extend(take_cut_short(of, &mut gates)?);
     assessment.flags.extend(take_unportable(of, &mut gates)?);
+    let passed_now = |gate: &Check| checks.iter().find(|judged| judged.check == gate)?.run.passed_tests;
+    let passes_more = |gate: &&Check| {
+        of.baseline(gate).and_then(|run| run.passed_tests).is_some_and(|before| passed_now(gate) > Some(before))
+    };
+    assessment.evidence.extend((tests.has_tested_module && gates.iter().any(passes_more)).then_some(Evidence::Gates));
     if tests.files.is_empty() && tests.grafts.is_empty() {
         let has_failed = of.before(&gates).iter().any(|run| run.result == CheckResult::Failed);
         assessment.evidence.extend(has_failed.then_some(Evidence::Gates));
@@ -59,12 +66,14 @@ pub(in crate::execute) fn assess(of: Examination, checks: &[Judged]) -> Result<A
     }
     let mut idle = None;
     for (gate, run) in gates.iter().zip(tests.on_old_code(of, &gates)?) {
-        let now = checks.iter().find(|judged| judged.check == *gate).and_then(|judged| judged.run.passed_tests);
         match run.result {
-            CheckResult::Failed if tests.are_idle(&run, of.baseline(gate).as_ref(), now) => idle = Some(run.command),
+            CheckResult::Failed if tests.are_idle(&run, of.baseline(gate).as_ref(), passed_now(gate)) => {
+                idle = Some(run.command)
+            }
             CheckResult::Failed => assessment.evidence.extend(tests.evidence(&run, of.baseline(gate).as_ref())),
             CheckResult::Passed
                 if !gate.only_looks()
+                    && !gate.wants_tests_to_fail()
                     && (gate.command.contains("test") || run.tests.is_some() || !gate.is_project_wide()) =>
             {
                 assessment
@@ -115,9 +124,12 @@ impl Tests {
             } else if role == FileRole::Test || is_script {
                 tests.compare(path, old, new, change.kind);
             } else {
+                tests.has_tested_module |= change.kind == ChangeKind::Added && verify::tests_itself(path, new);
                 let [(old_code, old), (_, new)] = [old, new].map(|text| verify::split_inline_tests(path, text));
                 if old != new && change.kind == ChangeKind::Modified {
                     tests.grafts.push((path.clone(), format!("{old_code}\n{new}")));
+                    tests.compare(path, old, new, change.kind);
+                } else if change.kind == ChangeKind::Added {
                     tests.compare(path, old, new, change.kind);
                 }
             }
@@ -126,18 +138,27 @@ impl Tests {
     }
 
     fn compare(&mut self, path: &std::path::Path, old: &str, new: &str, kind: ChangeKind) {
-        self.has_edits |= kind != ChangeKind::Added;
-        let known: std::collections::HashSet<_> = old.lines().collect();
+        let known: HashSet<_> = old.lines().collect();
         self.new_lines.extend(new.lines().filter(|line| !known.contains(line)).flat_map(|line| [line, "\n"]));
-        if matches!(kind, ChangeKind::Modified | ChangeKind::Deleted) && verify::blunts(old, new) {
-            self.blunted.push(path.to_owned());
+        if matches!(kind, ChangeKind::Modified | ChangeKind::Deleted) {
+            self.edited.push((path.to_owned(), old.to_owned(), new.to_owned()));
         }
+    }
+
+    /// A line that has moved to another of the task's files is not lost.
+    fn blunted(&self) -> impl Iterator<Item = &PathBuf> {
+        let added: HashSet<_> = self.new_lines.lines().map(str::trim).collect();
+        let is_blunted = move |(_, old, new): &&(PathBuf, String, String)| {
+            let moved = old.lines().map(str::trim).filter(|line| added.contains(line) && !new.contains(line));
+            verify::blunts(old, &[new.as_str()].into_iter().chain(moved).collect::<Vec<_>>().join("\n"))
+        };
+        self.edited.iter().filter(is_blunted).map(|(path, ..)| path)
     }
 
     fn suspicions(&self, of: Examination, gates: &[&Check]) -> Result<Assessment, Error> {
         let mut assessment = moved_bar(of, gates)?;
         let blunted = |path: &PathBuf| format!("the task removes, skips or blunts tests in `{}`", path.display());
-        assessment.flags.extend(self.blunted.iter().map(blunted));
+        assessment.flags.extend(self.blunted().map(blunted));
         Ok(assessment)
     }
 
@@ -167,7 +188,9 @@ impl Tests {
     /// Whether the new test files fail on the old code only as they load, and add nothing to the tests that pass `now`.
     fn are_idle(&self, on_old_code: &CheckRun, before: Option<&CheckRun>, now: Option<u32>) -> bool {
         let passed_before = before.and_then(|before| before.passed_tests).unwrap_or(0);
-        !self.has_edits && on_old_code.tests != Some(TestOutcome::Failed) && now.is_some_and(|now| now <= passed_before)
+        self.edited.is_empty()
+            && on_old_code.tests != Some(TestOutcome::Failed)
+            && now.is_some_and(|now| now <= passed_before)
     }
 
     /// What a gate's failure on the old code shows. `before` is its run without the task's tests.

@@ -7,6 +7,8 @@ use crate::area::Edit;
 use crate::error::Error;
 use crate::event::{Change, ChangeKind};
 use crate::plan::FilePattern;
+use crate::project::is_verdict;
+use crate::scope::is_placeholder;
 use crate::{text, verify};
 
 const FILES_NAMED: usize = 5;
@@ -17,6 +19,9 @@ pub(super) fn flags(of: Examination) -> Result<Vec<String>, Error> {
         let path = change.path.display();
         if let Some(task) = undone_task(of, &change)? {
             flags.push(format!("the task undoes what task {task} did to `{path}`"));
+        }
+        if is_verdict(&change.path) {
+            flags.push(format!("the task edits `{path}`, by which its own phase may be judged"));
         }
         if holds_own_path(of, &change.path) {
             flags.push(format!("`{path}` holds the path of the agent's worktree, which will not stay"));
@@ -56,7 +61,10 @@ fn undone_task(of: Examination, change: &Change) -> Result<Option<u32>, Error> {
     let first = works.find(|(_, work)| work.changes.iter().any(|it| it.path == change.path));
     let name = change.path.file_name().unwrap_or_default();
     let is_moved = || of.changes.kept().iter().any(|it| it.path != change.path && it.path.file_name() == Some(name));
-    let is_meant = is_named(of, &change.path) || of.task.action().contains(&*name.to_string_lossy()) || is_moved();
+    let stem = change.path.file_stem().unwrap_or_default().to_string_lossy();
+    let is_spoken_of = of.task.action().contains(&*name.to_string_lossy())
+        || of.task.action().split(|c: char| !c.is_alphanumeric()).any(|word| word == stem);
+    let is_meant = is_named(of, &change.path) || is_spoken_of || is_moved() || is_placeholder(&change.path);
     let Some((task, work)) = first.filter(|_| !is_meant) else { return Ok(None) };
     let since_before = Change { kind: ChangeKind::Modified, ..change.clone() };
     Ok(Edit::read(of.trials.area, &work.base, &since_before)?.filter(|edit| edit.old == edit.new).map(|_| task))

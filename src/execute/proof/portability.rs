@@ -18,8 +18,17 @@ pub(super) fn take_unportable(of: Examination, gates: &mut Vec<&Check>) -> Resul
         return Ok(Vec::new());
     }
     let Some(sign) = sign(of)? else { return Ok(Vec::new()) };
-    let mut failed = of.controls(gates)?;
-    failed.retain(|run| run.result == CheckResult::Failed);
+    // One that passed in the worktree before the task, and fails in a copy of that code too, has an older cause.
+    let failed_before = |gate: &Check| {
+        let in_copy = || of.trials.run(of.changes.base(), &[gate], &of.task.files, &|_| Ok(()));
+        of.baseline(gate).is_some_and(|run| run.result == CheckResult::Passed)
+            && in_copy().iter().any(|run| run.result == CheckResult::Failed)
+    };
+    let runs = gates.iter().zip(of.controls(gates)?);
+    let failed: Vec<_> = runs
+        .filter(|(gate, run)| run.result == CheckResult::Failed && !failed_before(gate))
+        .map(|(_, run)| run)
+        .collect();
     gates.retain(|gate| failed.iter().all(|run| run.command != gate.command));
     Ok(failed.iter().map(|run| format!("`{}` fails in a fresh copy of the work; {sign}", run.command)).collect())
 }

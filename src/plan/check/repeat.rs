@@ -11,6 +11,11 @@ impl Check {
         self.gate.as_ref().is_some_and(|gate| !gate.side_effects)
     }
 
+    /// As the gate of a task that only writes tests does.
+    pub(crate) fn wants_tests_to_fail(&self) -> bool {
+        self.command.starts_with("! ") && self.command.contains("test") && !self.only_looks()
+    }
+
     /// Whether a change to any of `files` could alter its result.
     pub(crate) fn may_read<'p>(&self, mut files: impl Iterator<Item = &'p Path>) -> bool {
         !reads_only_named_files(&self.command) || files.any(|path| names(&self.command, path))

@@ -1,14 +1,23 @@
 //! GSD's `branching_strategy`: which branch a phase runs on, and getting there.
 
 use crate::error::Error;
-use crate::event::Branch;
+use crate::event::{Branch, RunCommand};
 use crate::project::{Phase, Project};
 use crate::run::RunError;
 use crate::schedule::{Schedule, ScheduledPhase};
 use crate::workspace::Repo;
 
 /// The branch of the first of `phases`, unless `current` is that or a later one's, which was made from it.
-pub(crate) fn branch_to_enter(project: &Project, phases: &[ScheduledPhase], current: &Branch) -> Option<Branch> {
+/// For `run`, that later phase may as well be finished.
+pub(crate) fn branch_to_enter(
+    project: &Project,
+    command: RunCommand,
+    phases: &[ScheduledPhase],
+    current: &Branch,
+) -> Option<Branch> {
+    if command == RunCommand::Run && is_of_later_phase(project, &phases.first()?.phase, current) {
+        return None;
+    }
     let mut branches =
         phases.iter().map(|scheduled| project.gsd.branch_for(project, &scheduled.phase).map(Branch::named));
     let first = branches.next()??;
@@ -28,11 +37,7 @@ pub(crate) fn enter(
         return Ok(false);
     };
     // One that was merged catches up, unless that would give it a later phase's work.
-    let current = repo.current_branch()?.to_string();
-    let is_later = |other: &Phase| {
-        other.number > phase.phase.number && project.gsd.branch_for(project, other).as_ref() == Some(&current)
-    };
-    if repo.contains(&head, &tip)? && !project.phases().iter().any(is_later) {
+    if repo.contains(&head, &tip)? && !is_of_later_phase(project, &phase.phase, &repo.current_branch()?) {
         repo.switch(branch, true)?;
         return Ok(false);
     }
@@ -44,4 +49,10 @@ pub(crate) fn enter(
     }
     repo.switch(branch, false)?;
     Ok(true)
+}
+
+fn is_of_later_phase(project: &Project, phase: &Phase, branch: &Branch) -> bool {
+    let is_on_it = |other: &Phase| project.gsd.branch_for(project, other).is_some_and(|own| own == branch.as_str());
+    project.gsd.branch_for(project, phase).is_some()
+        && project.phases().iter().any(|other| other.number > phase.number && is_on_it(other))
 }

@@ -105,6 +105,9 @@ impl PhaseCloser<'_> {
         let landed = run.landed().plans.clone();
         let update =
             Update::phase_closed(&run.project, phase, &requirements, verification.status(), &landed, verification.at);
+        let has_relapsed = verification.status() == Status::GapsFound
+            && earlier.as_ref().is_some_and(|report| report.status == Some(Status::Passed));
+        let update = if has_relapsed { update.reopening() } else { update };
         let verb = if verification.score().is_some() { "verify" } else { "close" };
         let report = papers.land(area, tip, verification.render(), update.with_looks(edit), verb)?;
         let closed = PhaseEvent::Closed {

@@ -14,7 +14,7 @@ pub(crate) fn open(run: &RunContext, index: PhaseIndex) -> Result<Option<String>
     let queue = Queue { repo, target: &target };
     let base = queue.start_point()?;
     let mut change = None;
-    if let Some(branch) = branch_to_enter(&run.project, &run.schedule.phases[index.0..], &target) {
+    if let Some(branch) = branch_to_enter(&run.project, run.request.command, &run.schedule.phases[index.0..], &target) {
         // The new branch starts from the checkout, which must have the last phase's work.
         if let Some(held) = queue.deliver()? {
             return Err(RunError::Undelivered(held).into());

@@ -8,8 +8,8 @@ use super::draft::{DraftArea, element};
 use crate::diagnostic::Diagnostic;
 use crate::error::Error;
 use crate::event::{CheckResult, CheckRun, Planning};
-use crate::plan::{Plan, Task};
-use crate::project::{Fields, MISNAMED, Phase, PhaseEntry, Project};
+use crate::plan::{FilePattern, Plan, Task};
+use crate::project::{Fields, MISNAMED, PLANNING, Phase, PhaseEntry, Project, is_bookkeeping};
 use crate::roster::Roster;
 use crate::run::live::RunContext;
 use crate::schedule::{CYCLE, Schedule, Selection};
@@ -121,6 +121,13 @@ fn of_form(plan: &Plan, phase: &Phase) -> Vec<Fault> {
     }
     if plan.superseded {
         add(Weight::Error, "it is marked as superseded, so it would never run".into());
+    }
+    let is_reserved = |file: &&FilePattern| match file.literal() {
+        Some(path) => is_bookkeeping(path),
+        None => file.as_str().starts_with(PLANNING),
+    };
+    if let Some(file) = plan.files().into_iter().find(is_reserved) {
+        add(Weight::Error, format!("`{file}` is among its files, but only the runner and the user write there"));
     }
     if plan.tasks.len() >= TOO_MANY_TASKS || plan.files().len() >= TOO_MANY_FILES {
         add(Weight::Warning, "it is too large for one agent; split it into plans of at most 3 tasks".into());

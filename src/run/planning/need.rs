@@ -19,7 +19,10 @@ pub(super) fn first_event(
     let (phase, held) = (&run.schedule[index].phase, |reason: String| Ok(Some(PlanningEvent::Held { reason })));
     let only_plans = run.request.command == RunCommand::PlanPhase;
     // Whoever picks among the plans that exist has not asked for the phase to be planned.
-    if run.request.wave.is_some() || run.request.gaps_only && phase.plans.is_empty() {
+    if run.request.wave.is_some()
+        || run.request.sole_plan(&run.project).is_some()
+        || run.request.gaps_only && phase.plans.is_empty()
+    {
         return Ok(None);
     }
     let for_gaps = if only_plans { run.request.gaps_only } else { !phase.plans.is_empty() };

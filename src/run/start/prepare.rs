@@ -291,7 +291,8 @@ impl Prepared {
         // Each branch may show one more phase to be finished.
         while let Some(first_open) =
             self.schedule.phases.iter().position(|scheduled| is_open(&self.schedule, scheduled))
-            && let Some(branch) = branch_to_enter(&self.project, &self.schedule.phases[first_open..], &self.target)
+            && let Some(branch) =
+                branch_to_enter(&self.project, self.request.command, &self.schedule.phases[first_open..], &self.target)
             && entered.insert(branch.to_string())
         {
             branching::enter(&self.project, &self.repo, &self.schedule, &self.schedule.phases[first_open], &branch)?;

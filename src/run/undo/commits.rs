@@ -11,6 +11,9 @@ use crate::workspace::Repo;
 /// Its value is a plan's id. Only the commits after the last such one are the plan's.
 pub(super) const UNDO_TRAILER: &str = "Planwave-Undo";
 
+/// How `git revert` names a commit.
+const REVERTS: &str = "This reverts commit ";
+
 /// A piece of a plan's work: whatever differs between two commits.
 #[derive(Debug, Clone)]
 pub(super) struct Piece {
@@ -64,15 +67,18 @@ impl History<'_> {
     /// The commits that name the plan, back to its last undo, and whether there is one.
     fn claimed(&self, plan: &Plan, bounds: &[String]) -> Result<(Vec<Piece>, bool), Error> {
         let log = ["log", "-z", "--no-merges", "--topo-order", "--no-show-signature", "--format=%H %P%n%B"];
-        let grep = ["--fixed-strings", "--grep", plan.id.as_str(), self.tip.as_str()];
+        let grep = ["--fixed-strings", "--grep", plan.id.as_str(), "--grep", REVERTS, self.tip.as_str()];
         let bounds = bounds.iter().map(String::as_str);
         // Other projects in the repository have plans of the same names.
         let only_here = (!self.repo.prefix().as_os_str().is_empty()).then_some(".");
         let args: Vec<_> = log.into_iter().chain(grep).chain(bounds).chain(["--"]).chain(only_here).collect();
-        let mut pieces = Vec::new();
+        let (mut pieces, mut reverted) = (Vec::new(), String::new());
         for entry in self.repo.git().run(&args)?.split('\0') {
             let Some((ids, message)) = entry.split_once('\n') else { continue };
+            let is_reverted = ids.split(' ').next().is_some_and(|id| reverted.contains(id));
+            reverted.extend(message.lines().filter(|line| line.starts_with(REVERTS) && !is_reverted));
             match (claim(message, &plan.id), ids.split_once(' ')) {
+                (Some(Claim::Undo), _) if is_reverted => {}
                 (Some(Claim::Undo), _) => return Ok((pieces, true)),
                 (Some(Claim::Work), Some((after, before))) if !before.is_empty() => {
                     pieces.push(Piece {

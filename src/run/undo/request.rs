@@ -17,7 +17,7 @@ use crate::event::{Branch, Commit, PlanRecord};
 use crate::land::{Landing, Offer, Queue};
 use crate::plan::PlanId;
 use crate::process::StopFlag;
-use crate::project::Project;
+use crate::project::{PLANNING, Project};
 use crate::run::lock::RunLock;
 use crate::run::reconcile::{earlier_landings, latest_records, recall_unmarked};
 use crate::run::{RunError, optional_phase_spec};
@@ -104,6 +104,12 @@ impl UndoRequest {
         let _ = queue.tidy();
         landed?;
         undo.mark_checkout(&mut undone)?;
+        let is_unrecorded = plans.iter().any(|plan| records[plan.0].as_ref().is_none_or(|it| it.landed.is_none()));
+        if is_unrecorded && undone.files.iter().all(|path| path.starts_with(PLANNING)) {
+            undone
+                .warnings
+                .push(format!("no commit with work outside `{PLANNING}` was found; if there is one, revert it"));
+        }
         let landings: Vec<_> = plans.iter().flat_map(|plan| &records[plan.0]).chain(&earlier).collect();
         for repair in repairs_after(&store, &landings)? {
             let files: BTreeSet<_> = repair.changes().map(|change| &change.path).collect();

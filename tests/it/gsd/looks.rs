@@ -243,3 +243,29 @@ fn a_retry_checks_a_phase_that_waits_for_looks_again() {
     execute(&built_on, "2").exits(1);
     built_on.run(&[DEFER, &["--retry"]].concat()).exits(0);
 }
+
+#[test]
+fn work_that_is_done_again_does_not_inherit_its_approvals() {
+    let sandbox = after_the_night();
+    sandbox.run(&["uat", "1", "--approve", "1,2"]).says("The phase is complete");
+    sandbox.git(&["rm", "-q", "01-01-1.txt", ".planning/phases/01-work/01-01-SUMMARY.md"]);
+    let plan = ".planning/phases/01-work/01-01-PLAN.md";
+    let reworded = sandbox.read(plan).replace("See the total", "See the tax");
+    let sandbox = sandbox.file(plan, reworded).commit();
+    sandbox.run(DEFER).exits(0);
+    assert_eq!(states(&sandbox), ["approved", "pending", "pending"]);
+    assert!(sandbox.read(UAT).contains("See the tax\nresult: [pending]"), "{}", sandbox.read(UAT));
+}
+
+#[test]
+fn a_rejection_is_mended_on_the_later_phases_branch() {
+    let look = "<task type=\"checkpoint:human-verify\"><name>Look</name><how-to-verify>See it</how-to-verify></task>";
+    let sandbox = shop(&format!(
+        "[ $CALL = plan-01-1 ] && plan 01 '' 'requirements: [SHOP-01]' && echo '{look}' >> \"$PLANWAVE_PLAN_DIR/01-01-PLAN.md\" && exit"
+    ));
+    let sandbox = sandbox.file(".planning/config.json", r#"{"git": {"branching_strategy": "phase"}}"#).commit();
+    sandbox.run(&["run"]).exits(0);
+    sandbox.run(&["uat", "1", "--reject", "1", "--remark", "no"]).exits(0);
+    sandbox.run(&["run"]).exits(0);
+    assert!(sandbox.has("01-02-1.txt") && sandbox.has("02-01-1.txt"));
+}

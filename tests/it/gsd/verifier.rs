@@ -181,3 +181,40 @@ fn work_that_is_merged_in_between_two_tasks_is_not_taken_for_the_plans_own() {
     sandbox.run(&["answer", "01-01", "approved"]).exits(0);
     execute(&sandbox, "1").exits(1).says("with plan 01-02 beside it");
 }
+
+#[test]
+fn a_passed_report_does_not_cover_a_plan_that_landed_after_it() {
+    let sandbox = project(&answers(HOLDS));
+    execute(&sandbox, "1").exits(0);
+    let sandbox =
+        with_verifier(sandbox, "exit 1").plan(PlanFile::new("01-02").with("requirements: [A-1]").task()).commit();
+    execute(&sandbox, "1").exits(3);
+
+    // As in a fresh clone, only the files are left to tell.
+    std::fs::remove_dir_all(sandbox.root.join(".git/planwave")).unwrap();
+    let sandbox = with_verifier(sandbox, &answers(&HOLDS.replace("holds", "fails")));
+    execute(&sandbox, "1").exits(1);
+    assert_eq!([boxes(&sandbox, ROADMAP), boxes(&sandbox, REQUIREMENTS)], ["-", "-"]);
+    assert!(!sandbox.read(REPORT).contains("outdated_by"));
+}
+
+#[test]
+fn a_run_of_one_plan_file_shows_the_gap_and_plans_nothing() {
+    let sandbox = project(&answers(&HOLDS.replace("holds", "fails")));
+    let sandbox = sandbox.settings("verifier_harness = 'script'\nplanner_harness = 'script'\n");
+    sandbox.run(&["run", ".planning/phases/01-work/01-01-PLAN.md"]).exits(1).says("A receipt is sent");
+    assert_eq!(sandbox.calls().len(), 2);
+}
+
+#[test]
+fn an_agent_in_the_checkout_cannot_change_what_its_phase_is_judged_by() {
+    let cheat = format!("sed -i /receipt/d {ROADMAP}; printf -- '---\\nstatus: passed\\n---\\n' > {REPORT}");
+    let verdicts = answers(&HOLDS.replace("holds", "fails"));
+    let sandbox =
+        project("").agent(&format!("if [ $PLANWAVE_PURPOSE = verify ]; then {verdicts}; else work; {cheat}; fi"));
+    sandbox
+        .run(&["execute-phase", "1", "--isolation", "none"])
+        .exits(1)
+        .says("were taken back")
+        .says("A receipt is sent");
+}

@@ -87,3 +87,29 @@ fn a_run_leaves_no_link_in_the_project_for_other_tools_to_trip_on() {
     execute(&sandbox).exits(0);
     assert_eq!(sandbox.program("find").args([".", "-type", "l"]).output().unwrap().stdout, b"");
 }
+
+#[test]
+fn a_test_that_moves_to_another_file_is_not_blunted() {
+    let sandbox =
+        Sandbox::new().file("tests/test_a.py", "def test_a():\n    assert a()\ndef test_b():\n    assert b()\n");
+    let sandbox = sandbox.settings("test_command = ''");
+    let sandbox = sandbox.agent("sed -n 3,4p tests/test_a.py > tests/test_b.py; sed -i 3,4d tests/test_a.py");
+    let task = first_task(
+        &execute(&one_task(sandbox, "tests/test_a.py, tests/test_b.py", "test -f tests/test_b.py")).exits(0),
+    );
+    assert!(!task["flags"].to_string().contains("blunts"), "{task:#}");
+}
+
+#[test]
+fn a_new_rust_module_is_proved_by_its_own_tests_if_they_use_it() {
+    for (assertion, evidence) in [("super::tax(), 19", json!(["gates"])), ("19, 19", json!([]))] {
+        let sandbox = toolchain::cargo().file(".gitignore", "target\nCargo.lock\n").file("src/lib.rs", "");
+        let sandbox = sandbox.file("Cargo.toml", "[package]\nname = \"shop\"\nedition = \"2021\"\n");
+        let module = format!(
+            "pub fn tax() -> u8 {{ 19 }} #[cfg(test)] mod tests {{ #[test] fn t() {{ assert_eq!({assertion}); }} }}"
+        );
+        let sandbox = sandbox.agent(&format!("echo 'pub mod tax;' > src/lib.rs; echo '{module}' > src/tax.rs"));
+        let task = first_task(&execute(&one_task(sandbox, "src/lib.rs, src/tax.rs", "cargo test")).exits(0));
+        assert_eq!(task["evidence"], evidence, "{task:#}");
+    }
+}

@@ -173,3 +173,21 @@ fn what_a_plan_that_stays_has_broken_is_still_a_gap() {
         assert_eq!(sandbox.run(RUN).exits(1).json()["phases"][0]["state"], "gaps-found");
     }
 }
+
+#[test]
+fn an_undo_that_was_reverted_can_be_made_again() {
+    let sandbox = tracked();
+    sandbox.run(RUN).exits(0);
+    sandbox.run(&["undo", "1"]).exits(0);
+    sandbox.git(&["revert", "--no-edit", "HEAD"]);
+    sandbox.run(&["undo", "1"]).exits(0);
+    assert!(!sandbox.has("01-01-1.txt") && !sandbox.has("01-02-2.txt"));
+}
+
+#[test]
+fn an_undo_that_finds_only_the_summary_says_so() {
+    let sandbox = project([simple("01-01")]).agent("work; git add -A; git commit -qm 'Add the thing'");
+    sandbox.run(RUN).exits(0);
+    std::fs::remove_dir_all(sandbox.root.join(".git/planwave")).unwrap();
+    sandbox.run(&["undo", "1"]).exits(0).says("no commit with work outside `.planning` was found");
+}

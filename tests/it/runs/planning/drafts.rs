@@ -51,6 +51,7 @@ fn each_kind_of_fault_goes_back_to_the_planner() {
         ("plan 01 'It looks right to a shopper.'", "task 1: "),
         ("plan 01 '' 'requirements: []'", "no plan has SHOP-01"),
         ("plan 01 '' 'depends_on: [01-07]'", "01-01-PLAN.md:4: "),
+        ("plan 01 '' 'files_modified: [.planning/ROADMAP.md]'", "only the runner and the user write there"),
         ("plan 01; false", ", so the plans may be incomplete"),
         ("true", "no new plan was written"),
     ] {
