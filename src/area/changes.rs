@@ -6,10 +6,10 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
-use super::{AreaError, Author, Edit, FILES_NAMED, WorkArea, lists};
+use super::{AreaError, Author, FILES_NAMED, WorkArea, lists, verdicts};
 use crate::error::Error;
 use crate::event::{ChangeKind, Commit, Work};
-use crate::project::{PLANNING, is_bookkeeping, is_verdict};
+use crate::project::PLANNING;
 use crate::scope::{Approved, ChangeSet, Found, Scope};
 use crate::text;
 use crate::workspace::hooks::COMMIT_HOOKS;
@@ -58,7 +58,7 @@ impl WorkArea<'_> {
         } else if !self.tree.is_checkout() {
             self.keep_dropped(&mut changes, scope, author.label)?;
         } else if !author.by_hand {
-            self.take_back_verdicts(&changes, author.label)?;
+            verdicts::guard(self, &changes, author)?;
         }
         self.screen(&mut changes, scope, author.label)?;
         self.undo_left_out(&mut changes).map(|()| changes)
@@ -95,29 +95,6 @@ impl WorkArea<'_> {
             changes.remarks.push(format!("what was dropped is kept in `{}`", self.for_summary(&folder).display()));
         }
         Ok(())
-    }
-
-    /// In the checkout, what is left out stays in its file and would be obeyed. So edits that can pass for a verdict
-    /// are taken back, and kept in case they are the user's. Lines that are only added to a roadmap cannot.
-    fn take_back_verdicts(&mut self, changes: &ChangeSet, label: &str) -> Result<(), Error> {
-        let mut files = Vec::new();
-        for change in changes.uncommitted_left_out().filter(|change| is_bookkeeping(&change.path)) {
-            let is_a_measure = ["ROADMAP.md", "REQUIREMENTS.md"].iter().any(|name| change.path.ends_with(name));
-            let loses_lines = |edit: Edit| edit.texts().0.lines().any(|line| !edit.texts().1.contains(line));
-            if is_verdict(&change.path)
-                || is_a_measure && Edit::read(self, changes.base(), change)?.is_some_and(loses_lines)
-            {
-                files.push(change.path.clone());
-            }
-        }
-        if files.is_empty() {
-            return Ok(());
-        }
-        let folder = self.copy_aside(&format!("{label}-{}", Timestamp::now().as_millisecond()), &files)?;
-        let (named, folder) = (text::list(files.iter().map(|file| file.display())), folder.display());
-        self.warnings
-            .push(format!("edits to {named} while the agent ran were taken back; they are kept in `{folder}`"));
-        self.undo(changes.base(), &files)
     }
 
     /// Takes what is no part of the work out of the folder, and out of the agent's own commits.

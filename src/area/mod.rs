@@ -17,6 +17,7 @@ mod resolution;
 mod screen;
 mod sides;
 mod strays;
+mod verdicts;
 mod work_area;
 
 pub(crate) use author::Author;

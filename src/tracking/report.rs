@@ -6,12 +6,15 @@ use serde_json::{Map, Value, json};
 
 use super::gap::{Gap, Override, text_in, words};
 use super::render::quoted;
-use super::status::{OUTDATED_BY, Status, document_path};
+use super::status::{Status, document_path};
 use crate::event::{Look, LookState, Score};
 use crate::plan::PlanId;
 use crate::project::outline::heading;
 use crate::project::{Fields, Phase};
 use crate::text;
+
+/// The key for the plans that have landed since the report was written.
+const OUTDATED_BY: &str = "outdated_by";
 
 /// The keys and the sections that each verification writes afresh.
 const OWN_KEYS: [&str; 11] = [
@@ -46,6 +49,15 @@ impl Report {
     pub(crate) fn parse(text: &str) -> Self {
         let (fields, body) = Fields::split(text);
         Self { status: Status::in_fields(&fields), text: text.to_owned(), body: body.to_owned(), fields }
+    }
+
+    /// Whether it says that all is well, of less than the phase's work.
+    pub(crate) fn is_outdated(&self) -> bool {
+        self.fields.has(OUTDATED_BY) && self.status != Some(Status::GapsFound)
+    }
+
+    pub(crate) fn current_status(&self) -> Option<Status> {
+        self.status.filter(|_| !self.is_outdated())
     }
 
     /// Those that are open. A report that says there are some always gives one.
@@ -202,6 +214,11 @@ impl Report {
         }
         entries.into_iter().map(Value::Object).collect()
     }
+}
+
+/// What the phase's verification says, whether we, GSD or the user wrote it, unless work has landed since.
+pub(crate) fn verification_status(root: &Path, phase: &Phase) -> Option<Status> {
+    Report::read(root, phase)?.current_status()
 }
 
 /// From the project root.

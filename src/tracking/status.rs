@@ -5,10 +5,6 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::project::{Fields, Phase, outline};
-use crate::text;
-
-/// A report's key for the plans that have landed since it was written.
-pub(super) const OUTDATED_BY: &str = "outdated_by";
 
 #[derive(
     Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::Display, strum::EnumString, utoipa::ToSchema,
@@ -46,11 +42,4 @@ pub(crate) fn document_path(root: &Path, phase: &Phase, kind: &str) -> PathBuf {
     let entries = std::fs::read_dir(root.join(&phase.dir)).into_iter().flatten().flatten();
     let names = entries.filter_map(|entry| entry.file_name().into_string().ok());
     names.filter(is_of_the_phase).min().map_or(usual, |name| phase.dir.join(name))
-}
-
-/// What the phase's verification says, whether we, GSD or the user wrote it, unless work has landed since.
-pub(crate) fn verification_status(root: &Path, phase: &Phase) -> Option<Status> {
-    let text = text::read(&root.join(document_path(root, phase, "VERIFICATION"))).ok()?;
-    let fields = Fields::split(&text).0;
-    Status::in_fields(&fields).filter(|status| *status == Status::GapsFound || !fields.has(OUTDATED_BY))
 }

@@ -145,12 +145,18 @@ fn python_tests(dir: &Path) -> Option<&'static str> {
 
 /// Only where unittest is sure to find every test: they lie in one folder, and none is written for pytest.
 fn unittest_command(dir: &Path) -> Option<&'static str> {
-    let places = [("", 1), ("tests", 3), ("test", 3)];
-    let files = places.into_iter().flat_map(|(folder, depth)| walkdir::WalkDir::new(dir.join(folder)).max_depth(depth));
+    let is_own = |entry: &walkdir::DirEntry| {
+        let name = entry.file_name().to_string_lossy();
+        !name.starts_with('.') && name != "node_modules" && !entry.path().join("pyvenv.cfg").exists()
+    };
+    let files = walkdir::WalkDir::new(dir).min_depth(1).into_iter().filter_entry(is_own);
     let mut folders = BTreeSet::new();
     for file in files.flatten() {
         let name = file.file_name().to_string_lossy();
-        if name == "conftest.py" || name == "pytest.ini" || name.ends_with("_test.py") {
+        let is_setting =
+            name.starts_with("requirements") || ["pyproject.toml", "setup.cfg", "tox.ini"].contains(&&*name);
+        let asks_for_pytest = is_setting && text::read(file.path()).is_ok_and(|text| text.contains("pytest"));
+        if asks_for_pytest || name == "conftest.py" || name == "pytest.ini" || name.ends_with("_test.py") {
             return None;
         }
         if name.starts_with("test_") && name.ends_with(".py") {
@@ -194,6 +200,8 @@ mod tests {
             ("tests/__init__.py", "", Some("python3 -m unittest")),
             ("tests/test_b.py", "def test_b(): pass", None),
             ("tests/unit/test_b.py", plain, None),
+            ("shop/tests/test_b.py", plain, None),
+            ("requirements-dev.txt", "pytest", None),
             ("conftest.py", "", None),
         ] {
             let folder = tempfile::tempdir().unwrap();

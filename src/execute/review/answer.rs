@@ -52,7 +52,10 @@ impl Answer {
     pub(crate) fn is_whole(&self) -> bool {
         if self.findings.is_empty() {
             return !self.status.as_str().is_some_and(spawn::is_admission)
-                && self.error.as_str().is_none_or(|error| error.trim().is_empty());
+                && self
+                    .error
+                    .as_str()
+                    .is_none_or(|error| ["", "none", "null", "n/a"].contains(&&*error.trim().to_lowercase()));
         }
         self.findings.iter().all(|raised| !raised.problem.trim().is_empty())
     }

@@ -145,7 +145,7 @@ impl<'a> Sheet<'a> {
         PhaseLooks {
             phase: self.phase.number.to_string(),
             path: uat_path(&self.project.root, &self.phase),
-            status: self.report.as_ref().and_then(|report| report.status),
+            status: self.report.as_ref().and_then(Report::current_status),
             looks: self.uat.looks(),
             warning: None,
         }
@@ -161,7 +161,7 @@ impl<'a> Sheet<'a> {
         if let Some(contents) = uat.finish(now) {
             write(uat_path(root, &phase), &contents)?;
         }
-        let Some(report) = report.filter(|_| is_closed) else { return Ok(changed) };
+        let Some(report) = report.filter(|report| is_closed && !report.is_outdated()) else { return Ok(changed) };
         let (status, settled) = report.settled(&looks);
         if report.status != Some(status) || Report::parse(&settled).gaps() != report.gaps() {
             write(report_path(root, &phase), settled.as_bytes())?;

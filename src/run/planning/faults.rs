@@ -124,7 +124,10 @@ fn of_form(plan: &Plan, phase: &Phase) -> Vec<Fault> {
     }
     let is_reserved = |file: &&FilePattern| match file.literal() {
         Some(path) => is_bookkeeping(path),
-        None => file.as_str().starts_with(PLANNING),
+        None => {
+            let judged_by = [phase.document("VERIFICATION"), phase.document("UAT"), phase.home().join("ROADMAP.md")];
+            file.as_str().starts_with(PLANNING) && judged_by.iter().any(|path| file.matches(path))
+        }
     };
     if let Some(file) = plan.files().into_iter().find(is_reserved) {
         add(Weight::Error, format!("`{file}` is among its files, but only the runner and the user write there"));

@@ -17,7 +17,7 @@ use crate::land::is_marked_in;
 use crate::plan::Plan;
 use crate::schedule::{Schedule, ScheduledPlan, Standing};
 use crate::store::Store;
-use crate::tracking::verification_status;
+use crate::tracking::Report;
 use crate::workspace::Repo;
 
 /// Covers the imprecision of file times.
@@ -80,10 +80,12 @@ impl Reconciler<'_> {
             let earlier = self.store.latest_part::<PhaseRecord>(former.as_ref().unwrap_or(&phase.dir))?;
             let record =
                 PhaseRecord { number: phase.number.to_string(), dir: phase.dir.clone(), ..earlier.unwrap_or_default() };
+            let report = Report::read(self.repo.root(), phase);
             let facts = PhaseFacts {
                 has_plans: !plans.is_empty(),
                 all_finished: plans.iter().all(|plan| plan.standing.is_finished()),
-                verification: verification_status(self.repo.root(), phase),
+                verification: report.as_ref().and_then(Report::current_status),
+                is_outdated: report.as_ref().is_some_and(Report::is_outdated),
             };
             let of_phase = if self.occasion.other_goal && !facts.has_plans {
                 self.forget_goal(&record)

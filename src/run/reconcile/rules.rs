@@ -77,6 +77,8 @@ pub(super) struct PhaseFacts {
     pub has_plans: bool,
     pub all_finished: bool,
     pub verification: Option<Status>,
+    /// A plan has landed since its report was written.
+    pub is_outdated: bool,
 }
 
 pub(super) fn of_phase(record: &PhaseRecord, facts: PhaseFacts, occasion: Occasion) -> Vec<PhaseEvent> {
@@ -84,7 +86,8 @@ pub(super) fn of_phase(record: &PhaseRecord, facts: PhaseFacts, occasion: Occasi
     let finished = facts.has_plans && facts.all_finished;
     let cut_short = record.state == PhaseState::Open && record.base.is_some();
     // Without a verification in the checkout, the report may be waiting on the run branch.
-    let verified = facts.verification.map_or(record.state == PhaseState::Passed, |status| status != Status::GapsFound);
+    let verified = !facts.is_outdated
+        && facts.verification.map_or(record.state == PhaseState::Passed, |status| status != Status::GapsFound);
     let goes_on = occasion.was_cut_off() || planning.is_under_way() && planning.stage != PlanningStage::Failed;
     let keeps_gaps = record.state == PhaseState::GapsFound
         && plans
@@ -137,7 +140,11 @@ mod tests {
             let planning = Planning { stage, gaps: vec!["a gap".into()], ..Planning::default() };
             let mut record = PhaseRecord { state: GapsFound, planning, ..PhaseRecord::default() };
             let occasion = Occasion { command, earlier: Some(earlier), ..Occasion::default() };
-            for event in of_phase(&record, PhaseFacts { has_plans: true, all_finished: true, verification }, occasion) {
+            for event in of_phase(
+                &record,
+                PhaseFacts { is_outdated: false, has_plans: true, all_finished: true, verification },
+                occasion,
+            ) {
                 record.apply(jiff::Timestamp::now(), &event);
             }
             assert_eq!((record.state, record.planning.stage), expected, "{occasion:?}");

@@ -218,3 +218,25 @@ fn an_agent_in_the_checkout_cannot_change_what_its_phase_is_judged_by() {
         .says("were taken back")
         .says("A receipt is sent");
 }
+
+#[test]
+fn an_edit_to_the_roadmap_that_git_cannot_take_back_is_named() {
+    let agent = format!(
+        "if [ $PLANWAVE_PURPOSE = verify ]; then {}; else work; git gc -q; sed -i s/receipt/note/ {ROADMAP}; fi",
+        answers(HOLDS)
+    );
+    let sandbox = project("").agent(&agent);
+    let edited = sandbox.read(ROADMAP) + "\nMine\n";
+    let ran = sandbox.file(ROADMAP, edited).run(&["execute-phase", "1", "--isolation", "none"]);
+    ran.says("`.planning/ROADMAP.md` changed while the agent ran");
+}
+
+#[test]
+fn a_report_that_was_outdated_elsewhere_outranks_the_record() {
+    let sandbox = project(&answers(HOLDS));
+    execute(&sandbox, "1").exits(0);
+    let pulled = sandbox.read(REPORT).replacen("status: passed", "status: passed\noutdated_by: [01-02]", 1);
+    let sandbox = sandbox.file(REPORT, pulled).file("new.txt", "1").commit();
+    execute(&sandbox, "1").exits(0);
+    assert_eq!(times_verified(&sandbox), 2);
+}
