@@ -17,7 +17,7 @@ pub(super) fn take_unportable(of: Examination, gates: &mut Vec<&Check>) -> Resul
     if gates.is_empty() || of.trials.area.tree.is_checkout() || !of.changes.nested().is_empty() {
         return Ok(Vec::new());
     }
-    let Some(sign) = sign(of)? else { return Ok(Vec::new()) };
+    let Some(sign) = sign(of, gates)? else { return Ok(Vec::new()) };
     // One that passed in the worktree before the task, and fails in a copy of that code too, has an older cause.
     let failed_before = |gate: &Check| {
         let in_copy = || of.trials.run(of.changes.base(), &[gate], &of.task.files, &|_| Ok(()));
@@ -33,9 +33,12 @@ pub(super) fn take_unportable(of: Examination, gates: &mut Vec<&Check>) -> Resul
     Ok(failed.iter().map(|run| format!("`{}` fails in a fresh copy of the work; {sign}", run.command)).collect())
 }
 
-fn sign(of: Examination) -> Result<Option<String>, Error> {
+fn sign(of: Examination, gates: &[&Check]) -> Result<Option<String>, Error> {
     let area = of.trials.area;
-    if let Some(folder) = area.tree.empty_folders()?.into_iter().find(|folder| !area.is_managed(folder)) {
+    let may_need_a_folder =
+        |gate: &&Check| !gate.only_looks() || ["-d ", "-e ", "ls "].iter().any(|it| gate.command.contains(it));
+    let empty = if gates.iter().any(may_need_a_folder) { area.tree.empty_folders()? } else { Vec::new() };
+    if let Some(folder) = empty.into_iter().find(|folder| !area.is_managed(folder)) {
         return Ok(Some(format!("git does not keep the empty folder `{}`", folder.display())));
     }
     let Some(since) = of.trials.record.agents_of(of.task.number).next().map(|run| run.started) else { return Ok(None) };
