@@ -4,8 +4,6 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use jiff::Timestamp;
-
 use super::{AreaError, Author, FILES_NAMED, WorkArea, lists, verdicts};
 use crate::error::Error;
 use crate::event::{ChangeKind, Commit, Work};
@@ -91,7 +89,7 @@ impl WorkArea<'_> {
         let mut files = changes.left_out();
         files.retain(|path| !scope.is_own_progress(path) && self.tree.dir().join(path).is_file());
         if !files.is_empty() {
-            let folder = self.copy_aside(&format!("{label}-{}", Timestamp::now().as_millisecond()), &files)?;
+            let folder = self.copy_aside_anew(label, &files)?;
             changes.remarks.push(format!("what was dropped is kept in `{}`", self.for_summary(&folder).display()));
         }
         Ok(())

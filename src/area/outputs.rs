@@ -149,13 +149,18 @@ impl WorkArea<'_> {
         if files.is_empty() {
             return Ok(());
         }
-        let folder = self.copy_aside(&format!("{label}-{}", Timestamp::now().as_millisecond()), files)?;
+        let folder = self.copy_aside_anew(label, files)?;
         let files = text::list(files.iter().map(|file| file.display()));
         self.warnings.push(format!(
             "edits to {files} in its folder do not reach your checkout; they are kept in `{}`",
             folder.display()
         ));
         Ok(())
+    }
+
+    /// Into a folder of its own, so that no earlier copy under `label` is overwritten.
+    pub(super) fn copy_aside_anew(&self, label: &str, files: &[PathBuf]) -> Result<PathBuf, Error> {
+        self.copy_aside(&format!("{label}-{}", Timestamp::now().as_millisecond()), files)
     }
 
     pub(super) fn copy_aside(&self, label: &str, files: &[PathBuf]) -> Result<PathBuf, Error> {

@@ -5,7 +5,6 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use jiff::Timestamp;
 use walkdir::WalkDir;
 
 use super::file_time::STAMP_LAG;
@@ -34,7 +33,7 @@ pub(super) fn guard(area: &mut WorkArea, changes: &ChangeSet, author: &Author) -
     if files.is_empty() {
         return Ok(());
     }
-    let folder = area.copy_aside(&format!("{}-{}", author.label, Timestamp::now().as_millisecond()), &files)?;
+    let folder = area.copy_aside_anew(author.label, &files)?;
     let (named, folder) = (named(&files), folder.display());
     area.warnings.push(format!("edits to {named} while the agent ran were taken back; they are kept in `{folder}`"));
     area.undo(changes.base(), &files)

@@ -126,10 +126,9 @@ impl Tests {
             } else {
                 tests.has_tested_module |= change.kind == ChangeKind::Added && verify::tests_itself(path, new);
                 let [(old_code, old), (_, new)] = [old, new].map(|text| verify::split_inline_tests(path, text));
-                if old != new && change.kind == ChangeKind::Modified {
-                    tests.grafts.push((path.clone(), format!("{old_code}\n{new}")));
-                    tests.compare(path, old, new, change.kind);
-                } else if change.kind == ChangeKind::Added {
+                let is_edited = old != new && change.kind == ChangeKind::Modified;
+                tests.grafts.extend(is_edited.then(|| (path.clone(), format!("{old_code}\n{new}"))));
+                if is_edited || change.kind == ChangeKind::Added {
                     tests.compare(path, old, new, change.kind);
                 }
             }

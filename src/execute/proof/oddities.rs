@@ -59,15 +59,17 @@ fn undone_task(of: Examination, change: &Change) -> Result<Option<u32>, Error> {
     let earlier = of.trials.record.tasks.iter().filter(|task| task.number < of.task.number);
     let mut works = earlier.flat_map(|task| task.work.iter().map(|work| (task.number, work)));
     let first = works.find(|(_, work)| work.changes.iter().any(|it| it.path == change.path));
-    let name = change.path.file_name().unwrap_or_default();
-    let is_moved = || of.changes.kept().iter().any(|it| it.path != change.path && it.path.file_name() == Some(name));
-    let stem = change.path.file_stem().unwrap_or_default().to_string_lossy();
-    let is_spoken_of = of.task.action().contains(&*name.to_string_lossy())
-        || of.task.action().split(|c: char| !c.is_alphanumeric()).any(|word| word == stem);
-    let is_meant = is_named(of, &change.path) || is_spoken_of || is_moved() || is_placeholder(&change.path);
-    let Some((task, work)) = first.filter(|_| !is_meant) else { return Ok(None) };
+    let Some((task, work)) = first.filter(|_| !may_take_back(of, &change.path)) else { return Ok(None) };
     let since_before = Change { kind: ChangeKind::Modified, ..change.clone() };
     Ok(Edit::read(of.trials.area, &work.base, &since_before)?.filter(|edit| edit.old == edit.new).map(|_| task))
+}
+
+fn may_take_back(of: Examination, path: &Path) -> bool {
+    let (name, stem) = (path.file_name().unwrap_or_default(), path.file_stem().unwrap_or_default().to_string_lossy());
+    let is_moved = || of.changes.kept().iter().any(|it| it.path != path && it.path.file_name() == Some(name));
+    let is_spoken_of = of.task.action().contains(&*name.to_string_lossy())
+        || of.task.action().split(|c: char| !c.is_alphanumeric()).any(|word| word == stem);
+    is_named(of, path) || is_spoken_of || is_moved() || is_placeholder(path)
 }
 
 fn holds_own_path(of: Examination, path: &Path) -> bool {

@@ -6,7 +6,10 @@ pub(crate) struct Words(String);
 impl Words {
     pub(crate) fn of(text: &str) -> Self {
         let prose = prose(text).to_lowercase();
-        let words = prose.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+        Self::joined(prose.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()))
+    }
+
+    fn joined<'w>(words: impl Iterator<Item = &'w str>) -> Self {
         Self(words.fold(" ".to_owned(), |all, word| all + word + " "))
     }
 
@@ -33,8 +36,7 @@ impl Words {
     }
 
     pub(super) fn without_first(&self, words: &[&str]) -> Self {
-        let rest = self.0.split_whitespace().skip_while(|word| words.contains(word));
-        Self(rest.fold(" ".to_owned(), |all, word| all + word + " "))
+        Self::joined(self.0.split_whitespace().skip_while(|word| words.contains(word)))
     }
 
     /// Each word stands between spaces.
