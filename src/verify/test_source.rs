@@ -13,7 +13,8 @@ static ASSERTION: LazyLock<Regex> =
 static EVASION: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
         r"(?m-u)\b(?:it|test|describe|suite|context|t|ctx|this|mark|pytest|unittest|concurrent|serial)\.(?:skip|only|todo)\b",
-        r#"|\bx(?:it|test|describe)\(|['"`], *\{ *(?:todo|skip): *[a-zA-Z'"`!]|(?:^|[ \t@<;])skip\b *[(>]"#,
+        r#"|\.only\b|\.(?:skip|todo)\(\s*['"`]|\bx(?:it|test|describe)\("#,
+        r#"|(?:['"`]|\b(?:it|test|describe)\(\w+),\s*\{(?u:[^{}()])*\b(?:todo|skip): *[a-zA-Z'"`!]|(?:^|[ \t@<;])skip\b *[(>]"#,
         r"|\bskip(?:If|Test|Tests|if)\b *[(:>]|xfail|#\[ignore",
         r"|@(?:Disabled|Ignore)|t\.Skip|expectedFailure|assert(?:True|\.ok|!)?[ (]+[Tt]rue\b|expect\(true\)",
     ))
@@ -100,6 +101,10 @@ mod tests {
             ("test('a', () => { f() })", true),
             ("test('b', () => { assert.equal(g(), 1) })", false),
             ("test('adds', () => { assert.equal(list({ skip: 1, todo: true }).skip(1), 1) })", false),
+            ("test('adds', { timeout: 5,\n skip: true }, () => { assert.equal(f(), 1) })", true),
+            ("test(adds, { todo: true }, () => { assert.equal(f(), 1) })", true),
+            ("withDb.skip('adds', () => { assert.equal(f(), 1) })", true),
+            ("withDb.only('adds', () => { assert.equal(f(), 1) })", true),
             ("test('adds', { skip: true }, () => { assert.equal(f(), 1) })", true),
             ("test('b', () => { ok(); expect(g()).toBe(1) })", true),
             ("test('a', () => { assert.ok(true) })", true),
