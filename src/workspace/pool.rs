@@ -58,6 +58,14 @@ impl Pool<'_> {
         usable.filter_map(|slot| Some(Tree::leased(self.repo, &slot, holder(&slot, LEASE)?))).collect()
     }
 
+    /// The branches whose worktrees are in use or being prepared.
+    pub(super) fn held_branches(&self) -> Vec<Branch> {
+        let of_state = |state| {
+            self.marked(state).into_iter().filter(|slot| is_filled(slot)).filter_map(move |slot| holder(&slot, state))
+        };
+        [CLAIM, LEASE].into_iter().flat_map(of_state).collect()
+    }
+
     /// Frees a worktree for other work. What is left in it is [accounted for](account) first.
     pub(crate) fn release(&self, tree: &Tree) -> Result<(), WorkspaceError> {
         let Some(slot) = &tree.slot else { return Ok(()) };

@@ -252,8 +252,11 @@ impl Repo {
 
     /// Deletes our branches that nothing uses and whose commits `target` holds, and its run branch if that is spent.
     pub(crate) fn delete_merged_branches(&self, target: &Branch, run_is_spent: bool) -> Result<usize, WorkspaceError> {
+        // A worktree in use leaves its branch for moments, and may be taken or freed while git lists them.
+        let mut held = self.pool().held_branches();
         let mut found = self.list_branches(&["--merged", &target.reference(), "refs/heads/planwave/"])?;
-        found.retain(|(branch, _)| branch.kind() != Some("run") && branch != target);
+        held.extend(self.pool().held_branches());
+        found.retain(|(branch, _)| branch.kind() != Some("run") && branch != target && !held.contains(branch));
         if run_is_spent {
             found.extend(self.tip(&target.run_branch())?.map(|tip| (target.run_branch(), tip)));
         }

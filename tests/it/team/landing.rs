@@ -141,7 +141,8 @@ fn several_members_land_side_by_side() {
     let handles = [(); 4].map(|()| launch(&sandbox, &[]));
     sandbox.release("go");
     for handle in &handles {
-        assert_eq!(once(&sandbox, handle, "ended")["runtime_state"], "stopped");
+        let record = once(&sandbox, handle, "ended");
+        assert_eq!(record["runtime_state"], "stopped", "{record:#}");
     }
     assert!(handles.iter().all(|handle| sandbox.has(handle)));
     assert_tidy(&sandbox);
